@@ -1,0 +1,106 @@
+/* latforge bench */
+#include "cli/cli.h"
+#include "tests/matrix/trial.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { BATCHES = 9, MAX_REPEATS = 200 };
+static const double batch_seconds = 0.005;
+
+typedef struct {
+    lf_event *start, *stop;
+} stopwatch;
+
+static bool time_batch(trial *t, stopwatch watch, int repeats, double *each)
+{
+    bool good = trial_accept(t, lf_event_record(watch.start, NULL));
+    for (int i = 0; good && i < repeats; i++)
+        good = trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args));
+    good = good && trial_accept(t, lf_event_record(watch.stop, NULL)) &&
+           trial_accept(t, lf_event_seconds(watch.start, watch.stop, each));
+    *each /= repeats;
+    return good;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static bool median_seconds(trial *t, stopwatch watch, double *seconds)
+{
+    double times[BATCHES] = {0};
+    bool good = time_batch(t, watch, 1, &times[0]);
+    const int repeats = (int)fmin(MAX_REPEATS, 1 + batch_seconds / times[0]);
+    for (int i = 0; good && i < BATCHES; i++)
+        good = time_batch(t, watch, repeats, &times[i]);
+    qsort(times, BATCHES, sizeof *times, ascending);
+    *seconds = times[BATCHES / 2];
+    return good;
+}
+
+static void report(cli *c, const trial *t, double seconds, double copy_gbs)
+{
+    const lf_variant *v = t->call.variant;
+    const lf_launch_config *config = lf_kernel_config(t->kernel, LF_PARITY_DEFAULT);
+    const double sites = (double)lf_lattice_volume(t->lattice) / (v->parity == LF_BOTH ? 1 : 2);
+    const double gflops = 1e-9 * sites * lf_variant_flops(v) / seconds;
+    const double gbs = 1e-9 * sites * lf_variant_bytes(v, LF_PARITY_DEFAULT) / seconds;
+    cli_append(c, "results",
+               json_pack("{ss so so so so sf s{si si si si si si}}", "name", v->name, "dims",
+                         cli_dims(t->call.dims), "us", cli_number(1e6 * seconds), "gflops",
+                         cli_number(gflops), "gbs", cli_number(gbs), "error", t->verdict->error, "launch",
+                         "form", config->form, "block", config->block, "grid", config->grid, "shared_bytes",
+                         config->shared_bytes, "max_threads", config->max_threads, "min_blocks",
+                         config->min_blocks));
+    cli_say(c, "%10.1f %9.1f %9.1f %7.0f%% %9.1e  %s\n", 1e6 * seconds, gflops, gbs, 100 * gbs / copy_gbs,
+            t->verdict->error, v->name);
+}
+
+static void run(cli *c)
+{
+    int dims[4] = {0};
+    lf_variants *variants;
+    lf_lattice *lattice;
+    stopwatch watch;
+    double copy_gbs;
+    if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) || !cli_load_specs(c, &variants))
+        return;
+    const lf_context_info *info = lf_context_describe(c->context);
+    for (int mu = 0; mu < 4 && !cli_has(c, "--dims"); mu++)
+        dims[mu] = info->backend == LF_BACKEND_CUDA ? 32 : 16;
+    if (!cli_ok(c, lf_lattice_get(c->context, dims, &lattice)) ||
+        !cli_ok(c, lf_event_create(c->context, &watch.start)) ||
+        !cli_ok(c, lf_event_create(c->context, &watch.stop)) ||
+        !cli_ok(c, lf_context_copy_rate(c->context, &copy_gbs)))
+        return;
+    cli_put(c, "backend", json_string(info->backend_name));
+    cli_put(c, "device", cli_text(info->device_name));
+    cli_put(c, "copy_gbs", cli_number(copy_gbs));
+    cli_say(c, "%s copies %.0f GB/s. Extents %dx%dx%dx%d, unless a name has its own.\n", info->device_name,
+            copy_gbs, dims[0], dims[1], dims[2], dims[3]);
+    cli_say(c, "%10s %9s %9s %8s %9s  %s\n", "us", "Gflop/s", "GB/s", "of copy", "error", "variant");
+    for (size_t i = 0; i < lf_variants_count(variants) && !c->exit_status; i++) {
+        const lf_variant *variant = lf_variants_get(variants, i);
+        verdict v = {0};
+        trial t;
+        double seconds;
+        if (trial_open(&t, c->context, variant, variant->dims[0] ? variant->dims : dims, false, &v) &&
+            trial_judge(&t) && median_seconds(&t, watch, &seconds))
+            report(c, &t, seconds, copy_gbs);
+        else
+            cli_fail(c, EXIT_FAILED, "%s: %s", variant->name, v.failure);
+        trial_close(&t);
+    }
+}
+
+static const cli_option options[] = {
+    {"--dims", "X,Y,Z,T", "the lattice; by default 32^4 on a GPU and 16^4 on a CPU", false},
+    {0},
+};
+
+const cli_command cli_bench = {
+    "bench", "SPEC...", "Time each variant of the specs, after checking its answer", 1, INT_MAX,
+    options, run};

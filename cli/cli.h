@@ -1,0 +1,90 @@
+/* What the commands of the program share. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <jansson.h>
+#include <latforge/latforge.h>
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+typedef struct {
+    const char *name;  /* with its dashes */
+    const char *value; /* what its value looks like; NULL for a switch */
+    const char *help;
+    bool repeats;
+} cli_option;
+
+typedef struct cli cli;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    int least_operands, most_operands;
+    const cli_option *options; /* ends with a NULL name */
+    void (*run)(cli *);
+} cli_command;
+
+extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve;
+
+typedef struct {
+    const cli_option *option;
+    const char *value;
+} cli_setting;
+
+/* One run of the program. The first failure sticks: it is the one reported, and sets the exit status. */
+struct cli {
+    const cli_command *command;
+    const char **operands;
+    int operand_count;
+    cli_setting *settings;
+    int setting_count;
+    bool as_json;
+    lf_backend backend;
+    lf_context *context;
+    json_t *output;
+    int exit_status;
+};
+
+/* report.c. Those that return a bool return whether the run is still sound. */
+bool cli_fail(cli *c, int exit_status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool cli_ok(cli *c, lf_status status);
+void cli_warn(const char *message, void *unused);
+/* Prints to stdout, unless that is kept for JSON. */
+void cli_say(const cli *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Both take over `value`. */
+void cli_put(cli *c, const char *key, json_t *value);
+void cli_append(cli *c, const char *key, json_t *value);
+/* JSON has no NaN, and no text that is not UTF-8: the first becomes null, and stray bytes '?'. */
+json_t *cli_number(double value);
+json_t *cli_text(const char *text);
+json_t *cli_dims(const int dims[4]);
+
+/* options.c. An absent option leaves the value as it is. */
+bool cli_parse(cli *c, int count, char **words);
+void cli_print_help(const cli_command *command);
+/* The index-th value given for the option, or NULL. */
+const char *cli_value(const cli *c, const char *option, int index);
+bool cli_has(const cli *c, const char *option);
+bool cli_refuse(cli *c, const char *option, const char *value, const char *expected);
+/* `names` is such as "a|b|c", and the value is the place in it. */
+bool cli_choice(cli *c, const char *option, const char *names, int *value);
+bool cli_real(cli *c, const char *option, bool positive, double *value);
+bool cli_extents(cli *c, const char *option, int dims[4]);
+/* Exactly `count` whole numbers from `least` up, with commas or 'x' between them. */
+bool cli_scan_integers(const char *text, int count, int least, int *values);
+/* A finite number; `end` is left after it. */
+bool cli_scan_real(const char *text, double *value, const char **end);
+
+/* setup.c */
+bool cli_open(cli *c, lf_backend backend);
+bool cli_load_specs(cli *c, lf_variants **variants);
+/* Reads the first operand, as --dims and --ignore-checksum say. */
+bool cli_read_gauge(cli *c, lf_field **links, lf_read_report *report);
+double cli_now(void);
+
+#define CLI_GAUGE_OPTIONS                                                                                    \
+    {"--dims", "X,Y,Z,T", "the extents that the file must have", false},                                     \
+    {                                                                                                        \
+        "--ignore-checksum", NULL, "warn of a checksum mismatch instead of stopping", false                  \
+    }
+
+#endif

@@ -1,0 +1,67 @@
+/* The latforge program. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const cli_command *const commands[] = {&cli_solve, &cli_info,  &cli_gen, &cli_kernels,
+                                              &cli_check, &cli_bench, NULL};
+
+static void print_overview(FILE *to)
+{
+    fprintf(to, "Usage: latforge COMMAND [options]\n\n");
+    for (const cli_command *const *command = commands; *command; command++)
+        fprintf(to, "  %-9s%s\n", (*command)->name, (*command)->summary);
+    fprintf(to, "\nlatforge COMMAND --help lists a command's options.\n"
+                "Exit status: 0 done, 1 the job failed, 2 bad usage or bad input.\n");
+}
+
+static bool has_switch(int argc, char **argv, const char *name)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void dispatch(cli *c, int argc, char **argv)
+{
+    for (const cli_command *const *command = commands; argc > 1 && *command; command++)
+        if (strcmp((*command)->name, argv[1]) == 0)
+            c->command = *command;
+    const bool wants_help = has_switch(argc, argv, "--help") || has_switch(argc, argv, "-h");
+    c->as_json = !wants_help && has_switch(argc, argv, "--json");
+    if (wants_help && c->command) {
+        cli_print_help(c->command);
+    } else if (wants_help) {
+        print_overview(stdout);
+    } else if (c->command) {
+        if (cli_parse(c, argc - 2, argv + 2))
+            c->command->run(c);
+    } else if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        printf("latforge %s\n", lf_version());
+    } else {
+        cli_fail(c, EXIT_USAGE, "%s%s", argc > 1 ? "unknown command " : "no command given",
+                 argc > 1 ? argv[1] : "");
+        print_overview(stderr);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    cli c = {.output = json_object()};
+    dispatch(&c, argc, argv);
+    if (c.as_json) {
+        json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+        putchar('\n');
+    }
+    if (fflush(stdout) || ferror(stdout))
+        cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
+    json_decref(c.output);
+    lf_context_destroy(c.context);
+    free(c.operands);
+    free(c.settings);
+    return c.exit_status;
+}

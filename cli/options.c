@@ -1,0 +1,175 @@
+/* The command line: words to options and operands, and options to values. */
+#include "cli/cli.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BACKENDS "auto|cuda|host"
+
+static const cli_option common_options[] = {
+    {"--backend", BACKENDS, "where kernels run; auto takes the GPU if there is one", false},
+    {"--grid", "X,Y,Z,T", "ranks along each axis; this version runs one process, 1,1,1,1", false},
+    {"--json", NULL, "print one JSON object, and nothing else, on stdout", true},
+    {"--help", NULL, "print this help", true},
+    {0},
+};
+
+static void print_options(const cli_option *options)
+{
+    for (const cli_option *o = options; o->name; o++) {
+        const int width = printf("  %s %s", o->name, o->value ? o->value : "");
+        printf("%s%*s%s\n", width < 32 ? "" : "\n", width < 32 ? 32 - width : 32, "", o->help);
+    }
+}
+
+void cli_print_help(const cli_command *command)
+{
+    printf("Usage: latforge %s %s%s[options]\n%s.\n\n", command->name, command->operands,
+           *command->operands ? " " : "", command->summary);
+    print_options(command->options);
+    print_options(common_options);
+}
+
+static const cli_option *find_option(const cli_option *options, const char *word, size_t length)
+{
+    for (const cli_option *o = options; o->name; o++)
+        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
+            return o;
+    return NULL;
+}
+
+/* Takes the option at *next, with its value as "--name value" or "--name=value". */
+static bool take_option(cli *c, char ***next, char **end)
+{
+    const char *word = *(*next)++;
+    const size_t length = strcspn(word, "=");
+    const cli_option *o = find_option(c->command->options, word, length);
+    o = o ? o : find_option(common_options, word, length);
+    if (!o)
+        return cli_fail(c, EXIT_USAGE, "unknown option %.*s; see latforge %s --help", (int)length, word,
+                        c->command->name);
+    if (!o->repeats && cli_has(c, o->name))
+        return cli_fail(c, EXIT_USAGE, "%s is given twice", o->name);
+    if (!o->value && word[length])
+        return cli_fail(c, EXIT_USAGE, "%s takes no value", o->name);
+    if (o->value && !word[length] && (*next == end || strncmp(**next, "--", 2) == 0))
+        return cli_fail(c, EXIT_USAGE, "%s needs a value: %s", o->name, o->value);
+    c->settings[c->setting_count++] = (cli_setting){o, !o->value      ? ""
+                                                       : word[length] ? word + length + 1
+                                                                      : *(*next)++};
+    return true;
+}
+
+static bool read_common_options(cli *c)
+{
+    int backend = LF_BACKEND_AUTO, grid[4] = {1, 1, 1, 1};
+    if (!cli_choice(c, "--backend", BACKENDS, &backend) || !cli_extents(c, "--grid", grid))
+        return false;
+    c->backend = (lf_backend)backend;
+    if (grid[0] > 1 || grid[1] > 1 || grid[2] > 1 || grid[3] > 1)
+        return cli_refuse(c, "--grid", cli_value(c, "--grid", 0),
+                          "1,1,1,1, as this version runs one process");
+    return true;
+}
+
+bool cli_parse(cli *c, int count, char **words)
+{
+    const cli_command *command = c->command;
+    c->operands = calloc((size_t)count + 1, sizeof *c->operands);
+    c->settings = calloc((size_t)count + 1, sizeof *c->settings);
+    if (!c->operands || !c->settings)
+        return cli_fail(c, EXIT_FAILED, "out of host memory");
+    bool options_ended = false;
+    for (char **next = words, **end = words + count; next < end;) {
+        if (options_ended || **next != '-') {
+            c->operands[c->operand_count++] = *next++;
+        } else if (strcmp(*next, "--") == 0) {
+            options_ended = true;
+            next++;
+        } else if (!take_option(c, &next, end)) {
+            return false;
+        }
+    }
+    if (c->operand_count < command->least_operands)
+        return cli_fail(c, EXIT_USAGE, "%s needs %s; see latforge %s --help", command->name,
+                        command->operands, command->name);
+    if (c->operand_count > command->most_operands)
+        return cli_fail(c, EXIT_USAGE, "unexpected argument \"%s\"; see latforge %s --help",
+                        c->operands[command->most_operands], command->name);
+    return read_common_options(c);
+}
+
+const char *cli_value(const cli *c, const char *option, int index)
+{
+    for (int i = 0; i < c->setting_count; i++)
+        if (strcmp(c->settings[i].option->name, option) == 0 && index-- == 0)
+            return c->settings[i].value;
+    return NULL;
+}
+
+bool cli_has(const cli *c, const char *option)
+{
+    return cli_value(c, option, 0);
+}
+
+bool cli_refuse(cli *c, const char *option, const char *value, const char *expected)
+{
+    return cli_fail(c, EXIT_USAGE, "%s is \"%s\"; expected %s", option, value, expected);
+}
+
+bool cli_choice(cli *c, const char *option, const char *names, int *value)
+{
+    const char *given = cli_value(c, option, 0);
+    if (!given)
+        return true;
+    int place = 0;
+    for (const char *name = names; *name; place++) {
+        const size_t length = strcspn(name, "|");
+        if (strlen(given) == length && strncmp(given, name, length) == 0) {
+            *value = place;
+            return true;
+        }
+        name += length + (name[length] == '|');
+    }
+    return cli_refuse(c, option, given, names);
+}
+
+bool cli_scan_real(const char *text, double *value, const char **end)
+{
+    char *stop;
+    *value = strtod(text, &stop);
+    *end = stop;
+    return stop != text && isfinite(*value);
+}
+
+bool cli_real(cli *c, const char *option, bool positive, double *value)
+{
+    const char *given = cli_value(c, option, 0), *end;
+    if (!given || (cli_scan_real(given, value, &end) && !*end && (*value > 0 || !positive)))
+        return true;
+    return cli_refuse(c, option, given, positive ? "a positive number" : "a number");
+}
+
+bool cli_scan_integers(const char *text, int count, int least, int *values)
+{
+    for (int i = 0; i < count; i++) {
+        char *end;
+        const long long value = strtoll(text, &end, 10);
+        if (end == text || value < least || value > INT_MAX ||
+            (i + 1 < count ? *end != ',' && *end != 'x' : *end != '\0'))
+            return false;
+        values[i] = (int)value;
+        text = end + 1;
+    }
+    return true;
+}
+
+bool cli_extents(cli *c, const char *option, int dims[4])
+{
+    const char *given = cli_value(c, option, 0);
+    return !given || cli_scan_integers(given, 4, 1, dims) ||
+           cli_refuse(c, option, given, "four positive whole numbers, X,Y,Z,T");
+}

@@ -1,0 +1,88 @@
+/* Failures, and output for people and for scripts. */
+#include "cli/cli.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool cli_fail(cli *c, int exit_status, const char *format, ...)
+{
+    if (c->exit_status)
+        return false;
+    c->exit_status = exit_status;
+    char message[4096];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    fflush(stdout);
+    fprintf(stderr, "latforge: %s\n", message);
+    json_object_set_new(c->output, "error", cli_text(message));
+    return false;
+}
+
+bool cli_ok(cli *c, lf_status status)
+{
+    const bool bad_input = status == LF_ERR_ARGUMENT || status == LF_ERR_SPEC || status == LF_ERR_INPUT ||
+                           status == LF_ERR_NUMERIC;
+    if (status)
+        cli_fail(c, bad_input ? EXIT_USAGE : EXIT_FAILED, "%s", lf_context_error(c->context));
+    return !status && !c->exit_status;
+}
+
+void cli_warn(const char *message, void *unused)
+{
+    (void)unused;
+    fprintf(stderr, "latforge: warning: %s\n", message);
+}
+
+void cli_say(const cli *c, const char *format, ...)
+{
+    if (c->as_json)
+        return;
+    va_list args;
+    va_start(args, format);
+    vprintf(format, args);
+    va_end(args);
+    fflush(stdout);
+}
+
+void cli_put(cli *c, const char *key, json_t *value)
+{
+    if (json_object_set_new(c->output, key, value))
+        cli_fail(c, EXIT_FAILED, "out of host memory");
+}
+
+void cli_append(cli *c, const char *key, json_t *value)
+{
+    if (!json_object_get(c->output, key))
+        cli_put(c, key, json_array());
+    if (json_array_append_new(json_object_get(c->output, key), value))
+        cli_fail(c, EXIT_FAILED, "out of host memory");
+}
+
+json_t *cli_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *cli_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *plain = string ? NULL : strdup(text);
+    if (!plain)
+        return string;
+    for (char *at = plain; *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
+}
+
+json_t *cli_dims(const int dims[4])
+{
+    return json_pack("[iiii]", dims[0], dims[1], dims[2], dims[3]);
+}

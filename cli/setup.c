@@ -1,0 +1,33 @@
+/* The first steps of a command: a context, its specs, its gauge file. */
+#include "cli/cli.h"
+
+#include <time.h>
+
+bool cli_open(cli *c, lf_backend backend)
+{
+    const lf_context_params params = {.size = sizeof params, .backend = backend, .warn = cli_warn};
+    return cli_ok(c, lf_context_create(&params, &c->context));
+}
+
+bool cli_load_specs(cli *c, lf_variants **variants)
+{
+    bool good = cli_ok(c, lf_variants_create(c->context, variants));
+    for (int i = 0; good && i < c->operand_count; i++)
+        good = cli_ok(c, lf_variants_add_file(*variants, c->operands[i]));
+    return good;
+}
+
+bool cli_read_gauge(cli *c, lf_field **links, lf_read_report *report)
+{
+    lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
+    *report = (lf_read_report){.size = sizeof *report};
+    return cli_extents(c, "--dims", params.dims) &&
+           cli_ok(c, lf_gauge_read(c->context, c->operands[0], &params, links, report));
+}
+
+double cli_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,293 @@
+/* latforge solve: read a configuration, build the links, and solve for each mass and source colour. */
+#include "cli/solve_request.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    cli *c;
+    solve_request request;
+    lf_lattice *lattice;
+    const int *dims;
+    int nc, colour;
+    lf_staggered *op;
+    lf_field *b, *x;
+    double *correlator; /* counted from the source's time slice */
+    double *slices;
+    double reading_seconds, link_seconds, solve_seconds;
+    char shortfall[512]; /* why the first solve that missed the tolerance did */
+} job;
+
+static const char *const precision_names[] = {
+    [LF_DOUBLE] = "double", [LF_SINGLE] = "single", [LF_HALF] = "half"};
+
+/* Wall time, less what the library spent compiling and tuning. */
+static double working_seconds(const job *j)
+{
+    const lf_context_info *info = lf_context_describe(j->c->context);
+    return cli_now() - info->compile_seconds - info->tune_seconds;
+}
+
+/* The line of progress is rewritten in place, so it is for terminals only. "" clears it. */
+static void show_status(const char *line)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[K%s", line);
+}
+
+static void show_progress(int64_t iterations, double residual, void *data)
+{
+    const job *j = data;
+    char line[128];
+    snprintf(line, sizeof line, "mass %g, colour %d of %d: iteration %" PRId64 ", residual %.2e",
+             j->request.solve.mass, j->colour + 1, j->nc, iterations, residual);
+    show_status(line);
+}
+
+static bool reunitarise(cli *c, lf_field *gauge)
+{
+    double change = 0;
+    const lf_status status = lf_links_reunitarise(gauge, &change);
+    if (status == LF_ERR_NUMERIC)
+        return cli_fail(c, EXIT_USAGE, "%s: %s; --no-reunitarise uses them as they are", c->operands[0],
+                        lf_context_error(c->context));
+    if (change > 1e-4)
+        cli_warn(
+            "the links were far from SU(Nc) before reunitarising; --no-reunitarise uses them as they are",
+            NULL);
+    return cli_ok(c, status);
+}
+
+static bool read_gauge(job *j, lf_field **gauge)
+{
+    cli *c = j->c;
+    const double start = working_seconds(j);
+    lf_read_report report;
+    double spatial, temporal;
+    if (!cli_read_gauge(c, gauge, &report))
+        return false;
+    j->lattice = lf_field_lattice(*gauge);
+    j->dims = lf_lattice_dims(j->lattice);
+    j->nc = lf_field_describe(*gauge)->nc;
+    if (!solve_request_fits(c, &j->request, j->dims) ||
+        (!cli_has(c, "--no-reunitarise") && !reunitarise(c, *gauge)) ||
+        !cli_ok(c, lf_links_plaquette(*gauge, &spatial, &temporal)))
+        return false;
+    j->reading_seconds = working_seconds(j) - start;
+    const lf_context_info *info = lf_context_describe(c->context);
+    cli_put(c, "backend", json_string(info->backend_name));
+    cli_put(c, "device", cli_text(info->device_name));
+    cli_put(c, "dims", cli_dims(j->dims));
+    cli_put(c, "plaquette", cli_number((spatial + temporal) / 2));
+    cli_say(c, "%s: %dx%dx%dx%d, checksum %s, plaquette %.10f\nAction %s, on %s (%s)\n", c->operands[0],
+            j->dims[0], j->dims[1], j->dims[2], j->dims[3], report.checksum, (spatial + temporal) / 2,
+            cli_value(c, "--action", 0), info->backend_name, info->device_name);
+    return true;
+}
+
+static bool build_operator(job *j)
+{
+    lf_field *gauge;
+    if (!read_gauge(j, &gauge))
+        return false;
+    const double start = working_seconds(j);
+    show_status("building the links");
+    const lf_status status = lf_staggered_create(gauge, &j->request.action, &j->op);
+    show_status("");
+    lf_field_destroy(gauge);
+    j->link_seconds = working_seconds(j) - start;
+    return cli_ok(j->c, status);
+}
+
+static bool create_fields(job *j)
+{
+    const lf_field_params params = {.size = sizeof params, .nc = j->nc};
+    j->correlator = calloc((size_t)j->dims[3], sizeof *j->correlator);
+    j->slices = calloc((size_t)j->dims[3], sizeof *j->slices);
+    if (!j->correlator || !j->slices)
+        return cli_fail(j->c, EXIT_FAILED, "out of host memory");
+    return cli_ok(j->c, lf_field_create(j->lattice, &params, &j->b)) &&
+           cli_ok(j->c, lf_field_create(j->lattice, &params, &j->x));
+}
+
+static bool read_probes(job *j, json_t *probes)
+{
+    const size_t count = lf_field_reals(j->x);
+    double *values = malloc(count * sizeof *values);
+    bool good = values ? cli_ok(j->c, lf_field_save(j->x, values, count))
+                       : cli_fail(j->c, EXIT_FAILED, "out of host memory");
+    for (int i = 0; values && good && i < j->request.probe_count; i++) {
+        const int *at = j->request.probes[i], *d = j->dims;
+        const int64_t site = at[0] + d[0] * (at[1] + d[1] * (at[2] + (int64_t)d[2] * at[3]));
+        json_t *colours = json_array();
+        for (const double *z = values + 2 * site * j->nc; z < values + 2 * (site + 1) * j->nc; z += 2)
+            good &= !json_array_append_new(colours, json_pack("[oo]", cli_number(z[0]), cli_number(z[1])));
+        if (json_array_append_new(probes, colours) || !good)
+            good = cli_fail(j->c, EXIT_FAILED, "out of host memory");
+    }
+    free(values);
+    return good;
+}
+
+/* Adds one source colour to the correlator and to `total`. Falling short still counts, and fails the run
+ * later. */
+static bool solve_colour(job *j, lf_solve_report *total)
+{
+    cli *c = j->c;
+    const solve_request *r = &j->request;
+    const int nt = j->dims[3];
+    lf_solve_report report = {.size = sizeof report};
+    if (!cli_ok(c, r->corner_wall ? lf_spinor_corner_wall(j->b, r->source[3], 0, j->colour)
+                                  : lf_spinor_point(j->b, r->source, 0, j->colour)))
+        return false;
+    show_status("preparing the solver");
+    const lf_status status = lf_staggered_solve(j->op, &r->solve, j->x, j->b, &report);
+    show_status("");
+    if (status == LF_ERR_CONVERGENCE && !*j->shortfall)
+        snprintf(j->shortfall, sizeof j->shortfall, "mass %g, colour %d: %s", r->solve.mass, j->colour,
+                 lf_context_error(c->context));
+    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) ||
+        !cli_ok(c, lf_spinor_slice_norms(j->x, j->slices, (size_t)nt)))
+        return false;
+    for (int t = 0; t < nt; t++)
+        j->correlator[t] += j->slices[(r->source[3] + t) % nt];
+    j->link_seconds += report.link_seconds;
+    report.iterations += total->iterations;
+    report.seconds += total->seconds;
+    report.residual =
+        total->residual > report.residual || isnan(total->residual) ? total->residual : report.residual;
+    *total = report;
+    return true;
+}
+
+/* The m with C(t) / C(t + 1) = cosh m(t - T/2) / cosh m(t + 1 - T/2), or NaN if there is none. */
+static double effective_mass(const double *correlator, int t, int nt)
+{
+    const double near = fabs(t - nt / 2.0), far = fabs(t + 1 - nt / 2.0);
+    const double drop = (near - far) * log(correlator[t] / correlator[(t + 1) % nt]);
+    if (!(drop > 0 && isfinite(drop)))
+        return NAN;
+    double low = drop, high = drop + M_LN2;
+    for (int step = 0; step < 60; step++) {
+        const double m = (low + high) / 2;
+        const double model = m + log1p(exp(-2 * m * fmax(near, far))) - log1p(exp(-2 * m * fmin(near, far)));
+        *(model < drop ? &low : &high) = m;
+    }
+    return low;
+}
+
+static void say_probes(const job *j, const json_t *probes)
+{
+    size_t i, k;
+    const json_t *colours, *z;
+    json_array_foreach (probes, i, colours) {
+        cli_say(j->c, "Probe %s:", cli_value(j->c, "--probe", (int)i));
+        json_array_foreach (colours, k, z)
+            cli_say(j->c, "  %.10e%+.10ei", json_number_value(json_array_get(z, 0)),
+                    json_number_value(json_array_get(z, 1)));
+        cli_say(j->c, "\n");
+    }
+}
+
+static void report_mass(job *j, const lf_solve_report *total, json_t *probes, bool converged)
+{
+    cli *c = j->c;
+    char links[32] = "whole links";
+    if (total->inner_reconstruct)
+        snprintf(links, sizeof links, "%d-real links", total->inner_reconstruct);
+    cli_say(c, "\nMass %g: %s%" PRId64 " iterations for %d colours (%s inside, %s), true residual %.2e\n",
+            j->request.solve.mass, converged ? "" : "NOT CONVERGED, ", total->iterations, j->nc,
+            precision_names[total->inner], links, total->residual);
+    cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
+    json_t *correlator = json_array(), *masses = json_array();
+    int failed = 0;
+    for (int t = 0; t < j->dims[3]; t++) {
+        const double mass = effective_mass(j->correlator, t, j->dims[3]);
+        failed |= json_array_append_new(correlator, cli_number(j->correlator[t])) |
+                  json_array_append_new(masses, cli_number(mass));
+        cli_say(c, "%4d  %.13e  ", t, j->correlator[t]);
+        if (isnan(mass))
+            cli_say(c, "-\n");
+        else
+            cli_say(c, "%.6f\n", mass);
+    }
+    say_probes(j, probes);
+    cli_append(c, "results",
+               json_pack("{sf sb so so sO sI so sf ss si}", "mass", j->request.solve.mass, "converged",
+                         converged, "correlator", correlator, "effective_mass", masses, "probes", probes,
+                         "iterations", (json_int_t)total->iterations, "residual", cli_number(total->residual),
+                         "seconds", total->seconds, "inner", precision_names[total->inner],
+                         "inner_reconstruct", total->inner_reconstruct));
+    if (failed)
+        cli_fail(c, EXIT_FAILED, "out of host memory");
+}
+
+static bool solve_mass(job *j)
+{
+    lf_solve_report total = {0};
+    json_t *probes = json_array();
+    bool good = true;
+    for (int t = 0; t < j->dims[3]; t++)
+        j->correlator[t] = 0;
+    for (j->colour = 0; good && j->colour < j->nc; j->colour++)
+        good = solve_colour(j, &total) && (j->colour || !j->request.probe_count || read_probes(j, probes));
+    if (good)
+        report_mass(j, &total, probes, total.residual <= j->request.solve.tolerance);
+    j->solve_seconds += total.seconds;
+    json_decref(probes);
+    return good;
+}
+
+static void report_time(const job *j, double starting, double total)
+{
+    const lf_context_info *info = lf_context_describe(j->c->context);
+    const struct {
+        const char *key;
+        double seconds;
+    } parts[] = {{"starting", starting},
+                 {"reading", j->reading_seconds},
+                 {"links", j->link_seconds},
+                 {"compiling", info->compile_seconds},
+                 {"tuning", info->tune_seconds},
+                 {"solving", j->solve_seconds},
+                 {"total", total}};
+    json_t *timing = json_object();
+    cli_say(j->c, "\nSeconds:");
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        json_object_set_new(timing, parts[i].key, cli_number(parts[i].seconds));
+        cli_say(j->c, "%s %s %.3f", i ? "," : "", parts[i].key, parts[i].seconds);
+    }
+    cli_say(j->c, "\n");
+    cli_put(j->c, "timing", timing);
+    cli_put(j->c, "kernels_compiled", json_integer(info->kernels_compiled));
+    cli_put(j->c, "kernels_tuned", json_integer(info->kernels_tuned));
+}
+
+static void run(cli *c)
+{
+    const double start = cli_now();
+    job j = {.c = c};
+    bool good = solve_request_read(c, &j.request) && cli_open(c, c->backend);
+    const double starting = cli_now() - start;
+    j.request.solve.progress = show_progress;
+    j.request.solve.progress_data = &j;
+    good = good && build_operator(&j) && create_fields(&j);
+    for (int i = 0; good && i < j.request.mass_count; i++) {
+        j.request.solve.mass = j.request.masses[i];
+        good = solve_mass(&j);
+    }
+    if (good)
+        report_time(&j, starting, cli_now() - start);
+    if (*j.shortfall)
+        cli_fail(c, EXIT_FAILED, "%s", j.shortfall);
+    free(j.correlator);
+    free(j.slices);
+    solve_request_free(&j.request);
+}
+
+const cli_command cli_solve = {
+    "solve",       "FILE", "Solve for staggered quark propagators and print the pion correlator", 1, 1,
+    solve_options, run};

@@ -1,0 +1,65 @@
+/* A descriptor is one variant in full: a kernel's signature with one spec's choices applied. */
+#ifndef LF_GENERATOR_DESCRIPTOR_H
+#define LF_GENERATOR_DESCRIPTOR_H
+
+#include "generator/storage.h"
+
+#include <jansson.h>
+#include <latforge/spec.h>
+
+enum { LF_MAX_PARAMETERS = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
+
+typedef struct {
+    lf_parameter parameter;
+    bool streamed;     /* each value is read once, so should not displace others from the caches */
+    bool compressible; /* the spec's own "reconstruct" applies to it */
+} lf_slot;
+
+typedef struct {
+    int roles; /* threads a site */
+    int phases;
+} lf_form;
+
+/* Plain data, so it can be copied by assignment. */
+typedef struct {
+    lf_variant variant;
+    /* Fields, then scalars, then results. */
+    lf_slot slots[LF_MAX_PARAMETERS];
+    /* Those that the options leave out. The template still names them, in branches that are never taken. */
+    lf_slot absent[LF_MAX_PARAMETERS];
+    int absent_count;
+    struct {
+        char name[LF_NAME_SIZE];
+        bool on;
+    } options[LF_MAX_OPTIONS];
+    int option_count;
+    lf_form forms[LF_MAX_FORMS];
+    lf_parity usual_parity;
+    bool tune_launch_bounds;
+    double flops;
+} lf_descriptor;
+
+static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
+{
+    return (const lf_descriptor *)variant;
+}
+
+/* `choice` is a spec object with no lists of alternatives. A message quotes the key at fault first. */
+lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error);
+lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_error *error);
+
+/* Sets the variant's name from the rest. Descriptors are equal exactly when their names are. */
+lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);
+
+/* The spec that resolves to `d`, on one line, or NULL without memory. The caller frees it. */
+char *lf_descriptor_json(const lf_descriptor *d);
+
+int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* The precision of the widest field. Arithmetic is in double if that is, and otherwise in single. */
+lf_precision lf_descriptor_precision(const lf_descriptor *d);
+
+/* The parities of a field that a launch on `parity` touches. */
+lf_parity lf_parameter_parity(const lf_parameter *parameter, lf_parity parity);
+
+#endif

@@ -1,0 +1,289 @@
+/* Applies one spec's choices to its kernel's signature. docs/architecture.md describes signatures. */
+#include "generator/descriptor.h"
+#include "generator/formula.h"
+#include "generator/keys.h"
+#include "generator/templates.h"
+#include "generator/text.h"
+
+#include <string.h>
+
+typedef struct {
+    lf_descriptor *d;
+    json_t *choice, *signature;
+    lf_field_params common;                  /* the storage that the spec's own keys ask for */
+    lf_binding bindings[LF_MAX_OPTIONS + 3]; /* the options, nc and ns */
+    bool broken;                             /* the signature itself is at fault */
+    lf_error *error;
+} resolver;
+
+static const char *text_of(const json_t *object, const char *key, const char *fallback)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : fallback;
+}
+
+static int64_t evaluate(resolver *r, const json_t *formula, int64_t fallback)
+{
+    int64_t value = !formula ? fallback : json_is_true(formula) + json_integer_value(formula);
+    if (json_is_string(formula))
+        r->broken |= !lf_formula_evaluate(json_string_value(formula), r->bindings, &value);
+    return value;
+}
+
+static int64_t value_of(resolver *r, const json_t *object, const char *key, int64_t fallback)
+{
+    return evaluate(r, json_object_get(object, key), fallback);
+}
+
+static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
+{
+    r->broken |= snprintf(name, LF_NAME_SIZE, "%s", from) >= LF_NAME_SIZE;
+}
+
+static lf_status load_signature(resolver *r)
+{
+    const json_t *kernel = json_object_get(r->choice, "kernel");
+    lf_text known = {0};
+    const lf_template *file;
+    for (size_t i = 0; !r->signature && (file = lf_template_signature(i)); i++) {
+        const char *name = strrchr(file->path, '/') + 1;
+        const size_t length = strlen(name) - strlen(".json");
+        lf_text_print(&known, "%s\"%.*s\"", i ? ", " : "", (int)length, name);
+        if (json_string_length(kernel) == length && strncmp(json_string_value(kernel), name, length) == 0)
+            r->signature = json_loads(file->text, 0, NULL);
+    }
+    const lf_status status =
+        r->signature ? LF_OK : lf_key_refuse("kernel", kernel, lf_text_string(&known), r->error);
+    lf_text_free(&known);
+    return status;
+}
+
+static lf_status read_choices(resolver *r)
+{
+    lf_variant *v = &r->d->variant;
+    copy_name(r, v->kernel, text_of(r->signature, "name", ""));
+    v->nc = 3;
+    v->ns = (int)value_of(r, r->signature, "ns", 1);
+    int parity = lf_vocabulary_find(&lf_parities, text_of(r->signature, "parity", "even"));
+    r->d->usual_parity = (lf_parity)parity;
+    r->common = (lf_field_params){.size = sizeof r->common, .precision = LF_DOUBLE, .parity = LF_BOTH};
+    LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
+    LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
+    LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
+    v->parity = (lf_parity)parity;
+    LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
+    return lf_key_storage(r->choice, &r->common, r->error);
+}
+
+static lf_status read_options(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    json_t *given, *known = json_object_get(r->signature, "options"), *entry;
+    LF_TRY(lf_key_object(r->choice, "options", &given, r->error));
+    LF_TRY(lf_keys_check(given, known, "option", r->error));
+    r->broken |= json_object_size(known) > LF_MAX_OPTIONS;
+    r->bindings[0] = (lf_binding){"nc", d->variant.nc};
+    r->bindings[1] = (lf_binding){"ns", d->variant.ns};
+    const char *name;
+    json_object_foreach (known, name, entry) {
+        if (r->broken)
+            break;
+        const int i = d->option_count++;
+        copy_name(r, d->options[i].name, name);
+        LF_TRY(lf_key_boolean(given, name, &d->options[i].on, r->error));
+        r->bindings[2 + i] = (lf_binding){name, d->options[i].on};
+    }
+    size_t i;
+    json_array_foreach (json_object_get(r->signature, "requires"), i, entry)
+        if (!value_of(r, entry, "that", 1))
+            return LF_FAIL(r->error, LF_ERR_SPEC, "%s", text_of(entry, "because", ""));
+    return LF_OK;
+}
+
+/* The next slot, present or absent as the entry's "when" says. */
+static lf_slot *add_slot(resolver *r, const json_t *entry, lf_arg_kind kind, bool *present)
+{
+    *present = value_of(r, entry, "when", 1);
+    int *count = *present ? &r->d->variant.parameter_count : &r->d->absent_count;
+    r->broken |= *count == LF_MAX_PARAMETERS;
+    *count += *count < LF_MAX_PARAMETERS;
+    lf_slot *slot = (*present ? r->d->slots : r->d->absent) + *count - 1;
+    copy_name(r, slot->parameter.name, text_of(entry, "name", ""));
+    slot->parameter.kind = kind;
+    return slot;
+}
+
+static bool array_has(const json_t *array, const char *name, int number)
+{
+    size_t i;
+    const json_t *item;
+    json_array_foreach (array, i, item)
+        if (name ? strcmp(json_string_value(item), name) == 0 : json_integer_value(item) == number)
+            return true;
+    return false;
+}
+
+/* What this kernel, as opposed to storage in general, allows for the field. */
+static lf_status check_against_signature(resolver *r, const json_t *entry, const lf_field_params *field)
+{
+    const char *precision = lf_vocabulary_name(&lf_precisions, field->precision);
+    const json_t *precisions = json_object_get(r->signature, "precisions");
+    const json_t *reconstructs = json_object_get(entry, "reconstruct"), *item;
+    lf_text allowed = {0};
+    size_t i;
+    lf_status status = LF_OK;
+    if (precisions && !array_has(precisions, precision, 0)) {
+        json_array_foreach (precisions, i, item)
+            lf_text_print(&allowed, "%s\"%s\"", i ? ", " : "", json_string_value(item));
+        status = LF_FAIL(r->error, LF_ERR_SPEC, "\"precision\" is \"%s\"; allowed in %s: %s", precision,
+                         r->d->variant.kernel, lf_text_string(&allowed));
+    } else if (field->reconstruct && !array_has(reconstructs, NULL, field->reconstruct)) {
+        json_array_foreach (reconstructs, i, item)
+            lf_text_print(&allowed, ", %d", (int)json_integer_value(item));
+        status = LF_FAIL(r->error, LF_ERR_SPEC, "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
+                         field->reconstruct, lf_text_string(&allowed));
+    }
+    lf_text_free(&allowed);
+    return status;
+}
+
+static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
+{
+    static const char *const keys[] = {"precision", "order", "site_order", "reconstruct", NULL};
+    lf_field_params *field = &slot->parameter.field;
+    const lf_field_kind kind = field->kind;
+    *field = r->common;
+    field->kind = kind;
+    field->nc = r->d->variant.nc;
+    field->ns = kind == LF_SPINOR ? r->d->variant.ns : 1;
+    field->scale = 1;
+    if (!slot->compressible)
+        field->reconstruct = 0;
+    if (!lf_order_suits(field->order, kind)) {
+        field->order = LF_NATIVE;
+        field->site_order = LF_EVEN_ODD;
+    }
+    json_t *own;
+    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->parameter.name, &own, r->error));
+    LF_TRY(lf_keys_check_list(own, keys, r->error));
+    LF_TRY(lf_key_storage(own, field, r->error));
+    LF_TRY(lf_storage_check(field, r->error));
+    if (field->reconstruct == 18)
+        field->reconstruct = 0;
+    return check_against_signature(r, entry, field);
+}
+
+static lf_status add_field(resolver *r, const json_t *entry)
+{
+    bool present;
+    lf_slot *slot = add_slot(r, entry, LF_ARG_FIELD, &present);
+    lf_parameter *p = &slot->parameter;
+    const char *access = text_of(entry, "access", "read"), *sites = text_of(entry, "sites", "same");
+    p->field.kind = strcmp(text_of(entry, "kind", ""), "links") == 0 ? LF_LINKS : LF_SPINOR;
+    p->reads = strcmp(access, "write") != 0;
+    p->writes = strcmp(access, "read") != 0;
+    p->sites = strcmp(sites, "all") == 0    ? LF_SITES_ALL
+               : strcmp(sites, "same") == 0 ? LF_SITES_SAME
+                                            : LF_SITES_OPPOSITE;
+    p->reach = (int)value_of(r, entry, "reach", 0);
+    slot->streamed = value_of(r, entry, "streamed", 0);
+    slot->compressible = json_object_get(entry, "reconstruct");
+    if (present && choose_storage(r, entry, slot))
+        return LF_FAIL(r->error, LF_ERR_SPEC, "field %s: %s", p->name, r->error->message);
+    return LF_OK;
+}
+
+static lf_status refuse_unused(resolver *r, const char *key, const char *allowed)
+{
+    return lf_key_refuse(key, json_object_get(r->choice, key), allowed, r->error);
+}
+
+/* A key that no field took would otherwise be ignored in silence. */
+static lf_status check_keys_were_used(resolver *r)
+{
+    const lf_variant *v = &r->d->variant;
+    bool ordered = false, compressed = false, has_spin = false, out_of_memory = false;
+    json_t *names = json_object();
+    for (int i = 0; i < v->parameter_count; i++) {
+        const lf_slot *slot = &r->d->slots[i];
+        ordered |= lf_order_suits(r->common.order, slot->parameter.field.kind);
+        compressed |= slot->compressible;
+        has_spin |= slot->parameter.field.kind == LF_SPINOR;
+        out_of_memory |= json_object_set_new(names, slot->parameter.name, json_true());
+    }
+    const lf_status status =
+        out_of_memory ? LF_NO_MEMORY(r->error)
+                      : lf_keys_check(json_object_get(r->choice, "fields"), names, "field", r->error);
+    json_decref(names);
+    LF_TRY(status);
+    if (!ordered)
+        return refuse_unused(r, "order",
+                             has_spin ? "\"native\", \"space-spin-color\", \"space-color-spin\" for spinors"
+                                      : "\"native\", \"milc\" for links");
+    if (!compressed && r->common.reconstruct && !(r->common.reconstruct == 18 && v->nc == 3))
+        return refuse_unused(r, "reconstruct", "\"none\", as this kernel compresses no field");
+    if (!has_spin && v->ns != 1)
+        return refuse_unused(r, "ns", "1, as this kernel has no spinors");
+    return LF_OK;
+}
+
+static void add_scalars_and_results(resolver *r)
+{
+    size_t i;
+    const json_t *entry;
+    bool present;
+    json_array_foreach (json_object_get(r->signature, "scalars"), i, entry) {
+        const json_t *range = json_object_get(entry, "range");
+        lf_parameter *p = &add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present)->parameter;
+        p->low = evaluate(r, json_array_get(range, 0), 0);
+        p->top = evaluate(r, json_array_get(range, 1), 0);
+    }
+    json_array_foreach (json_object_get(r->signature, "results"), i, entry)
+        add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+    r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+}
+
+static void add_forms(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(r->signature, "forms"), i, entry)
+        if (value_of(r, entry, "when", 1) && d->variant.form_count < LF_MAX_FORMS)
+            d->forms[d->variant.form_count++] =
+                (lf_form){(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1)};
+    if (!d->variant.form_count)
+        d->forms[d->variant.form_count++] = (lf_form){1, 1};
+    d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
+    d->flops = (double)value_of(r, r->signature, "flops", 0);
+}
+
+static lf_status resolve(resolver *r)
+{
+    static const char *const keys[] = {"kernel",     "precision", "nc",   "ns",      "reconstruct", "order",
+                                       "site_order", "parity",    "dims", "options", "fields",      NULL};
+    json_t *entry;
+    size_t i;
+    LF_TRY(lf_keys_check_list(r->choice, keys, r->error));
+    LF_TRY(load_signature(r));
+    LF_TRY(read_choices(r));
+    LF_TRY(read_options(r));
+    LF_TRY(lf_key_object(r->choice, "fields", &entry, r->error));
+    json_array_foreach (json_object_get(r->signature, "fields"), i, entry)
+        LF_TRY(add_field(r, entry));
+    LF_TRY(check_keys_were_used(r));
+    add_scalars_and_results(r);
+    add_forms(r);
+    if (r->broken)
+        return LF_FAIL(r->error, LF_ERR_SPEC, "the signature of %s is malformed", r->d->variant.kernel);
+    return lf_descriptor_name(r->d, r->error);
+}
+
+lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error)
+{
+    memset(d, 0, sizeof *d);
+    resolver r = {.d = d, .choice = choice, .error = error};
+    const lf_status status = resolve(&r);
+    json_decref(r.signature);
+    return status;
+}

@@ -1,0 +1,57 @@
+/* The storage formats of fields: their names, their sizes, and which combinations exist. */
+#ifndef LF_GENERATOR_STORAGE_H
+#define LF_GENERATOR_STORAGE_H
+
+#include "generator/error.h"
+
+#include <latforge/field.h>
+
+/* A thread holds a whole site, so these bound the memory that a thread needs. */
+enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 1024 };
+
+/* Site numbers fit 32 bits, and the digits of a sum over six terms a site cannot overflow. */
+#define LF_MAX_VOLUME ((int64_t)1 << 28)
+
+/* One value of an enumeration: its name in specs, its tag in variant names, its symbol in templates. */
+typedef struct {
+    const char *name, *tag, *symbol;
+} lf_term;
+
+/* Indexed by the enumeration; a value that specs cannot name has a NULL name. */
+typedef struct {
+    const lf_term *terms;
+    int count;
+} lf_vocabulary;
+
+extern const lf_vocabulary lf_precisions, lf_orders, lf_site_orders, lf_parities;
+
+/* The value of that name, or -1. */
+int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
+
+/* The name of that value, or "?". */
+const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
+
+bool lf_order_suits(lf_order order, lf_field_kind kind);
+int lf_real_bytes(lf_precision precision);
+int lf_parity_count(lf_parity parity);
+
+/* Reals in one spinor or one link, before compression. */
+int lf_record_reals(const lf_field_params *field);
+
+/* Stored bytes of one site, with a spinor's step and all four links. */
+size_t lf_site_bytes(const lf_field_params *field);
+
+/* Whether kernels can read one as the other. Parity and scale are run-time matters and do not count. */
+bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b);
+
+/* Such as "half native links of nc 3 as 13 reals". */
+typedef struct {
+    char text[112];
+} lf_storage_phrase;
+lf_storage_phrase lf_storage_describe(const lf_field_params *field);
+
+/* Both fail with LF_ERR_ARGUMENT. `field` must have its defaults filled in. */
+lf_status lf_storage_check(const lf_field_params *field, lf_error *error);
+lf_status lf_dims_check(const int dims[4], lf_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* The files of templates/, built into the library by scripts/embed.sh. */
+#ifndef LF_GENERATOR_TEMPLATES_H
+#define LF_GENERATOR_TEMPLATES_H
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* relative to templates/ */
+    const char *text;
+} lf_template;
+
+/* Sorted by path. Ends with a NULL path. */
+extern const lf_template lf_templates[];
+
+/* NULL if there is none. */
+const lf_template *lf_template_find(const char *path);
+
+/* The index-th kernel signature, or NULL past the end. */
+const lf_template *lf_template_signature(size_t index);
+
+#endif

@@ -1,0 +1,27 @@
+/* A growing string. It remembers a failed allocation, so only the finished text needs a check. */
+#ifndef LF_GENERATOR_TEXT_H
+#define LF_GENERATOR_TEXT_H
+
+#include "generator/error.h"
+
+#include <stdio.h>
+
+/* Starts as {0}. `data` may hold any bytes, and is followed by a NUL. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} lf_text;
+
+void lf_text_append(lf_text *text, const void *bytes, size_t count);
+void lf_text_print(lf_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Appends the rest of `file`. False, with errno set, on a read error or past `limit` bytes (EFBIG). */
+bool lf_text_read(lf_text *text, FILE *file, size_t limit);
+
+/* Never NULL. */
+const char *lf_text_string(const lf_text *text);
+lf_status lf_text_check(const lf_text *text, lf_error *error);
+void lf_text_free(lf_text *text);
+
+#endif

@@ -1,0 +1,68 @@
+/* Kernel handles. A kernel is compiled, or found in a cache, and tuned when it is first launched.
+ * A handle belongs to one lattice and lives as long as the context. */
+#ifndef LATFORGE_KERNEL_H
+#define LATFORGE_KERNEL_H
+
+#include <latforge/spec.h>
+#include <latforge/stream.h>
+
+LF_BEGIN_DECLS
+
+typedef struct lf_kernel lf_kernel;
+
+/* Arguments go by name, in an array that ends with lf_arg_end(). */
+typedef struct {
+    const char *name;
+    lf_arg_kind kind;
+    union {
+        const lf_field *field; /* written if the kernel's signature says so */
+        double real;
+        int64_t integer;
+        double *result; /* one number, or one for each time slice; NULL to discard it */
+    } as;
+} lf_arg;
+
+LF_API lf_arg lf_arg_field(const char *name, const lf_field *field);
+LF_API lf_arg lf_arg_real(const char *name, double value);
+LF_API lf_arg lf_arg_integer(const char *name, int64_t value);
+LF_API lf_arg lf_arg_result(const char *name, double *result);
+LF_API lf_arg lf_arg_end(void);
+
+/* `json` must describe exactly one variant. */
+LF_API lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel **kernel);
+LF_API lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kernel **kernel);
+LF_API lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant, lf_kernel **kernel);
+
+/* The variant of kernel `name` that fits the fields in `args`. `options` is as in lf_spec. */
+LF_API lf_status lf_kernel_from_args(const char *name, const char *options, const lf_arg *args,
+                                     lf_kernel **kernel);
+
+LF_API const lf_variant *lf_kernel_variant(const lf_kernel *kernel);
+
+/* Queues the kernel for the sites of `parity`; one with results also waits for them.
+ * A field may be both written and read only where each site reads no other site that is written. */
+LF_API lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args);
+
+/* lf_kernel_from_args(), then a launch on the context's stream. In a loop, keep the handle instead. */
+LF_API lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args);
+
+/* What the tuner chooses. No choice changes a result. */
+typedef struct {
+    size_t size;
+    int form;         /* below the variant's form_count */
+    int block;        /* GPU threads a block */
+    int grid;         /* GPU blocks, or CPU threads, at most; 0 for as many as there is work for */
+    int shared_bytes; /* unused shared memory, which limits the blocks on a multiprocessor */
+    int max_threads;  /* the launch bounds */
+    int min_blocks;
+    bool reversed; /* the CPU runs a block's threads backwards, which exposes races */
+} lf_launch_config;
+
+/* Uses `config` from now on instead of tuning. One that is beyond the device's limits is refused. */
+LF_API lf_status lf_kernel_configure(lf_kernel *kernel, const lf_launch_config *config);
+
+/* The configuration in use for `parity`, or NULL before there is one. */
+LF_API const lf_launch_config *lf_kernel_config(const lf_kernel *kernel, lf_parity parity);
+
+LF_END_DECLS
+#endif

@@ -1,0 +1,19 @@
+/* latforge: lattice-QCD kernels, generated and compiled on demand. This header includes the whole API.
+ *
+ * Extents and positions are always x, y, z, t. A parameter struct starts with `size`, which the caller sets
+ * to its sizeof; a member left zero takes its default, so the structs can grow. */
+#ifndef LATFORGE_H
+#define LATFORGE_H
+
+#include <latforge/context.h>
+#include <latforge/field.h>
+#include <latforge/io.h>
+#include <latforge/kernel.h>
+#include <latforge/links.h>
+#include <latforge/spec.h>
+#include <latforge/spinor.h>
+#include <latforge/staggered.h>
+#include <latforge/status.h>
+#include <latforge/stream.h>
+
+#endif

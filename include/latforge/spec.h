@@ -1,0 +1,89 @@
+/* Kernel specs and the variants that they expand to. Nothing here needs a GPU. See docs/specs.md. */
+#ifndef LATFORGE_SPEC_H
+#define LATFORGE_SPEC_H
+
+#include <latforge/field.h>
+
+LF_BEGIN_DECLS
+
+/* Stores the named field with the precision, order, site order and reconstruct of `storage`. */
+typedef struct {
+    const char *name;
+    const lf_field_params *storage;
+} lf_spec_field;
+
+/* One variant, with the keys of a JSON spec as members. */
+typedef struct {
+    size_t size;
+    const char *kernel;
+    lf_precision precision;
+    int nc, ns, reconstruct;
+    lf_order order;
+    lf_parity parity;
+    int dims[4];
+    const char *options;         /* the switches that are on, separated by spaces */
+    const lf_spec_field *fields; /* ends with a NULL name */
+} lf_spec;
+
+typedef enum { LF_ARG_END, LF_ARG_FIELD, LF_ARG_REAL, LF_ARG_INTEGER, LF_ARG_RESULT } lf_arg_kind;
+
+/* Which sites of a field a kernel touches, relative to those it runs on. */
+typedef enum { LF_SITES_SAME, LF_SITES_OPPOSITE, LF_SITES_ALL } lf_sites;
+
+enum { LF_NAME_SIZE = 32 };
+
+/* What a variant expects for one argument. */
+typedef struct {
+    char name[LF_NAME_SIZE];
+    lf_arg_kind kind;
+    lf_field_params field;
+    bool reads, writes;
+    lf_sites sites;
+    int reach;        /* the furthest hop at which the field is read */
+    int64_t low, top; /* the range of an integer */
+    bool is_maximum;  /* the result is a maximum rather than a sum */
+} lf_parameter;
+
+/* A validated variant. Only the library makes these. */
+typedef struct {
+    char name[240]; /* unique, and both a C identifier and a file name */
+    char kernel[LF_NAME_SIZE];
+    int nc, ns;
+    int dims[4];      /* zero unless fixed in the source */
+    lf_parity parity; /* where it runs unless a launch says otherwise */
+    bool per_slice;   /* each result is an array over time slices */
+    int parameter_count;
+    int form_count; /* ways to run it that give the same bits; the tuner picks one */
+} lf_variant;
+
+LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);
+LF_API bool lf_variant_option(const lf_variant *variant, const char *option);
+
+/* Work for each site that the kernel runs on. Bytes are the compulsory ones: each value moved once. */
+LF_API double lf_variant_flops(const lf_variant *variant);
+LF_API double lf_variant_bytes(const lf_variant *variant, lf_parity parity);
+
+/* The variant's canonical spec, and its self-contained source. Release either with free(). */
+LF_API lf_status lf_variant_json(lf_context *context, const lf_variant *variant, char **json);
+LF_API lf_status lf_variant_source(lf_context *context, const lf_variant *variant, char **source);
+
+/* Compiles every form of the variant with NVRTC for `arch`, such as "sm_90". */
+LF_API lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, const char *arch);
+
+/* A growing list of distinct variants. An addition that fails adds nothing. */
+typedef struct lf_variants lf_variants;
+
+LF_API lf_status lf_variants_create(lf_context *context, lf_variants **variants);
+LF_API void lf_variants_destroy(lf_variants *variants);
+LF_API lf_status lf_variants_add_file(lf_variants *variants, const char *path);
+LF_API lf_status lf_variants_add_json(lf_variants *variants, const char *json);
+LF_API size_t lf_variants_count(const lf_variants *variants);
+
+/* Valid until the list next changes. NULL past the end. */
+LF_API const lf_variant *lf_variants_get(const lf_variants *variants, size_t index);
+
+/* The JSON signature of each built-in kernel, in order of name. NULL past the end. */
+LF_API const char *lf_builtin_signature(size_t index);
+
+LF_END_DECLS
+#endif

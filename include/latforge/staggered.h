@@ -1,0 +1,63 @@
+/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md. */
+#ifndef LATFORGE_STAGGERED_H
+#define LATFORGE_STAGGERED_H
+
+#include <latforge/field.h>
+
+LF_BEGIN_DECLS
+
+typedef struct lf_staggered lf_staggered;
+
+typedef enum { LF_HISQ, LF_ASQTAD, LF_NAIVE } lf_action;
+
+#define LF_DEFAULT_TOLERANCE 1e-10
+
+typedef struct {
+    size_t size;
+    lf_action action;
+    double u0;           /* the tadpole factor of asqtad; default 1 */
+    double naik_epsilon; /* HISQ only */
+    bool periodic_time;  /* default antiperiodic */
+} lf_staggered_params;
+
+/* Builds the action's links from `gauge`, which carries no phases and is not needed afterwards. */
+LF_API lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params,
+                                     lf_staggered **op);
+LF_API void lf_staggered_destroy(lf_staggered *op);
+
+/* The operator's links in double precision, without phases. The naive action has no long links: NULL. */
+LF_API const lf_field *lf_staggered_fat_links(const lf_staggered *op);
+LF_API const lf_field *lf_staggered_long_links(const lf_staggered *op);
+
+/* out = M in, for two different fields on both parities. */
+LF_API lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const lf_field *in);
+
+typedef struct {
+    size_t size;
+    double mass;
+    double tolerance;       /* on |b - M x| / |b| over the whole lattice */
+    int64_t max_iterations; /* default 100000 */
+    lf_precision inner;     /* double, single or half; the default follows the backend and the mass */
+    /* Called whenever the true residual has been measured. */
+    void (*progress)(int64_t iterations, double residual, void *data);
+    void *progress_data;
+} lf_solve_params;
+
+typedef struct {
+    size_t size;
+    int64_t iterations;
+    int64_t reliable_updates;
+    double residual;     /* the true one, of the x returned */
+    double seconds;      /* without compiling, tuning or link_seconds */
+    double link_seconds; /* making the inner precision's copy of the links, on its first use */
+    lf_precision inner;
+    int inner_reconstruct; /* of the links that can be compressed; 0 if they are whole */
+} lf_solve_report;
+
+/* Solves M x = b by even-odd CG. `x` and `b` are different double-precision fields on both parities.
+ * LF_ERR_CONVERGENCE still leaves the last x and fills `report`, which may be NULL. */
+LF_API lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf_field *x,
+                                    const lf_field *b, lf_solve_report *report);
+
+LF_END_DECLS
+#endif

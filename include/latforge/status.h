@@ -1,0 +1,39 @@
+/* Statuses, the version, and the macros that every public header needs. */
+#ifndef LATFORGE_STATUS_H
+#define LATFORGE_STATUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define LF_BEGIN_DECLS extern "C" {
+#define LF_END_DECLS }
+#else
+#define LF_BEGIN_DECLS
+#define LF_END_DECLS
+#endif
+#define LF_API __attribute__((visibility("default")))
+
+LF_BEGIN_DECLS
+
+/* After anything but LF_OK, lf_context_error() says what happened. */
+typedef enum {
+    LF_OK,
+    LF_ERR_ARGUMENT,    /* a call's arguments break its contract */
+    LF_ERR_SPEC,        /* a kernel spec is wrong */
+    LF_ERR_INPUT,       /* a file is missing, cut, corrupt or of another format */
+    LF_ERR_OUTPUT,      /* a file could not be written */
+    LF_ERR_MEMORY,      /* host or device memory ran out */
+    LF_ERR_UNAVAILABLE, /* the GPU, its driver, NVRTC or the C compiler is missing */
+    LF_ERR_COMPILE,     /* generated source did not compile or load */
+    LF_ERR_DEVICE,      /* the CUDA driver reported a fault */
+    LF_ERR_NUMERIC,     /* a field holds values that the operation cannot take */
+    LF_ERR_CONVERGENCE  /* a solver stopped short of its tolerance */
+} lf_status;
+
+LF_API const char *lf_status_text(lf_status status);
+LF_API const char *lf_version(void);
+
+LF_END_DECLS
+#endif

@@ -1,0 +1,77 @@
+/* The table of functions behind which the GPU and the CPU look the same. */
+#ifndef LF_BACKEND_H
+#define LF_BACKEND_H
+
+#include "generator/text.h"
+
+#include <latforge/context.h>
+
+typedef struct lf_backend_table lf_backend_table;
+
+typedef struct {
+    const lf_backend_table *table;
+    void *state;
+    char name[128];
+    int processors;   /* multiprocessors, or OpenMP threads */
+    int max_block;    /* 0 where there are no blocks */
+    int max_shared;   /* bytes a block */
+    int unit_shared;  /* bytes a multiprocessor */
+    int unit_threads; /* threads a multiprocessor */
+    lf_error *error;
+} lf_device;
+
+typedef struct {
+    void *handle, *entry;
+    int static_shared;
+} lf_module;
+
+typedef struct {
+    unsigned units, slices; /* the work: tiles in each slice */
+    unsigned grid, block, shared_bytes;
+    bool reversed;
+} lf_launch_shape;
+
+/* A failure leaves its message in the device's error. Streams and events are the backend's own handles. */
+struct lf_backend_table {
+    lf_backend kind;
+    const char *name;
+    lf_status (*open)(lf_device *device, int number);
+    void (*close)(lf_device *device);
+
+    /* `pinned` is host memory that the device copies to quickly. */
+    lf_status (*allocate)(lf_device *device, size_t bytes, bool pinned, void **memory);
+    void (*release)(lf_device *device, void *memory, bool pinned);
+    lf_status (*fill)(lf_device *device, void *memory, int byte, size_t bytes, void *stream);
+    /* Either side may be on the host. */
+    lf_status (*copy)(lf_device *device, void *to, const void *from, size_t bytes, void *stream);
+
+    lf_status (*stream_create)(lf_device *device, void **stream);
+    void (*stream_destroy)(lf_device *device, void *stream);
+    /* A NULL stream waits for all. */
+    lf_status (*wait)(lf_device *device, void *stream);
+    lf_status (*event_create)(lf_device *device, void **event);
+    void (*event_destroy)(lf_device *device, void *event);
+    lf_status (*event_record)(lf_device *device, void *event, void *stream);
+    lf_status (*event_precede)(lf_device *device, void *event, void *stream);
+    lf_status (*event_seconds)(lf_device *device, void *start, void *stop, double *seconds);
+
+    /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
+    lf_status (*toolchain)(lf_device *device, const char **identity);
+    /* After toolchain(), several threads may compile at once, each with its own error. */
+    lf_status (*compile)(const lf_device *device, const char *name, const char *source, lf_text *binary,
+                         lf_error *error);
+    lf_status (*load)(lf_device *device, const lf_text *binary, const char *name, lf_module *module);
+    void (*unload)(lf_device *device, lf_module *module);
+    lf_status (*launch)(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
+                        void *stream);
+};
+
+extern const lf_backend_table lf_cuda_backend, lf_host_backend;
+
+/* Whether this machine has a GPU at all, working or not. */
+bool lf_cuda_present(void);
+
+/* A monotonic clock. */
+double lf_seconds_now(void);
+
+#endif

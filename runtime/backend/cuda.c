@@ -1,0 +1,236 @@
+/* The GPU backend: the driver API on the device's primary context, and NVRTC. */
+#include "runtime/backend/backend.h"
+#include "runtime/backend/cuda_driver.h"
+#include "runtime/backend/nvrtc.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    lf_cuda_driver driver;
+    int device;
+    void *context;
+    char arch[32];
+    lf_nvrtc *nvrtc;
+} cuda_state;
+
+static const lf_cuda_driver *driver_of(const lf_device *device)
+{
+    return &((const cuda_state *)device->state)->driver;
+}
+
+static void enter(const lf_device *device)
+{
+    driver_of(device)->cuCtxPushCurrent(((const cuda_state *)device->state)->context);
+}
+
+static int leave(const lf_device *device, int result)
+{
+    void *popped;
+    driver_of(device)->cuCtxPopCurrent(&popped);
+    return result;
+}
+
+/* A driver call on our context, which leaves the caller's current context as it was. */
+#define RUN(device, function, ...) (enter(device), leave(device, driver_of(device)->function(__VA_ARGS__)))
+#define CALL(device, function, ...)                                                                          \
+    lf_cuda_check(driver_of(device), RUN(device, function, __VA_ARGS__), #function, (device)->error)
+
+bool lf_cuda_present(void)
+{
+    lf_cuda_driver driver = {0};
+    lf_error ignored;
+    bool absent;
+    lf_cuda_driver_open(&driver, &absent, &ignored);
+    lf_cuda_driver_close(&driver);
+    return !absent;
+}
+
+static lf_status read_properties(lf_device *device, cuda_state *s)
+{
+    int major = 0, minor = 0;
+    const struct {
+        int *value, attribute;
+    } wanted[] = {{&major, CU_DEVICE_MAJOR},
+                  {&minor, CU_DEVICE_MINOR},
+                  {&device->processors, CU_DEVICE_MULTIPROCESSORS},
+                  {&device->max_block, CU_DEVICE_BLOCK_THREADS},
+                  {&device->max_shared, CU_DEVICE_BLOCK_SHARED},
+                  {&device->unit_shared, CU_DEVICE_MULTIPROCESSOR_SHARED},
+                  {&device->unit_threads, CU_DEVICE_MULTIPROCESSOR_THREADS}};
+    for (int i = 0; i < LF_COUNT(wanted); i++)
+        LF_TRY(CALL(device, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, s->device));
+    snprintf(s->arch, sizeof s->arch, "sm_%d%d", major, minor);
+    return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
+}
+
+static lf_status cuda_open(lf_device *device, int number)
+{
+    cuda_state *s = device->state = calloc(1, sizeof *s);
+    if (!s)
+        return LF_NO_MEMORY(device->error);
+    const lf_cuda_driver *driver = &s->driver;
+    bool absent;
+    int count = 0;
+    LF_TRY(lf_cuda_driver_open(&s->driver, &absent, device->error));
+    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGetCount(&count), "cuDeviceGetCount", device->error));
+    if (number < 0 || number >= count)
+        return LF_FAIL(device->error, LF_ERR_UNAVAILABLE, "no GPU number %d: the CUDA driver sees %d", number,
+                       count);
+    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, number), "cuDeviceGet", device->error));
+    LF_TRY(lf_cuda_check(driver, driver->cuDevicePrimaryCtxRetain(&s->context, s->device), "opening the GPU",
+                         device->error));
+    return read_properties(device, s);
+}
+
+static void cuda_close(lf_device *device)
+{
+    cuda_state *s = device->state;
+    if (!s)
+        return;
+    if (s->context)
+        s->driver.cuDevicePrimaryCtxRelease(s->device);
+    lf_nvrtc_close(s->nvrtc);
+    lf_cuda_driver_close(&s->driver);
+    free(s);
+}
+
+static lf_status cuda_allocate(lf_device *device, size_t bytes, bool pinned, void **memory)
+{
+    const lf_status status =
+        pinned ? CALL(device, cuMemAllocHost, memory, bytes) : CALL(device, cuMemAlloc, memory, bytes);
+    if (status == LF_ERR_MEMORY)
+        lf_error_set(device->error, "out of %s memory: cannot allocate %zu bytes", pinned ? "pinned" : "GPU",
+                     bytes);
+    return status;
+}
+
+static void cuda_release(lf_device *device, void *memory, bool pinned)
+{
+    if (!memory)
+        return;
+    RUN(device, cuCtxSynchronize, );
+    if (pinned)
+        RUN(device, cuMemFreeHost, memory);
+    else
+        RUN(device, cuMemFree, memory);
+}
+
+static lf_status cuda_fill(lf_device *device, void *memory, int byte, size_t bytes, void *stream)
+{
+    return CALL(device, cuMemsetD8Async, memory, (unsigned char)byte, bytes, stream);
+}
+
+static lf_status cuda_copy(lf_device *device, void *to, const void *from, size_t bytes, void *stream)
+{
+    return CALL(device, cuMemcpyAsync, to, from, bytes, stream);
+}
+
+static lf_status cuda_stream_create(lf_device *device, void **stream)
+{
+    return CALL(device, cuStreamCreate, stream, CU_STREAM_NON_BLOCKING);
+}
+
+static void cuda_stream_destroy(lf_device *device, void *stream)
+{
+    RUN(device, cuStreamDestroy, stream);
+}
+
+static lf_status cuda_wait(lf_device *device, void *stream)
+{
+    return stream ? CALL(device, cuStreamSynchronize, stream) : CALL(device, cuCtxSynchronize, );
+}
+
+static lf_status cuda_event_create(lf_device *device, void **event)
+{
+    return CALL(device, cuEventCreate, event, 0);
+}
+
+static void cuda_event_destroy(lf_device *device, void *event)
+{
+    RUN(device, cuEventDestroy, event);
+}
+
+static lf_status cuda_event_record(lf_device *device, void *event, void *stream)
+{
+    return CALL(device, cuEventRecord, event, stream);
+}
+
+static lf_status cuda_event_precede(lf_device *device, void *event, void *stream)
+{
+    return CALL(device, cuStreamWaitEvent, stream, event, 0);
+}
+
+static lf_status cuda_event_seconds(lf_device *device, void *start, void *stop, double *seconds)
+{
+    float milliseconds = 0;
+    LF_TRY(CALL(device, cuEventSynchronize, start));
+    LF_TRY(CALL(device, cuEventSynchronize, stop));
+    LF_TRY(CALL(device, cuEventElapsedTime, &milliseconds, start, stop));
+    *seconds = 1e-3 * milliseconds;
+    return LF_OK;
+}
+
+static lf_status cuda_toolchain(lf_device *device, const char **identity)
+{
+    cuda_state *s = device->state;
+    if (!s->nvrtc)
+        LF_TRY(lf_nvrtc_open(s->arch, &s->nvrtc, device->error));
+    *identity = lf_nvrtc_identity(s->nvrtc);
+    return LF_OK;
+}
+
+static lf_status cuda_compile(const lf_device *device, const char *name, const char *source, lf_text *binary,
+                              lf_error *error)
+{
+    return lf_nvrtc_compile(((const cuda_state *)device->state)->nvrtc, name, source, binary, error);
+}
+
+static void cuda_unload(lf_device *device, lf_module *module)
+{
+    if (module->handle)
+        RUN(device, cuModuleUnload, module->handle);
+    *module = (lf_module){0};
+}
+
+static lf_status cuda_load(lf_device *device, const lf_text *binary, const char *name, lf_module *module)
+{
+    LF_TRY(CALL(device, cuModuleLoadData, &module->handle, binary->data));
+    lf_status status = CALL(device, cuModuleGetFunction, &module->entry, module->handle, name);
+    if (!status)
+        status =
+            CALL(device, cuFuncGetAttribute, &module->static_shared, CU_FUNCTION_SHARED_BYTES, module->entry);
+    if (status)
+        cuda_unload(device, module);
+    return status;
+}
+
+static lf_status cuda_launch(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
+                             void *stream)
+{
+    return CALL(device, cuLaunchKernel, module->entry, shape.grid, shape.slices, 1, shape.block, 1, 1,
+                shape.shared_bytes, stream, &args, NULL);
+}
+
+const lf_backend_table lf_cuda_backend = {
+    .kind = LF_BACKEND_CUDA,
+    .name = "cuda",
+    .open = cuda_open,
+    .close = cuda_close,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .fill = cuda_fill,
+    .copy = cuda_copy,
+    .stream_create = cuda_stream_create,
+    .stream_destroy = cuda_stream_destroy,
+    .wait = cuda_wait,
+    .event_create = cuda_event_create,
+    .event_destroy = cuda_event_destroy,
+    .event_record = cuda_event_record,
+    .event_precede = cuda_event_precede,
+    .event_seconds = cuda_event_seconds,
+    .toolchain = cuda_toolchain,
+    .compile = cuda_compile,
+    .load = cuda_load,
+    .unload = cuda_unload,
+    .launch = cuda_launch,
+};

@@ -1,0 +1,178 @@
+/* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
+#include "runtime/backend/backend.h"
+#include "runtime/backend/cc.h"
+#include "runtime/backend/library.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
+
+enum { ALIGNMENT = 256, COPY_PIECE = 1 << 22 };
+
+double lf_seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static lf_status host_open(lf_device *device, int number)
+{
+    (void)number;
+    int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+    threads++;
+    device->processors = threads;
+    snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
+    return LF_OK;
+}
+
+static void host_close(lf_device *device)
+{
+    lf_cc_close(device->state);
+}
+
+static lf_status host_allocate(lf_device *device, size_t bytes, bool pinned, void **memory)
+{
+    (void)pinned;
+    if (posix_memalign(memory, ALIGNMENT, bytes))
+        return LF_FAIL(device->error, LF_ERR_MEMORY, "out of host memory: cannot allocate %zu bytes", bytes);
+    return LF_OK;
+}
+
+static void host_release(lf_device *device, void *memory, bool pinned)
+{
+    (void)device, (void)pinned;
+    free(memory);
+}
+
+static lf_status host_fill(lf_device *device, void *memory, int byte, size_t bytes, void *stream)
+{
+    (void)device, (void)stream;
+    memset(memory, byte, bytes);
+    return LF_OK;
+}
+
+static lf_status host_copy(lf_device *device, void *to, const void *from, size_t bytes, void *stream)
+{
+    (void)device, (void)stream;
+#pragma omp parallel for schedule(static) if (bytes > COPY_PIECE)
+    for (size_t done = 0; done < bytes; done += COPY_PIECE)
+        memcpy((char *)to + done, (const char *)from + done,
+               bytes - done < COPY_PIECE ? bytes - done : COPY_PIECE);
+    return LF_OK;
+}
+
+/* An event is the time of its recording. A stream needs no state, but is made the same way to be unique. */
+static lf_status host_handle_create(lf_device *device, void **handle)
+{
+    *handle = calloc(1, sizeof(double));
+    return *handle ? LF_OK : LF_NO_MEMORY(device->error);
+}
+
+static void host_handle_destroy(lf_device *device, void *handle)
+{
+    (void)device;
+    free(handle);
+}
+
+static lf_status host_wait(lf_device *device, void *stream)
+{
+    (void)device, (void)stream;
+    return LF_OK;
+}
+
+static lf_status host_event_record(lf_device *device, void *event, void *stream)
+{
+    (void)device, (void)stream;
+    *(double *)event = lf_seconds_now();
+    return LF_OK;
+}
+
+static lf_status host_event_precede(lf_device *device, void *event, void *stream)
+{
+    (void)device, (void)event, (void)stream;
+    return LF_OK;
+}
+
+static lf_status host_event_seconds(lf_device *device, void *start, void *stop, double *seconds)
+{
+    (void)device;
+    *seconds = *(const double *)stop - *(const double *)start;
+    return LF_OK;
+}
+
+static lf_status host_toolchain(lf_device *device, const char **identity)
+{
+    lf_cc *cc = device->state;
+    if (!cc)
+        LF_TRY(lf_cc_open(&cc, device->error));
+    device->state = cc;
+    *identity = lf_cc_identity(cc);
+    return LF_OK;
+}
+
+static lf_status host_compile(const lf_device *device, const char *name, const char *source, lf_text *binary,
+                              lf_error *error)
+{
+    return lf_cc_compile(device->state, name, source, binary, error);
+}
+
+static void host_unload(lf_device *device, lf_module *module)
+{
+    (void)device;
+    if (module->handle)
+        dlclose(module->handle);
+    *module = (lf_module){0};
+}
+
+static lf_status host_load(lf_device *device, const lf_text *binary, const char *name, lf_module *module)
+{
+    LF_TRY(lf_cc_load(binary, &module->handle, device->error));
+    if (lf_library_function(module->handle, name, &module->entry))
+        return LF_OK;
+    host_unload(device, module);
+    return LF_FAIL(device->error, LF_ERR_COMPILE, "the compiled kernel has no entry point %s", name);
+}
+
+static lf_status host_launch(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
+                             void *stream)
+{
+    (void)device, (void)stream;
+    entry_point *entry;
+    memcpy(&entry, &module->entry, sizeof entry);
+    const uint64_t shares = shape.grid;
+#pragma omp parallel for schedule(static) num_threads(shape.grid) if (shares > 1)
+    for (uint64_t share = 0; share < shares; share++)
+        for (unsigned slice = 0; slice < shape.slices; slice++)
+            entry(args, slice, (unsigned)(shape.units * share / shares),
+                  (unsigned)(shape.units * (share + 1) / shares), shape.reversed);
+    return LF_OK;
+}
+
+const lf_backend_table lf_host_backend = {
+    .kind = LF_BACKEND_HOST,
+    .name = "host",
+    .open = host_open,
+    .close = host_close,
+    .allocate = host_allocate,
+    .release = host_release,
+    .fill = host_fill,
+    .copy = host_copy,
+    .stream_create = host_handle_create,
+    .stream_destroy = host_handle_destroy,
+    .wait = host_wait,
+    .event_create = host_handle_create,
+    .event_destroy = host_handle_destroy,
+    .event_record = host_event_record,
+    .event_precede = host_event_precede,
+    .event_seconds = host_event_seconds,
+    .toolchain = host_toolchain,
+    .compile = host_compile,
+    .load = host_load,
+    .unload = host_unload,
+    .launch = host_launch,
+};

@@ -1,0 +1,155 @@
+/* Checks a launch's arguments against the kernel's signature, and packs them as its lf_args. */
+#include "runtime/core/kernel.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+lf_arg lf_arg_field(const char *name, const lf_field *field)
+{
+    return (lf_arg){name, LF_ARG_FIELD, {.field = field}};
+}
+
+lf_arg lf_arg_real(const char *name, double value)
+{
+    return (lf_arg){name, LF_ARG_REAL, {.real = value}};
+}
+
+lf_arg lf_arg_integer(const char *name, int64_t value)
+{
+    return (lf_arg){name, LF_ARG_INTEGER, {.integer = value}};
+}
+
+lf_arg lf_arg_result(const char *name, double *result) /* NOLINT(readability-non-const-parameter) */
+{
+    return (lf_arg){name, LF_ARG_RESULT, {.result = result}};
+}
+
+lf_arg lf_arg_end(void)
+{
+    return (lf_arg){0};
+}
+
+static lf_status refuse_unknown(lf_context *context, const lf_descriptor *d, const char *name)
+{
+    lf_text known = {0};
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        lf_text_print(&known, "%s%s", i ? ", " : "", d->slots[i].parameter.name);
+    lf_error_set(&context->error, "there is no argument \"%s\"; this variant takes %s", name,
+                 lf_text_string(&known));
+    lf_text_free(&known);
+    return LF_ERR_ARGUMENT;
+}
+
+static lf_status sort_into_slots(lf_call *call, lf_context *context, const lf_descriptor *d,
+                                 const lf_arg *args)
+{
+    static const char *const kinds[] = {[LF_ARG_FIELD] = "field",
+                                        [LF_ARG_REAL] = "real",
+                                        [LF_ARG_INTEGER] = "integer",
+                                        [LF_ARG_RESULT] = "result"};
+    const int count = d->variant.parameter_count;
+    for (; args->kind != LF_ARG_END; args++) {
+        const char *name = args->name ? args->name : "";
+        int i = 0;
+        while (i < count && strcmp(d->slots[i].parameter.name, name) != 0)
+            i++;
+        if (i == count)
+            return refuse_unknown(context, d, name);
+        if (call->by_slot[i].kind)
+            return LF_REFUSE(context, "the argument \"%s\" is given twice", name);
+        if (args->kind != d->slots[i].parameter.kind)
+            return LF_REFUSE(context, "the argument \"%s\" must come from lf_arg_%s()", name,
+                             kinds[d->slots[i].parameter.kind]);
+        call->by_slot[i] = *args;
+    }
+    for (int i = 0; i < count; i++)
+        if (!call->by_slot[i].kind && d->slots[i].parameter.kind != LF_ARG_RESULT)
+            return LF_REFUSE(context, "the %s \"%s\" is missing", kinds[d->slots[i].parameter.kind],
+                             d->slots[i].parameter.name);
+    return LF_OK;
+}
+
+static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, const lf_field *field,
+                             lf_parity parity)
+{
+    lf_context *context = kernel->lattice->context;
+    if (!field)
+        return LF_REFUSE(context, "the field \"%s\" is NULL", p->name);
+    if (field->lattice != kernel->lattice)
+        return LF_REFUSE(context, "the field \"%s\" belongs to another lattice", p->name);
+    if (!lf_storage_equal(&field->params, &p->field))
+        return LF_REFUSE(context, "the field \"%s\" holds %s, but this variant takes %s", p->name,
+                         lf_storage_describe(&field->params).text, lf_storage_describe(&p->field).text);
+    const int lacking = (int)(lf_parameter_parity(p, parity) & ~field->params.parity);
+    if (lacking)
+        return LF_REFUSE(context, "the field \"%s\" has no %s sites", p->name,
+                         lf_vocabulary_name(&lf_parities, lacking));
+    return LF_OK;
+}
+
+/* Sites run in no fixed order, so none may read or write what another writes. */
+static lf_status check_aliases(const lf_call *call, lf_context *context, const lf_descriptor *d,
+                               lf_parity parity)
+{
+    const int fields = lf_descriptor_count(d, LF_ARG_FIELD);
+    for (int i = 0; i < fields; i++)
+        for (int j = 0; j < fields; j++) {
+            const lf_parameter *written = &d->slots[i].parameter, *other = &d->slots[j].parameter;
+            const bool overlap = i != j && call->by_slot[i].as.field == call->by_slot[j].as.field &&
+                                 (lf_parameter_parity(written, parity) & lf_parameter_parity(other, parity));
+            if (written->writes && overlap && (other->writes || other->reach))
+                return LF_REFUSE(context,
+                                 "\"%s\" and \"%s\" must be different fields, as the first is written while "
+                                 "the second is %s",
+                                 written->name, other->name,
+                                 other->writes ? "too" : "read from neighbouring sites");
+        }
+    return LF_OK;
+}
+
+static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parity)
+{
+    const lf_lattice *lattice = kernel->lattice;
+    lf_geometry *g = &call->packed.geometry;
+    call->slices = kernel->asked.variant.per_slice ? (unsigned)lattice->dims[3] : 1;
+    memcpy(g->extent, lattice->dims, sizeof g->extent);
+    g->span = (unsigned)(lattice->volume / 2 / call->slices);
+    g->first_parity = parity == LF_ODD;
+    g->parities = lf_parity_count(parity);
+    g->units = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
+}
+
+void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, void *memory)
+{
+    const lf_view view = lf_field_view(field, memory);
+    for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++)
+        if (call->by_slot[i].as.field == field)
+            memcpy(call->packed.rest + (size_t)i * sizeof view, &view, sizeof view);
+}
+
+lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    if ((unsigned)parity > LF_BOTH)
+        return LF_REFUSE(context, "the parity is %d, which is no lf_parity", parity);
+    memset(call, 0, sizeof *call);
+    LF_TRY(sort_into_slots(call, context, d, args));
+    unsigned char *next = call->packed.rest;
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        const lf_arg *arg = &call->by_slot[i];
+        if (p->kind == LF_ARG_INTEGER && (arg->as.integer < p->low || arg->as.integer > p->top))
+            return LF_REFUSE(context, "\"%s\" is %" PRId64 "; allowed: %" PRId64 " to %" PRId64, p->name,
+                             arg->as.integer, p->low, p->top);
+        if (p->kind == LF_ARG_FIELD) {
+            LF_TRY(check_field(kernel, p, arg->as.field, parity));
+            const lf_view view = lf_field_view(arg->as.field, arg->as.field->memory);
+            next = mempcpy(next, &view, sizeof view);
+        } else if (p->kind != LF_ARG_RESULT) {
+            next = mempcpy(next, &arg->as, sizeof(double));
+        }
+    }
+    set_geometry(call, kernel, parity);
+    return check_aliases(call, context, d, parity);
+}

@@ -1,0 +1,144 @@
+#include "runtime/core/cache.h"
+
+#include "runtime/core/replace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_ENTRY_BYTES = 1 << 28, NAME_SIZE = 48 };
+
+/* The whole key and the value follow. */
+typedef struct {
+    char magic[8];
+    uint64_t key_bytes, value_bytes, value_hash;
+} entry_header;
+
+/* FNV-1a. Any change of a single byte changes it. */
+uint64_t lf_hash(const lf_text *text)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < text->length; i++)
+        hash = (hash ^ (unsigned char)text->data[i]) * 0x100000001b3;
+    return hash;
+}
+
+static entry_header header_for(const lf_text *key, const lf_text *value)
+{
+    return (entry_header){"lfcache", key->length, value->length, lf_hash(value)};
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static void make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    mkdir(path, 0700);
+}
+
+/* Entries are code that we run, so nobody else may be able to change them. */
+static bool is_private(int descriptor, mode_t type)
+{
+    struct stat info;
+    return fstat(descriptor, &info) == 0 && (info.st_mode & S_IFMT) == type && info.st_uid == geteuid() &&
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
+{
+    *cache = (lf_cache){.folder = -1};
+    path = path && *path ? path : variable("LATFORGE_CACHE_DIR");
+    if (path)
+        lf_text_print(&cache->path, "%s", path);
+    else if (variable("XDG_CACHE_HOME"))
+        lf_text_print(&cache->path, "%s/latforge", variable("XDG_CACHE_HOME"));
+    else if (variable("HOME"))
+        lf_text_print(&cache->path, "%s/.cache/latforge", variable("HOME"));
+    if (!cache->path.data)
+        return LF_FAIL(why, false, "running without a kernel cache: set LATFORGE_CACHE_DIR or HOME");
+    make_folders(cache->path.data);
+    const int folder = open(cache->path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return LF_FAIL(why, false, "running without a kernel cache: %s: %s", cache->path.data,
+                       strerror(errno));
+    if (!is_private(folder, S_IFDIR)) {
+        close(folder);
+        return LF_FAIL(why, false, "running without a kernel cache: other users can write to %s",
+                       cache->path.data);
+    }
+    cache->folder = folder;
+    return true;
+}
+
+void lf_cache_close(lf_cache *cache)
+{
+    if (cache->folder >= 0)
+        close(cache->folder);
+    lf_text_free(&cache->path);
+    cache->folder = -1;
+}
+
+static void entry_name(char name[NAME_SIZE], const char *kind, const lf_text *key)
+{
+    snprintf(name, NAME_SIZE, "%016" PRIx64 ".%s", lf_hash(key), kind);
+}
+
+static bool unpack(const lf_text *entry, const lf_text *key, lf_text *value)
+{
+    const size_t start = sizeof(entry_header) + key->length;
+    if (entry->length < start || memcmp(entry->data + sizeof(entry_header), key->data, key->length) != 0)
+        return false;
+    lf_text_append(value, entry->data + start, entry->length - start);
+    const entry_header expected = header_for(key, value);
+    return !value->failed && memcmp(entry->data, &expected, sizeof expected) == 0;
+}
+
+bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, lf_text *value)
+{
+    char name[NAME_SIZE];
+    entry_name(name, kind, key);
+    const int descriptor =
+        cache->folder < 0 ? -1 : openat(cache->folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    FILE *file = is_private(descriptor, S_IFREG) ? fdopen(descriptor, "rb") : NULL;
+    if (!file) {
+        close(descriptor);
+        return false;
+    }
+    lf_text entry = {0};
+    const bool found = lf_text_read(&entry, file, MAX_ENTRY_BYTES) && unpack(&entry, key, value);
+    fclose(file);
+    lf_text_free(&entry);
+    if (!found)
+        lf_text_free(value);
+    return found;
+}
+
+bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why)
+{
+    if (cache->folder < 0)
+        return true;
+    char name[NAME_SIZE];
+    entry_name(name, kind, key);
+    const entry_header header = header_for(key, value);
+    const lf_piece pieces[] = {
+        {&header, sizeof header}, {key->data, key->length}, {value->data, value->length}};
+    if (lf_file_replace(cache->folder, name, pieces, LF_COUNT(pieces), LF_FILE_DISPOSABLE) ||
+        cache->write_failed)
+        return true;
+    cache->write_failed = true;
+    return LF_FAIL(why, false, "cannot write to the kernel cache %s: %s", cache->path.data, strerror(errno));
+}

@@ -1,0 +1,25 @@
+/* A folder of checked blobs, found by key. Whatever is wrong with the folder or an entry, it is a miss. */
+#ifndef LF_CORE_CACHE_H
+#define LF_CORE_CACHE_H
+
+#include "generator/text.h"
+
+typedef struct {
+    int folder; /* an open descriptor, or -1 when there is no cache */
+    lf_text path;
+    bool write_failed;
+} lf_cache;
+
+/* `path` may be NULL for the default. On false the cache is off, and `why` says why. */
+bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why);
+void lf_cache_close(lf_cache *cache);
+
+/* `kind` is the file's extension. `value` must be empty. */
+bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, lf_text *value);
+
+/* False for the first write that fails; later failures are not news. */
+bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why);
+
+uint64_t lf_hash(const lf_text *text);
+
+#endif

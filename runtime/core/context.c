@@ -1,0 +1,198 @@
+#include "runtime/core/context.h"
+
+#include "runtime/core/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *lf_version(void)
+{
+    return "0.1.0";
+}
+
+const char *lf_status_text(lf_status status)
+{
+    static const char *const texts[] = {
+        [LF_OK] = "success",
+        [LF_ERR_ARGUMENT] = "bad argument",
+        [LF_ERR_SPEC] = "bad spec",
+        [LF_ERR_INPUT] = "bad input file",
+        [LF_ERR_OUTPUT] = "cannot write",
+        [LF_ERR_MEMORY] = "out of memory",
+        [LF_ERR_UNAVAILABLE] = "device or compiler missing",
+        [LF_ERR_COMPILE] = "compilation failed",
+        [LF_ERR_DEVICE] = "device fault",
+        [LF_ERR_NUMERIC] = "unsuitable values",
+        [LF_ERR_CONVERGENCE] = "no convergence",
+    };
+    return (unsigned)status < LF_COUNT(texts) ? texts[status] : "unknown status";
+}
+
+static size_t stated_size(const void *params)
+{
+    size_t size;
+    memcpy(&size, params, sizeof size);
+    return size;
+}
+
+lf_status lf_params_import(lf_context *context, void *to, size_t size, const void *from, const char *type)
+{
+    const size_t given = from ? stated_size(from) : sizeof(size_t);
+    if (given < sizeof(size_t) || given > size)
+        return LF_REFUSE(context,
+                         "the size member of %s is %zu; set it to the struct's sizeof, at most %zu in "
+                         "this version",
+                         type, given, size);
+    memset(to, 0, size);
+    if (from)
+        memcpy(to, from, given);
+    memcpy(to, &size, sizeof size);
+    return LF_OK;
+}
+
+lf_status lf_params_start_report(lf_context *context, void *ours, size_t size, const void *theirs,
+                                 const char *type)
+{
+    LF_TRY(lf_params_import(context, ours, size, theirs, type));
+    memset(ours, 0, size);
+    return LF_OK;
+}
+
+void lf_params_export(void *theirs, const void *ours)
+{
+    if (theirs)
+        memcpy((size_t *)theirs + 1, (const size_t *)ours + 1, stated_size(theirs) - sizeof(size_t));
+}
+
+void lf_context_warn(const lf_context *context, const char *message)
+{
+    if (context->params.warn)
+        context->params.warn(message, context->params.warn_data);
+}
+
+void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
+{
+    lf_error why;
+    if (!lf_cache_put(&context->cache, kind, key, value, &why))
+        lf_context_warn(context, why.message);
+}
+
+static lf_status choose_tuning(lf_context *c)
+{
+    const char *setting = getenv("LATFORGE_TUNE");
+    if ((unsigned)c->params.tuning > LF_TUNING_OFF)
+        return LF_REFUSE(c, "tuning is %d, which is no lf_tuning", c->params.tuning);
+    if (c->params.tuning)
+        return LF_OK;
+    if (setting && *setting && strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
+        return LF_REFUSE(c, "LATFORGE_TUNE is \"%s\"; allowed: 0, 1", setting);
+    c->params.tuning = setting && *setting == '0' ? LF_TUNING_OFF : LF_TUNING_ON;
+    return LF_OK;
+}
+
+static lf_status open_context(lf_context *c, const lf_context_params *params)
+{
+    LF_TRY(lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params"));
+    LF_TRY(choose_tuning(c));
+    const lf_backend wanted = c->params.backend;
+    if ((unsigned)wanted > LF_BACKEND_HOST)
+        return LF_REFUSE(c, "backend is %d, which is no lf_backend", wanted);
+    const bool on_gpu = wanted == LF_BACKEND_CUDA || (wanted == LF_BACKEND_AUTO && lf_cuda_present());
+    c->device = (lf_device){.table = on_gpu ? &lf_cuda_backend : &lf_host_backend, .error = &c->error};
+    c->info.backend = c->device.table->kind;
+    c->info.backend_name = c->device.table->name;
+    if (LF_DEVICE(c, open, c->params.device))
+        return LF_FAIL(&c->error, LF_ERR_UNAVAILABLE, "%s; the host backend runs the same kernels on the CPU",
+                       c->error.message);
+    LF_TRY(LF_DEVICE(c, stream_create, &c->stream));
+    lf_error why;
+    if (!lf_cache_open(&c->cache, c->params.cache_dir, &why))
+        lf_context_warn(c, why.message);
+    c->is_open = true;
+    return LF_OK;
+}
+
+lf_status lf_context_create(const lf_context_params *params, lf_context **context)
+{
+    LF_NEED_HANDLE(context);
+    lf_context *c = *context = calloc(1, sizeof *c);
+    if (!c)
+        return LF_ERR_MEMORY;
+    c->objects.older = c->objects.newer = &c->objects;
+    c->cache.folder = -1;
+    c->info = (lf_context_info){.backend_name = "", .device_name = c->device.name};
+    return open_context(c, params);
+}
+
+void lf_context_destroy(lf_context *context)
+{
+    if (!context)
+        return;
+    if (context->is_open)
+        LF_DEVICE(context, wait, NULL);
+    while (context->objects.newer != &context->objects)
+        lf_owned_destroy(context->objects.newer); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the ring */
+    for (lf_lattice *lattice = context->lattices, *next; lattice; lattice = next) {
+        next = lattice->next;
+        lf_kernels_free(lattice);
+        free(lattice);
+    }
+    if (context->is_open) {
+        lf_programs_free(context);
+        lf_results_free(context);
+        LF_DEVICE(context, stream_destroy, context->stream);
+    }
+    if (context->device.table)
+        context->device.table->close(&context->device);
+    lf_cache_close(&context->cache);
+    free(context);
+}
+
+const char *lf_context_error(const lf_context *context)
+{
+    return context ? context->error.message : "there is no context; memory may have run out";
+}
+
+const lf_context_info *lf_context_describe(const lf_context *context)
+{
+    return context ? &context->info : NULL;
+}
+
+/* The message of the failed creation stays. */
+lf_status lf_context_ready(lf_context *context)
+{
+    return context && context->is_open ? LF_OK : LF_ERR_ARGUMENT;
+}
+
+lf_status lf_context_wait(lf_context *context)
+{
+    LF_TRY(lf_context_ready(context));
+    return LF_DEVICE(context, wait, NULL);
+}
+
+double lf_context_working_seconds(const lf_context *context)
+{
+    return lf_seconds_now() - context->info.compile_seconds - context->info.tune_seconds;
+}
+
+void *lf_owned_create(lf_context *context, size_t size, void (*finish)(lf_owned *))
+{
+    lf_owned *object = calloc(1, size), *ring = &context->objects;
+    if (!object)
+        return (void)LF_NO_MEMORY(&context->error), NULL;
+    *object = (lf_owned){context, ring->older, ring, finish};
+    ring->older->newer = object;
+    ring->older = object;
+    return object;
+}
+
+void lf_owned_destroy(void *object)
+{
+    lf_owned *owned = object;
+    if (!owned)
+        return;
+    owned->finish(owned);
+    owned->older->newer = owned->newer;
+    owned->newer->older = owned->older;
+    free(owned);
+}

@@ -1,0 +1,86 @@
+/* The inside of a context, and of the lattices and streams that hang off it. */
+#ifndef LF_CORE_CONTEXT_H
+#define LF_CORE_CONTEXT_H
+
+#include "runtime/backend/backend.h"
+#include "runtime/core/cache.h"
+
+#include <latforge/kernel.h>
+
+/* The first member of every object that its context frees if the caller does not. The oldest goes first, so
+ * an object may own those made after it. */
+typedef struct lf_owned {
+    lf_context *context;
+    struct lf_owned *older, *newer;
+    void (*finish)(struct lf_owned *); /* releases what the object holds, but not the object */
+} lf_owned;
+
+struct lf_stream {
+    lf_owned owned;
+    void *handle;
+};
+
+struct lf_lattice {
+    lf_context *context;
+    lf_lattice *next;
+    int dims[4];
+    int64_t volume;
+    lf_kernel *kernels;
+};
+
+struct lf_context {
+    lf_error error;
+    lf_context_info info;
+    lf_context_params params;
+    lf_device device;
+    bool is_open;
+    void *stream;
+    lf_cache cache;
+    lf_owned objects; /* the head of a ring */
+    lf_lattice *lattices;
+    struct lf_program *programs;
+    struct {
+        unsigned long long *device, *host;
+        size_t bytes;
+    } results;
+};
+
+/* Calls a function of the context's backend. */
+#define LF_DEVICE(context, function, ...) (context)->device.table->function(&(context)->device, __VA_ARGS__)
+
+#define LF_REFUSE(context, ...) LF_FAIL(&(context)->error, LF_ERR_ARGUMENT, __VA_ARGS__)
+
+/* Opens a public function. Without its first handle there is no context to hold a message. */
+#define LF_NEED_HANDLE(handle)                                                                               \
+    if (!(handle))                                                                                           \
+    return LF_ERR_ARGUMENT
+#define LF_NEED(context, pointer)                                                                            \
+    if (!(pointer))                                                                                          \
+    return LF_REFUSE(context, "%s: %s is NULL", __func__, #pointer)
+
+/* LF_OK unless the context is NULL or failed to be created. */
+lf_status lf_context_ready(lf_context *context);
+void lf_context_warn(const lf_context *context, const char *message);
+
+/* Wall time less the time spent compiling and tuning. Only differences mean anything. */
+double lf_context_working_seconds(const lf_context *context);
+
+/* Puts an entry in the disk cache, and warns if that fails. */
+void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value);
+
+/* A zeroed object of `size` bytes that starts with an lf_owned, or NULL with the message set. */
+void *lf_owned_create(lf_context *context, size_t size, void (*finish)(lf_owned *));
+void lf_owned_destroy(void *object);
+
+/* The backend's handle for a stream of this context, NULL being its own. */
+lf_status lf_stream_handle(lf_context *context, const lf_stream *stream, void **handle);
+
+/* Copies a growable struct in from the caller. A NULL `from` gives all defaults. */
+lf_status lf_params_import(lf_context *context, void *to, size_t size, const void *from, const char *type);
+
+/* Zeroes our copy of a report and checks the size of the caller's, which may be NULL; then copies it out. */
+lf_status lf_params_start_report(lf_context *context, void *ours, size_t size, const void *theirs,
+                                 const char *type);
+void lf_params_export(void *theirs, const void *ours);
+
+#endif

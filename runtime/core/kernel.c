@@ -1,0 +1,163 @@
+/* Getting and launching kernel handles. */
+#include "runtime/core/kernel.h"
+
+#include "generator/spec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Constant extents turn a stencil's divisions into shifts and multiplies. A CPU gains little from that, and
+ * other kernels nothing, so those are compiled once for all lattices. */
+static lf_status specialise(lf_kernel *kernel)
+{
+    lf_context *context = kernel->lattice->context;
+    lf_descriptor *d = &kernel->compiled;
+    *d = kernel->asked;
+    d->variant.parity = d->usual_parity;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (d->slots[i].parameter.reach && context->info.backend == LF_BACKEND_CUDA)
+            memcpy(d->variant.dims, kernel->lattice->dims, sizeof d->variant.dims);
+    return lf_descriptor_name(d, &context->error);
+}
+
+lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant, lf_kernel **kernel)
+{
+    LF_NEED_HANDLE(lattice);
+    lf_context *context = lattice->context;
+    LF_NEED(context, variant);
+    LF_NEED(context, kernel);
+    for (*kernel = lattice->kernels; *kernel; *kernel = (*kernel)->next)
+        if (strcmp((*kernel)->asked.variant.name, variant->name) == 0)
+            return LF_OK;
+    const int *dims = lattice->dims;
+    if (variant->dims[0] && memcmp(variant->dims, dims, sizeof variant->dims) != 0)
+        return LF_REFUSE(context, "%s has its extents fixed, and the lattice is %dx%dx%dx%d", variant->name,
+                         dims[0], dims[1], dims[2], dims[3]);
+    lf_kernel *made = calloc(1, sizeof *made);
+    if (!made)
+        return LF_NO_MEMORY(&context->error);
+    made->lattice = lattice;
+    made->asked = *lf_descriptor_of(variant);
+    made->next = lattice->kernels;
+    const lf_status status = specialise(made);
+    if (status)
+        free(made);
+    else
+        *kernel = lattice->kernels = made;
+    return status;
+}
+
+lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel **kernel)
+{
+    LF_NEED_HANDLE(lattice);
+    lf_context *context = lattice->context;
+    LF_NEED(context, json);
+    lf_descriptor_list list = {0};
+    lf_status status = lf_spec_parse(&list, json, strlen(json), "spec", &context->error);
+    if (!status && list.count != 1)
+        status =
+            LF_FAIL(&context->error, LF_ERR_SPEC,
+                    "the spec has %zu variants and a kernel is one; lf_variants_add_json() expands lists",
+                    list.count);
+    if (!status)
+        status = lf_kernel_from_variant(lattice, &list.items->variant, kernel);
+    lf_descriptor_list_free(&list);
+    return status;
+}
+
+lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kernel **kernel)
+{
+    LF_NEED_HANDLE(lattice);
+    lf_context *context = lattice->context;
+    lf_spec complete;
+    LF_TRY(lf_params_import(context, &complete, sizeof complete, spec, "lf_spec"));
+    lf_spec_field fields[LF_MAX_PARAMETERS + 1] = {{0}};
+    lf_field_params storage[LF_MAX_PARAMETERS];
+    for (int i = 0; complete.fields && complete.fields[i].name; i++) {
+        if (i == LF_MAX_PARAMETERS)
+            return LF_REFUSE(context, "a spec names at most %d fields", LF_MAX_PARAMETERS);
+        LF_TRY(lf_params_import(context, &storage[i], sizeof *storage, complete.fields[i].storage,
+                                "lf_field_params"));
+        fields[i] = (lf_spec_field){complete.fields[i].name, &storage[i]};
+    }
+    complete.fields = fields;
+    lf_descriptor d;
+    LF_TRY(lf_descriptor_from_struct(&d, &complete, &context->error));
+    return lf_kernel_from_variant(lattice, &d.variant, kernel);
+}
+
+lf_status lf_kernel_from_args(const char *name, const char *options, const lf_arg *args, lf_kernel **kernel)
+{
+    lf_spec_field fields[LF_MAX_PARAMETERS + 1] = {{0}};
+    lf_spec spec = {.size = sizeof spec, .kernel = name, .options = options, .fields = fields};
+    lf_lattice *lattice = NULL;
+    for (int count = 0; args && args->kind != LF_ARG_END && count < LF_MAX_PARAMETERS; args++) {
+        const lf_field *field = args->kind == LF_ARG_FIELD ? args->as.field : NULL;
+        if (!field)
+            continue;
+        fields[count++] = (lf_spec_field){args->name, &field->params};
+        lattice = lattice ? lattice : field->lattice;
+        spec.nc = spec.nc ? spec.nc : field->params.nc;
+        if (!spec.ns && field->params.kind == LF_SPINOR)
+            spec.ns = field->params.ns;
+    }
+    return lf_kernel_from_spec(lattice, &spec, kernel);
+}
+
+void lf_kernels_free(lf_lattice *lattice)
+{
+    for (lf_kernel *kernel = lattice->kernels, *next; kernel; kernel = next) {
+        next = kernel->next;
+        free(kernel);
+    }
+}
+
+const lf_variant *lf_kernel_variant(const lf_kernel *kernel)
+{
+    return kernel ? &kernel->asked.variant : NULL;
+}
+
+static int plan_index(const lf_kernel *kernel, lf_parity parity)
+{
+    return (parity ? parity : kernel->asked.variant.parity) == LF_BOTH;
+}
+
+lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args)
+{
+    LF_NEED_HANDLE(kernel);
+    lf_context *context = kernel->lattice->context;
+    LF_NEED(context, args);
+    void *queue;
+    lf_call call;
+    LF_TRY(lf_stream_handle(context, stream, &queue));
+    if (lf_call_bind(&call, kernel, parity ? parity : kernel->asked.variant.parity, args))
+        return LF_REFUSE(context, "%s: %s", kernel->asked.variant.kernel, context->error.message);
+    lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
+    if (!plan->module)
+        LF_TRY(lf_plan_choose(kernel, &call, plan));
+    LF_TRY(lf_plan_run(kernel, plan, &call, queue));
+    return lf_results_deliver(kernel, &call, queue);
+}
+
+lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args)
+{
+    lf_kernel *kernel;
+    LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
+    return lf_kernel_launch(kernel, parity, NULL, args);
+}
+
+lf_status lf_kernel_configure(lf_kernel *kernel, const lf_launch_config *config)
+{
+    LF_NEED_HANDLE(kernel);
+    lf_launch_config given;
+    LF_TRY(lf_params_import(kernel->lattice->context, &given, sizeof given, config, "lf_launch_config"));
+    LF_TRY(lf_plan_make(kernel, given, &kernel->plans[0]));
+    kernel->plans[1] = kernel->plans[0];
+    return LF_OK;
+}
+
+const lf_launch_config *lf_kernel_config(const lf_kernel *kernel, lf_parity parity)
+{
+    const lf_plan *plan = kernel ? &kernel->plans[plan_index(kernel, parity)] : NULL;
+    return plan && plan->module ? &plan->config : NULL;
+}

@@ -1,0 +1,82 @@
+/* Launch configurations: their defaults, their limits, and running with one. */
+#include "runtime/core/kernel.h"
+
+enum { USUAL_BLOCK = 128, MAX_HOST_THREADS = 1024 };
+
+static lf_status complete_for_gpu(lf_context *context, int tile_threads, lf_launch_config *c)
+{
+    const lf_device *device = &context->device;
+    if (!c->block)
+        c->block = tile_threads > USUAL_BLOCK ? tile_threads : USUAL_BLOCK / tile_threads * tile_threads;
+    if (!c->max_threads)
+        c->max_threads = c->block > LF_DEFAULT_MAX_THREADS ? c->block : LF_DEFAULT_MAX_THREADS;
+    if (c->block < 0 || c->block % tile_threads || c->block > device->max_block)
+        return LF_REFUSE(context, "block is %d; allowed: multiples of %d up to %d", c->block, tile_threads,
+                         device->max_block);
+    if (c->max_threads < c->block || c->max_threads > device->max_block)
+        return LF_REFUSE(context, "max_threads is %d; allowed: the block's %d up to %d", c->max_threads,
+                         c->block, device->max_block);
+    if (c->min_blocks < 0 || c->min_blocks > device->unit_threads / c->max_threads)
+        return LF_REFUSE(context, "min_blocks is %d; allowed: up to %d", c->min_blocks,
+                         device->unit_threads / c->max_threads);
+    return LF_OK;
+}
+
+lf_status lf_config_complete(const lf_kernel *kernel, lf_launch_config *c)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->compiled;
+    c->size = sizeof *c;
+    if (c->form < 0 || c->form >= d->variant.form_count)
+        return LF_REFUSE(context, "form is %d; allowed: 0 to %d", c->form, d->variant.form_count - 1);
+    if (c->grid < 0)
+        return LF_REFUSE(context, "grid is %d; it cannot be negative", c->grid);
+    if (context->device.max_block)
+        return complete_for_gpu(context, LF_TILE * d->forms[c->form].roles, c);
+    if (c->grid > MAX_HOST_THREADS)
+        return LF_REFUSE(context, "grid is %d; allowed on a CPU: up to %d threads", c->grid,
+                         MAX_HOST_THREADS);
+    c->block = c->shared_bytes = c->min_blocks = 0;
+    c->max_threads = LF_DEFAULT_MAX_THREADS;
+    return LF_OK;
+}
+
+lf_build lf_config_build(const lf_launch_config *config)
+{
+    return (lf_build){config->form, config->max_threads, config->min_blocks};
+}
+
+lf_status lf_plan_make(const lf_kernel *kernel, lf_launch_config config, lf_plan *plan)
+{
+    lf_context *context = kernel->lattice->context;
+    LF_TRY(lf_config_complete(kernel, &config));
+    const lf_build build = lf_config_build(&config);
+    const lf_module *module;
+    LF_TRY(lf_programs_get(context, &kernel->compiled, &build, 1, &module));
+    const int room = context->device.max_shared - module->static_shared;
+    if (config.shared_bytes < 0 || config.shared_bytes > room)
+        return LF_REFUSE(context, "shared_bytes is %d; allowed: up to %d", config.shared_bytes, room);
+    *plan = (lf_plan){config, module};
+    return LF_OK;
+}
+
+lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_launch_config *c = &plan->config;
+    const unsigned units = call->packed.geometry.units;
+    const unsigned tiles =
+        c->block ? (unsigned)(c->block / (LF_TILE * kernel->compiled.forms[c->form].roles)) : 1;
+    const unsigned work = (units + tiles - 1) / tiles;
+    const unsigned most = c->grid    ? (unsigned)c->grid
+                          : c->block ? work
+                                     : (unsigned)context->device.processors;
+    const lf_launch_shape shape = {.units = units,
+                                   .slices = call->slices,
+                                   .grid = work < most ? work : most,
+                                   .block = (unsigned)c->block,
+                                   .shared_bytes = (unsigned)c->shared_bytes,
+                                   .reversed = c->reversed};
+    LF_TRY(lf_results_clear(kernel, call, stream));
+    return LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream);
+}

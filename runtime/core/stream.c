@@ -1,0 +1,108 @@
+/* Streams and events. */
+#include "runtime/core/context.h"
+
+struct lf_event {
+    lf_owned owned;
+    void *handle;
+    bool recorded;
+};
+
+static void finish_stream(lf_owned *object)
+{
+    const lf_stream *stream = (lf_stream *)object;
+    if (stream->handle)
+        LF_DEVICE(object->context, stream_destroy, stream->handle);
+}
+
+lf_status lf_stream_create(lf_context *context, lf_stream **stream)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, stream);
+    lf_stream *made = lf_owned_create(context, sizeof *made, finish_stream);
+    const lf_status status = made ? LF_DEVICE(context, stream_create, &made->handle) : LF_ERR_MEMORY;
+    if (status)
+        lf_owned_destroy(made);
+    *stream = status ? NULL : made;
+    return status;
+}
+
+void lf_stream_destroy(lf_stream *stream)
+{
+    lf_owned_destroy(stream);
+}
+
+lf_status lf_stream_wait(lf_stream *stream)
+{
+    LF_NEED_HANDLE(stream);
+    return LF_DEVICE(stream->owned.context, wait, stream->handle);
+}
+
+lf_status lf_stream_handle(lf_context *context, const lf_stream *stream, void **handle)
+{
+    if (stream && stream->owned.context != context)
+        return LF_REFUSE(context, "the stream belongs to another context");
+    *handle = stream ? stream->handle : context->stream;
+    return LF_OK;
+}
+
+static void finish_event(lf_owned *object)
+{
+    const lf_event *event = (lf_event *)object;
+    if (event->handle)
+        LF_DEVICE(object->context, event_destroy, event->handle);
+}
+
+lf_status lf_event_create(lf_context *context, lf_event **event)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, event);
+    lf_event *made = lf_owned_create(context, sizeof *made, finish_event);
+    const lf_status status = made ? LF_DEVICE(context, event_create, &made->handle) : LF_ERR_MEMORY;
+    if (status)
+        lf_owned_destroy(made);
+    *event = status ? NULL : made;
+    return status;
+}
+
+void lf_event_destroy(lf_event *event)
+{
+    lf_owned_destroy(event);
+}
+
+lf_status lf_event_record(lf_event *event, lf_stream *stream)
+{
+    LF_NEED_HANDLE(event);
+    void *queue;
+    LF_TRY(lf_stream_handle(event->owned.context, stream, &queue));
+    LF_TRY(LF_DEVICE(event->owned.context, event_record, event->handle, queue));
+    event->recorded = true;
+    return LF_OK;
+}
+
+static lf_status check_event(lf_context *context, const lf_event *event)
+{
+    if (event->owned.context != context)
+        return LF_REFUSE(context, "the event belongs to another context");
+    return event->recorded ? LF_OK : LF_REFUSE(context, "the event has not been recorded");
+}
+
+lf_status lf_event_precede(lf_event *event, lf_stream *stream)
+{
+    LF_NEED_HANDLE(event);
+    lf_context *context = event->owned.context;
+    void *queue;
+    LF_TRY(check_event(context, event));
+    LF_TRY(lf_stream_handle(context, stream, &queue));
+    return LF_DEVICE(context, event_precede, event->handle, queue);
+}
+
+lf_status lf_event_seconds(lf_event *start, lf_event *stop, double *seconds)
+{
+    LF_NEED_HANDLE(start);
+    lf_context *context = start->owned.context;
+    LF_NEED(context, stop);
+    LF_NEED(context, seconds);
+    LF_TRY(check_event(context, start));
+    LF_TRY(check_event(context, stop));
+    return LF_DEVICE(context, event_seconds, start->handle, stop->handle, seconds);
+}

@@ -1,0 +1,194 @@
+/* The autotuner. It times candidates on copies of the fields that the kernel writes: first each form, launch
+ * bound and block size, then, from the best of those, grid sizes and shared memory. */
+#include "runtime/core/kernel.h"
+#include "runtime/core/timing.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Candidates come simplest first, and a later one must win by more than noise. */
+static const double winning_ratio = 0.997;
+static const double batch_seconds = 5e-4;
+
+/* From no limit on registers down to 64 a thread. */
+static const struct {
+    int max_threads, min_blocks;
+} bounds[] = {{LF_DEFAULT_MAX_THREADS, 0}, {256, 1}, {128, 3}, {256, 2}, {128, 5}, {256, 3}, {256, 4}};
+static const int blocks_per_processor[] = {2, 3, 4, 6, 8, 16};
+
+typedef struct {
+    const lf_kernel *kernel;
+    lf_context *context;
+    lf_call call;
+    void *scratch[LF_MAX_PARAMETERS];
+    lf_plan trial, best;
+    double best_seconds;
+} search;
+
+static lf_status run_trial(void *data)
+{
+    search *s = data;
+    return lf_plan_run(s->kernel, &s->trial, &s->call, s->context->stream);
+}
+
+/* A candidate beyond the launch limits is passed over. */
+static lf_status try_config(search *s, lf_launch_config config)
+{
+    const lf_status status = lf_plan_make(s->kernel, config, &s->trial);
+    if (status)
+        return status == LF_ERR_ARGUMENT ? LF_OK : status;
+    double seconds;
+    LF_TRY(lf_time_job(s->context, run_trial, s, batch_seconds, &seconds));
+    if (seconds < winning_ratio * s->best_seconds) {
+        s->best = s->trial;
+        s->best_seconds = seconds;
+    }
+    return LF_OK;
+}
+
+static lf_status search_builds(search *s)
+{
+    const lf_descriptor *d = &s->kernel->compiled;
+    const bool on_gpu = s->context->device.max_block;
+    lf_launch_config configs[LF_MAX_BUILDS];
+    lf_build builds[LF_MAX_BUILDS];
+    const lf_module *modules[LF_MAX_BUILDS];
+    int count = 0;
+    for (int form = 0; form < d->variant.form_count; form++)
+        for (int i = 0; i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++) {
+            configs[count] = (lf_launch_config){
+                .form = form, .max_threads = bounds[i].max_threads, .min_blocks = bounds[i].min_blocks};
+            if (lf_config_complete(s->kernel, &configs[count]))
+                continue;
+            builds[count] = lf_config_build(&configs[count]);
+            count++;
+        }
+    LF_TRY(lf_programs_get(s->context, d, builds, count, modules));
+    for (int i = 0; i < count; i++) {
+        lf_launch_config config = configs[i];
+        LF_TRY(try_config(s, config));
+        for (config.block = 2 * LF_TILE; on_gpu && config.block <= config.max_threads; config.block *= 2)
+            if (config.block != configs[i].block)
+                LF_TRY(try_config(s, config));
+    }
+    return LF_OK;
+}
+
+static lf_status search_occupancy(search *s)
+{
+    const lf_device *device = &s->context->device;
+    const lf_plan start = s->best;
+    lf_launch_config config = start.config;
+    if (!device->max_block) {
+        config.grid = 1;
+        return device->processors > 1 ? try_config(s, config) : LF_OK;
+    }
+    for (int i = 0; i < LF_COUNT(blocks_per_processor); i++) {
+        config = start.config;
+        config.grid = device->processors * blocks_per_processor[i];
+        LF_TRY(try_config(s, config));
+        /* Enough that one more block would not fit. */
+        config = start.config;
+        config.shared_bytes =
+            device->unit_shared / (blocks_per_processor[i] + 1) + 1 - start.module->static_shared;
+        LF_TRY(try_config(s, config));
+    }
+    return LF_OK;
+}
+
+static lf_status redirect_outputs(search *s)
+{
+    lf_context *context = s->context;
+    const lf_descriptor *d = &s->kernel->asked;
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        if (!d->slots[i].parameter.writes)
+            continue;
+        const lf_field *field = s->call.by_slot[i].as.field;
+        const lf_status status = LF_DEVICE(context, allocate, field->bytes, false, &s->scratch[i]);
+        if (status)
+            return LF_FAIL(&context->error, status, "%s for tuning %s; LATFORGE_TUNE=0 needs no such copy",
+                           context->error.message, d->variant.kernel);
+        LF_TRY(LF_DEVICE(context, copy, s->scratch[i], field->memory, field->bytes, context->stream));
+        lf_call_redirect(&s->call, s->kernel, field, s->scratch[i]);
+    }
+    return LF_OK;
+}
+
+static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_plan *plan)
+{
+    lf_context *context = kernel->lattice->context;
+    search s = {.kernel = kernel, .context = context, .call = *call, .best_seconds = INFINITY};
+    lf_status status = redirect_outputs(&s);
+    if (!status)
+        status = search_builds(&s);
+    if (!status)
+        status = s.best.module ? search_occupancy(&s) : LF_ERR_ARGUMENT;
+    for (int i = 0; i < LF_MAX_PARAMETERS; i++)
+        LF_DEVICE(context, release, s.scratch[i], false);
+    if (!status)
+        *plan = s.best;
+    return status;
+}
+
+static lf_status make_key(const lf_kernel *kernel, const lf_call *call, lf_text *key)
+{
+    lf_context *context = kernel->lattice->context;
+    const int *dims = kernel->lattice->dims;
+    lf_text code = {0};
+    const lf_status status =
+        lf_program_key(context, &kernel->compiled, (lf_build){0, LF_DEFAULT_MAX_THREADS, 0}, &code);
+    lf_text_print(key, "%s, code %016" PRIx64 ", %dx%dx%dx%d, parities %d, on %s with %d processors\n",
+                  kernel->compiled.variant.name, lf_hash(&code), dims[0], dims[1], dims[2], dims[3],
+                  call->packed.geometry.parities, context->device.name, context->device.processors);
+    lf_text_free(&code);
+    return status ? status : lf_text_check(key, &context->error);
+}
+
+static bool recall(const lf_kernel *kernel, const lf_text *key, lf_plan *plan)
+{
+    lf_text text = {0};
+    if (!lf_cache_get(&kernel->lattice->context->cache, "tune", key, &text))
+        return false;
+    lf_launch_config c = {0};
+    json_t *entry = json_loadb(text.data, text.length, 0, NULL);
+    const bool whole = !json_unpack(entry, "{si si si si si si}", "form", &c.form, "block", &c.block, "grid",
+                                    &c.grid, "shared_bytes", &c.shared_bytes, "max_threads", &c.max_threads,
+                                    "min_blocks", &c.min_blocks);
+    json_decref(entry);
+    lf_text_free(&text);
+    return whole && !lf_plan_make(kernel, c, plan);
+}
+
+static void remember(lf_context *context, const lf_text *key, const lf_launch_config *c)
+{
+    lf_text text = {0};
+    lf_text_print(&text,
+                  "{\"form\": %d, \"block\": %d, \"grid\": %d, \"shared_bytes\": %d, \"max_threads\": %d, "
+                  "\"min_blocks\": %d}\n",
+                  c->form, c->block, c->grid, c->shared_bytes, c->max_threads, c->min_blocks);
+    if (!text.failed)
+        lf_context_remember(context, "tune", key, &text);
+    lf_text_free(&text);
+}
+
+lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *plan)
+{
+    lf_context *context = kernel->lattice->context;
+    /* Work that is still queued must neither change what is copied nor count as time spent here. */
+    LF_TRY(lf_context_wait(context));
+    if (context->params.tuning == LF_TUNING_OFF)
+        return lf_plan_make(kernel, (lf_launch_config){0}, plan);
+    const double start = lf_context_working_seconds(context);
+    lf_text key = {0};
+    lf_status status = make_key(kernel, call, &key);
+    if (!status && !recall(kernel, &key, plan)) {
+        status = run_search(kernel, call, plan);
+        context->info.kernels_tuned++;
+        if (!status)
+            remember(context, &key, &plan->config);
+    }
+    lf_text_free(&key);
+    context->info.tune_seconds += lf_context_working_seconds(context) - start;
+    return status;
+}

@@ -1,0 +1,108 @@
+/* The generator's public face. */
+#include "generator/emit.h"
+#include "generator/spec.h"
+#include "generator/templates.h"
+#include "runtime/backend/nvrtc.h"
+#include "runtime/core/context.h"
+
+#include <string.h>
+
+struct lf_variants {
+    lf_owned owned;
+    lf_descriptor_list list;
+};
+
+static void finish_variants(lf_owned *object)
+{
+    lf_descriptor_list_free(&((lf_variants *)object)->list);
+}
+
+lf_status lf_variants_create(lf_context *context, lf_variants **variants)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variants);
+    *variants = lf_owned_create(context, sizeof **variants, finish_variants);
+    return *variants ? LF_OK : LF_ERR_MEMORY;
+}
+
+void lf_variants_destroy(lf_variants *variants)
+{
+    lf_owned_destroy(variants);
+}
+
+lf_status lf_variants_add_file(lf_variants *variants, const char *path)
+{
+    LF_NEED_HANDLE(variants);
+    LF_NEED(variants->owned.context, path);
+    return lf_spec_read(&variants->list, path, &variants->owned.context->error);
+}
+
+lf_status lf_variants_add_json(lf_variants *variants, const char *json)
+{
+    LF_NEED_HANDLE(variants);
+    LF_NEED(variants->owned.context, json);
+    return lf_spec_parse(&variants->list, json, strlen(json), "spec", &variants->owned.context->error);
+}
+
+size_t lf_variants_count(const lf_variants *variants)
+{
+    return variants ? variants->list.count : 0;
+}
+
+const lf_variant *lf_variants_get(const lf_variants *variants, size_t index)
+{
+    return index < lf_variants_count(variants) ? &variants->list.items[index].variant : NULL;
+}
+
+const char *lf_builtin_signature(size_t index)
+{
+    const lf_template *file = lf_template_signature(index);
+    return file ? file->text : NULL;
+}
+
+lf_status lf_variant_json(lf_context *context, const lf_variant *variant, char **json)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variant);
+    LF_NEED(context, json);
+    *json = lf_descriptor_json(lf_descriptor_of(variant));
+    return *json ? LF_OK : LF_NO_MEMORY(&context->error);
+}
+
+static lf_status emit_form(lf_text *text, const lf_variant *variant, int form, lf_error *error)
+{
+    return lf_emit(text, lf_descriptor_of(variant), (lf_build){form, LF_DEFAULT_MAX_THREADS, 0}, error);
+}
+
+lf_status lf_variant_source(lf_context *context, const lf_variant *variant, char **source)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variant);
+    LF_NEED(context, source);
+    lf_text text = {0};
+    const lf_status status = emit_form(&text, variant, 0, &context->error);
+    if (status)
+        lf_text_free(&text);
+    *source = text.data;
+    return status;
+}
+
+lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, const char *arch)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variant);
+    LF_NEED(context, arch);
+    lf_nvrtc *nvrtc;
+    LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));
+    lf_status status = LF_OK;
+    for (int form = 0; !status && form < variant->form_count; form++) {
+        lf_text source = {0}, cubin = {0};
+        status = emit_form(&source, variant, form, &context->error);
+        if (!status)
+            status = lf_nvrtc_compile(nvrtc, variant->name, source.data, &cubin, &context->error);
+        lf_text_free(&source);
+        lf_text_free(&cubin);
+    }
+    lf_nvrtc_close(nvrtc);
+    return status;
+}

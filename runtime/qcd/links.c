@@ -1,0 +1,59 @@
+/* Measurements and projections of link fields. */
+#include "runtime/core/field.h"
+
+#include <latforge/links.h>
+
+lf_status lf_links_plaquette(const lf_field *links, double *spatial, double *temporal)
+{
+    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    LF_NEED(links->owned.context, spatial);
+    LF_NEED(links->owned.context, temporal);
+    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("spatial", spatial),
+                           lf_arg_result("temporal", temporal), lf_arg_end()};
+    LF_TRY(lf_kernel_run("plaquette", NULL, LF_BOTH, args));
+    const double count = 3.0 * links->params.nc * (double)links->lattice->volume;
+    *spatial /= count;
+    *temporal /= count;
+    return LF_OK;
+}
+
+lf_status lf_links_means(const lf_field *links, double *trace, double *norm, double *det2)
+{
+    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    lf_link_survey survey;
+    LF_TRY(lf_links_survey(links, 1, &survey));
+    if (trace)
+        *trace = survey.trace;
+    if (norm)
+        *norm = survey.norm;
+    if (det2)
+        *det2 = survey.det2;
+    return LF_OK;
+}
+
+lf_status lf_links_reunitarise(lf_field *links, double *change)
+{
+    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    double failed = 0;
+    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("failed", &failed),
+                           lf_arg_result("change", change), lf_arg_end()};
+    LF_TRY(lf_kernel_run("link_reunitarise", NULL, LF_BOTH, args));
+    if (failed != 0)
+        return LF_FAIL(
+            &links->owned.context->error, LF_ERR_NUMERIC,
+            "%.0f of the links cannot be reunitarised: their rows are zero, dependent or not finite", failed);
+    return LF_OK;
+}
+
+lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)
+{
+    LF_TRY(lf_field_expect(out, LF_LINKS, __func__));
+    LF_NEED(out->owned.context, in);
+    double count = 0;
+    const lf_arg args[] = {lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_result("by_svd", &count),
+                           lf_arg_end()};
+    LF_TRY(lf_kernel_run("link_project", NULL, LF_BOTH, args));
+    if (by_svd)
+        *by_svd = (int64_t)count;
+    return LF_OK;
+}

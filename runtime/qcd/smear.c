@@ -1,0 +1,83 @@
+#include "runtime/qcd/smear.h"
+
+#include <latforge/links.h>
+
+/* The weight of each single path of a class. */
+typedef struct {
+    double one, three, five, seven, lepage, naik;
+} path_weights;
+
+/* out = keep base + the staples of u around `in`, along the axis `turn` after each link's own. */
+typedef struct {
+    lf_field *out;
+    double keep;
+    const lf_field *base, *in;
+    int turn;
+    double up, down;
+} staple_step;
+
+static lf_status add_staples(const lf_field *u, staple_step s)
+{
+    const lf_arg args[] = {
+        lf_arg_field("out", s.out),  lf_arg_field("base", s.base),   lf_arg_field("in", s.in),
+        lf_arg_field("u", u),        lf_arg_real("keep", s.keep),    lf_arg_real("up", s.up),
+        lf_arg_real("down", s.down), lf_arg_integer("turn", s.turn), lf_arg_end()};
+    return lf_kernel_run("link_staple", NULL, LF_BOTH, args);
+}
+
+/* With S_nu(X) both staples around X along nu, the paths nest like Horner's rule:
+ *   fat = one U + sum_nu S_nu( three U + sum_rho S_rho( five U + seven S_sigma(U) ) ).
+ * A Lepage path is a staple around a staple on the same side. `inner` and `middle` are scratch. */
+static lf_status fatten(lf_field *fat, const lf_field *u, path_weights w, lf_field *inner, lf_field *middle)
+{
+    for (int nu = 1; nu <= 3; nu++) {
+        for (int i = 0; i < 2; i++) {
+            const int rho = (nu + i) % 3 + 1, sigma = 6 - nu - rho;
+            LF_TRY(add_staples(u, (staple_step){inner, w.five, u, u, sigma, w.seven, w.seven}));
+            LF_TRY(add_staples(u, (staple_step){middle, i ? 1 : w.three, i ? middle : u, inner, rho, 1, 1}));
+        }
+        LF_TRY(add_staples(u, (staple_step){fat, nu > 1 ? 1 : w.one, nu > 1 ? fat : u, middle, nu, 1, 1}));
+        for (int up = 0; up < 2 && w.lepage != 0; up++) {
+            LF_TRY(add_staples(u, (staple_step){inner, 0, u, u, nu, up, !up}));
+            LF_TRY(add_staples(u, (staple_step){fat, 1, fat, inner, nu, up * w.lepage, !up * w.lepage}));
+        }
+    }
+    return LF_OK;
+}
+
+/* `lng` is scratch until it receives the long links. */
+static lf_status smear(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+{
+    lf_field *scratch;
+    LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &scratch));
+    const lf_status status = fatten(fat, u, w, scratch, lng);
+    lf_field_destroy(scratch);
+    LF_TRY(status);
+    const lf_arg args[] = {lf_arg_field("out", lng), lf_arg_field("u", u), lf_arg_real("c", w.naik),
+                           lf_arg_end()};
+    return lf_kernel_run("link_naik", NULL, LF_BOTH, args);
+}
+
+lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, double u0)
+{
+    const double u2 = u0 * u0, u4 = u2 * u2, u6 = u4 * u2;
+    return smear(fat, lng, u,
+                 (path_weights){5.0 / 8, 1 / (16 * u2), 1 / (64 * u4), 1 / (384 * u6), -1 / (16 * u4),
+                                -1 / (24 * u2)});
+}
+
+lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon)
+{
+    const path_weights first = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0};
+    const path_weights second = {1 + naik_epsilon / 8,    1.0 / 16, 1.0 / 64, 1.0 / 384, -1.0 / 8,
+                                 -(1 + naik_epsilon) / 24};
+    lf_field *w;
+    LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &w));
+    lf_status status = fatten(w, u, first, fat, lng);
+    if (!status)
+        status = lf_links_project(w, w, NULL);
+    if (!status)
+        status = smear(fat, lng, w, second);
+    lf_field_destroy(w);
+    return status;
+}

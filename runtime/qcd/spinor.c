@@ -1,0 +1,46 @@
+/* Sources and sums for spinor fields. */
+#include "runtime/core/field.h"
+
+#include <latforge/spinor.h>
+
+static lf_status check_coordinate(const lf_field *field, int mu, int value)
+{
+    const int extent = field->lattice->dims[mu];
+    if (value >= 0 && value < extent)
+        return LF_OK;
+    return LF_REFUSE(field->owned.context, "the source's %c is %d, outside the lattice; allowed: 0 to %d",
+                     "xyzt"[mu], value, extent - 1);
+}
+
+lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int colour)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_NEED(field->owned.context, position);
+    for (int mu = 0; mu < 4; mu++)
+        LF_TRY(check_coordinate(field, mu, position[mu]));
+    const lf_arg args[] = {lf_arg_field("out", field),       lf_arg_integer("x", position[0]),
+                           lf_arg_integer("y", position[1]), lf_arg_integer("z", position[2]),
+                           lf_arg_integer("t", position[3]), lf_arg_integer("spin", spin),
+                           lf_arg_integer("colour", colour), lf_arg_end()};
+    return lf_kernel_run("source", NULL, field->params.parity, args);
+}
+
+lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_TRY(check_coordinate(field, 3, t));
+    const lf_arg args[] = {lf_arg_field("out", field), lf_arg_integer("t", t), lf_arg_integer("spin", spin),
+                           lf_arg_integer("colour", colour), lf_arg_end()};
+    return lf_kernel_run("source", "corner_wall", field->params.parity, args);
+}
+
+lf_status lf_spinor_slice_norms(const lf_field *field, double *norms, size_t count)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_NEED(field->owned.context, norms);
+    if (count != (size_t)field->lattice->dims[3])
+        return LF_REFUSE(field->owned.context, "the array holds %zu norms, but there are %d time slices",
+                         count, field->lattice->dims[3]);
+    const lf_arg args[] = {lf_arg_field("x", field), lf_arg_result("norm", norms), lf_arg_end()};
+    return lf_kernel_run("norm2", "slices", field->params.parity, args);
+}

@@ -1,0 +1,49 @@
+#!/bin/sh
+# packages.sh check|install GROUP...    Groups: build, test, lint.
+# "check" names the Debian packages that are missing and fails. "install" installs them with apt.
+set -eu
+action=$1
+shift
+missing=
+
+need_program() {
+    command -v "$1" >/dev/null 2>&1 || missing="$missing $2"
+}
+
+need_header() {
+    # shellcheck disable=SC2086 # CC and CPPFLAGS may hold several words
+    printf '#include <%s>\n' "$1" | ${CC:-cc} ${CPPFLAGS:-} -E -x c - >/dev/null 2>&1 || missing="$missing $2"
+}
+
+for group; do
+    case $group in
+    build)
+        compiler=${CC:-cc}
+        need_program "${compiler%% *}" gcc
+        need_header stdio.h libc6-dev
+        need_header jansson.h libjansson-dev
+        ;;
+    test)
+        need_header cmocka.h libcmocka-dev
+        need_program c++ g++
+        ;;
+    lint)
+        need_program clang-format clang-format
+        need_program clang-tidy clang-tidy
+        need_program shellcheck shellcheck
+        ;;
+    esac
+done
+[ -n "$missing" ] || exit 0
+
+if [ "$action" = check ] || ! command -v apt-get >/dev/null 2>&1; then
+    echo "latforge needs these packages (Debian's names):$missing" >&2
+    [ "$action" = install ] || echo "Install them, or let 'make demo' or 'make test' do it." >&2
+    exit 1
+fi
+echo "Installing with apt:$missing"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,34 @@
+/* What the runtime and a generated kernel agree on. Both compile this file. */
+#ifndef LF_ABI_H
+#define LF_ABI_H
+
+/* Sites that are stored, and worked on, side by side: a warp. */
+#define LF_TILE 32
+
+/* A native fixed-point spinor keeps its float step inside the site, after the integers. */
+#define LF_STEP_OFFSET(reals, real_bytes) (((reals) * (real_bytes) + 3) / 4 * 4)
+
+/* A result is 32-bit digits at fixed binary positions, then the number of the highest one in use (or the
+ * bits of a maximum). Only the top LF_SUM_DIGITS are complete. Digit k has weight 2^(32 k - LF_SUM_BIAS). */
+#define LF_SUM_DIGITS 3
+#define LF_SUM_TOP 67
+#define LF_SUM_WORDS 68
+#define LF_SUM_BIAS 1107
+#define LF_SUM_NOT_FINITE 127
+
+/* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 bytes each. */
+typedef struct {
+    int extent[4];
+    unsigned span;  /* sites of one parity in a slice; without sums per slice, the lattice is one slice */
+    unsigned units; /* tiles to work on in a slice, over all parities */
+    int first_parity, parities;
+    unsigned long long *results; /* [slice][result][LF_SUM_WORDS] */
+} lf_geometry;
+
+typedef struct {
+    char *even, *odd;
+    unsigned long long plane; /* bytes to the next direction of native links, or to a plain spinor's steps */
+    double scale;
+} lf_view;
+
+#endif

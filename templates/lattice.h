@@ -1,0 +1,71 @@
+/* Sites and steps between them. Stencils learn of the lattice's shape and edges only from here. */
+#include "abi.h"
+#include "target.h"
+
+typedef struct {
+    int at[4];
+    unsigned number; /* lexicographic; half of it is the index within the parity */
+    int parity;
+} lf_site;
+
+LF_INLINE int lf_pick(int mu, int x, int y, int z, int t)
+{
+    /* Indexing an array by a run-time mu would move it out of registers. */
+    return mu == 0 ? x : mu == 1 ? y : mu == 2 ? z : t;
+}
+
+LF_INLINE int lf_extent(const lf_geometry *g, int mu)
+{
+    return LF_X ? lf_pick(mu, LF_X, LF_Y, LF_Z, LF_T)
+                : lf_pick(mu, g->extent[0], g->extent[1], g->extent[2], g->extent[3]);
+}
+
+LF_INLINE int lf_coordinate(lf_site x, int mu)
+{
+    return lf_pick(mu, x.at[0], x.at[1], x.at[2], x.at[3]);
+}
+
+LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
+{
+    const unsigned half_row = (unsigned)lf_extent(g, 0) / 2;
+    const unsigned ny = (unsigned)lf_extent(g, 1), nz = (unsigned)lf_extent(g, 2);
+    const unsigned row = index / half_row;
+    lf_site x;
+    x.at[1] = (int)(row % ny);
+    x.at[2] = (int)(row / ny % nz);
+    x.at[3] = (int)(row / ny / nz);
+    const unsigned shift = (unsigned)(x.at[1] + x.at[2] + x.at[3] + parity) & 1;
+    x.at[0] = (int)(2 * (index % half_row) + shift);
+    x.number = 2 * index + shift;
+    x.parity = parity;
+    return x;
+}
+
+/* Signed count of the edges passed on the way `hop` sites along mu. Three hops can pass two edges. */
+LF_INLINE int lf_wraps(const lf_geometry *g, lf_site x, int mu, int hop)
+{
+    const int extent = lf_extent(g, mu), to = lf_coordinate(x, mu) + hop;
+    if (hop > 0)
+        return (to >= extent) + (hop > extent && to >= 2 * extent);
+    return -(to < 0) - (-hop > extent && to < -extent);
+}
+
+/* The site `hop` along mu, for |hop| up to 4. */
+LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
+{
+    const int nx = lf_extent(g, 0), nxy = nx * lf_extent(g, 1), nxyz = nxy * lf_extent(g, 2);
+    const int moved = hop - lf_wraps(g, x, mu, hop) * lf_extent(g, mu);
+    x.at[0] += mu == 0 ? moved : 0;
+    x.at[1] += mu == 1 ? moved : 0;
+    x.at[2] += mu == 2 ? moved : 0;
+    x.at[3] += mu == 3 ? moved : 0;
+    x.number += (unsigned)(moved * lf_pick(mu, 1, nx, nxy, nxyz));
+    x.parity ^= hop & 1;
+    return x;
+}
+
+/* Whether a hop takes the sign of the time boundary. */
+LF_INLINE int lf_crosses_time_boundary(const lf_geometry *g, lf_site x, int mu, int hop)
+{
+    return mu == 3 && (lf_wraps(g, x, mu, hop) & 1);
+}

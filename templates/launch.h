@@ -1,0 +1,124 @@
+/* Runs lf_body() for every site, role and phase, and gathers the results. It follows the kernel's text. */
+
+#define LF_SUM_SLOTS (LF_RESULTS ? LF_RESULTS : 1)
+
+#if LF_PHASES > 1
+typedef lf_shared lf_tile_memory;
+#else
+typedef char lf_tile_memory;
+#endif
+
+LF_INLINE int lf_is_maximum(int result)
+{
+    return (LF_MAXIMA >> result) & 1;
+}
+
+LF_INLINE lf_word *lf_result_words(const lf_args *a, unsigned slice, int result)
+{
+    return a->g.results + ((lf_word)slice * LF_RESULTS + (lf_word)result) * LF_SUM_WORDS;
+}
+
+#ifdef __CUDACC__
+
+LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
+{
+    if (is_maximum) {
+        for (int distance = LF_TILE / 2; distance; distance /= 2)
+            sum.digit[0] = max(sum.digit[0], __shfl_xor_sync(~0u, sum.digit[0], distance));
+        return sum;
+    }
+    int top = sum.top;
+#if __CUDA_ARCH__ >= 800
+    top = __reduce_max_sync(~0u, top);
+#else
+    for (int distance = LF_TILE / 2; distance; distance /= 2)
+        top = max(top, __shfl_xor_sync(~0u, top, distance));
+#endif
+    sum = lf_sum_raise(sum, top);
+#pragma unroll
+    for (int k = 0; k < LF_SUM_DIGITS; k++)
+        for (int distance = LF_TILE / 2; distance; distance /= 2)
+            sum.digit[k] += __shfl_xor_sync(~0u, sum.digit[k], distance);
+    return sum;
+}
+
+LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
+{
+    __shared__ lf_sum of_warp[LF_SUM_SLOTS][LF_MAX_THREADS / LF_TILE];
+    const unsigned lane = threadIdx.x % LF_TILE, warp = threadIdx.x / LF_TILE;
+#pragma unroll
+    for (int i = 0; i < LF_RESULTS; i++) {
+        const lf_sum total = lf_warp_total(sums[i], lf_is_maximum(i));
+        if (lane == 0)
+            of_warp[i][warp] = total;
+    }
+    __syncthreads();
+    if (warp != 0)
+        return;
+#pragma unroll
+    for (int i = 0; i < LF_RESULTS; i++) {
+        const lf_sum part = lane < blockDim.x / LF_TILE ? of_warp[i][lane] : lf_sum_zero();
+        const lf_sum total = lf_warp_total(part, lf_is_maximum(i));
+        if (lane == 0)
+            lf_sum_publish(lf_result_words(a, blockIdx.y, i), total, lf_is_maximum(i));
+    }
+}
+
+/* A warp is one role of one tile. A block holds whole tiles, and strides over the slice blockIdx.y. */
+extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
+{
+    __shared__ lf_tile_memory memory[LF_MAX_THREADS / (LF_TILE * LF_ROLES)];
+    const unsigned warp = threadIdx.x / LF_TILE, tiles = blockDim.x / (LF_TILE * LF_ROLES);
+    lf_sum sums[LF_SUM_SLOTS];
+#pragma unroll
+    for (int i = 0; i < LF_SUM_SLOTS; i++)
+        sums[i] = lf_sum_zero();
+    lf_thread t;
+    t.lane = (int)(threadIdx.x % LF_TILE);
+    t.role = (int)(warp % LF_ROLES);
+    t.shared = &memory[warp / LF_ROLES];
+    t.sums = sums;
+    const unsigned stride = gridDim.x * tiles;
+#pragma unroll 1
+    for (unsigned first = blockIdx.x * tiles; first < args.g.units; first += stride) {
+        const int has_site =
+            lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + warp / LF_ROLES);
+#pragma unroll
+        for (int phase = 0; phase < LF_PHASES; phase++) {
+            t.phase = phase;
+            if (has_site)
+                lf_body(&args, &t);
+            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < args.g.units))
+                __syncthreads();
+        }
+    }
+    if (LF_RESULTS)
+        lf_block_publish(&args, sums);
+}
+
+#else
+
+/* One CPU thread's share: the tiles from `first` up to `end` of one slice. */
+void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
+{
+    lf_tile_memory memory;
+    lf_sum sums[LF_SUM_SLOTS];
+    for (int i = 0; i < LF_SUM_SLOTS; i++)
+        sums[i] = lf_sum_zero();
+    lf_thread t;
+    t.shared = &memory;
+    t.sums = sums;
+    for (unsigned unit = first; unit < end; unit++)
+        for (t.phase = 0; t.phase < LF_PHASES; t.phase++)
+            for (int turn = 0; turn < LF_TILE * LF_ROLES; turn++) {
+                const int thread = reversed ? LF_TILE * LF_ROLES - 1 - turn : turn;
+                t.lane = thread % LF_TILE;
+                t.role = thread / LF_TILE % LF_ROLES;
+                if (lf_thread_place(&t, &a->g, slice, unit))
+                    lf_body(a, &t);
+            }
+    for (int i = 0; i < LF_RESULTS; i++)
+        lf_sum_publish(lf_result_words(a, slice, i), sums[i], lf_is_maximum(i));
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* Complex arithmetic. */
+#include "target.h"
+
+typedef struct {
+    lf_real re, im;
+} lf_complex;
+
+/* The larger of the two, or NaN if either is. */
+LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+{
+    return a > b || a != a ? a : b;
+}
+
+LF_INLINE lf_complex lf_complex_of(lf_real re, lf_real im)
+{
+    lf_complex z = {re, im};
+    return z;
+}
+
+LF_INLINE lf_complex lf_conj(lf_complex z)
+{
+    return lf_complex_of(z.re, -z.im);
+}
+
+LF_INLINE lf_complex lf_negate(lf_complex z)
+{
+    return lf_complex_of(-z.re, -z.im);
+}
+
+LF_INLINE lf_complex lf_scale(lf_real a, lf_complex z)
+{
+    return lf_complex_of(a * z.re, a * z.im);
+}
+
+/* a x + y */
+LF_INLINE lf_complex lf_axpy(lf_real a, lf_complex x, lf_complex y)
+{
+    return lf_complex_of(lf_fma(a, x.re, y.re), lf_fma(a, x.im, y.im));
+}
+
+LF_INLINE lf_complex lf_times(lf_complex a, lf_complex b)
+{
+    return lf_complex_of(lf_fma(a.re, b.re, -(a.im * b.im)), lf_fma(a.re, b.im, a.im * b.re));
+}
+
+/* a b + c */
+LF_INLINE lf_complex lf_times_add(lf_complex a, lf_complex b, lf_complex c)
+{
+    return lf_complex_of(lf_fma(a.re, b.re, lf_fma(-a.im, b.im, c.re)),
+                         lf_fma(a.re, b.im, lf_fma(a.im, b.re, c.im)));
+}
+
+LF_INLINE lf_real lf_norm(lf_complex z)
+{
+    return lf_fma(z.re, z.re, z.im * z.im);
+}
+
+/* The larger of `so_far` and the magnitudes of both parts. */
+LF_INLINE lf_real lf_largest_part(lf_real so_far, lf_complex z)
+{
+    return lf_max(so_far, lf_max(lf_abs(z.re), lf_abs(z.im)));
+}

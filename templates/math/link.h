@@ -1,0 +1,146 @@
+/* Nc x Nc complex matrices. */
+#include "math/spinor.h"
+
+#define LF_ELEMENTS (LF_NC * LF_NC)
+
+typedef struct {
+    lf_complex e[LF_ELEMENTS]; /* row by row */
+} lf_link;
+
+LF_INLINE lf_link lf_link_diagonal(lf_real value)
+{
+    lf_link u;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        u.e[i] = lf_complex_of(i % (LF_NC + 1) ? 0 : value, 0);
+    return u;
+}
+
+LF_INLINE lf_link lf_link_scale(lf_real a, lf_link u)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        u.e[i] = lf_scale(a, u.e[i]);
+    return u;
+}
+
+/* a u + v */
+LF_INLINE lf_link lf_link_axpy(lf_real a, lf_link u, lf_link v)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        v.e[i] = lf_axpy(a, u.e[i], v.e[i]);
+    return v;
+}
+
+LF_INLINE lf_link lf_dagger(lf_link u)
+{
+    lf_link d;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        d.e[i] = lf_conj(u.e[i % LF_NC * LF_NC + i / LF_NC]);
+    return d;
+}
+
+LF_INLINE lf_link lf_link_times(lf_link u, lf_link v)
+{
+    lf_link w;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++) {
+        const int row = i - i % LF_NC, column = i % LF_NC;
+        w.e[i] = lf_times(u.e[row], v.e[column]);
+        LF_UNROLL
+        for (int k = 1; k < LF_NC; k++)
+            w.e[i] = lf_times_add(u.e[row + k], v.e[k * LF_NC + column], w.e[i]);
+    }
+    return w;
+}
+
+/* u v + sum, on each spin */
+LF_INLINE lf_spinor lf_link_apply(lf_link u, lf_spinor v, lf_spinor sum)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++) {
+        const int colour = i % LF_NC;
+        LF_UNROLL
+        for (int k = 0; k < LF_NC; k++)
+            sum.e[i] = lf_times_add(u.e[colour * LF_NC + k], v.e[i - colour + k], sum.e[i]);
+    }
+    return sum;
+}
+
+LF_INLINE lf_real lf_real_trace(lf_link u)
+{
+    lf_real sum = 0;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i += LF_NC + 1)
+        sum += u.e[i].re;
+    return sum;
+}
+
+/* Re Tr u v^+ */
+LF_INLINE lf_real lf_link_real_dot(lf_link u, lf_link v)
+{
+    lf_real sum = 0;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        sum = lf_fma(u.e[i].re, v.e[i].re, lf_fma(u.e[i].im, v.e[i].im, sum));
+    return sum;
+}
+
+LF_INLINE lf_real lf_link_largest(lf_link u)
+{
+    lf_real largest = 0;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        largest = lf_largest_part(largest, u.e[i]);
+    return largest;
+}
+
+#if LF_NC == 3
+
+/* Element k of row 0 x row 1. */
+LF_INLINE lf_complex lf_cofactor(lf_link u, int k)
+{
+    const int i = (k + 1) % 3, j = (k + 2) % 3;
+    return lf_times_add(u.e[i], u.e[3 + j], lf_negate(lf_times(u.e[j], u.e[3 + i])));
+}
+
+LF_INLINE lf_complex lf_determinant(lf_link u)
+{
+    const lf_complex first = lf_times(lf_cofactor(u, 0), u.e[6]);
+    return lf_times_add(lf_cofactor(u, 2), u.e[8], lf_times_add(lf_cofactor(u, 1), u.e[7], first));
+}
+
+#else
+
+/* Gaussian elimination with partial pivoting. */
+LF_RARE lf_complex lf_determinant(lf_link u)
+{
+    lf_complex det = lf_complex_of(1, 0);
+    for (int k = 0; k < LF_NC; k++) {
+        int best = k;
+        for (int row = k + 1; row < LF_NC; row++)
+            if (lf_norm(u.e[row * LF_NC + k]) > lf_norm(u.e[best * LF_NC + k]))
+                best = row;
+        for (int column = k; column < LF_NC; column++) {
+            const lf_complex held = u.e[k * LF_NC + column];
+            u.e[k * LF_NC + column] = u.e[best * LF_NC + column];
+            u.e[best * LF_NC + column] = held;
+        }
+        const lf_complex pivot = u.e[k * LF_NC + k];
+        det = lf_times(det, best == k ? pivot : lf_negate(pivot));
+        if (lf_norm(pivot) == 0)
+            break;
+        const lf_complex minus_inverse = lf_scale(-1 / lf_norm(pivot), lf_conj(pivot));
+        for (int row = k + 1; row < LF_NC; row++) {
+            const lf_complex factor = lf_times(u.e[row * LF_NC + k], minus_inverse);
+            for (int column = k + 1; column < LF_NC; column++)
+                u.e[row * LF_NC + column] =
+                    lf_times_add(factor, u.e[k * LF_NC + column], u.e[row * LF_NC + column]);
+        }
+    }
+    return det;
+}
+
+#endif

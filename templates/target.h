@@ -1,0 +1,118 @@
+/* The words and operations that differ between the GPU and the CPU. */
+
+#if LF_ARITHMETIC_BITS == 64
+typedef double lf_real;
+#else
+typedef float lf_real;
+#endif
+typedef unsigned long long lf_word;
+
+#ifdef __CUDACC__
+
+#define LF_INLINE __device__ __forceinline__
+#define LF_RARE __device__ __noinline__
+#define LF_MATH(name) name
+/* Unrolling keeps a site in registers. Past some size it cannot, and only costs compile time. */
+#if LF_RECORD_REALS <= 128
+#define LF_UNROLL _Pragma("unroll")
+#define LF_UNROLL_AXES _Pragma("unroll")
+#else
+#define LF_UNROLL _Pragma("unroll 1")
+#define LF_UNROLL_AXES _Pragma("unroll 1")
+#endif
+
+typedef uint4 lf_bytes16;
+typedef uint2 lf_bytes8;
+
+/* A streamed read is the first to leave the caches, which keeps them for data that is read again. */
+#define LF_READ(to, type, from, streamed)                                                                    \
+    ((to) = (streamed) ? __ldcs((const type *)(from)) : *(const type *)(from))
+#define LF_WRITE(to, type, from) (*(type *)(to) = (from))
+
+LF_INLINE lf_word lf_double_bits(double x)
+{
+    return (lf_word)__double_as_longlong(x);
+}
+
+/* 1/x to an ulp or two, for x of order one: a full division would add a branch to a stencil. */
+LF_INLINE lf_real lf_reciprocal(lf_real x)
+{
+    lf_real r;
+#if LF_ARITHMETIC_BITS == 64
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    const double miss = fma(-x, r, 1.0);
+    r = fma(r, fma(miss, miss, miss), r);
+#else
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+#endif
+    return r;
+}
+
+LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
+{
+    atomicAdd(to, value);
+}
+
+LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
+{
+    atomicMax(to, value);
+}
+
+#else
+
+#define LF_INLINE static inline __attribute__((always_inline, unused))
+#define LF_RARE static __attribute__((noinline, unused))
+#if LF_ARITHMETIC_BITS == 64
+#define LF_MATH(name) __builtin_##name
+#else
+#define LF_MATH(name) __builtin_##name##f
+#endif
+#if LF_NC <= 3 && !defined(__clang__)
+#define LF_UNROLL _Pragma("GCC unroll 24")
+#else
+#define LF_UNROLL
+#endif
+#define LF_UNROLL_AXES
+
+typedef struct {
+    lf_word half[2];
+} lf_bytes16;
+typedef lf_word lf_bytes8;
+
+#define LF_READ(to, type, from, streamed) ((void)(streamed), __builtin_memcpy(&(to), from, sizeof(type)))
+#define LF_WRITE(to, type, from) __builtin_memcpy(to, &(from), sizeof(type))
+
+LF_INLINE lf_word lf_double_bits(double x)
+{
+    lf_word bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+LF_INLINE lf_real lf_reciprocal(lf_real x)
+{
+    return 1 / x;
+}
+
+LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
+{
+    __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
+
+LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
+{
+    lf_word seen = __atomic_load_n(to, __ATOMIC_RELAXED);
+    while (seen < value &&
+           !__atomic_compare_exchange_n(to, &seen, value, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+#endif
+
+/* Contraction is off on both targets, so these are the only fused multiply-adds. */
+#define lf_fma LF_MATH(fma)
+#define lf_abs LF_MATH(fabs)
+#define lf_sqrt LF_MATH(sqrt)
+#define lf_round LF_MATH(rint)
+#define lf_cos LF_MATH(cos)
+#define lf_acos LF_MATH(acos)

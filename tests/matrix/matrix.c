@@ -1,0 +1,44 @@
+#include "tests/matrix/matrix.h"
+
+#include <stdio.h>
+
+static bool forms_agree(trial *t)
+{
+    const uint64_t first = t->fingerprint;
+    for (int form = 0; form < t->call.variant->form_count; form++)
+        for (int odd_shape = 0; odd_shape < 2; odd_shape++) {
+            const lf_launch_config config = {
+                .size = sizeof config, .form = form, .grid = odd_shape ? 3 : 0, .reversed = odd_shape};
+            if (!trial_accept(t, lf_kernel_configure(t->kernel, &config)) || !trial_judge(t))
+                return false;
+            if (t->fingerprint != first) {
+                snprintf(t->verdict->failure, sizeof t->verdict->failure,
+                         "form %d with grid %d gives other bits than the first launch", form, config.grid);
+                return false;
+            }
+        }
+    return true;
+}
+
+bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v)
+{
+    static const int long_extents[4] = {8, 10, 12, 14}, short_extents[4] = {6, 2, 10, 2};
+    dims = variant->dims[0] ? variant->dims : dims;
+    const struct {
+        const int *dims;
+        bool low_integers, all_forms;
+    } rounds[] = {{dims ? NULL : long_extents, false, false},
+                  {dims ? dims : short_extents, true, false},
+                  {dims ? dims : short_extents, false, true}};
+    *v = (verdict){0};
+    bool passed = true;
+    for (size_t i = 0; passed && i < sizeof rounds / sizeof *rounds; i++) {
+        if (!rounds[i].dims)
+            continue;
+        trial t;
+        passed = trial_open(&t, context, variant, rounds[i].dims, rounds[i].low_integers, v) &&
+                 trial_judge(&t) && (!rounds[i].all_forms || forms_agree(&t));
+        trial_close(&t);
+    }
+    return passed;
+}

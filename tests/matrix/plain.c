@@ -1,0 +1,191 @@
+#include "tests/matrix/plain.h"
+
+#include <math.h>
+#include <string.h>
+
+static int64_t stride(const int dims[4], int mu)
+{
+    return mu ? dims[mu - 1] * stride(dims, mu - 1) : 1;
+}
+
+int plain_coordinate(const int dims[4], int64_t site, int mu)
+{
+    return (int)(site / stride(dims, mu) % dims[mu]);
+}
+
+int plain_parity(const int dims[4], int64_t site)
+{
+    int64_t sum = 0;
+    for (int mu = 0; mu < 4; site /= dims[mu++])
+        sum += site % dims[mu];
+    return (int)(sum % 2);
+}
+
+int64_t plain_neighbour(const int dims[4], int64_t site, int mu, int hop)
+{
+    const int from = plain_coordinate(dims, site, mu), to = ((from + hop) % dims[mu] + dims[mu]) % dims[mu];
+    return site + (to - from) * stride(dims, mu);
+}
+
+void plain_identity(int n, cplx *out)
+{
+    for (int i = 0; i < n * n; i++)
+        out[i] = i / n == i % n;
+}
+
+void plain_multiply(int n, cplx *u, const cplx *v, bool dagger)
+{
+    cplx product[n * n];
+    for (int row = 0; row < n; row++)
+        for (int column = 0; column < n; column++) {
+            cplx sum = 0;
+            for (int k = 0; k < n; k++)
+                sum += u[row * n + k] * (dagger ? conj(v[column * n + k]) : v[k * n + column]);
+            product[row * n + column] = sum;
+        }
+    memcpy(u, product, sizeof product);
+}
+
+cplx plain_trace(int n, const cplx *u)
+{
+    cplx sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += u[i * n + i];
+    return sum;
+}
+
+static double squared(cplx z)
+{
+    return creal(z) * creal(z) + cimag(z) * cimag(z);
+}
+
+/* Gauss-Jordan on (u | 1). */
+cplx plain_invert(int n, const cplx *u, cplx *inverse)
+{
+    cplx rows[n][2 * n], det = 1;
+    for (int r = 0; r < n; r++)
+        for (int c = 0; c < 2 * n; c++)
+            rows[r][c] = c < n ? u[r * n + c] : c - n == r;
+    for (int k = 0; k < n; k++) {
+        int best = k;
+        for (int r = k; r < n; r++)
+            best = squared(rows[r][k]) > squared(rows[best][k]) ? r : best;
+        const cplx pivot = rows[best][k], reciprocal = 1 / pivot;
+        det *= best == k ? pivot : -pivot;
+        for (int c = 0; c < 2 * n; c++) {
+            const cplx held = rows[best][c];
+            rows[best][c] = rows[k][c];
+            rows[k][c] = held * reciprocal;
+        }
+        for (int r = 0; r < n; r++) {
+            const cplx factor = r == k ? 0 : rows[r][k];
+            for (int c = 0; c < 2 * n; c++)
+                rows[r][c] -= factor * rows[k][c];
+        }
+    }
+    for (int i = 0; inverse && i < n * n; i++)
+        inverse[i] = rows[i / n][n + i % n];
+    return det;
+}
+
+void plain_unitarise(int n, cplx *u, bool special)
+{
+    for (int r = 0; r < n; r++) {
+        /* The second pass removes what rounding left of the first. */
+        for (int turn = 0; turn < 2 * r; turn++) {
+            const int earlier = turn % r;
+            cplx along = 0;
+            for (int c = 0; c < n; c++)
+                along += conj(u[earlier * n + c]) * u[r * n + c];
+            for (int c = 0; c < n; c++)
+                u[r * n + c] -= along * u[earlier * n + c];
+        }
+        double length2 = 0;
+        for (int c = 0; c < n; c++)
+            length2 += squared(u[r * n + c]);
+        for (int c = 0; c < n; c++)
+            u[r * n + c] /= sqrt(length2);
+    }
+    const cplx det = special ? plain_invert(n, u, NULL) : 1;
+    for (int c = 0; c < n; c++)
+        u[(n - 1) * n + c] *= conj(det);
+}
+
+/* Newton's iteration, X <- (X + X^-+) / 2. */
+void plain_polar(int n, const cplx *u, cplx *out)
+{
+    cplx inverse[n * n], before[n * n];
+    memcpy(out, u, sizeof before);
+    for (int step = 0; step < 200; step++) {
+        memcpy(before, out, sizeof before);
+        plain_invert(n, out, inverse);
+        for (int i = 0; i < n * n; i++)
+            out[i] = (out[i] + conj(inverse[i % n * n + i / n])) / 2;
+        if (plain_distance((int64_t)n * n, out, before) < 1e-10)
+            break;
+    }
+}
+
+double plain_distance(int64_t count, const cplx *a, const cplx *b)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const cplx difference = a[i] - (b ? b[i] : 0);
+        const double re = fabs(creal(difference)), im = fabs(cimag(difference));
+        if (isnan(re + im))
+            return INFINITY;
+        largest = re > largest ? re : largest;
+        largest = im > largest ? im : largest;
+    }
+    return largest;
+}
+
+/* SplitMix64 */
+uint64_t random_bits(uint64_t *state)
+{
+    uint64_t z = *state += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+}
+
+double random_uniform(uint64_t *state)
+{
+    return (double)(random_bits(state) >> 11) * 0x1p-52 - 1;
+}
+
+cplx random_complex(uint64_t *state)
+{
+    const double re = random_uniform(state);
+    return re + I * random_uniform(state);
+}
+
+void random_unitary(uint64_t *state, int n, bool special, cplx *u)
+{
+    for (int i = 0; i < n * n; i++)
+        u[i] = random_complex(state);
+    plain_unitarise(n, u, special);
+}
+
+void random_awkward_unitary(uint64_t *state, int n, bool special, cplx *u)
+{
+    const cplx quarter_turns[] = {1, I, -1, -I};
+    const uint64_t style = random_bits(state);
+    const bool permuted = style & 1, phased = style & 2, any_phase = style & 4, disturbed = style & 8;
+    plain_identity(n, u);
+    for (int r = n - 1; r >= 0; r--) {
+        const int other = permuted ? (int)(random_bits(state) % (unsigned)(r + 1)) : r;
+        const cplx phase = !phased     ? 1
+                           : any_phase ? cexp(I * M_PI * random_uniform(state))
+                                       : quarter_turns[random_bits(state) % 4];
+        for (int c = 0; c < n; c++) {
+            const cplx held = u[other * n + c];
+            u[other * n + c] = u[r * n + c];
+            u[r * n + c] = phase * held;
+        }
+    }
+    const double noise = disturbed ? pow(10, -9 + 8 * random_uniform(state)) : 0;
+    for (int i = 0; i < n * n; i++)
+        u[i] += noise * random_complex(state);
+    plain_unitarise(n, u, special);
+}

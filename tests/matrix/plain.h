@@ -1,0 +1,46 @@
+/* Plain double-precision lattice arithmetic, which shares no code with the templates.
+ * Sites are numbered lexicographically, and matrices are n x n, row by row. */
+#ifndef TESTS_MATRIX_PLAIN_H
+#define TESTS_MATRIX_PLAIN_H
+
+#include <complex.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef double complex cplx;
+
+int plain_coordinate(const int dims[4], int64_t site, int mu);
+int plain_parity(const int dims[4], int64_t site);
+int64_t plain_neighbour(const int dims[4], int64_t site, int mu, int hop);
+
+void plain_identity(int n, cplx *out);
+
+/* u = u v, or u v^+ if `dagger`. */
+void plain_multiply(int n, cplx *u, const cplx *v, bool dagger);
+cplx plain_trace(int n, const cplx *u);
+
+/* Returns the determinant. `inverse` may be NULL. */
+cplx plain_invert(int n, const cplx *u, cplx *inverse);
+
+/* Gram-Schmidt on the rows; then, if `special`, the last row takes the phase that makes det 1. */
+void plain_unitarise(int n, cplx *u, bool special);
+
+/* The unitary factor of a matrix that is not singular. */
+void plain_polar(int n, const cplx *u, cplx *out);
+
+/* The largest real or imaginary part of a - b, or of a if b is NULL. Infinity if any is NaN. */
+double plain_distance(int64_t count, const cplx *a, const cplx *b);
+
+/* Seeded random numbers: any `state` starts its own sequence. Uniform ones are in [-1, 1). */
+uint64_t random_bits(uint64_t *state);
+double random_uniform(uint64_t *state);
+cplx random_complex(uint64_t *state);
+
+/* In SU(n) if `special`, else in U(n). */
+void random_unitary(uint64_t *state, int n, bool special, cplx *u);
+
+/* The same, but from where compression goes wrong: unit, diagonal and permutation matrices, and ones that
+ * are a little off those. */
+void random_awkward_unitary(uint64_t *state, int n, bool special, cplx *u);
+
+#endif

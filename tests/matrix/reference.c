@@ -1,0 +1,278 @@
+#include "tests/matrix/reference.h"
+
+#include <math.h>
+#include <string.h>
+
+/* -1 if this variant has no such argument. */
+static int position(const host_call *call, const char *name)
+{
+    for (int i = 0; i < call->variant->parameter_count; i++)
+        if (strcmp(call->arguments[i].parameter->name, name) == 0)
+            return i;
+    return -1;
+}
+
+static const cplx *input(const host_call *call, const char *name, int64_t site)
+{
+    const host_argument *a = &call->arguments[position(call, name)];
+    return a->before + site * a->site_size;
+}
+
+static cplx *output(const host_call *call, const char *name, int64_t site)
+{
+    const host_argument *a = &call->arguments[position(call, name)];
+    return a->after + site * a->site_size;
+}
+
+static double scalar(const host_call *call, const char *name)
+{
+    return call->arguments[position(call, name)].scalar;
+}
+
+static void contribute(const host_call *call, double *terms, const char *name, double value)
+{
+    const int i = position(call, name);
+    if (i >= 0)
+        terms[i] = call->arguments[i].parameter->is_maximum ? fmax(terms[i], value) : terms[i] + value;
+}
+
+static int64_t elements(const host_call *call)
+{
+    return (int64_t)call->variant->nc * call->variant->nc;
+}
+
+static int components(const host_call *call)
+{
+    return call->variant->ns * call->variant->nc;
+}
+
+static const cplx *link_in(const host_call *call, const char *name, int64_t site, int mu)
+{
+    return input(call, name, site) + mu * elements(call);
+}
+
+static cplx *link_out(const host_call *call, const char *name, int64_t site, int mu)
+{
+    return output(call, name, site) + mu * elements(call);
+}
+
+/* Multiplies `product` by the link of one step from *site, and moves there. */
+static void walk(const host_call *call, const char *name, cplx *product, int64_t *site, int mu, int sign)
+{
+    const int64_t next = plain_neighbour(call->dims, *site, mu, sign);
+    plain_multiply(call->variant->nc, product, link_in(call, name, sign > 0 ? *site : next, mu), sign < 0);
+    *site = next;
+}
+
+static double real_dot_at(int count, const cplx *x, const cplx *y)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += creal(conj(x[i]) * y[i]);
+    return sum;
+}
+
+static double hop_sign(const host_call *call, int64_t site, int mu, int hop)
+{
+    int minus_signs = (hop < 0) + lf_variant_option(call->variant, "dagger");
+    if (mu < 3)
+        minus_signs += plain_coordinate(call->dims, site, 3);
+    for (int nu = 0; mu < 3 && nu < mu; nu++)
+        minus_signs += plain_coordinate(call->dims, site, nu);
+    if (mu == 3 && scalar(call, "antiperiodic") != 0)
+        minus_signs +=
+            (int)fabs(floor((plain_coordinate(call->dims, site, 3) + hop) / (double)call->dims[3]));
+    return minus_signs % 2 ? -1 : 1;
+}
+
+static void staggered_dslash(const host_call *call, int64_t site, double *terms)
+{
+    static const int hops[] = {1, -1, 3, -3};
+    const int n = call->variant->nc, hop_count = lf_variant_option(call->variant, "improved") ? 4 : 2;
+    const bool xpay = lf_variant_option(call->variant, "xpay");
+    cplx *out = output(call, "out", site);
+    for (int c = 0; c < n; c++)
+        out[c] = xpay ? scalar(call, "a") * input(call, "x", site)[c] : 0;
+    for (int k = 0; k < 4 * hop_count; k++) {
+        const int mu = k / hop_count, hop = hops[k % hop_count];
+        const int64_t there = plain_neighbour(call->dims, site, mu, hop);
+        const cplx *u = link_in(call, hop * hop == 1 ? "links" : "long_links", hop > 0 ? site : there, mu);
+        const cplx *in = input(call, "in", there);
+        const double sign = hop_sign(call, site, mu, hop);
+        for (int r = 0; r < n; r++)
+            for (int c = 0; c < n; c++)
+                out[r] += sign * (hop > 0 ? u[r * n + c] : conj(u[c * n + r])) * in[c];
+    }
+    if (xpay)
+        contribute(call, terms, "dot", real_dot_at(n, input(call, "x", site), out));
+}
+
+static void copy(const host_call *call, int64_t site, double *terms)
+{
+    (void)terms;
+    memcpy(output(call, "out", site), input(call, "in", site),
+           (size_t)call->arguments[0].site_size * sizeof(cplx));
+}
+
+static void axpby(const host_call *call, int64_t site, double *terms)
+{
+    cplx *out = output(call, "out", site);
+    for (int i = 0; i < components(call); i++)
+        out[i] =
+            scalar(call, "a") * input(call, "x", site)[i] + scalar(call, "b") * input(call, "y", site)[i];
+    contribute(call, terms, "norm", real_dot_at(components(call), out, out));
+}
+
+static void cg_advance(const host_call *call, int64_t site, double *terms)
+{
+    (void)terms;
+    const cplx *p = input(call, "p", site);
+    for (int i = 0; i < components(call); i++) {
+        output(call, "x", site)[i] = input(call, "x", site)[i] + scalar(call, "alpha") * p[i];
+        output(call, "p", site)[i] =
+            scalar(call, "gamma") * input(call, "r", site)[i] + scalar(call, "beta") * p[i];
+    }
+}
+
+static void real_dot(const host_call *call, int64_t site, double *terms)
+{
+    contribute(call, terms, "dot",
+               real_dot_at(components(call), input(call, "x", site), input(call, "y", site)));
+}
+
+static void norm2(const host_call *call, int64_t site, double *terms)
+{
+    const cplx *x = input(call, "x", site);
+    contribute(call, terms, "norm", real_dot_at(components(call), x, x));
+    contribute(call, terms, "largest", plain_distance(components(call), x, NULL));
+}
+
+static void source(const host_call *call, int64_t site, double *terms)
+{
+    (void)terms;
+    static const char *const axes[] = {"x", "y", "z", "t"};
+    bool lit = true;
+    for (int mu = 0; mu < 4; mu++) {
+        const int at = plain_coordinate(call->dims, site, mu);
+        lit &= mu < 3 && lf_variant_option(call->variant, "corner_wall") ? at % 2 == 0
+                                                                         : at == scalar(call, axes[mu]);
+    }
+    for (int i = 0; i < components(call); i++) {
+        const int spin = i / call->variant->nc, colour = i % call->variant->nc;
+        output(call, "out", site)[i] =
+            lit && spin == scalar(call, "spin") && colour == scalar(call, "colour");
+    }
+}
+
+static void link_staple(const host_call *call, int64_t site, double *terms)
+{
+    (void)terms;
+    cplx path[elements(call)];
+    for (int mu = 0; mu < 4; mu++) {
+        const int nu = (mu + (int)scalar(call, "turn")) % 4;
+        cplx *out = link_out(call, "out", site, mu);
+        for (int i = 0; i < elements(call); i++)
+            out[i] = scalar(call, "keep") * link_in(call, "base", site, mu)[i];
+        for (int side = -1; side <= 1; side += 2) {
+            const double weight = scalar(call, side > 0 ? "up" : "down");
+            int64_t at = site;
+            plain_identity(call->variant->nc, path);
+            walk(call, "u", path, &at, nu, side);
+            walk(call, "in", path, &at, mu, 1);
+            walk(call, "u", path, &at, nu, -side);
+            for (int i = 0; i < elements(call); i++)
+                out[i] += weight * path[i];
+        }
+    }
+}
+
+static void link_naik(const host_call *call, int64_t site, double *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < 4; mu++) {
+        cplx *out = link_out(call, "out", site, mu);
+        int64_t at = site;
+        plain_identity(call->variant->nc, out);
+        for (int step = 0; step < 3; step++)
+            walk(call, "u", out, &at, mu, 1);
+        for (int i = 0; i < elements(call); i++)
+            out[i] *= scalar(call, "c");
+    }
+}
+
+static void link_project(const host_call *call, int64_t site, double *terms)
+{
+    for (int mu = 0; mu < 4; mu++)
+        plain_polar(call->variant->nc, link_in(call, "in", site, mu), link_out(call, "out", site, mu));
+    contribute(call, terms, "by_svd", call->variant->nc == 3 ? 0 : 4);
+}
+
+static void link_reunitarise(const host_call *call, int64_t site, double *terms)
+{
+    memcpy(output(call, "u", site), input(call, "u", site), 4 * (size_t)elements(call) * sizeof(cplx));
+    for (int mu = 0; mu < 4; mu++)
+        plain_unitarise(call->variant->nc, link_out(call, "u", site, mu), true);
+    contribute(call, terms, "change",
+               plain_distance(4 * elements(call), output(call, "u", site), input(call, "u", site)));
+}
+
+static void plaquette(const host_call *call, int64_t site, double *terms)
+{
+    cplx loop[elements(call)];
+    for (int mu = 0; mu < 4; mu++)
+        for (int nu = 0; nu < mu; nu++) {
+            int64_t at = site;
+            plain_identity(call->variant->nc, loop);
+            for (int side = 0; side < 4; side++)
+                walk(call, "u", loop, &at, side % 2 ? nu : mu, side < 2 ? 1 : -1);
+            contribute(call, terms, mu == 3 ? "temporal" : "spatial",
+                       creal(plain_trace(call->variant->nc, loop)));
+        }
+}
+
+static void link_survey(const host_call *call, int64_t site, double *terms)
+{
+    const int n = call->variant->nc;
+    cplx v[n * n], square[n * n], one[n * n];
+    plain_identity(n, one);
+    for (int mu = 0; mu < 4; mu++) {
+        for (int i = 0; i < n * n; i++)
+            square[i] = v[i] = link_in(call, "u", site, mu)[i] / scalar(call, "scale");
+        plain_multiply(n, square, v, true);
+        const cplx det = plain_invert(n, v, NULL);
+        contribute(call, terms, "trace", creal(plain_trace(n, v)));
+        contribute(call, terms, "norm", creal(plain_trace(n, square)));
+        contribute(call, terms, "det", creal(det));
+        contribute(call, terms, "det2", creal(det * det));
+        contribute(call, terms, "largest", plain_distance(elements(call), v, NULL));
+        contribute(call, terms, "off_unitary", plain_distance(elements(call), square, one));
+        contribute(call, terms, "off_special", plain_distance(1, &det, one));
+    }
+}
+
+reference_kernel *reference_find(const char *kernel)
+{
+    static const struct {
+        const char *name;
+        reference_kernel *function;
+    } references[] = {
+        {"axpby", axpby},
+        {"cg_advance", cg_advance},
+        {"copy_links", copy},
+        {"copy_spinor", copy},
+        {"link_naik", link_naik},
+        {"link_project", link_project},
+        {"link_reunitarise", link_reunitarise},
+        {"link_staple", link_staple},
+        {"link_survey", link_survey},
+        {"norm2", norm2},
+        {"plaquette", plaquette},
+        {"real_dot", real_dot},
+        {"source", source},
+        {"staggered_dslash", staggered_dslash},
+    };
+    for (size_t i = 0; i < sizeof references / sizeof *references; i++)
+        if (strcmp(references[i].name, kernel) == 0)
+            return references[i].function;
+    return NULL;
+}

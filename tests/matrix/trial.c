@@ -1,0 +1,272 @@
+#include "tests/matrix/trial.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Not 1, so that a kernel which forgets a field's scale fails. No element of a link exceeds it. */
+static const double link_scale = 0.75;
+
+bool trial_accept(trial *t, lf_status status)
+{
+    if (status)
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s", lf_context_error(t->context));
+    return !status;
+}
+
+static void *allocate(trial *t, int64_t count, size_t size)
+{
+    void *memory = calloc((size_t)count, size);
+    if (!memory)
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "out of host memory for the reference");
+    return memory;
+}
+
+static bool includes(const trial *t, lf_parity parity, int64_t site)
+{
+    return parity == LF_BOTH || parity == (plain_parity(t->call.dims, site) ? LF_ODD : LF_EVEN);
+}
+
+static lf_parity parity_of(const trial *t, const lf_parameter *p)
+{
+    const lf_parity own = t->call.variant->parity;
+    if (p->field.kind == LF_LINKS || p->field.site_order == LF_LEXICOGRAPHIC || p->sites == LF_SITES_ALL ||
+        own == LF_BOTH)
+        return LF_BOTH;
+    return (p->sites == LF_SITES_SAME) == (own == LF_EVEN) ? LF_EVEN : LF_ODD;
+}
+
+/* Links are general matrices unless a compressed field holds them, or is written from them. */
+static void random_link(const trial *t, const lf_parameter *p, uint64_t *state, cplx *u)
+{
+    const int n = p->field.nc;
+    bool unitary = false, special = false;
+    for (int i = 0; i < t->call.variant->parameter_count; i++) {
+        const lf_parameter *holder = lf_variant_parameter(t->call.variant, i);
+        const int reals = holder == p || holder->writes ? holder->field.reconstruct : 0;
+        unitary |= reals;
+        special |= reals == 12 || reals == 8;
+    }
+    (random_bits(state) % 4 ? random_unitary : random_awkward_unitary)(state, n, special, u);
+    for (int i = 0; i < n * n; i++)
+        u[i] = link_scale * (unitary ? u[i] : 0.7 * u[i] + 0.28 / n * random_complex(state));
+}
+
+static void randomise(const trial *t, const host_argument *a, uint64_t seed)
+{
+    const int64_t volume = lf_lattice_volume(t->lattice);
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < volume; site++) {
+        uint64_t state = seed + (uint64_t)site;
+        state = random_bits(&state);
+        cplx *values = a->before + site * a->site_size;
+        const bool links = a->parameter->field.kind == LF_LINKS;
+        for (int64_t i = 0; i < a->site_size; i += links ? a->site_size / 4 : 1) {
+            if (links)
+                random_link(t, a->parameter, &state, values + i);
+            else
+                values[i] = random_complex(&state);
+        }
+    }
+}
+
+static bool make_device_field(trial *t, int i)
+{
+    const host_argument *a = &t->call.arguments[i];
+    lf_field_params params = a->parameter->field;
+    params.parity = parity_of(t, a->parameter);
+    params.scale = link_scale;
+    params.poison = true;
+    lf_field_destroy(t->fields[i]);
+    if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
+        return false;
+    t->args[i] = lf_arg_field(a->parameter->name, t->fields[i]);
+    const size_t reals = lf_field_reals(t->fields[i]);
+    if (!a->before || params.parity == LF_BOTH)
+        return !a->before || trial_accept(t, lf_field_load(t->fields[i], (const double *)a->before, reals));
+    cplx *half = allocate(t, (int64_t)reals, sizeof(double));
+    for (int64_t site = 0; half && site < lf_lattice_volume(t->lattice); site++)
+        if (includes(t, params.parity, site))
+            memcpy(half + site / 2 * a->site_size, a->before + site * a->site_size,
+                   (size_t)a->site_size * sizeof *half);
+    const bool loaded = half && trial_accept(t, lf_field_load(t->fields[i], (const double *)half, reals));
+    free(half);
+    return loaded;
+}
+
+static bool make_argument(trial *t, int i, bool low_integers)
+{
+    const lf_parameter *p = lf_variant_parameter(t->call.variant, i);
+    host_argument *a = &t->call.arguments[i];
+    uint64_t state = 2 * (uint64_t)i + low_integers;
+    if (p->kind == LF_ARG_REAL) {
+        const double draw = random_uniform(&state);
+        a->scalar = draw + copysign(0.5, draw);
+        t->args[i] = lf_arg_real(p->name, a->scalar);
+    } else if (p->kind == LF_ARG_INTEGER) {
+        /* A range as wide as any lattice is a coordinate's, and 1 lies on every lattice. */
+        const int64_t value = low_integers ? p->low : p->top > 1 << 20 ? 1 : p->top;
+        a->scalar = (double)value;
+        t->args[i] = lf_arg_integer(p->name, value);
+    } else if (p->kind == LF_ARG_RESULT) {
+        t->args[i] = lf_arg_result(p->name, t->results + (int64_t)i * t->call.dims[3]);
+    } else {
+        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_LINKS ? 4 * p->field.nc : p->field.ns);
+        const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
+        a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
+        a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
+        if (*t->verdict->failure)
+            return false;
+        if (p->reads)
+            randomise(t, a, random_bits(&state));
+        return p->writes || make_device_field(t, i);
+    }
+    return true;
+}
+
+static void total_terms(trial *t, const double *terms)
+{
+    const lf_variant *v = t->call.variant;
+    const int slices = v->per_slice ? t->call.dims[3] : 1;
+    const int64_t span = lf_lattice_volume(t->lattice) / slices;
+    for (int i = 0; i < v->parameter_count; i++)
+        for (int slice = 0; slice < slices && t->args[i].kind == LF_ARG_RESULT; slice++) {
+            const bool is_maximum = t->call.arguments[i].parameter->is_maximum;
+            long double total = 0, squares = 0;
+            for (int64_t site = slice * span; site < (slice + 1) * span; site++) {
+                const double term = terms[site * v->parameter_count + i];
+                total = is_maximum ? fmaxl(total, term) : total + term;
+                squares += term * term;
+            }
+            t->expected[i * t->call.dims[3] + slice] = (double)total;
+            t->size[i * t->call.dims[3] + slice] = (double)(fabsl(total) + (is_maximum ? 1 : sqrtl(squares)));
+        }
+}
+
+static bool run_reference(trial *t)
+{
+    const lf_variant *v = t->call.variant;
+    reference_kernel *reference = reference_find(v->kernel);
+    if (!reference) {
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s has no reference", v->kernel);
+        return false;
+    }
+    const int64_t volume = lf_lattice_volume(t->lattice);
+    double *terms = allocate(t, volume * v->parameter_count, sizeof *terms);
+    if (!terms)
+        return false;
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < volume; site++)
+        if (includes(t, v->parity, site))
+            reference(&t->call, site, terms + site * v->parameter_count);
+    total_terms(t, terms);
+    free(terms);
+    return true;
+}
+
+bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
+                bool low_integers, verdict *v)
+{
+    static const double tolerances[] = {
+        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
+    *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}};
+    if (!trial_accept(t, lf_lattice_get(context, dims, &t->lattice)) ||
+        !trial_accept(t, lf_kernel_from_variant(t->lattice, variant, &t->kernel)))
+        return false;
+    t->call.dims = lf_lattice_dims(t->lattice);
+    const int64_t table = (int64_t)MAX_ARGUMENTS * dims[3];
+    t->results = allocate(t, 3 * table, sizeof(double));
+    if (!t->results)
+        return false;
+    t->expected = t->results + table;
+    t->size = t->expected + table;
+    for (int i = 0; i < variant->parameter_count; i++) {
+        const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
+        if (p->kind == LF_ARG_FIELD)
+            v->tolerance = fmax(v->tolerance, tolerances[p->field.precision]);
+        if (!make_argument(t, i, low_integers))
+            return false;
+    }
+    return run_reference(t);
+}
+
+static void absorb(trial *t, const void *values, int64_t doubles)
+{
+    for (int64_t i = 0; i < doubles; i++) {
+        uint64_t bits;
+        memcpy(&bits, (const double *)values + i, sizeof bits);
+        bits ^= t->fingerprint;
+        t->fingerprint = random_bits(&bits);
+    }
+}
+
+static bool weigh(trial *t, const char *name, double miss, double size)
+{
+    verdict *v = t->verdict;
+    const double error = miss == 0 ? 0 : isnan(miss) ? INFINITY : miss / size;
+    const int *d = t->call.dims;
+    v->error = fmax(v->error, error);
+    if (error > v->tolerance)
+        snprintf(v->failure, sizeof v->failure, "%s is off by %.2e on %dx%dx%dx%d; allowed: %.0e", name,
+                 error, d[0], d[1], d[2], d[3], v->tolerance);
+    return error <= v->tolerance;
+}
+
+static bool judge_field(trial *t, int i)
+{
+    const host_argument *a = &t->call.arguments[i];
+    const size_t reals = lf_field_reals(t->fields[i]);
+    cplx *got = allocate(t, (int64_t)reals, sizeof(double));
+    bool good = got && trial_accept(t, lf_field_save(t->fields[i], (double *)got, reals));
+    double miss = 0, size = 0;
+    for (int64_t site = 0; good && site < lf_lattice_volume(t->lattice); site++) {
+        if (!includes(t, t->call.variant->parity, site))
+            continue;
+        const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? site : site / 2) * a->site_size;
+        miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
+        size = fmax(size, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
+        absorb(t, at, 2 * a->site_size);
+    }
+    free(got);
+    return good && weigh(t, a->parameter->name, miss, size);
+}
+
+static bool judge_result(trial *t, int i)
+{
+    for (int slice = 0; slice < (t->call.variant->per_slice ? t->call.dims[3] : 1); slice++) {
+        const int at = i * t->call.dims[3] + slice;
+        absorb(t, &t->results[at], 1);
+        if (!weigh(t, t->args[i].name, fabs(t->results[at] - t->expected[at]), t->size[at]))
+            return false;
+    }
+    return true;
+}
+
+bool trial_judge(trial *t)
+{
+    const int count = t->call.variant->parameter_count;
+    for (int i = 0; i < count; i++)
+        if (t->call.arguments[i].after && !make_device_field(t, i))
+            return false;
+    for (int i = 0; i < count * t->call.dims[3]; i++)
+        t->results[i] = NAN;
+    if (!trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args)))
+        return false;
+    t->fingerprint = 0;
+    for (int i = 0; i < count; i++)
+        if ((t->call.arguments[i].after && !judge_field(t, i)) ||
+            (t->args[i].kind == LF_ARG_RESULT && !judge_result(t, i)))
+            return false;
+    return true;
+}
+
+void trial_close(trial *t)
+{
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        lf_field_destroy(t->fields[i]);
+        free(t->call.arguments[i].before);
+        free(t->call.arguments[i].after);
+    }
+    free(t->results);
+}

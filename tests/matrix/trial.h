@@ -1,0 +1,35 @@
+/* One variant on one lattice, with random inputs, poisoned outputs and the reference's answer. */
+#ifndef TESTS_MATRIX_TRIAL_H
+#define TESTS_MATRIX_TRIAL_H
+
+#include "tests/matrix/reference.h"
+
+typedef struct {
+    double error, tolerance; /* the worst so far, relative to the size of the right answer */
+    char failure[2304];      /* empty while all is well */
+} verdict;
+
+typedef struct {
+    lf_context *context;
+    lf_lattice *lattice;
+    lf_kernel *kernel;
+    host_call call;
+    lf_arg args[MAX_ARGUMENTS + 1];
+    lf_field *fields[MAX_ARGUMENTS];
+    /* Each is [argument][time slice]. `size` is what a result's error is measured against. */
+    double *results, *expected, *size;
+    uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
+    verdict *verdict;
+} trial;
+
+/* These return whether all is well, and otherwise say why in the verdict.
+ * Integer arguments are at the top of their range, or at the bottom if `low_integers`. */
+bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
+                bool low_integers, verdict *v);
+
+/* Launches from fresh outputs, and compares with the reference. */
+bool trial_judge(trial *t);
+bool trial_accept(trial *t, lf_status status);
+void trial_close(trial *t);
+
+#endif
