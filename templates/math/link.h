@@ -100,16 +100,16 @@ LF_INLINE lf_real lf_link_largest(lf_link u)
 #if LF_NC == 3
 
 /* Element k of row 0 x row 1. */
-LF_INLINE lf_complex lf_cofactor(lf_link u, int k)
+LF_INLINE lf_complex lf_cofactor(const lf_link *u, int k)
 {
     const int i = (k + 1) % 3, j = (k + 2) % 3;
-    return lf_times_add(u.e[i], u.e[3 + j], lf_negate(lf_times(u.e[j], u.e[3 + i])));
+    return lf_times_add(u->e[i], u->e[3 + j], lf_negate(lf_times(u->e[j], u->e[3 + i])));
 }
 
 LF_INLINE lf_complex lf_determinant(lf_link u)
 {
-    const lf_complex first = lf_times(lf_cofactor(u, 0), u.e[6]);
-    return lf_times_add(lf_cofactor(u, 2), u.e[8], lf_times_add(lf_cofactor(u, 1), u.e[7], first));
+    const lf_complex first = lf_times(lf_cofactor(&u, 0), u.e[6]);
+    return lf_times_add(lf_cofactor(&u, 2), u.e[8], lf_times_add(lf_cofactor(&u, 1), u.e[7], first));
 }
 
 #else

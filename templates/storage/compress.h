@@ -55,9 +55,10 @@ LF_INLINE void lf_rows_decode(lf_link *u, const lf_real *code)
     lf_complex q[2];
     lf_sphere_decode(u->e, code, 3);
     lf_sphere_decode(q, code + 5, 2);
-    const lf_complex pivot = lf_complex_of(u->e[0].re + (code[0] < 0 ? -1 : 1), u->e[0].im);
+    const lf_real sign = code[0] < 0 ? -1 : 1;
+    const lf_complex pivot = lf_complex_of(u->e[0].re + sign, u->e[0].im);
     const lf_complex overlap = lf_times_add(q[0], lf_conj(u->e[1]), lf_times(q[1], lf_conj(u->e[2])));
-    const lf_complex factor = lf_scale(-lf_reciprocal(lf_norm(pivot)), lf_times(overlap, pivot));
+    const lf_complex factor = lf_scale(-sign * lf_reciprocal(lf_norm(pivot)), lf_times(overlap, pivot));
     u->e[3] = lf_times(factor, pivot);
     u->e[4] = lf_times_add(factor, u->e[1], q[0]);
     u->e[5] = lf_times_add(factor, u->e[2], q[1]);
@@ -96,7 +97,7 @@ LF_INLINE lf_link lf_expand(const lf_real *code, int reals, lf_real scale)
         lf_sphere_decode(&det, code + reals - 1, 1);
     LF_UNROLL
     for (int k = 0; k < 3; k++) {
-        const lf_complex special = lf_conj(lf_cofactor(u, k));
+        const lf_complex special = lf_conj(lf_cofactor(&u, k));
         u.e[6 + k] = reals % 2 ? lf_times(det, special) : special;
     }
     return lf_link_scale(scale, u);
