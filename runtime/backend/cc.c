@@ -109,18 +109,19 @@ static const char *instruction_set(void)
 
 static lf_status find_compiler(lf_cc *cc, lf_error *error)
 {
-    const char *chosen = getenv("LATFORGE_CC");
+    const char *chosen = getenv("LATFORGE_CC"), *flags = getenv("LATFORGE_CFLAGS");
     struct utsname system = {0};
     uname(&system);
     lf_text_print(&cc->command,
-                  "%s -std=c11 -O2 -fPIC -shared -ffp-contract=off -fno-math-errno -fno-tree-vectorize %s",
-                  chosen && chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set());
+                  "%s -std=c11 -O2 -fPIC -shared -ffp-contract=off -fno-math-errno -fno-tree-vectorize %s %s",
+                  chosen && chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set(),
+                  flags ? flags : "");
     LF_TRY(lf_text_check(&cc->command, error));
     lf_text_print(&cc->identity, "%s on %s\n", cc->command.data, system.machine);
     char *rest;
     for (char *word = strtok_r(cc->command.data, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
         if (cc->word_count == MAX_WORDS)
-            return LF_FAIL(error, LF_ERR_ARGUMENT, "LATFORGE_CC has too many words");
+            return LF_FAIL(error, LF_ERR_ARGUMENT, "LATFORGE_CC and LATFORGE_CFLAGS have too many words");
         cc->words[cc->word_count++] = word;
     }
     workspace w;

@@ -6,7 +6,7 @@
 
 typedef struct lf_cc lf_cc;
 
-/* The command is the words of LATFORGE_CC, or "cc". */
+/* The command is the words of LATFORGE_CC, or "cc"; those of LATFORGE_CFLAGS follow our own flags. */
 lf_status lf_cc_open(lf_cc **cc, lf_error *error);
 void lf_cc_close(lf_cc *cc);
 

@@ -1,0 +1,38 @@
+#!/bin/sh
+# lint.sh BUILD: format and static checks. The templates are checked as the units that they generate.
+set -eu
+build=$1
+sources() {
+    find cli examples generator include runtime templates tests -name "$1" | sort
+}
+
+echo "clang-format, shellcheck"
+sources '*.[ch]' | xargs clang-format --dry-run -Werror
+shellcheck scripts/*.sh .ci/run
+
+echo "clang-tidy"
+# One file a run: clang-tidy 14 carries state from one to the next.
+# shellcheck disable=SC2086 # LANGUAGE holds several flags
+sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE -fno-caret-diagnostics
+
+echo "templates"
+rm -rf "$build/gen"
+"$build/bin/latforge" gen tests/lint.json -o "$build/gen" >/dev/null
+for kernel in templates/kernels/*.json; do
+    grep -q "\"$(basename "$kernel" .json)\"" tests/lint.json || {
+        echo "tests/lint.json lacks $kernel" >&2
+        exit 1
+    }
+done
+strict="-std=c11 -Wall -Wextra -Wshadow -Wpedantic -Werror"
+# shellcheck disable=SC2086
+find "$build/gen" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -O1 -x c -c FILE -o /dev/null
+# shellcheck disable=SC2086
+find "$build/gen" -name '*.cu' -print0 |
+    xargs -0 -P "$JOBS" -I FILE clang-tidy --quiet --config-file=templates/.clang-tidy FILE -- -x c $strict -fno-caret-diagnostics
+if command -v nvcc >/dev/null 2>&1; then
+    find "$build/gen" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE nvcc -ptx -arch=sm_80 -Werror all-warnings FILE -o FILE.ptx
+else
+    echo "skipped: the GPU half of the templates, as there is no nvcc"
+fi
+echo "lint passed"

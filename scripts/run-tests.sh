@@ -1,0 +1,55 @@
+#!/bin/sh
+# run-tests.sh BUILD [full]: runs the test programs side by side, on each backend in BACKENDS (default: all that
+# work here), then the sanitized ones on the CPU. The last line counts the tests.
+set -eu
+
+# One job: run-tests.sh --job BACKEND PROGRAM [ARGUMENT...]
+if [ "$1" = --job ]; then
+    backend=$2
+    shift 2
+    log=$LOGS/$(echo "$backend $*" | tr '/ ' '__').log
+    case $1 in
+    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES= ;;
+    esac
+    start=$(date +%s)
+    if ! TEST_BACKEND=$backend "$@" >"$log" 2>&1; then
+        grep -v '# SKIP' "$log" | grep -q '^not ok' || echo "not ok - $1 ended abnormally" >>"$log"
+        grep -v '^ok' "$log"
+        printf 'FAILED  '
+    fi
+    echo "$backend $* ($(($(date +%s) - start)) s)"
+    sed -n 's/.*# SKIP/    skipped:/p' "$log"
+    exit 0
+fi
+
+build=$1
+coverage=${2:-pairwise}
+export LOGS="$build/test-logs"
+export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
+export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
+rm -rf "$LOGS"
+mkdir -p "$LOGS"
+backends=${BACKENDS:-$("$build/bin/latforge" info --backend cuda >/dev/null 2>&1 && echo cuda host || echo host)}
+
+list_jobs() {
+    for spec in kernelspecs/*.json; do
+        echo "$1 $2/tests/test_matrix $coverage $spec"
+    done
+    for source in tests/test_*.c; do
+        case $2/${source%.c} in
+        */test_matrix | */sanitized/tests/test_toolchain) ;;
+        *) echo "$1 $2/${source%.c}" ;;
+        esac
+    done
+}
+
+for backend in $backends; do
+    list_jobs "$backend" "$build"
+    [ "$backend" != host ] || list_jobs host "$build/sanitized"
+done | xargs -L 1 -P "${JOBS:-1}" "$0" --job
+
+cat "$LOGS"/*.log | awk '
+    /^(not )?ok.*# SKIP/ { skipped++; next }
+    /^ok/ { passed++ }
+    /^not ok/ { failed++ }
+    END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed || !passed }'

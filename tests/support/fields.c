@@ -1,0 +1,68 @@
+/* Making, filling and comparing fields. */
+#include "tests/support/support.h"
+
+lf_lattice *lattice_of(int x, int y, int z, int t)
+{
+    lf_lattice *lattice;
+    expect_ok(lf_lattice_get(context, (int[]){x, y, z, t}, &lattice));
+    return lattice;
+}
+
+lf_field *field_of(lf_lattice *lattice, lf_field_params params)
+{
+    lf_field *field;
+    params.size = sizeof params;
+    expect_ok(lf_field_create(lattice, &params, &field));
+    return field;
+}
+
+int64_t size_of(const lf_field *field)
+{
+    return (int64_t)lf_field_reals(field) / 2;
+}
+
+cplx *values_of(const lf_field *field)
+{
+    cplx *values = scratch((size_t)size_of(field), sizeof *values);
+    expect_ok(lf_field_save(field, (double *)values, lf_field_reals(field)));
+    return values;
+}
+
+lf_field *set_values(lf_field *field, const cplx *values)
+{
+    expect_ok(lf_field_load(field, (const double *)values, lf_field_reals(field)));
+    return field;
+}
+
+lf_field *fill_random(lf_field *field, uint64_t seed)
+{
+    cplx *values = scratch((size_t)size_of(field), sizeof *values);
+    for (int64_t i = 0; i < size_of(field); i++)
+        values[i] = random_complex(&seed);
+    return set_values(field, values);
+}
+
+lf_field *fill_gauge(lf_field *links, double roughness, uint64_t seed)
+{
+    const int n = lf_field_describe(links)->nc;
+    cplx *values = scratch((size_t)size_of(links), sizeof *values);
+    for (cplx *u = values; u < values + size_of(links); u += (int64_t)n * n) {
+        plain_identity(n, u);
+        for (int i = 0; i < n * n; i++)
+            u[i] += roughness * random_complex(&seed);
+        plain_unitarise(n, u, true);
+    }
+    return set_values(links, values);
+}
+
+double distance_between(const lf_field *a, const lf_field *b)
+{
+    expect_true(size_of(a) == size_of(b));
+    return plain_distance(size_of(a), values_of(a), values_of(b));
+}
+
+bool same_bits(const lf_field *a, const lf_field *b)
+{
+    return size_of(a) == size_of(b) &&
+           memcmp((char *)values_of(a), (char *)values_of(b), (size_t)size_of(a) * sizeof(cplx)) == 0;
+}

@@ -1,0 +1,160 @@
+/* The staggered solver: what it reaches, and what it says when it does not. */
+#include "tests/support/support.h"
+
+static lf_staggered *op;
+static lf_field *b, *x;
+static lf_solve_report report;
+
+static void prepare_on(const lf_field *gauge, lf_action action)
+{
+    const int nc = lf_field_describe(gauge)->nc;
+    expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
+                                  &op));
+    b = fill_random(spinor_field(lf_field_lattice(gauge), .nc = nc), 2);
+    x = spinor_field(lf_field_lattice(gauge), .nc = nc, .poison = true);
+}
+
+static lf_field *rough_gauge(int nc)
+{
+    return fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = nc), 0.4, 1);
+}
+
+static lf_status solve_with(lf_solve_params params)
+{
+    params.size = sizeof params;
+    report = (lf_solve_report){.size = sizeof report};
+    return lf_staggered_solve(op, &params, x, b, &report);
+}
+#define solve(...) solve_with((lf_solve_params){.mass = __VA_ARGS__})
+
+/* |b - M x| / |b|, with the norms taken on the host. */
+static double residual(double mass)
+{
+    lf_field *mx = field_of(lf_field_lattice(x), *lf_field_describe(x));
+    expect_ok(lf_staggered_apply(op, mass, mx, x));
+    const cplx *got = values_of(mx), *wanted = values_of(b);
+    long double miss = 0, size = 0;
+    for (int64_t i = 0; i < size_of(x); i++) {
+        miss += powl(cabs(wanted[i] - got[i]), 2);
+        size += powl(cabs(wanted[i]), 2);
+    }
+    return (double)sqrtl(miss / size);
+}
+
+DEFINE_TEST(every_inner_precision_reaches_the_residual_that_it_reports)
+{
+    for (lf_action action = LF_HISQ; action <= (SANITIZED ? LF_HISQ : LF_NAIVE); action++) {
+        prepare_on(rough_gauge(3), action);
+        int64_t in_double = 0;
+        for (lf_precision inner = LF_DOUBLE; inner <= LF_HALF; inner++) {
+            expect_ok(solve(0.02, .tolerance = 1e-11, .inner = inner));
+            expect_below(report.residual, 1e-11);
+            expect_near(residual(0.02), report.residual, 1e-2);
+            in_double = inner == LF_DOUBLE ? report.iterations : in_double;
+            expect_below((double)report.iterations, 1.5 * (double)in_double);
+            expect_true(report.inner == inner && report.reliable_updates > 5);
+            assert_int_equal(report.inner_reconstruct, inner == LF_DOUBLE ? 0 : action == LF_NAIVE ? 8 : 9);
+        }
+    }
+}
+
+DEFINE_TEST(links_that_cannot_be_compressed_stay_whole_and_it_says_so)
+{
+    lf_field *gauge = rough_gauge(3);
+    cplx *values = values_of(gauge);
+    values[100] += 0.1;
+    for (int nc = 3; nc >= (SANITIZED ? 3 : 2); nc--) {
+        prepare_on(nc == 3 ? set_values(gauge, values) : rough_gauge(nc), LF_ASQTAD);
+        expect_ok(solve(0.1, .inner = LF_HALF));
+        expect_below(residual(0.1), 1.001e-10);
+        assert_int_equal(report.inner_reconstruct, 0);
+    }
+}
+
+DEFINE_TEST(a_zero_source_gives_zero)
+{
+    prepare_on(rough_gauge(3), LF_HISQ);
+    expect_ok(lf_field_zero(b));
+    expect_ok(solve(0.1));
+    expect_true(report.iterations == 0 && report.residual == 0 && distance_between(x, b) == 0);
+}
+
+DEFINE_TEST(the_scale_of_the_source_does_not_matter)
+{
+    const double scales[] = {1e-12, 1e-200, 1e150, 0x1p-40};
+    prepare_on(rough_gauge(3), LF_HISQ);
+    const cplx *source = values_of(b);
+    for (lf_precision inner = LF_DOUBLE; inner <= LF_HALF; inner += 2) {
+        set_values(b, source);
+        expect_ok(solve(0.1, .inner = inner));
+        const cplx *unscaled = values_of(x);
+        const int64_t iterations = report.iterations;
+        for (size_t s = 0; s < COUNT(scales); s++) {
+            cplx *values = scratch((size_t)size_of(b), sizeof *values);
+            for (int64_t i = 0; i < size_of(b); i++)
+                values[i] = scales[s] * source[i];
+            set_values(b, values);
+            expect_ok(solve(0.1, .inner = inner));
+            expect_below((double)llabs(report.iterations - iterations), 2);
+            expect_below(residual(0.1), 1.001e-10);
+            values = values_of(x);
+            for (int64_t i = 0; i < size_of(b); i++)
+                values[i] /= scales[s];
+            expect_below(plain_distance(size_of(x), values, unscaled), scales[s] == 0x1p-40 ? 0 : 1e-8);
+        }
+    }
+}
+
+DEFINE_TEST(falling_short_is_an_error_with_the_true_residual)
+{
+    prepare_on(rough_gauge(3), LF_HISQ);
+    for (lf_precision inner = LF_DOUBLE; inner <= LF_HALF; inner += 2) {
+        expect_error(solve(0.1, .max_iterations = 7, .inner = inner), LF_ERR_CONVERGENCE, "iteration limit");
+        assert_int_equal(report.iterations, 7);
+        expect_near(residual(0.1), report.residual, 1e-10);
+        expect_error(solve(0.1, .tolerance = 1e-30, .inner = inner), LF_ERR_CONVERGENCE, "stagnated");
+        expect_true(report.residual > 1e-17 && report.iterations < 2000);
+        expect_below(residual(0.1), 1e-14);
+    }
+    expect_error(solve(1e30, .inner = LF_SINGLE), LF_ERR_CONVERGENCE, "range of its inner precision");
+    expect_ok(solve(1e30));
+}
+
+/* On free fields the source of a corner wall is nearly an eigenvector, and CG ends almost at once. */
+DEFINE_TEST(an_exact_answer_ends_the_solve_cleanly)
+{
+    prepare_on(fill_gauge(link_field(lattice_of(2, 2, 2, 2), .nc = 3), 0, 0), LF_NAIVE);
+    expect_ok(lf_spinor_corner_wall(b, 1, 0, 2));
+    expect_ok(solve(0.5, .tolerance = 1e-14));
+    expect_below(residual(0.5), 1e-14);
+    expect_below((double)report.iterations, 2);
+}
+
+DEFINE_TEST(bad_requests_are_refused)
+{
+    prepare_on(rough_gauge(3), LF_HISQ);
+    expect_error(solve(0), LF_ERR_ARGUMENT, "mass is 0");
+    expect_error(solve(NAN), LF_ERR_ARGUMENT, "mass");
+    expect_error(solve(0.1, .tolerance = -1), LF_ERR_ARGUMENT, "tolerance");
+    expect_error(solve(0.1, .inner = LF_QUARTER), LF_ERR_ARGUMENT, "inner precision");
+    cplx *values = values_of(b);
+    values[5] = NAN;
+    set_values(b, values);
+    expect_error(solve(0.1), LF_ERR_NUMERIC, "source is not finite");
+    b = x;
+    expect_error(solve(0.1), LF_ERR_ARGUMENT, "two different fields");
+    b = spinor_field(lf_field_lattice(x), .parity = LF_EVEN);
+    expect_error(solve(0.1), LF_ERR_ARGUMENT, "both parities");
+    expect_error(lf_spinor_point(x, (int[]){0, 6, 0, 0}, 0, 0), LF_ERR_ARGUMENT, "y is 6");
+    expect_error(lf_spinor_point(x, (int[]){0, 0, 0, 0}, 0, 3), LF_ERR_ARGUMENT, "\"colour\" is 3");
+    expect_error(lf_staggered_create(x, NULL, &op), LF_ERR_ARGUMENT, "needs links");
+    expect_error(lf_staggered_create(rough_gauge(3),
+                                     &(lf_staggered_params){sizeof(lf_staggered_params), .u0 = 0.9}, &op),
+                 LF_ERR_ARGUMENT, "only the asqtad");
+}
+
+TEST_MAIN(TEST(every_inner_precision_reaches_the_residual_that_it_reports),
+          TEST(links_that_cannot_be_compressed_stay_whole_and_it_says_so), TEST(a_zero_source_gives_zero),
+          TEST(the_scale_of_the_source_does_not_matter),
+          TEST(falling_short_is_an_error_with_the_true_residual),
+          TEST(an_exact_answer_ends_the_solve_cleanly), TEST(bad_requests_are_refused))
