@@ -173,7 +173,7 @@ lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out,
     lf_context *context = op->owned.context;
     if (!out || !in || out == in)
         return LF_REFUSE(context, "the operator needs two different fields");
-    for (int i = 0; i < LF_COUNT(fields); i++) {
+    for (int i = 0; i < 2; i++) {
         const lf_field_params *p = &fields[i]->params;
         if (fields[i]->lattice != links->lattice)
             return LF_REFUSE(context, "a field belongs to another lattice than the operator");

@@ -1,5 +1,6 @@
 #include "tests/matrix/plain.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -62,6 +63,7 @@ static double squared(cplx z)
 /* Gauss-Jordan on (u | 1). */
 cplx plain_invert(int n, const cplx *u, cplx *inverse)
 {
+    assert(n > 0);
     cplx rows[n][2 * n], det = 1;
     for (int r = 0; r < n; r++)
         for (int c = 0; c < 2 * n; c++)
