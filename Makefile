@@ -1,8 +1,10 @@
-# make, make demo, make test, make test-full, make gen, make bench, make lint, make clean. See README.md.
+# make, make demo, make test, make test-full, make gen, make kernels, make bench, make lint, make clean. See README.md.
 
 BUILD ?= build
 SPECS ?= $(wildcard kernelspecs/*.json)
 BENCH_SPECS ?= $(wildcard kernelspecs/bench/*.json)
+ARCHS ?= sm_80 sm_90
+NVCC ?= nvcc
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
@@ -23,7 +25,7 @@ PROGRAM := $(BUILD)/bin/latforge
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
-.PHONY: all packages demo gen bench test test-full test-programs lint format clean
+.PHONY: all packages demo gen kernels cubins bench test test-full test-programs lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -75,6 +77,22 @@ demo:
 
 gen: $(PROGRAM)
 	$(PROGRAM) gen $(SPECS) -o $(BUILD)/gen
+
+# The names of the variants are known only once they have been generated, hence the second make.
+kernels: $(PROGRAM)
+	@command -v $(NVCC) >/dev/null || { echo "make kernels needs nvcc, from the CUDA Toolkit" >&2; exit 1; }
+	@mkdir -p $(BUILD)
+	@$(PROGRAM) gen $(SPECS) -o $(BUILD)/gen >$(BUILD)/generated.txt
+	@$(MAKE) -j$(JOBS) cubins
+
+GENERATED = $(basename $(notdir $(file <$(BUILD)/generated.txt)))
+cubins: $(foreach arch,$(ARCHS),$(GENERATED:%=$(BUILD)/kernels/%.$(arch).cubin))
+
+.SECONDEXPANSION:
+$(BUILD)/kernels/%.cubin: $(BUILD)/gen/$$(basename $$*).cu
+	@mkdir -p $(@D)
+	@echo "NVCC $*"
+	@$(NVCC) -cubin --fmad=false -arch=$(subst .,,$(suffix $*)) $< -o $@.part && mv $@.part $@
 
 bench: $(PROGRAM)
 	$(PROGRAM) bench $(BENCH_SPECS)

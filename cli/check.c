@@ -6,16 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A missing compiler or a bad --arch would fail every variant alike, so it ends the run instead. */
 static bool compiles(cli *c, const lf_variant *variant, verdict *v)
 {
     const char *arch = cli_value(c, "--arch", 0);
-    const lf_status status = arch ? lf_variant_compile(c->context, variant, arch) : LF_OK;
-    if (status)
+    v->status = arch ? lf_variant_compile(c->context, variant, arch) : LF_OK;
+    if (v->status)
         snprintf(v->failure, sizeof v->failure, "%s", lf_context_error(c->context));
-    if (status != LF_ERR_COMPILE)
-        cli_ok(c, status);
-    return !status;
+    if (v->status == LF_ERR_ARGUMENT)
+        cli_ok(c, v->status);
+    return !v->status;
 }
 
 static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen, const int *dims)
@@ -27,6 +26,9 @@ static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen
             continue;
         verdict v = {0};
         const bool good = compiles(c, variant, &v) && matrix_check(c->context, variant, dims, &v);
+        /* A missing compiler would fail every variant alike, so it ends the run instead. */
+        if (v.status == LF_ERR_UNAVAILABLE)
+            cli_ok(c, v.status);
         if (c->exit_status)
             return;
         ++*(good ? &passed : &failed);
@@ -51,7 +53,8 @@ static void run(cli *c)
     int dims[4] = {0};
     lf_variants *variants;
     lf_lattice *lattice;
-    if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) || !cli_load_specs(c, &variants) ||
+    if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) ||
+        !cli_load_specs_for(c, dims, &variants) ||
         (dims[0] && !cli_ok(c, lf_lattice_get(c->context, dims, &lattice))))
         return;
     cli_put(c, "backend", json_string(lf_context_describe(c->context)->backend_name));

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <latforge/latforge.h>
+#include <stdio.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
@@ -23,7 +24,7 @@ typedef struct {
     void (*run)(cli *);
 } cli_command;
 
-extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve;
+extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile;
 
 typedef struct {
     const cli_option *option;
@@ -60,7 +61,7 @@ json_t *cli_dims(const int dims[4]);
 
 /* options.c. An absent option leaves the value as it is. */
 bool cli_parse(cli *c, int count, char **words);
-void cli_print_help(const cli_command *command);
+void cli_print_help(const cli_command *command, FILE *to);
 /* The index-th value given for the option, or NULL. */
 const char *cli_value(const cli *c, const char *option, int index);
 bool cli_has(const cli *c, const char *option);
@@ -77,6 +78,8 @@ bool cli_scan_real(const char *text, double *value, const char **end);
 /* setup.c */
 bool cli_open(cli *c, lf_backend backend);
 bool cli_load_specs(cli *c, lf_variants **variants);
+/* The same, warning of a variant whose fixed extents are not those of --dims. */
+bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants);
 /* Reads the first operand, as --dims and --ignore-checksum say. */
 bool cli_read_gauge(cli *c, lf_field **links, lf_read_report *report);
 double cli_now(void);

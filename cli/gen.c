@@ -18,6 +18,31 @@ static void make_folders(char *path)
     }
 }
 
+/* An unchanged file keeps its date, so that make does not compile it again. */
+static bool already_holds(const char *path, const char *source)
+{
+    FILE *file = fopen(path, "r");
+    int next = 0;
+    while (file && (next = getc(file)) == (unsigned char)*source && *source)
+        source++;
+    if (file)
+        fclose(file);
+    return next == EOF && !*source;
+}
+
+static bool save(const char *path, const char *source)
+{
+    FILE *file = fopen(path, "w");
+    const bool written = file && fputs(source, file) >= 0;
+    if (file && fclose(file) == 0 && written)
+        return true;
+    const int cause = errno;
+    if (file)
+        remove(path);
+    errno = cause;
+    return false;
+}
+
 static bool write_source(cli *c, const char *folder, const lf_variant *variant)
 {
     char path[PATH_MAX], *source;
@@ -26,12 +51,8 @@ static bool write_source(cli *c, const char *folder, const lf_variant *variant)
     if (!cli_ok(c, lf_variant_source(c->context, variant, &source)))
         return false;
     make_folders(path);
-    FILE *file = fopen(path, "w");
-    const bool written = file && fputs(source, file) >= 0;
-    if ((file && fclose(file)) || !written) {
+    if (!already_holds(path, source) && !save(path, source)) {
         cli_fail(c, EXIT_FAILED, "%s: cannot write: %s", path, strerror(errno));
-        if (file)
-            remove(path);
     } else {
         cli_append(c, "files", cli_text(path));
         cli_say(c, "%s\n", path);

@@ -5,7 +5,8 @@ static void describe_backend(cli *c, lf_backend backend, const char *name)
 {
     const lf_context_params params = {.size = sizeof params, .backend = backend};
     lf_context *context;
-    const bool works = !lf_context_create(&params, &context);
+    const char *compiler;
+    const bool works = !lf_context_create(&params, &context) && !lf_context_compiler(context, &compiler);
     const char *detail = works ? lf_context_describe(context)->device_name : lf_context_error(context);
     if (works)
         cli_append(c, "backends", json_string(name));

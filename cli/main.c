@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve, &cli_info,  &cli_gen, &cli_kernels,
-                                              &cli_check, &cli_bench, NULL};
+static const cli_command *const commands[] = {&cli_solve, &cli_info,  &cli_gen,        &cli_kernels,
+                                              &cli_check, &cli_bench, &cli_precompile, NULL};
 
 static void print_overview(FILE *to)
 {
     fprintf(to, "Usage: latforge COMMAND [options]\n\n");
     for (const cli_command *const *command = commands; *command; command++)
-        fprintf(to, "  %-9s%s\n", (*command)->name, (*command)->summary);
+        fprintf(to, "  %-12s%s\n", (*command)->name, (*command)->summary);
     fprintf(to, "\nlatforge COMMAND --help lists a command's options.\n"
                 "Exit status: 0 done, 1 the job failed, 2 bad usage or bad input.\n");
 }
@@ -32,11 +32,12 @@ static void dispatch(cli *c, int argc, char **argv)
         if (strcmp((*command)->name, argv[1]) == 0)
             c->command = *command;
     const bool wants_help = has_switch(argc, argv, "--help") || has_switch(argc, argv, "-h");
-    c->as_json = !wants_help && has_switch(argc, argv, "--json");
+    c->as_json = has_switch(argc, argv, "--json");
+    FILE *for_people = c->as_json ? stderr : stdout;
     if (wants_help && c->command) {
-        cli_print_help(c->command);
+        cli_print_help(c->command, for_people);
     } else if (wants_help) {
-        print_overview(stdout);
+        print_overview(for_people);
     } else if (c->command) {
         if (cli_parse(c, argc - 2, argv + 2))
             c->command->run(c);

@@ -17,20 +17,20 @@ static const cli_option common_options[] = {
     {0},
 };
 
-static void print_options(const cli_option *options)
+static void print_options(const cli_option *options, FILE *to)
 {
     for (const cli_option *o = options; o->name; o++) {
-        const int width = printf("  %s %s", o->name, o->value ? o->value : "");
-        printf("%s%*s%s\n", width < 32 ? "" : "\n", width < 32 ? 32 - width : 32, "", o->help);
+        const int width = fprintf(to, "  %s %s", o->name, o->value ? o->value : "");
+        fprintf(to, "%s%*s%s\n", width < 32 ? "" : "\n", width < 32 ? 32 - width : 32, "", o->help);
     }
 }
 
-void cli_print_help(const cli_command *command)
+void cli_print_help(const cli_command *command, FILE *to)
 {
-    printf("Usage: latforge %s %s%s[options]\n%s.\n\n", command->name, command->operands,
-           *command->operands ? " " : "", command->summary);
-    print_options(command->options);
-    print_options(common_options);
+    fprintf(to, "Usage: latforge %s %s%s[options]\n%s.\n\n", command->name, command->operands,
+            *command->operands ? " " : "", command->summary);
+    print_options(command->options, to);
+    print_options(common_options, to);
 }
 
 static const cli_option *find_option(const cli_option *options, const char *word, size_t length)

@@ -1,6 +1,7 @@
 /* The first steps of a command: a context, its specs, its gauge file. */
 #include "cli/cli.h"
 
+#include <string.h>
 #include <time.h>
 
 bool cli_open(cli *c, lf_backend backend)
@@ -14,6 +15,18 @@ bool cli_load_specs(cli *c, lf_variants **variants)
     bool good = cli_ok(c, lf_variants_create(c->context, variants));
     for (int i = 0; good && i < c->operand_count; i++)
         good = cli_ok(c, lf_variants_add_file(*variants, c->operands[i]));
+    return good;
+}
+
+bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants)
+{
+    bool good = cli_load_specs(c, variants);
+    for (size_t i = 0; good && cli_has(c, "--dims") && i < lf_variants_count(*variants); i++) {
+        const lf_variant *v = lf_variants_get(*variants, i);
+        if (v->dims[0] && memcmp(v->dims, dims, sizeof v->dims) != 0)
+            fprintf(stderr, "latforge: warning: %s keeps the extents of its spec, not those of --dims\n",
+                    v->name);
+    }
     return good;
 }
 

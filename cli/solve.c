@@ -150,7 +150,9 @@ static bool solve_colour(job *j, lf_solve_report *total)
         snprintf(j->shortfall, sizeof j->shortfall, "mass %g, colour %d: %s", r->solve.mass, j->colour,
                  lf_context_error(c->context));
     if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) ||
-        !cli_ok(c, lf_spinor_slice_norms(j->x, j->slices, (size_t)nt)))
+        !cli_ok(c, lf_blas_slices(
+                       "s = norm2(x)", LF_BOTH,
+                       (lf_arg[]){lf_arg_field("x", j->x), lf_arg_result("s", j->slices), lf_arg_end()})))
         return false;
     for (int t = 0; t < nt; t++)
         j->correlator[t] += j->slices[(r->source[3] + t) % nt];
@@ -159,6 +161,10 @@ static bool solve_colour(job *j, lf_solve_report *total)
     report.seconds += total->seconds;
     report.residual =
         total->residual > report.residual || isnan(total->residual) ? total->residual : report.residual;
+    if (j->colour && total->inner < report.inner) {
+        report.inner = total->inner;
+        report.inner_reconstruct = total->inner_reconstruct;
+    }
     *total = report;
     return true;
 }

@@ -46,7 +46,9 @@ int main(void)
 
     lf_kernel *norm2;
     double norm = 0;
-    check(lf_kernel_from_spec(lattice, &(lf_spec){.size = sizeof(lf_spec), .kernel = "norm2"}, &norm2));
+    check(lf_kernel_from_spec(
+        lattice, &(lf_spec){.size = sizeof(lf_spec), .kernel = "blas", .expression = "norm = norm2(x)"},
+        &norm2));
     check(
         lf_kernel_launch(norm2, LF_BOTH, NULL,
                          (lf_arg[]){lf_arg_field("x", hopped), lf_arg_result("norm", &norm), lf_arg_end()}));

@@ -2,17 +2,20 @@
 #ifndef LF_GENERATOR_DESCRIPTOR_H
 #define LF_GENERATOR_DESCRIPTOR_H
 
+#include "generator/expression.h"
 #include "generator/storage.h"
 
 #include <jansson.h>
 #include <latforge/spec.h>
 
-enum { LF_MAX_PARAMETERS = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
+enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
 
 typedef struct {
     lf_parameter parameter;
-    bool streamed;     /* each value is read once, so should not displace others from the caches */
-    bool compressible; /* the spec's own "reconstruct" applies to it */
+    bool streamed;              /* each value is read once, so should not displace others from the caches */
+    bool compressible;          /* the spec's own "reconstruct" applies to it */
+    int first_write, last_read; /* the statements of an expression that use the field */
+    int sum;                    /* a result's first accumulator; a complex one has two */
 } lf_slot;
 
 typedef struct {
@@ -26,7 +29,7 @@ typedef struct {
     /* Fields, then scalars, then results. */
     lf_slot slots[LF_MAX_PARAMETERS];
     /* Those that the options leave out. The template still names them, in branches that are never taken. */
-    lf_slot absent[LF_MAX_PARAMETERS];
+    lf_slot absent[LF_MAX_ABSENT];
     int absent_count;
     struct {
         char name[LF_NAME_SIZE];
@@ -37,6 +40,10 @@ typedef struct {
     lf_parity usual_parity;
     bool tune_launch_bounds;
     double flops;
+    int sum_count, ratio_count;
+    bool pointwise;
+    int chunk; /* the colours that a thread holds at a time */
+    char expression[LF_MAX_EXPRESSION + 1];
 } lf_descriptor;
 
 static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
@@ -48,6 +55,9 @@ static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
 lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error);
 lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_error *error);
 
+/* Adds the slots of the choice's "expression", with no storage yet. */
+lf_status lf_descriptor_from_expression(lf_descriptor *d, json_t *choice, lf_error *error);
+
 /* Sets the variant's name from the rest. Descriptors are equal exactly when their names are. */
 lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);
 
@@ -55,6 +65,17 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);
 char *lf_descriptor_json(const lf_descriptor *d);
 
 int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* Whether it writes any field in fixed point. */
+bool lf_descriptor_fixed_outputs(const lf_descriptor *d);
+
+/* NULL if no slot that is present has the name. */
+const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name);
+
+static inline bool lf_is_result(lf_arg_kind kind)
+{
+    return kind == LF_ARG_RESULT || kind == LF_ARG_COMPLEX_RESULT;
+}
 
 /* The precision of the widest field. Arithmetic is in double if that is, and otherwise in single. */
 lf_precision lf_descriptor_precision(const lf_descriptor *d);

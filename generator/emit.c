@@ -1,8 +1,9 @@
-/* Writes bindings only: constants, the argument struct and accessors. The rest is pasted from templates/. */
+/* Puts a unit together: constants, templates, bindings. */
 #include "generator/emit.h"
 
 #include "generator/templates.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,22 +45,26 @@ static void paste(emitter *e, const char *path)
 static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
 {
     const lf_variant *v = &d->variant;
-    int record_reals = 0, results = 0, maxima = 0;
+    int record_reals = 0, outputs = 0;
+    uint64_t maxima = 0;
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
-        if (p->kind == LF_ARG_FIELD && lf_record_reals(&p->field) > record_reals)
-            record_reals = lf_record_reals(&p->field);
-        if (p->kind == LF_ARG_RESULT)
-            maxima |= p->is_maximum << results++;
+        const int reals = p->field.kind == LF_LINKS ? lf_record_reals(&p->field) : 2 * v->ns * d->chunk;
+        record_reals = reals > record_reals ? reals : record_reals;
+        outputs += p->writes;
+        maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
     }
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
-    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n", v->nc, v->ns);
+    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc, v->ns, d->chunk);
     lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n", lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
     lf_text_print(out, "#define LF_RECORD_REALS %d\n", record_reals);
     for (int mu = 0; mu < 4; mu++)
         lf_text_print(out, "#define LF_%c %d%s\n", "XYZT"[mu], v -> dims[mu],
                       v -> dims[mu] ? "" : " /* an argument */");
-    lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%x\n", results, maxima);
+    lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n", d->sum_count, maxima);
+    if (d->pointwise)
+        lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
+                      outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
     lf_text_print(out, "#define LF_PER_SLICE %d\n", v->per_slice);
     for (int i = 0; i < d->option_count; i++) {
         lf_text_print(out, "#define LF_OPTION_");
@@ -78,94 +83,6 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
     if (build.min_blocks)
         lf_text_print(out, ", %d", build.min_blocks);
     lf_text_print(out, ")\n");
-}
-
-static void emit_arguments(lf_text *out, const lf_descriptor *d)
-{
-    lf_text_print(out, "\n/* ---- arguments and accessors ---- */\ntypedef struct {\n    lf_geometry g;\n");
-    for (int i = 0; i < d->variant.parameter_count; i++) {
-        const lf_parameter *p = &d->slots[i].parameter;
-        if (p->kind == LF_ARG_FIELD)
-            lf_text_print(out, "    lf_view field_%s; /* %s */\n", p->name,
-                          lf_storage_describe(&p->field).text);
-        else if (p->kind != LF_ARG_RESULT)
-            lf_text_print(out, "    %s scalar_%s;\n", p->kind == LF_ARG_REAL ? "double" : "long long",
-                          p->name);
-    }
-    lf_text_print(out, "} lf_args;\n\n");
-}
-
-/* The constant arguments that bind a load or a store to the field's format. */
-static void emit_format(lf_text *out, const lf_slot *slot)
-{
-    const lf_field_params *f = &slot->parameter.field;
-    lf_text_print(out, "%s, ", lf_precisions.terms[f->precision].symbol);
-    if (f->kind == LF_LINKS)
-        lf_text_print(out, "%d, ", f->reconstruct);
-    lf_text_print(out, "%s", lf_orders.terms[f->order].symbol);
-    if (lf_site_orders.terms[f->site_order].symbol)
-        lf_text_print(out, " | %s", lf_site_orders.terms[f->site_order].symbol);
-    lf_text_print(out, "%s); }\n", slot->streamed ? " | LF_STREAMED" : "");
-}
-
-static void emit_field_accessors(lf_text *out, const lf_slot *slot, bool present)
-{
-    const lf_parameter *p = &slot->parameter;
-    const bool links = p->field.kind == LF_LINKS;
-    const char *type = links ? "lf_link" : "lf_spinor", *mu = links ? ", mu" : "",
-               *int_mu = links ? ", int mu" : "";
-    const char *ignore = links ? "(void)a, (void)x, (void)mu" : "(void)a, (void)x";
-    if (p->reads) {
-        lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", type, p->name, int_mu);
-        if (present) {
-            lf_text_print(out, "{ return %s_load(a->field_%s, x%s, ", type, p->name, mu);
-            emit_format(out, slot);
-        } else {
-            lf_text_print(out, "{ return %s, %s; }\n", ignore,
-                          links ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
-        }
-    }
-    if (p->writes) {
-        lf_text_print(out, "LF_INLINE void store_%s(const lf_args *a, lf_site x%s, %s v)\n", p->name, int_mu,
-                      type);
-        if (present) {
-            lf_text_print(out, "{ %s_store(a->field_%s, x%s, v, ", type, p->name, mu);
-            emit_format(out, slot);
-        } else {
-            lf_text_print(out, "{ %s, (void)v; }\n", ignore);
-        }
-    }
-}
-
-/* `result` is the slot's number among the results that are present. */
-static void emit_accessors(lf_text *out, const lf_slot *slot, bool present, int result)
-{
-    const lf_parameter *p = &slot->parameter;
-    const char *verb = p->is_maximum ? "max" : "add",
-               *type = p->kind == LF_ARG_REAL ? "lf_real" : "long long";
-    if (p->kind == LF_ARG_FIELD) {
-        emit_field_accessors(out, slot, present);
-    } else if (p->kind == LF_ARG_RESULT) {
-        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, double v) ", verb, p->name);
-        if (present)
-            lf_text_print(out, "{ lf_sum_%s(&t->sums[%d], v); }\n", verb, result);
-        else
-            lf_text_print(out, "{ (void)t, (void)v; }\n");
-    } else {
-        lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a) ", type, p->name);
-        if (present)
-            lf_text_print(out, "{ return (%s)a->scalar_%s; }\n", type, p->name);
-        else
-            lf_text_print(out, "{ return (void)a, 0; }\n");
-    }
-}
-
-static bool is_present(const lf_descriptor *d, const char *name)
-{
-    for (int i = 0; i < d->variant.parameter_count; i++)
-        if (strcmp(d->slots[i].parameter.name, name) == 0)
-            return true;
-    return false;
 }
 
 static void paste_storage(emitter *e, const lf_slot *slots, int count)
@@ -187,23 +104,21 @@ lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error
     emit_variant_constants(out, d);
     emit_build_constants(out, d, build);
 
-    const int count = d->variant.parameter_count,
-              first_result = count - lf_descriptor_count(d, LF_ARG_RESULT);
     emitter e = {out, {0}};
     paste(&e, "thread.h");
-    paste_storage(&e, d->slots, count);
+    paste_storage(&e, d->slots, d->variant.parameter_count);
     paste_storage(&e, d->absent, d->absent_count);
-    emit_arguments(out, d);
-    for (int i = 0; i < count; i++)
-        emit_accessors(out, &d->slots[i], true, i - first_result);
-    for (int i = 0; i < d->absent_count; i++)
-        if (!is_present(d, d->absent[i].parameter.name))
-            emit_accessors(out, &d->absent[i], false, 0);
+    lf_emit_bindings(out, d);
     char body[64];
     snprintf(body, sizeof body, "kernels/%s.h", d->variant.kernel);
     paste(&e, body);
+    const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;
+    if (d->pointwise)
+        paste(&e, "pointwise.h");
     paste(&e, "launch.h");
+    lf_text_print(out, "\nLF_EXPORT char lf_fingerprint[] = \"" LF_FINGERPRINT "%016" PRIx64 "\";\n",
+                  lf_hash(out));
     out->failed |= e.pasted.failed;
     lf_text_free(&e.pasted);
-    return lf_text_check(out, error);
+    return status ? status : lf_text_check(out, error);
 }

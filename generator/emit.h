@@ -13,7 +13,17 @@ typedef struct {
 
 enum { LF_DEFAULT_MAX_THREADS = 256 };
 
-/* The entry point has the variant's name. */
+/* The build of generated files, and of launches without tuning. */
+static const lf_build lf_default_build = {0, LF_DEFAULT_MAX_THREADS, 0};
+
+/* Source ends with this and a hash of all before it, as text that survives in a cubin. */
+#define LF_FINGERPRINT "latforge source "
+
+/* The entry point has the variant's name. `out` must be empty. */
 lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error);
+
+/* The parts of lf_emit(): the argument struct with its accessors, and an expression's function. */
+void lf_emit_bindings(lf_text *out, const lf_descriptor *d);
+lf_status lf_emit_expression(lf_text *out, const lf_descriptor *d, lf_error *error);
 
 #endif

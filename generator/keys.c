@@ -113,13 +113,16 @@ lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error)
 
 lf_status lf_key_storage(json_t *object, lf_field_params *field, lf_error *error)
 {
-    int precision = field->precision, order = field->order, site_order = field->site_order;
-    LF_TRY(lf_key_term(object, "precision", &lf_precisions, &precision, error));
-    LF_TRY(lf_key_term(object, "order", &lf_orders, &order, error));
-    LF_TRY(lf_key_term(object, "site_order", &lf_site_orders, &site_order, error));
-    field->precision = (lf_precision)precision;
-    field->order = (lf_order)order;
-    field->site_order = (lf_site_order)site_order;
+    for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++) {
+        int value = lf_format_get(field, key);
+        LF_TRY(lf_key_term(object, key->key, key->vocabulary, &value, error));
+        lf_format_set(field, key, value);
+    }
+    const json_t *anisotropy = json_object_get(object, "anisotropy");
+    if (anisotropy && !(json_number_value(anisotropy) > 0))
+        return lf_key_refuse("anisotropy", anisotropy, "a positive number", error);
+    if (anisotropy)
+        field->anisotropy = json_number_value(anisotropy);
 
     const json_t *reconstruct = json_object_get(object, "reconstruct");
     if (json_is_string(reconstruct) && strcmp(json_string_value(reconstruct), "none") == 0)

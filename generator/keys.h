@@ -22,7 +22,7 @@ lf_status lf_key_term(json_t *object, const char *key, const lf_vocabulary *term
                       lf_error *error);
 lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error);
 
-/* "precision", "order", "site_order" and "reconstruct". */
+/* The keys of lf_format_keys, "reconstruct" and "anisotropy". */
 lf_status lf_key_storage(json_t *object, lf_field_params *field, lf_error *error);
 
 #endif

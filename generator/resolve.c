@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { WHOLE_SITE_COMPONENTS = 16 };
+
 typedef struct {
     lf_descriptor *d;
     json_t *choice, *signature;
@@ -105,8 +107,9 @@ static lf_slot *add_slot(resolver *r, const json_t *entry, lf_arg_kind kind, boo
 {
     *present = value_of(r, entry, "when", 1);
     int *count = *present ? &r->d->variant.parameter_count : &r->d->absent_count;
-    r->broken |= *count == LF_MAX_PARAMETERS;
-    *count += *count < LF_MAX_PARAMETERS;
+    const int room = *present ? LF_MAX_PARAMETERS : LF_MAX_ABSENT;
+    r->broken |= *count == room;
+    *count += *count < room;
     lf_slot *slot = (*present ? r->d->slots : r->d->absent) + *count - 1;
     copy_name(r, slot->parameter.name, text_of(entry, "name", ""));
     slot->parameter.kind = kind;
@@ -147,9 +150,10 @@ static lf_status check_against_signature(resolver *r, const json_t *entry, const
     return status;
 }
 
-static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
+static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
 {
-    static const char *const keys[] = {"precision", "order", "site_order", "reconstruct", NULL};
+    static const char *const keys[] = {"precision", "order",         "site_order", "reconstruct", "basis",
+                                       "phases",    "boundary_sign", "anisotropy", NULL};
     lf_field_params *field = &slot->parameter.field;
     const lf_field_kind kind = field->kind;
     *field = r->common;
@@ -157,6 +161,8 @@ static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
     field->nc = r->d->variant.nc;
     field->ns = kind == LF_SPINOR ? r->d->variant.ns : 1;
     field->scale = 1;
+    if (kind == LF_LINKS)
+        field->basis = LF_DEGRAND_ROSSI;
     if (!slot->compressible)
         field->reconstruct = 0;
     if (!lf_order_suits(field->order, kind)) {
@@ -171,6 +177,13 @@ static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
     if (field->reconstruct == 18)
         field->reconstruct = 0;
     return check_against_signature(r, entry, field);
+}
+
+static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
+{
+    if (read_storage(r, entry, slot))
+        return LF_FAIL(r->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, r->error->message);
+    return LF_OK;
 }
 
 static lf_status add_field(resolver *r, const json_t *entry)
@@ -188,8 +201,22 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->reach = (int)value_of(r, entry, "reach", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
-    if (present && choose_storage(r, entry, slot))
-        return LF_FAIL(r->error, LF_ERR_SPEC, "field %s: %s", p->name, r->error->message);
+    return present ? choose_storage(r, entry, slot) : LF_OK;
+}
+
+static lf_status check_one_basis(resolver *r)
+{
+    const lf_parameter *first = NULL;
+    for (int i = 0;
+         i < lf_descriptor_count(r->d, LF_ARG_FIELD) && !value_of(r, r->signature, "changes_basis", 0); i++) {
+        const lf_parameter *p = &r->d->slots[i].parameter;
+        if (p->field.kind == LF_SPINOR && first && p->field.basis != first->field.basis)
+            return LF_FAIL(
+                r->error, LF_ERR_SPEC,
+                "\"basis\" differs between the fields %s and %s; copy one into the other's basis first",
+                first->name, p->name);
+        first = first || p->field.kind != LF_SPINOR ? first : p;
+    }
     return LF_OK;
 }
 
@@ -204,7 +231,7 @@ static lf_status check_keys_were_used(resolver *r)
     const lf_variant *v = &r->d->variant;
     bool ordered = false, compressed = false, has_spin = false, out_of_memory = false;
     json_t *names = json_object();
-    for (int i = 0; i < v->parameter_count; i++) {
+    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
         const lf_slot *slot = &r->d->slots[i];
         ordered |= lf_order_suits(r->common.order, slot->parameter.field.kind);
         compressed |= slot->compressible;
@@ -217,9 +244,9 @@ static lf_status check_keys_were_used(resolver *r)
     json_decref(names);
     LF_TRY(status);
     if (!ordered)
-        return refuse_unused(r, "order",
-                             has_spin ? "\"native\", \"space-spin-color\", \"space-color-spin\" for spinors"
-                                      : "\"native\", \"milc\" for links");
+        return refuse_unused(r, "order", lf_orders_of(has_spin ? LF_SPINOR : LF_LINKS));
+    if (!has_spin && r->common.basis)
+        return refuse_unused(r, "basis", "nothing, as this kernel has no spinors");
     if (!compressed && r->common.reconstruct && !(r->common.reconstruct == 18 && v->nc == 3))
         return refuse_unused(r, "reconstruct", "\"none\", as this kernel compresses no field");
     if (!has_spin && v->ns != 1)
@@ -240,12 +267,40 @@ static void add_scalars_and_results(resolver *r)
     }
     json_array_foreach (json_object_get(r->signature, "results"), i, entry)
         add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+    for (lf_slot *slot = r->d->slots; slot < r->d->slots + r->d->variant.parameter_count; slot++) {
+        slot->sum = r->d->sum_count;
+        r->d->sum_count +=
+            lf_is_result(slot->parameter.kind) + (slot->parameter.kind == LF_ARG_COMPLEX_RESULT);
+    }
     r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+}
+
+/* How templates/pointwise.h shares out a site that is too large for one thread's registers. Four colours make
+ * 16 bytes even in half precision, but stores in an order with whole sites need 32. */
+static void add_chunked_form(lf_descriptor *d)
+{
+    const int nc = d->variant.nc;
+    bool needs_long_runs = false;
+    for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++) {
+        const lf_field_params *f = &slot->parameter.field;
+        needs_long_runs |= slot->parameter.writes && f->precision >= LF_HALF &&
+                           (f->order == LF_SPACE_SPIN_COLOR || f->order == LF_PADDED);
+    }
+    d->chunk = needs_long_runs && nc % 8 == 0 ? 8 : nc % 4 == 0 ? 4 : nc % 2 == 0 ? 2 : 1;
+    const int chunks = nc / d->chunk;
+    int roles = 8;
+    while (chunks < 16 && (chunks % roles || roles > chunks) && roles > 2)
+        roles--;
+    d->forms[d->variant.form_count++] = (lf_form){roles, lf_descriptor_fixed_outputs(d) ? 3 : 2};
 }
 
 static void add_forms(resolver *r)
 {
     lf_descriptor *d = r->d;
+    d->pointwise = value_of(r, r->signature, "pointwise", 0);
+    d->chunk = d->variant.nc;
+    if (d->pointwise && d->variant.ns * d->variant.nc > WHOLE_SITE_COMPONENTS)
+        add_chunked_form(d);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(r->signature, "forms"), i, entry)
@@ -255,23 +310,32 @@ static void add_forms(resolver *r)
     if (!d->variant.form_count)
         d->forms[d->variant.form_count++] = (lf_form){1, 1};
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
-    d->flops = (double)value_of(r, r->signature, "flops", 0);
+    d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
 static lf_status resolve(resolver *r)
 {
-    static const char *const keys[] = {"kernel",     "precision", "nc",   "ns",      "reconstruct", "order",
-                                       "site_order", "parity",    "dims", "options", "fields",      NULL};
+    static const char *const keys[] = {"expression", "scalars",     "kernel",  "precision",  "nc",
+                                       "ns",         "reconstruct", "order",   "site_order", "basis",
+                                       "parity",     "dims",        "options", "fields",     NULL};
     json_t *entry;
     size_t i;
     LF_TRY(lf_keys_check_list(r->choice, keys, r->error));
     LF_TRY(load_signature(r));
+    const bool has_expression = value_of(r, r->signature, "expression", 0);
+    if (!has_expression)
+        LF_TRY(lf_keys_check_list(r->choice, keys + 2, r->error));
     LF_TRY(read_choices(r));
     LF_TRY(read_options(r));
     LF_TRY(lf_key_object(r->choice, "fields", &entry, r->error));
+    if (has_expression)
+        LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
+    for (int field = 0; field < lf_descriptor_count(r->d, LF_ARG_FIELD); field++)
+        LF_TRY(choose_storage(r, NULL, &r->d->slots[field]));
     json_array_foreach (json_object_get(r->signature, "fields"), i, entry)
         LF_TRY(add_field(r, entry));
     LF_TRY(check_keys_were_used(r));
+    LF_TRY(check_one_basis(r));
     add_scalars_and_results(r);
     add_forms(r);
     if (r->broken)

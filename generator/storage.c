@@ -13,13 +13,43 @@ static const lf_term precisions[] = {
 };
 static const lf_term orders[] = {
     [LF_NATIVE] = {"native", "native", "LF_NATIVE"},
-    [LF_SPACE_SPIN_COLOR] = {"space-spin-color", "ssc", "LF_SPACE_SPIN_COLOR"},
-    [LF_SPACE_COLOR_SPIN] = {"space-color-spin", "scs", "LF_SPACE_COLOR_SPIN"},
-    [LF_MILC] = {"milc", "milc", "LF_MILC"},
+    [LF_QDP_JIT] = {"qdp-jit", "qdpjit", "LF_PLANAR"},
+    [LF_SPACE_SPIN_COLOR] = {"space-spin-color", "ssc", "LF_PLAIN"},
+    [LF_SPACE_COLOR_SPIN] = {"space-color-spin", "scs", "LF_TRANSPOSED"},
+    [LF_PADDED] = {"padded", "padded", "LF_PADDED"},
+    [LF_FLOAT2] = {"float2", "float2", "LF_FLOAT2"},
+    [LF_FLOAT4] = {"float4", "float4", "LF_FLOAT4"},
+    [LF_FLOAT8] = {"float8", "float8", "LF_FLOAT8"},
+    [LF_MILC] = {"milc", "milc", "LF_PLAIN"},
+    [LF_MILC_SITE] = {"milc-site", "milcsite", "LF_UNALIGNED"},
+    [LF_QDP] = {"qdp", "qdp", "LF_PLAIN"},
+    [LF_CPS] = {"cps", "cps", "LF_TRANSPOSED"},
+    [LF_BQCD] = {"bqcd", "bqcd", "LF_TRANSPOSED"},
+    [LF_TIFR] = {"tifr", "tifr", "LF_TRANSPOSED | LF_WEIGHTED"},
+    [LF_TIFR_PADDED] = {"tifr-padded", "tifrpadded", "LF_TRANSPOSED | LF_WEIGHTED | LF_PADDED"},
 };
 static const lf_term site_orders[] = {
     [LF_EVEN_ODD] = {"even-odd", "eo", NULL},
     [LF_LEXICOGRAPHIC] = {"lexicographic", "lex", "LF_LEXICOGRAPHIC"},
+    [LF_ODD_EVEN] = {"odd-even", "oe", NULL},
+};
+static const lf_term bases[] = {
+    [LF_DEGRAND_ROSSI] = {"degrand-rossi", "dr", "LF_DEGRAND_ROSSI"},
+    [LF_UKQCD] = {"ukqcd", "ukqcd", "LF_UKQCD"},
+    [LF_CHIRAL] = {"chiral", "chiral", "LF_CHIRAL"},
+    [LF_DIRAC_PAULI] = {"dirac-pauli", "dp", "LF_DIRAC_PAULI"},
+};
+static const lf_term phases[] = {
+    [LF_NO_PHASES] = {"none", "", NULL},
+    [LF_MILC_PHASES] = {"milc", "etamilc", "LF_MILC_PHASES"},
+    [LF_CPS_PHASES] = {"cps", "etacps", "LF_CPS_PHASES"},
+    [LF_CHROMA_PHASES] = {"chroma", "etachroma", "LF_CHROMA_PHASES"},
+    [LF_TIFR_PHASES] = {"tifr", "etatifr", "LF_TIFR_PHASES"},
+};
+static const lf_term boundary_signs[] = {
+    [LF_NO_SIGN] = {"none", "", NULL},
+    [LF_ONE_HOP_SIGN] = {"one-hop", "sign1", "LF_ONE_HOP_SIGN"},
+    [LF_THREE_HOP_SIGN] = {"three-hop", "sign3", "LF_THREE_HOP_SIGN"},
 };
 static const lf_term parities[] = {
     [LF_EVEN] = {"even", "even", NULL},
@@ -29,8 +59,31 @@ static const lf_term parities[] = {
 
 const lf_vocabulary lf_precisions = {precisions, LF_COUNT(precisions)};
 const lf_vocabulary lf_orders = {orders, LF_COUNT(orders)};
-const lf_vocabulary lf_site_orders = {site_orders, LF_COUNT(site_orders)};
+const lf_vocabulary lf_bases = {bases, LF_COUNT(bases)};
 const lf_vocabulary lf_parities = {parities, LF_COUNT(parities)};
+
+const lf_format_key lf_format_keys[LF_FORMAT_KEYS] = {
+    {"precision", &lf_precisions, offsetof(lf_field_params, precision)},
+    {"order", &lf_orders, offsetof(lf_field_params, order)},
+    {"site_order", &(const lf_vocabulary){site_orders, LF_COUNT(site_orders)},
+     offsetof(lf_field_params, site_order)},
+    {"basis", &lf_bases, offsetof(lf_field_params, basis)},
+    {"phases", &(const lf_vocabulary){phases, LF_COUNT(phases)}, offsetof(lf_field_params, phases)},
+    {"boundary_sign", &(const lf_vocabulary){boundary_signs, LF_COUNT(boundary_signs)},
+     offsetof(lf_field_params, boundary_sign)},
+};
+
+int lf_format_get(const lf_field_params *field, const lf_format_key *key)
+{
+    int value;
+    memcpy(&value, (const char *)field + key->offset, sizeof value);
+    return value;
+}
+
+void lf_format_set(lf_field_params *field, const lf_format_key *key, int value)
+{
+    memcpy((char *)field + key->offset, &value, sizeof value);
+}
 
 int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name)
 {
@@ -52,7 +105,19 @@ const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value)
 
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
-    return order == LF_NATIVE || (order == LF_MILC) == (kind == LF_LINKS);
+    return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
+}
+
+const char *lf_orders_of(lf_field_kind kind)
+{
+    return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
+                            : "for spinors, native, float2, float4, float8, space-spin-color, "
+                              "space-color-spin, padded, qdp-jit";
+}
+
+bool lf_is_anisotropic(const lf_field_params *field)
+{
+    return field->anisotropy != 0 && field->anisotropy != 1;
 }
 
 int lf_real_bytes(lf_precision precision)
@@ -84,8 +149,11 @@ size_t lf_site_bytes(const lf_field_params *field)
 
 bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b)
 {
-    return a->kind == b->kind && a->nc == b->nc && a->ns == b->ns && a->precision == b->precision &&
-           a->order == b->order && a->site_order == b->site_order && a->reconstruct == b->reconstruct;
+    bool equal = a->kind == b->kind && a->nc == b->nc && a->ns == b->ns && a->reconstruct == b->reconstruct &&
+                 lf_is_anisotropic(a) == lf_is_anisotropic(b);
+    for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        equal &= lf_format_get(a, key) == lf_format_get(b, key);
+    return equal;
 }
 
 lf_storage_phrase lf_storage_describe(const lf_field_params *field)
@@ -96,9 +164,14 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
     else if (field->reconstruct)
         snprintf(detail, sizeof detail, " as %d reals", field->reconstruct);
     lf_storage_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%s %s%s %s of nc %d%s", precisions[field->precision].name,
-             field->site_order == LF_LEXICOGRAPHIC ? "lexicographic " : "", orders[field->order].name,
-             field->kind == LF_LINKS ? "links" : "spinors", field->nc, detail);
+    int used =
+        snprintf(phrase.text, sizeof phrase.text, "%s %s %s of nc %d%s%s", precisions[field->precision].name,
+                 orders[field->order].name, field->kind == LF_LINKS ? "links" : "spinors", field->nc, detail,
+                 lf_is_anisotropic(field) ? ", anisotropic" : "");
+    for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        if (lf_format_get(field, key))
+            used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, ", %s %s", key->key,
+                             lf_vocabulary_name(key->vocabulary, lf_format_get(field, key)));
     return phrase;
 }
 
@@ -118,12 +191,41 @@ static lf_status check_reconstruct(const lf_field_params *field, lf_error *error
     return LF_OK;
 }
 
+static lf_status check_site_order(const lf_field_params *field, lf_error *error)
+{
+    const lf_order o = field->order;
+    const bool has_whole_sites =
+        o == LF_SPACE_SPIN_COLOR || o == LF_SPACE_COLOR_SPIN || (o >= LF_MILC && o <= LF_CPS);
+    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT;
+    if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !has_whole_sites)))
+        return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
+                      site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
+    if (field->parity != LF_BOTH && (field->kind == LF_LINKS || field->site_order == LF_LEXICOGRAPHIC))
+        return REFUSE("links and lexicographic fields must have both parities");
+    return LF_OK;
+}
+
+static lf_status check_conventions(const lf_field_params *field, lf_error *error)
+{
+    if (field->basis && field->ns != 4)
+        return REFUSE("\"basis\" is \"%s\", which needs spinors of ns 4", bases[field->basis].name);
+    if (!(field->anisotropy >= 0 && field->anisotropy < 1e6) ||
+        (field->anisotropy != 0 && field->anisotropy < 1e-6))
+        return REFUSE("\"anisotropy\" is %g; allowed: 1e-6 to 1e6", field->anisotropy);
+    const char *key = field->phases              ? "phases"
+                      : field->boundary_sign     ? "boundary_sign"
+                      : lf_is_anisotropic(field) ? "anisotropy"
+                                                 : NULL;
+    return key && field->kind == LF_SPINOR ? REFUSE("\"%s\" applies only to links", key) : LF_OK;
+}
+
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
 {
-    if ((field->kind != LF_SPINOR && field->kind != LF_LINKS) ||
-        !is_named(&lf_precisions, field->precision) || !is_named(&lf_orders, field->order) ||
-        !is_named(&lf_site_orders, field->site_order) || !is_named(&lf_parities, field->parity))
-        return REFUSE("the kind, precision, order, site order or parity is no value of its enumeration");
+    if ((field->kind != LF_SPINOR && field->kind != LF_LINKS) || !is_named(&lf_parities, field->parity))
+        return REFUSE("the kind or the parity is no value of its enumeration");
+    for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        if (!is_named(key->vocabulary, lf_format_get(field, key)))
+            return REFUSE("the %s is no value of its enumeration", key->key);
     const bool links = field->kind == LF_LINKS;
     const int most = links ? LF_MAX_LINK_NC : LF_MAX_SPINOR_NC;
     if (field->nc < 1 || field->nc > most)
@@ -131,13 +233,10 @@ lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
     if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
         return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for links" : "1, 2, 4");
     if (!lf_order_suits(field->order, field->kind))
-        return REFUSE("\"order\" is \"%s\"; allowed for %s", orders[field->order].name,
-                      links ? "links: \"native\", \"milc\""
-                            : "spinors: \"native\", \"space-spin-color\", \"space-color-spin\"");
-    if (field->site_order == LF_LEXICOGRAPHIC && field->order == LF_NATIVE)
-        return REFUSE("\"site_order\" is \"lexicographic\", but the native order is always \"even-odd\"");
-    if (field->parity != LF_BOTH && (links || field->site_order == LF_LEXICOGRAPHIC))
-        return REFUSE("links and lexicographic fields must have both parities");
+        return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
+                      lf_orders_of(field->kind));
+    LF_TRY(check_site_order(field, error));
+    LF_TRY(check_conventions(field, error));
     return check_reconstruct(field, error);
 }
 

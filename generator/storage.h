@@ -6,10 +6,10 @@
 
 #include <latforge/field.h>
 
-/* A thread holds a whole site, so these bound the memory that a thread needs. */
-enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 1024 };
+/* A thread holds whole links, so the first bounds the memory that it needs. */
+enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 65536 };
 
-/* Site numbers fit 32 bits, and the digits of a sum over six terms a site cannot overflow. */
+/* Site numbers fit 32 bits, and the digits of a sum over eight terms a site cannot overflow. */
 #define LF_MAX_VOLUME ((int64_t)1 << 28)
 
 /* One value of an enumeration: its name in specs, its tag in variant names, its symbol in templates. */
@@ -23,7 +23,19 @@ typedef struct {
     int count;
 } lf_vocabulary;
 
-extern const lf_vocabulary lf_precisions, lf_orders, lf_site_orders, lf_parities;
+extern const lf_vocabulary lf_precisions, lf_orders, lf_bases, lf_parities;
+
+/* The members of lf_field_params that are enumerations and part of its format. The first is the precision. */
+typedef struct {
+    const char *key;
+    const lf_vocabulary *vocabulary;
+    size_t offset;
+} lf_format_key;
+
+enum { LF_FORMAT_KEYS = 6 };
+extern const lf_format_key lf_format_keys[LF_FORMAT_KEYS];
+int lf_format_get(const lf_field_params *field, const lf_format_key *key);
+void lf_format_set(lf_field_params *field, const lf_format_key *key, int value);
 
 /* The value of that name, or -1. */
 int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
@@ -32,6 +44,9 @@ int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
 const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 
 bool lf_order_suits(lf_order order, lf_field_kind kind);
+/* The names of the orders of that kind, for messages. */
+const char *lf_orders_of(lf_field_kind kind);
+bool lf_is_anisotropic(const lf_field_params *field);
 int lf_real_bytes(lf_precision precision);
 int lf_parity_count(lf_parity parity);
 
@@ -41,12 +56,13 @@ int lf_record_reals(const lf_field_params *field);
 /* Stored bytes of one site, with a spinor's step and all four links. */
 size_t lf_site_bytes(const lf_field_params *field);
 
-/* Whether kernels can read one as the other. Parity and scale are run-time matters and do not count. */
+/* Whether kernels can read one as the other. Parity, scales and the size of an anisotropy are run-time
+ * matters. */
 bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b);
 
 /* Such as "half native links of nc 3 as 13 reals". */
 typedef struct {
-    char text[112];
+    char text[256];
 } lf_storage_phrase;
 lf_storage_phrase lf_storage_describe(const lf_field_params *field);
 

@@ -70,3 +70,11 @@ void lf_text_free(lf_text *text)
     free(text->data);
     *text = (lf_text){0};
 }
+
+uint64_t lf_hash(const lf_text *text)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < text->length; i++)
+        hash = (hash ^ (unsigned char)text->data[i]) * 0x100000001b3;
+    return hash;
+}

@@ -19,6 +19,9 @@ void lf_text_print(lf_text *text, const char *format, ...) __attribute__((format
 /* Appends the rest of `file`. False, with errno set, on a read error or past `limit` bytes (EFBIG). */
 bool lf_text_read(lf_text *text, FILE *file, size_t limit);
 
+/* FNV-1a. Any change of a single byte changes it. */
+uint64_t lf_hash(const lf_text *text);
+
 /* Never NULL. */
 const char *lf_text_string(const lf_text *text);
 lf_status lf_text_check(const lf_text *text, lf_error *error);

@@ -9,7 +9,7 @@ if [ "$1" = --job ]; then
     shift 2
     log=$LOGS/$(echo "$backend $*" | tr '/ ' '__').log
     case $1 in
-    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES= ;;
+    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=allocator_may_return_null=1 ;;
     esac
     start=$(date +%s)
     if ! TEST_BACKEND=$backend "$@" >"$log" 2>&1; then
@@ -29,7 +29,12 @@ export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
 export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
 rm -rf "$LOGS"
 mkdir -p "$LOGS"
-backends=${BACKENDS:-$("$build/bin/latforge" info --backend cuda >/dev/null 2>&1 && echo cuda host || echo host)}
+backends=${BACKENDS:-cuda host}
+# No GPU is a skip. One that does not work is left to fail its tests.
+if [ -z "${BACKENDS:-}" ] && "$build/bin/latforge" info | grep '^cuda *no GPU:'; then
+    echo "ok # SKIP every test on the GPU" >"$LOGS/no-gpu.log"
+    backends=host
+fi
 
 list_jobs() {
     for spec in kernelspecs/*.json; do
@@ -37,7 +42,7 @@ list_jobs() {
     done
     for source in tests/test_*.c; do
         case $2/${source%.c} in
-        */test_matrix | */sanitized/tests/test_toolchain) ;;
+        */test_matrix | */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
         *) echo "$1 $2/${source%.c}" ;;
         esac
     done

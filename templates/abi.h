@@ -16,7 +16,7 @@
 #define LF_SUM_BIAS 1107
 #define LF_SUM_NOT_FINITE 127
 
-/* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 bytes each. */
+/* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 or 16 bytes. */
 typedef struct {
     int extent[4];
     unsigned span;  /* sites of one parity in a slice; without sums per slice, the lattice is one slice */
@@ -26,9 +26,12 @@ typedef struct {
 } lf_geometry;
 
 typedef struct {
-    char *even, *odd;
-    unsigned long long plane; /* bytes to the next direction of native links, or to a plain spinor's steps */
+    /* Links: each direction's first byte. Spinors: the first byte, then the even and the odd sites' steps. */
+    char *array[4];
+    long long even, odd; /* bytes from there to each parity */
+    long long stride;    /* bytes to the next group of reals, or to the next site where links are whole */
     double scale;
+    double spatial, temporal; /* factors that the links carry in memory */
 } lf_view;
 
 #endif

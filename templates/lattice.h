@@ -4,7 +4,8 @@
 
 typedef struct {
     int at[4];
-    unsigned number; /* lexicographic; half of it is the index within the parity */
+    unsigned number; /* lexicographic */
+    unsigned index;  /* within the parity */
     int parity;
 } lf_site;
 
@@ -37,6 +38,7 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
     const unsigned shift = (unsigned)(x.at[1] + x.at[2] + x.at[3] + parity) & 1;
     x.at[0] = (int)(2 * (index % half_row) + shift);
     x.number = 2 * index + shift;
+    x.index = index;
     x.parity = parity;
     return x;
 }
@@ -60,6 +62,7 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
     x.at[2] += mu == 2 ? moved : 0;
     x.at[3] += mu == 3 ? moved : 0;
     x.number += (unsigned)(moved * lf_pick(mu, 1, nx, nxy, nxyz));
+    x.index = x.number / 2;
     x.parity ^= hop & 1;
     return x;
 }
@@ -68,4 +71,10 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
 LF_INLINE int lf_crosses_time_boundary(const lf_geometry *g, lf_site x, int mu, int hop)
 {
     return mu == 3 && (lf_wraps(g, x, mu, hop) & 1);
+}
+
+/* 1 where MILC's staggered phase is negative: (-1)^t, (-1)^(t+x), (-1)^(t+x+y), 1. */
+LF_INLINE int lf_milc_phase(lf_site x, int mu)
+{
+    return lf_pick(mu, x.at[3], x.at[3] + x.at[0], x.at[3] + x.at[0] + x.at[1], 0) & 1;
 }

@@ -1,17 +1,10 @@
 /* Runs lf_body() for every site, role and phase, and gathers the results. It follows the kernel's text. */
 
-#define LF_SUM_SLOTS (LF_RESULTS ? LF_RESULTS : 1)
-
 #if LF_PHASES > 1
 typedef lf_shared lf_tile_memory;
 #else
 typedef char lf_tile_memory;
 #endif
-
-LF_INLINE int lf_is_maximum(int result)
-{
-    return (LF_MAXIMA >> result) & 1;
-}
 
 LF_INLINE lf_word *lf_result_words(const lf_args *a, unsigned slice, int result)
 {

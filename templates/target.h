@@ -10,8 +10,10 @@ typedef unsigned long long lf_word;
 #ifdef __CUDACC__
 
 #define LF_INLINE __device__ __forceinline__
+#define LF_EXPORT __device__
 #define LF_RARE __device__ __noinline__
 #define LF_MATH(name) name
+#define LF_DOUBLE_MATH(name) name
 /* Unrolling keeps a site in registers. Past some size it cannot, and only costs compile time. */
 #if LF_RECORD_REALS <= 128
 #define LF_UNROLL _Pragma("unroll")
@@ -32,6 +34,27 @@ typedef uint2 lf_bytes8;
 LF_INLINE lf_word lf_double_bits(double x)
 {
     return (lf_word)__double_as_longlong(x);
+}
+
+/* The larger of the two, or NaN if either is. */
+LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+{
+#if LF_ARITHMETIC_BITS == 32 && __CUDA_ARCH__ >= 800
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    return a > b || a != a ? a : b;
+#endif
+}
+
+LF_INLINE int lf_nearest_integer(lf_real x)
+{
+    return LF_ARITHMETIC_BITS == 64 ? __double2int_rn(x) : __float2int_rn(x);
+}
+
+LF_INLINE double lf_double_from_bits(lf_word bits)
+{
+    return __longlong_as_double((long long)bits);
 }
 
 /* 1/x to an ulp or two, for x of order one: a full division would add a branch to a stencil. */
@@ -61,13 +84,15 @@ LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
 #else
 
 #define LF_INLINE static inline __attribute__((always_inline, unused))
+#define LF_EXPORT
 #define LF_RARE static __attribute__((noinline, unused))
+#define LF_DOUBLE_MATH(name) __builtin_##name
 #if LF_ARITHMETIC_BITS == 64
 #define LF_MATH(name) __builtin_##name
 #else
 #define LF_MATH(name) __builtin_##name##f
 #endif
-#if LF_NC <= 3 && !defined(__clang__)
+#if LF_RECORD_REALS <= 24 && !defined(__clang__)
 #define LF_UNROLL _Pragma("GCC unroll 24")
 #else
 #define LF_UNROLL
@@ -87,6 +112,23 @@ LF_INLINE lf_word lf_double_bits(double x)
     lf_word bits;
     __builtin_memcpy(&bits, &x, sizeof bits);
     return bits;
+}
+
+LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+{
+    return a > b || a != a ? a : b;
+}
+
+LF_INLINE int lf_nearest_integer(lf_real x)
+{
+    return (int)LF_MATH(lrint)(x);
+}
+
+LF_INLINE double lf_double_from_bits(lf_word bits)
+{
+    double x;
+    __builtin_memcpy(&x, &bits, sizeof x);
+    return x;
 }
 
 LF_INLINE lf_real lf_reciprocal(lf_real x)
@@ -113,6 +155,5 @@ LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
 #define lf_fma LF_MATH(fma)
 #define lf_abs LF_MATH(fabs)
 #define lf_sqrt LF_MATH(sqrt)
-#define lf_round LF_MATH(rint)
 #define lf_cos LF_MATH(cos)
 #define lf_acos LF_MATH(acos)

@@ -2,6 +2,13 @@
 #include "lattice.h"
 #include "math/sum.h"
 
+#define LF_SUM_SLOTS (LF_RESULTS ? LF_RESULTS : 1)
+
+LF_INLINE int lf_is_maximum(int result)
+{
+    return (int)((lf_word)LF_MAXIMA >> result) & 1;
+}
+
 typedef struct {
     lf_site x;
     int role;     /* which of the site's LF_ROLES threads this is */

@@ -12,7 +12,7 @@ static int64_t compiles_with(const char *folder)
     const lf_arg args[] = {lf_arg_field("x", spinor_field(lattice_of(2, 2, 2, 2), .nc = 1)),
                            lf_arg_result("norm", &norm), lf_arg_end()};
     for (int twice = 0; twice < 2; twice++)
-        expect_ok(lf_kernel_run("norm2", NULL, LF_BOTH, args));
+        expect_ok(lf_blas("norm = norm2(x)", LF_BOTH, args));
     expect_true(norm == 0);
     return lf_context_describe(context)->kernels_compiled;
 }
@@ -55,7 +55,7 @@ DEFINE_TEST(what_others_can_write_is_not_loaded)
     assert_int_equal(compiles_with(folder), 1);
     expect_true(chmod(folder, 0777) == 0);
     assert_int_equal(compiles_with(folder), 1);
-    expect_text(warnings, "other users can write");
+    expect_text(warnings, "other users own or can write");
 }
 
 DEFINE_TEST(a_cache_that_cannot_be_written_is_a_warning)

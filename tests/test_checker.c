@@ -14,8 +14,8 @@ static lf_variants *expand(const char *json)
 
 DEFINE_TEST(a_wrong_field_or_sum_fails)
 {
-    const lf_variant *variant =
-        lf_variants_get(expand("{\"kernel\": \"axpby\", \"options\": {\"norm\": true}}"), 0);
+    const lf_variant *variant = lf_variants_get(
+        expand("{\"kernel\": \"blas\", \"expression\": \"out = a*x; norm = norm2(out)\"}"), 0);
     verdict v = {0};
     trial t;
     expect_true(trial_open(&t, context, variant, (int[]){2, 2, 2, 4}, false, &v) && trial_judge(&t));
@@ -72,5 +72,55 @@ DEFINE_TEST(the_pairwise_set_is_small_and_holds_every_pair)
     expect_below(taken, 14);
 }
 
-TEST_MAIN(TEST(a_wrong_field_or_sum_fails), TEST(every_kernel_has_a_reference_and_a_spec),
-          TEST(the_pairwise_set_is_small_and_holds_every_pair))
+/* How many different pairs of values two members of a copy's formats take, over a spec file. */
+static int pairs_in(const lf_variants *variants, int first_field, size_t first, int second_field,
+                    size_t second)
+{
+    bool seen[20][20] = {0};
+    int count = 0;
+
+    for (size_t i = 0; i < lf_variants_count(variants); i++) {
+        const int a =
+            *(const int *)((const char *)&lf_variant_parameter(lf_variants_get(variants, i), first_field)
+                               ->field +
+                           first);
+        const int b =
+            *(const int *)((const char *)&lf_variant_parameter(lf_variants_get(variants, i), second_field)
+                               ->field +
+                           second);
+        count += !seen[a][b];
+        seen[a][b] = true;
+    }
+    return count;
+}
+
+DEFINE_TEST(the_copy_specs_hold_every_pair_of_formats)
+{
+    const struct {
+        size_t member;
+        int values[2]; /* for spinors, and for links */
+    } choices[] = {
+        {offsetof(lf_field_params, precision), {4, 4}}, {offsetof(lf_field_params, order), {8, 9}},
+        {offsetof(lf_field_params, basis), {4, 1}},     {offsetof(lf_field_params, reconstruct), {1, 5}},
+        {offsetof(lf_field_params, phases), {1, 5}},    {offsetof(lf_field_params, boundary_sign), {1, 3}},
+        {offsetof(lf_field_params, site_order), {3, 3}}};
+    for (int links = 0; links < 2; links++) {
+        lf_variants *variants;
+        expect_ok(lf_variants_create(context, &variants) ||
+                  lf_variants_add_file(variants, links ? "kernelspecs/copy_links.json"
+                                                       : "kernelspecs/copy_spinor.json"));
+        for (size_t a = 0; a < 2 * COUNT(choices); a++)
+            for (size_t b = 0; b < a; b++) {
+                const int found = pairs_in(variants, (int)(a % 2), choices[a / 2].member, (int)(b % 2),
+                                           choices[b / 2].member);
+                /* Not every order has every site order. */
+                const bool constrained = a % 2 == b % 2 && a / 2 == 6 && b / 2 == 1;
+                assert_int_equal(found, constrained
+                                            ? (links ? 20 : 16)
+                                            : choices[a / 2].values[links] * choices[b / 2].values[links]);
+            }
+    }
+}
+
+TEST_MAIN(TEST(the_copy_specs_hold_every_pair_of_formats), TEST(a_wrong_field_or_sum_fails),
+          TEST(every_kernel_has_a_reference_and_a_spec), TEST(the_pairwise_set_is_small_and_holds_every_pair))

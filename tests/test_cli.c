@@ -6,7 +6,7 @@
 
 DEFINE_TEST(help_and_usage)
 {
-    const char *const commands[] = {"gen", "kernels", "check", "bench", "info", "solve"};
+    const char *const commands[] = {"gen", "kernels", "check", "bench", "info", "solve", "precompile"};
     for (size_t i = 0; i < COUNT(commands); i++) {
         expect_exit(latforge(commands[i], "--help"), 0, "--backend");
         expect_exit(run(built("bin/latforge"), "--help"), 0, commands[i]);
@@ -132,7 +132,7 @@ DEFINE_TEST(bad_input_exits_2_and_names_the_cause)
     expect_text(string_at(json_of(latforge("info", temporary("absent\xff"), "--json"), 2), "error"),
                 "absent?: cannot open");
     expect_exit(latforge("check", two_hops(), "--dims=4,4,3,4"), 2, "z extent of 4x4x3x4 is odd");
-    expect_exit(latforge("bench", write_text("bad.json", "{\"kernel\": \"norm2\", \"nc\": -1}")), 2,
+    expect_exit(latforge("bench", write_text("bad.json", "{\"kernel\": \"noise\", \"nc\": -1}")), 2,
                 "bad.json:1: \"nc\" is -1");
     expect_ok(lf_gauge_write_milc(link_field(lattice_of(2, 2, 2, 2), .nc = 3), temporary("zeros")));
     expect_exit(latforge("solve", temporary("zeros"), "--action=hisq", "--mass=0.1"), 2,

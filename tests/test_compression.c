@@ -22,8 +22,8 @@ DEFINE_TEST(every_unitary_link_comes_back_within_the_stated_error)
     for (size_t r = 0; r < COUNT(reconstructs); r++) {
         const lf_field *exact = unitary_links(lattice, reconstructs[r] % 2 == 0, scale, r);
         for (lf_precision precision = SANITIZED ? LF_HALF : LF_DOUBLE; precision <= LF_HALF; precision++) {
-            lf_field *stored =
-                link_field(lattice, .precision = precision, .reconstruct = reconstructs[r], .poison = true);
+            lf_field *stored = link_field(lattice, .precision = precision, .reconstruct = reconstructs[r],
+                                          .contents = LF_POISONED);
             expect_ok(lf_field_copy(stored, exact));
             expect_below(distance_between(stored, exact) / fabs(scale), bounds[precision]);
         }

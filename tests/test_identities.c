@@ -17,7 +17,8 @@ static lf_staggered *operator_of(const lf_field *gauge, lf_action action, bool p
 
 static lf_field *apply(lf_staggered *op, double mass, const lf_field *in)
 {
-    lf_field *out = spinor_field(lf_field_lattice(in), .nc = lf_field_describe(in)->nc, .poison = true);
+    lf_field *out =
+        spinor_field(lf_field_lattice(in), .nc = lf_field_describe(in)->nc, .contents = LF_POISONED);
     expect_ok(lf_staggered_apply(op, mass, out, in));
     return out;
 }

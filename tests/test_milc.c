@@ -117,11 +117,15 @@ DEFINE_TEST(each_kind_of_bad_file_is_named)
 
     cplx *values = values_of(original);
     values[36 * 11 + 9 * 2 + 4] = NAN;
-    expect_ok(lf_gauge_write_milc(set_values(original, values), temporary("nan")));
-    expect_error(lf_gauge_read(context, temporary("nan"), NULL, &links, NULL), LF_ERR_INPUT,
-                 "z link at site 1,1,1,0");
     expect_error(lf_gauge_write_milc(original, temporary("no/folder")), LF_ERR_OUTPUT,
                  "no/folder: cannot write");
+    expect_error(lf_gauge_write_milc(set_values(original, values), temporary("sound")), LF_ERR_NUMERIC,
+                 "z link at site 1,1,1,0");
+    assert_memory_equal(read_file(temporary("sound"), NULL), bytes, size);
+    ((float *)(bytes + HEADER_BYTES))[2 * (36 * 11 + 9 * 2 + 4)] = INFINITY;
+    const lf_read_params lenient = {.size = sizeof lenient, .ignore_checksum = true};
+    expect_error(lf_gauge_read(context, write_file(temporary("inf"), bytes, size), &lenient, &links, NULL),
+                 LF_ERR_INPUT, "z link at site 1,1,1,0");
 }
 
 DEFINE_TEST(a_checksum_mismatch_can_be_overridden)

@@ -11,7 +11,7 @@ static void prepare_on(const lf_field *gauge, lf_action action)
     expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
                                   &op));
     b = fill_random(spinor_field(lf_field_lattice(gauge), .nc = nc), 2);
-    x = spinor_field(lf_field_lattice(gauge), .nc = nc, .poison = true);
+    x = spinor_field(lf_field_lattice(gauge), .nc = nc, .contents = LF_POISONED);
 }
 
 static lf_field *rough_gauge(int nc)
@@ -116,8 +116,39 @@ DEFINE_TEST(falling_short_is_an_error_with_the_true_residual)
         expect_true(report.residual > 1e-17 && report.iterations < 2000);
         expect_below(residual(0.1), 1e-14);
     }
-    expect_error(solve(1e30, .inner = LF_SINGLE), LF_ERR_CONVERGENCE, "range of its inner precision");
-    expect_ok(solve(1e30));
+}
+
+DEFINE_TEST(an_inner_precision_that_stalls_steps_up_and_says_so)
+{
+    prepare_on(rough_gauge(3), LF_HISQ);
+    expect_ok(solve(1e30, .inner = LF_SINGLE));
+    expect_true(report.inner == LF_DOUBLE);
+    expect_text(warnings, "with single inside, and goes on in double");
+
+    /* Free periodic fields have zero modes, which 16-bit links move by far more than this mass. */
+    const lf_field *unit = fill_gauge(link_field(lattice_of(4, 4, 4, 4), .nc = 3), 0, 0);
+    prepare_on(unit, LF_HISQ);
+    expect_ok(lf_staggered_create(
+        unit, &(lf_staggered_params){sizeof(lf_staggered_params), .periodic_time = true}, &op));
+    expect_ok(solve(1e-6, .tolerance = 1e-8, .inner = LF_HALF));
+    expect_below(residual(1e-6), 1.1e-8);
+}
+
+DEFINE_TEST(an_odd_source_at_a_tiny_mass_is_refined_past_the_rounding_of_x_o)
+{
+    prepare_on(rough_gauge(3), LF_HISQ);
+    expect_ok(lf_spinor_point(b, (int[]){1, 0, 0, 0}, 0, 0));
+    expect_ok(solve(1e-7, .tolerance = 1e-12));
+    expect_below(residual(1e-7), 1.01e-12);
+}
+
+DEFINE_TEST(the_source_and_the_solution_may_have_any_order)
+{
+    prepare_on(rough_gauge(3), LF_NAIVE);
+    b = fill_random(spinor_field(lf_field_lattice(b), .order = LF_QDP_JIT), 3);
+    x = spinor_field(lf_field_lattice(b), .order = LF_SPACE_COLOR_SPIN, .site_order = LF_LEXICOGRAPHIC);
+    expect_ok(solve(0.3));
+    expect_below(residual(0.3), 1.001e-10);
 }
 
 /* On free fields the source of a corner wall is nearly an eigenvector, and CG ends almost at once. */
@@ -157,4 +188,7 @@ TEST_MAIN(TEST(every_inner_precision_reaches_the_residual_that_it_reports),
           TEST(links_that_cannot_be_compressed_stay_whole_and_it_says_so), TEST(a_zero_source_gives_zero),
           TEST(the_scale_of_the_source_does_not_matter),
           TEST(falling_short_is_an_error_with_the_true_residual),
-          TEST(an_exact_answer_ends_the_solve_cleanly), TEST(bad_requests_are_refused))
+          TEST(an_exact_answer_ends_the_solve_cleanly), TEST(bad_requests_are_refused),
+          TEST(an_inner_precision_that_stalls_steps_up_and_says_so),
+          TEST(an_odd_source_at_a_tiny_mass_is_refined_past_the_rounding_of_x_o),
+          TEST(the_source_and_the_solution_may_have_any_order))

@@ -18,7 +18,8 @@ static double sum_of(const double *terms, int grid)
     const lf_arg args[] = {lf_arg_field("x", x), lf_arg_field("y", set_values(ones, values)),
                            lf_arg_result("dot", &sum), lf_arg_end()};
     lf_kernel *kernel;
-    expect_ok(lf_kernel_from_args("real_dot", NULL, args, &kernel));
+    expect_ok(lf_kernel_from_spec(
+        lattice, &(lf_spec){sizeof(lf_spec), "blas", .nc = 1, .expression = "dot = redot(x, y)"}, &kernel));
     expect_ok(lf_kernel_configure(
         kernel,
         &(lf_launch_config){.size = sizeof(lf_launch_config), .grid = grid, .block = 32 << grid % 3}));
@@ -81,10 +82,11 @@ DEFINE_TEST(each_time_slice_keeps_its_own_scale)
     for (int64_t i = 0; i < size_of(x); i++)
         values[i] = ldexp(1, -60 * (int)(i / 72)) * I;
     double norms[8];
-    expect_ok(lf_spinor_slice_norms(set_values(x, values), norms, COUNT(norms)));
+    expect_ok(lf_blas_slices(
+        "s = norm2(x)", LF_BOTH,
+        (lf_arg[]){lf_arg_field("x", set_values(x, values)), lf_arg_result("s", norms), lf_arg_end()}));
     for (int t = 0; t < 8; t++)
         expect_true(norms[t] == ldexp(72, -120 * t));
-    expect_error(lf_spinor_slice_norms(x, norms, 4), LF_ERR_ARGUMENT, "8 time slices");
 }
 
 TEST_MAIN(TEST(shuffling_terms_of_any_size_changes_no_bit), TEST(extreme_terms_sum_exactly),

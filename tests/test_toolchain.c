@@ -61,6 +61,9 @@ DEFINE_TEST(a_missing_gpu_or_compiler_is_named)
                 "on host");
     expect_exit(run("LATFORGE_CC=/no/such/cc", program, "info", file, "--backend=host"), 1,
                 "cannot run the C compiler \"/no/such/cc\"");
+    expect_exit(run("LATFORGE_CC=/no/such/cc", program, "info"), 0, "host  cannot run the C compiler");
+    expect_exit(run("LATFORGE_CC=/no/such/cc", program, "check", two_hops(), "--backend=host"), 1,
+                "cannot run the C compiler");
     expect_exit(
         run("LATFORGE_CFLAGS=-DLF_NC=(", "LATFORGE_CC=cc -Werror", program, "info", file, "--backend=host"),
         1, "LF_NC");

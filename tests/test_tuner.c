@@ -14,7 +14,9 @@ static lf_kernel *advance_once(lf_lattice *lattice, lf_field **x, lf_field **p)
                            lf_arg_real("gamma", 4),
                            lf_arg_end()};
     lf_kernel *kernel;
-    expect_ok(lf_kernel_from_args("cg_advance", NULL, args, &kernel));
+    expect_ok(lf_kernel_from_spec(
+        lattice, &(lf_spec){sizeof(lf_spec), "blas", .expression = "x += alpha*p; p = gamma*r + beta*p"},
+        &kernel));
     expect_true(!lf_kernel_config(kernel, LF_EVEN));
     expect_ok(lf_kernel_launch(kernel, LF_EVEN, NULL, args));
     return kernel;

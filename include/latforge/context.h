@@ -24,6 +24,10 @@ typedef struct {
     /* Hears of trouble that is no error, such as a cache that cannot be written. */
     void (*warn)(const char *message, void *data);
     void *warn_data;
+    /* GPU kernels come from `kernel_dir`, as `make kernels` left them, if NVRTC is missing or `no_jit` is set
+     * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else ../kernels from the library or program. */
+    const char *kernel_dir;
+    bool no_jit;
 } lf_context_params;
 
 typedef struct {
@@ -34,6 +38,9 @@ typedef struct {
     double tune_seconds;
     int64_t kernels_compiled; /* builds that the disk cache did not have */
     int64_t kernels_tuned;    /* searches that the disk cache did not have */
+    size_t live_bytes;        /* device memory in use */
+    size_t peak_bytes;        /* the most that it has been */
+    size_t pooled_bytes;      /* freed, and kept for reuse */
 } lf_context_info;
 
 /* `params` may be NULL. On failure *context still holds the message and must be destroyed. */
@@ -48,8 +55,14 @@ LF_API const char *lf_context_error(const lf_context *context);
 /* The pointer stays valid, and its counters current, for the life of the context. */
 LF_API const lf_context_info *lf_context_describe(const lf_context *context);
 
+/* Finds the compiler, and describes it: "ahead of time" where GPU kernels come from the kernel folder. */
+LF_API lf_status lf_context_compiler(lf_context *context, const char **identity);
+
 /* Waits for the work on all of the context's streams. */
 LF_API lf_status lf_context_wait(lf_context *context);
+
+/* Hands the pool of freed memory back to the system. That also happens by itself if memory runs short. */
+LF_API lf_status lf_context_trim(lf_context *context);
 
 /* Times a large copy within the device's memory, in GB/s read plus written. */
 LF_API lf_status lf_context_copy_rate(lf_context *context, double *gbs);

@@ -10,6 +10,10 @@ LF_BEGIN_DECLS
 
 typedef struct lf_kernel lf_kernel;
 
+typedef struct {
+    double re, im;
+} lf_complex;
+
 /* Arguments go by name, in an array that ends with lf_arg_end(). */
 typedef struct {
     const char *name;
@@ -17,15 +21,18 @@ typedef struct {
     union {
         const lf_field *field; /* written if the kernel's signature says so */
         double real;
+        lf_complex number;
         int64_t integer;
-        double *result; /* one number, or one for each time slice; NULL to discard it */
+        double *result; /* one real or complex number, or one for each time slice; NULL to discard it */
     } as;
 } lf_arg;
 
 LF_API lf_arg lf_arg_field(const char *name, const lf_field *field);
 LF_API lf_arg lf_arg_real(const char *name, double value);
+LF_API lf_arg lf_arg_complex(const char *name, lf_complex value);
 LF_API lf_arg lf_arg_integer(const char *name, int64_t value);
 LF_API lf_arg lf_arg_result(const char *name, double *result);
+LF_API lf_arg lf_arg_complex_result(const char *name, lf_complex *result);
 LF_API lf_arg lf_arg_end(void);
 
 /* `json` must describe exactly one variant. */
@@ -39,11 +46,11 @@ LF_API lf_status lf_kernel_from_args(const char *name, const char *options, cons
 
 LF_API const lf_variant *lf_kernel_variant(const lf_kernel *kernel);
 
-/* Queues the kernel for the sites of `parity`; one with results also waits for them.
+/* Queues the kernel for the sites of `parity`; if a result is wanted, also waits for it.
  * A field may be both written and read only where each site reads no other site that is written. */
 LF_API lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args);
 
-/* lf_kernel_from_args(), then a launch on the context's stream. In a loop, keep the handle instead. */
+/* lf_kernel_from_args(), then a launch on the context's stream. */
 LF_API lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args);
 
 /* What the tuner chooses. No choice changes a result. */

@@ -5,6 +5,7 @@
 #ifndef LATFORGE_H
 #define LATFORGE_H
 
+#include <latforge/blas.h>
 #include <latforge/context.h>
 #include <latforge/field.h>
 #include <latforge/io.h>

@@ -6,7 +6,7 @@
 
 LF_BEGIN_DECLS
 
-/* Stores the named field with the precision, order, site order and reconstruct of `storage`. */
+/* Stores the named field in the format of `storage`. */
 typedef struct {
     const char *name;
     const lf_field_params *storage;
@@ -23,9 +23,19 @@ typedef struct {
     int dims[4];
     const char *options;         /* the switches that are on, separated by spaces */
     const lf_spec_field *fields; /* ends with a NULL name */
+    const char *expression;      /* for the kernel "blas" */
+    const char *complex_scalars; /* those of its scalars that are complex, separated by spaces */
 } lf_spec;
 
-typedef enum { LF_ARG_END, LF_ARG_FIELD, LF_ARG_REAL, LF_ARG_INTEGER, LF_ARG_RESULT } lf_arg_kind;
+typedef enum {
+    LF_ARG_END,
+    LF_ARG_FIELD,
+    LF_ARG_REAL,
+    LF_ARG_COMPLEX,
+    LF_ARG_INTEGER,
+    LF_ARG_RESULT,
+    LF_ARG_COMPLEX_RESULT
+} lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */
 typedef enum { LF_SITES_SAME, LF_SITES_OPPOSITE, LF_SITES_ALL } lf_sites;
@@ -59,6 +69,9 @@ typedef struct {
 LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);
 LF_API bool lf_variant_option(const lf_variant *variant, const char *option);
 
+/* The expression in normal form, or "" for a kernel that has none. */
+LF_API const char *lf_variant_expression(const lf_variant *variant);
+
 /* Work for each site that the kernel runs on. Bytes are the compulsory ones: each value moved once. */
 LF_API double lf_variant_flops(const lf_variant *variant);
 LF_API double lf_variant_bytes(const lf_variant *variant, lf_parity parity);
@@ -69,6 +82,11 @@ LF_API lf_status lf_variant_source(lf_context *context, const lf_variant *varian
 
 /* Compiles every form of the variant with NVRTC for `arch`, such as "sm_90". */
 LF_API lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, const char *arch);
+
+/* Fills the context's disk cache with every build of the variant that a GPU of `arch` may ask for on a
+ * lattice of `dims`, tuning included. It needs NVRTC, of the version that the job will find, but no GPU. */
+LF_API lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant, const int dims[4],
+                                       const char *arch);
 
 /* A growing list of distinct variants. An addition that fails adds nothing. */
 typedef struct lf_variants lf_variants;

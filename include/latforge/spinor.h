@@ -1,4 +1,4 @@
-/* Sources and sums for spinor fields. */
+/* Sources and noise. */
 #ifndef LATFORGE_SPINOR_H
 #define LATFORGE_SPINOR_H
 
@@ -12,8 +12,12 @@ LF_API lf_status lf_spinor_point(lf_field *field, const int position[4], int spi
 /* The same at every site of time slice `t` whose x, y and z are all even. */
 LF_API lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour);
 
-/* The sum of squared moduli over each time slice. `count` must be the time extent. */
-LF_API lf_status lf_spinor_slice_norms(const lf_field *field, double *norms, size_t count);
+/* Each component is complex Gaussian with <|z|^2> = 1; has both parts uniform in [0, 1); is +-1; is +-1 or
+ * +-i. */
+typedef enum { LF_GAUSSIAN, LF_UNIFORM, LF_Z2, LF_Z4 } lf_distribution;
+
+/* A seed gives the same values, to rounding, in any format and on any backend. A set's members all differ. */
+LF_API lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, uint64_t seed);
 
 LF_END_DECLS
 #endif

@@ -47,15 +47,15 @@ typedef struct {
     size_t size;
     int64_t iterations;
     int64_t reliable_updates;
-    double residual;     /* the true one, of the x returned */
-    double seconds;      /* without compiling, tuning or link_seconds */
-    double link_seconds; /* making the inner precision's copy of the links, on its first use */
-    lf_precision inner;
+    double residual;       /* the true one, of the x returned */
+    double seconds;        /* without compiling, tuning or link_seconds */
+    double link_seconds;   /* making the inner precision's copy of the links, on its first use */
+    lf_precision inner;    /* at the end: it steps up, with a warning, if the solve stalls */
     int inner_reconstruct; /* of the links that can be compressed; 0 if they are whole */
 } lf_solve_report;
 
 /* Solves M x = b by even-odd CG. `x` and `b` are different double-precision fields on both parities.
- * LF_ERR_CONVERGENCE still leaves the last x and fills `report`, which may be NULL. */
+ * LF_ERR_CONVERGENCE still leaves the x reached and fills `report`, which may be NULL. */
 LF_API lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf_field *x,
                                     const lf_field *b, lf_solve_report *report);
 

@@ -17,7 +17,8 @@
 
 LF_BEGIN_DECLS
 
-/* After anything but LF_OK, lf_context_error() says what happened. */
+/* After anything but LF_OK, lf_context_error() says what happened. The exception is a call whose first
+ * handle, or every field, is NULL: it has no context to tell, and only returns LF_ERR_ARGUMENT. */
 typedef enum {
     LF_OK,
     LF_ERR_ARGUMENT,    /* a call's arguments break its contract */

@@ -17,6 +17,8 @@ typedef struct {
     int max_shared;   /* bytes a block */
     int unit_shared;  /* bytes a multiprocessor */
     int unit_threads; /* threads a multiprocessor */
+    int arch;         /* 90 for sm_90 */
+    bool has_own_memory;
     lf_error *error;
 } lf_device;
 
@@ -42,7 +44,9 @@ struct lf_backend_table {
     lf_status (*allocate)(lf_device *device, size_t bytes, bool pinned, void **memory);
     void (*release)(lf_device *device, void *memory, bool pinned);
     lf_status (*fill)(lf_device *device, void *memory, int byte, size_t bytes, void *stream);
-    /* Either side may be on the host. */
+    /* Whether the host, or else the device, can use the caller's memory. */
+    bool (*can_hold)(lf_device *device, const void *memory, bool host);
+    /* Either side may be pinned. */
     lf_status (*copy)(lf_device *device, void *to, const void *from, size_t bytes, void *stream);
 
     lf_status (*stream_create)(lf_device *device, void **stream);

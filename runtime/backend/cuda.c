@@ -9,7 +9,7 @@ typedef struct {
     lf_cuda_driver driver;
     int device;
     void *context;
-    char arch[32];
+
     lf_nvrtc *nvrtc;
 } cuda_state;
 
@@ -59,7 +59,8 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
                   {&device->unit_threads, CU_DEVICE_MULTIPROCESSOR_THREADS}};
     for (int i = 0; i < LF_COUNT(wanted); i++)
         LF_TRY(CALL(device, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, s->device));
-    snprintf(s->arch, sizeof s->arch, "sm_%d%d", major, minor);
+    device->arch = 10 * major + minor;
+    device->has_own_memory = true;
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 
@@ -113,6 +114,15 @@ static void cuda_release(lf_device *device, void *memory, bool pinned)
         RUN(device, cuMemFreeHost, memory);
     else
         RUN(device, cuMemFree, memory);
+}
+
+static bool cuda_can_hold(lf_device *device, const void *memory, bool host)
+{
+    unsigned type = 0, managed = 0;
+    const bool known = !RUN(device, cuPointerGetAttribute, &type, CU_POINTER_MEMORY_TYPE, memory);
+    if (known)
+        RUN(device, cuPointerGetAttribute, &managed, CU_POINTER_IS_MANAGED, memory);
+    return managed || host != (type == CU_MEMORY_DEVICE);
 }
 
 static lf_status cuda_fill(lf_device *device, void *memory, int byte, size_t bytes, void *stream)
@@ -173,8 +183,10 @@ static lf_status cuda_event_seconds(lf_device *device, void *start, void *stop, 
 static lf_status cuda_toolchain(lf_device *device, const char **identity)
 {
     cuda_state *s = device->state;
+    char arch[16];
+    snprintf(arch, sizeof arch, "sm_%d", device->arch);
     if (!s->nvrtc)
-        LF_TRY(lf_nvrtc_open(s->arch, &s->nvrtc, device->error));
+        LF_TRY(lf_nvrtc_open(arch, &s->nvrtc, device->error));
     *identity = lf_nvrtc_identity(s->nvrtc);
     return LF_OK;
 }
@@ -218,6 +230,7 @@ const lf_backend_table lf_cuda_backend = {
     .close = cuda_close,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .can_hold = cuda_can_hold,
     .fill = cuda_fill,
     .copy = cuda_copy,
     .stream_create = cuda_stream_create,

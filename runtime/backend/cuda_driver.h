@@ -6,6 +6,7 @@
 #include "generator/error.h"
 
 enum { CU_OUT_OF_MEMORY = 2, CU_STUB_LIBRARY = 34, CU_NO_DEVICE = 100 };
+enum { CU_POINTER_MEMORY_TYPE = 2, CU_POINTER_IS_MANAGED = 8, CU_MEMORY_DEVICE = 2 };
 enum { CU_STREAM_NON_BLOCKING = 1, CU_FUNCTION_SHARED_BYTES = 1 };
 enum {
     CU_DEVICE_BLOCK_THREADS = 1,
@@ -33,6 +34,7 @@ enum {
     X(cuMemFree, "_v2", void *)                                                                              \
     X(cuMemAllocHost, "_v2", void **, size_t)                                                                \
     X(cuMemFreeHost, "", void *)                                                                             \
+    X(cuPointerGetAttribute, "", void *, int, const void *)                                                  \
     X(cuMemsetD8Async, "", void *, unsigned char, size_t, void *)                                            \
     X(cuMemcpyAsync, "", void *, const void *, size_t, void *)                                               \
     X(cuStreamCreate, "", void **, unsigned)                                                                 \

@@ -10,7 +10,7 @@
 
 typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
 
-enum { ALIGNMENT = 256, COPY_PIECE = 1 << 22 };
+enum { ALIGNMENT = 256, COPY_PIECE = 1 << 20 };
 
 double lf_seconds_now(void)
 {
@@ -47,6 +47,12 @@ static void host_release(lf_device *device, void *memory, bool pinned)
 {
     (void)device, (void)pinned;
     free(memory);
+}
+
+static bool host_can_hold(lf_device *device, const void *memory, bool host)
+{
+    (void)device, (void)memory, (void)host;
+    return true;
 }
 
 static lf_status host_fill(lf_device *device, void *memory, int byte, size_t bytes, void *stream)
@@ -160,6 +166,7 @@ const lf_backend_table lf_host_backend = {
     .close = host_close,
     .allocate = host_allocate,
     .release = host_release,
+    .can_hold = host_can_hold,
     .fill = host_fill,
     .copy = host_copy,
     .stream_create = host_handle_create,

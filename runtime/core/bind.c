@@ -14,6 +14,11 @@ lf_arg lf_arg_real(const char *name, double value)
     return (lf_arg){name, LF_ARG_REAL, {.real = value}};
 }
 
+lf_arg lf_arg_complex(const char *name, lf_complex value)
+{
+    return (lf_arg){name, LF_ARG_COMPLEX, {.number = value}};
+}
+
 lf_arg lf_arg_integer(const char *name, int64_t value)
 {
     return (lf_arg){name, LF_ARG_INTEGER, {.integer = value}};
@@ -22,6 +27,11 @@ lf_arg lf_arg_integer(const char *name, int64_t value)
 lf_arg lf_arg_result(const char *name, double *result) /* NOLINT(readability-non-const-parameter) */
 {
     return (lf_arg){name, LF_ARG_RESULT, {.result = result}};
+}
+
+lf_arg lf_arg_complex_result(const char *name, lf_complex *result)
+{
+    return (lf_arg){name, LF_ARG_COMPLEX_RESULT, {.result = (double *)result}};
 }
 
 lf_arg lf_arg_end(void)
@@ -43,27 +53,26 @@ static lf_status refuse_unknown(lf_context *context, const lf_descriptor *d, con
 static lf_status sort_into_slots(lf_call *call, lf_context *context, const lf_descriptor *d,
                                  const lf_arg *args)
 {
-    static const char *const kinds[] = {[LF_ARG_FIELD] = "field",
-                                        [LF_ARG_REAL] = "real",
-                                        [LF_ARG_INTEGER] = "integer",
-                                        [LF_ARG_RESULT] = "result"};
+    static const char *const kinds[] = {
+        [LF_ARG_FIELD] = "field",   [LF_ARG_REAL] = "real",       [LF_ARG_INTEGER] = "integer",
+        [LF_ARG_RESULT] = "result", [LF_ARG_COMPLEX] = "complex", [LF_ARG_COMPLEX_RESULT] = "complex_result"};
     const int count = d->variant.parameter_count;
     for (; args->kind != LF_ARG_END; args++) {
         const char *name = args->name ? args->name : "";
-        int i = 0;
-        while (i < count && strcmp(d->slots[i].parameter.name, name) != 0)
-            i++;
-        if (i == count)
+        const lf_slot *slot = lf_descriptor_slot(d, name);
+        if (!slot)
             return refuse_unknown(context, d, name);
+        const ptrdiff_t i = slot - d->slots;
         if (call->by_slot[i].kind)
             return LF_REFUSE(context, "the argument \"%s\" is given twice", name);
         if (args->kind != d->slots[i].parameter.kind)
             return LF_REFUSE(context, "the argument \"%s\" must come from lf_arg_%s()", name,
                              kinds[d->slots[i].parameter.kind]);
         call->by_slot[i] = *args;
+        call->wants_results |= lf_is_result(args->kind) && args->as.result;
     }
     for (int i = 0; i < count; i++)
-        if (!call->by_slot[i].kind && d->slots[i].parameter.kind != LF_ARG_RESULT)
+        if (!call->by_slot[i].kind && !lf_is_result(d->slots[i].parameter.kind))
             return LF_REFUSE(context, "the %s \"%s\" is missing", kinds[d->slots[i].parameter.kind],
                              d->slots[i].parameter.name);
     return LF_OK;
@@ -77,6 +86,12 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
         return LF_REFUSE(context, "the field \"%s\" is NULL", p->name);
     if (field->lattice != kernel->lattice)
         return LF_REFUSE(context, "the field \"%s\" belongs to another lattice", p->name);
+    if (lf_field_is_remote(field))
+        return LF_REFUSE(context, "the field \"%s\" is in host memory; copy it to a field on the device",
+                         p->name);
+    if (field->params.count > 1)
+        return LF_REFUSE(context, "the field \"%s\" is a set of %d; pass a view of one member", p->name,
+                         field->params.count);
     if (!lf_storage_equal(&field->params, &p->field))
         return LF_REFUSE(context, "the field \"%s\" holds %s, but this variant takes %s", p->name,
                          lf_storage_describe(&field->params).text, lf_storage_describe(&p->field).text);
@@ -88,21 +103,34 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
 }
 
 /* Sites run in no fixed order, so none may read or write what another writes. */
+static const char *alias_hazard(const lf_slot *written, const lf_slot *other, lf_overlap overlap)
+{
+    if (overlap == LF_ENTANGLED)
+        return "holds the same memory in another arrangement";
+    if (other->parameter.writes)
+        return "is too";
+    if (other->parameter.reach)
+        return "is read from neighbouring sites";
+    return other->last_read > written->first_write ? "is still to be read" : NULL;
+}
+
 static lf_status check_aliases(const lf_call *call, lf_context *context, const lf_descriptor *d,
                                lf_parity parity)
 {
     const int fields = lf_descriptor_count(d, LF_ARG_FIELD);
     for (int i = 0; i < fields; i++)
-        for (int j = 0; j < fields; j++) {
+        for (int j = 0; j < fields && d->slots[i].parameter.writes; j++) {
             const lf_parameter *written = &d->slots[i].parameter, *other = &d->slots[j].parameter;
-            const bool overlap = i != j && call->by_slot[i].as.field == call->by_slot[j].as.field &&
-                                 (lf_parameter_parity(written, parity) & lf_parameter_parity(other, parity));
-            if (written->writes && overlap && (other->writes || other->reach))
-                return LF_REFUSE(context,
-                                 "\"%s\" and \"%s\" must be different fields, as the first is written while "
-                                 "the second is %s",
-                                 written->name, other->name,
-                                 other->writes ? "too" : "read from neighbouring sites");
+            const lf_overlap overlap =
+                i == j ? LF_DISJOINT
+                       : lf_fields_overlap(call->by_slot[i].as.field, lf_parameter_parity(written, parity),
+                                           call->by_slot[j].as.field, lf_parameter_parity(other, parity));
+            const char *hazard = overlap ? alias_hazard(&d->slots[i], &d->slots[j], overlap) : NULL;
+            if (hazard)
+                return LF_REFUSE(
+                    context,
+                    "\"%s\" and \"%s\" must be different fields, as the first is written while the second %s",
+                    written->name, other->name, hazard);
         }
     return LF_OK;
 }
@@ -111,6 +139,7 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
 {
     const lf_lattice *lattice = kernel->lattice;
     lf_geometry *g = &call->packed.geometry;
+
     call->slices = kernel->asked.variant.per_slice ? (unsigned)lattice->dims[3] : 1;
     memcpy(g->extent, lattice->dims, sizeof g->extent);
     g->span = (unsigned)(lattice->volume / 2 / call->slices);
@@ -119,9 +148,9 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
     g->units = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
 }
 
-void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, void *memory)
+void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, const lf_field *stand_in)
 {
-    const lf_view view = lf_field_view(field, memory);
+    const lf_view view = lf_field_view(stand_in);
     for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++)
         if (call->by_slot[i].as.field == field)
             memcpy(call->packed.rest + (size_t)i * sizeof view, &view, sizeof view);
@@ -144,10 +173,10 @@ lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity,
                              arg->as.integer, p->low, p->top);
         if (p->kind == LF_ARG_FIELD) {
             LF_TRY(check_field(kernel, p, arg->as.field, parity));
-            const lf_view view = lf_field_view(arg->as.field, arg->as.field->memory);
+            const lf_view view = lf_field_view(arg->as.field);
             next = mempcpy(next, &view, sizeof view);
-        } else if (p->kind != LF_ARG_RESULT) {
-            next = mempcpy(next, &arg->as, sizeof(double));
+        } else if (!lf_is_result(p->kind)) {
+            next = mempcpy(next, &arg->as, p->kind == LF_ARG_COMPLEX ? sizeof(lf_complex) : sizeof(double));
         }
     }
     set_geometry(call, kernel, parity);

@@ -18,15 +18,6 @@ typedef struct {
     uint64_t key_bytes, value_bytes, value_hash;
 } entry_header;
 
-/* FNV-1a. Any change of a single byte changes it. */
-uint64_t lf_hash(const lf_text *text)
-{
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < text->length; i++)
-        hash = (hash ^ (unsigned char)text->data[i]) * 0x100000001b3;
-    return hash;
-}
-
 static entry_header header_for(const lf_text *key, const lf_text *value)
 {
     return (entry_header){"lfcache", key->length, value->length, lf_hash(value)};
@@ -48,12 +39,13 @@ static void make_folders(char *path)
     mkdir(path, 0700);
 }
 
-/* Entries are code that we run, so nobody else may be able to change them. */
+/* Entries are code that we run, so nobody else may be able to change them. A group with the
+ * user's own number is the private one that many systems give each user. */
 static bool is_private(int descriptor, mode_t type)
 {
     struct stat info;
     return fstat(descriptor, &info) == 0 && (info.st_mode & S_IFMT) == type && info.st_uid == geteuid() &&
-           !(info.st_mode & (S_IWGRP | S_IWOTH));
+           !(info.st_mode & (info.st_gid == info.st_uid ? S_IWOTH : S_IWGRP | S_IWOTH));
 }
 
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
@@ -75,7 +67,9 @@ bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
                        strerror(errno));
     if (!is_private(folder, S_IFDIR)) {
         close(folder);
-        return LF_FAIL(why, false, "running without a kernel cache: other users can write to %s",
+        return LF_FAIL(why, false,
+                       "running without a kernel cache: other users own or can write to %s (chmod go-w mends "
+                       "the second)",
                        cache->path.data);
     }
     cache->folder = folder;

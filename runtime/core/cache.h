@@ -20,6 +20,4 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
 /* False for the first write that fails; later failures are not news. */
 bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why);
 
-uint64_t lf_hash(const lf_text *text);
-
 #endif

@@ -77,23 +77,35 @@ void lf_context_remember(lf_context *context, const char *kind, const lf_text *k
         lf_context_warn(context, why.message);
 }
 
-static lf_status choose_tuning(lf_context *c)
+/* Whether the variable is 0. It may also be 1, or unset. */
+static lf_status read_switch(lf_context *c, const char *variable, bool *is_off)
 {
-    const char *setting = getenv("LATFORGE_TUNE");
+    const char *setting = getenv(variable);
+    *is_off = setting && strcmp(setting, "0") == 0;
+    if (!*is_off && setting && *setting && strcmp(setting, "1") != 0)
+        return LF_REFUSE(c, "%s is \"%s\"; allowed: 0, 1", variable, setting);
+    return LF_OK;
+}
+
+static lf_status read_environment(lf_context *c)
+{
+    bool untuned, no_jit;
+    LF_TRY(read_switch(c, "LATFORGE_TUNE", &untuned));
+    LF_TRY(read_switch(c, "LATFORGE_JIT", &no_jit));
     if ((unsigned)c->params.tuning > LF_TUNING_OFF)
         return LF_REFUSE(c, "tuning is %d, which is no lf_tuning", c->params.tuning);
-    if (c->params.tuning)
-        return LF_OK;
-    if (setting && *setting && strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
-        return LF_REFUSE(c, "LATFORGE_TUNE is \"%s\"; allowed: 0, 1", setting);
-    c->params.tuning = setting && *setting == '0' ? LF_TUNING_OFF : LF_TUNING_ON;
-    return LF_OK;
+    if (!c->params.tuning)
+        c->params.tuning = untuned ? LF_TUNING_OFF : LF_TUNING_ON;
+    c->params.no_jit |= no_jit;
+    lf_prebuilt_choose_folder(c);
+    c->params.kernel_dir = c->kernel_dir.data;
+    return lf_text_check(&c->kernel_dir, &c->error);
 }
 
 static lf_status open_context(lf_context *c, const lf_context_params *params)
 {
     LF_TRY(lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params"));
-    LF_TRY(choose_tuning(c));
+    LF_TRY(read_environment(c));
     const lf_backend wanted = c->params.backend;
     if ((unsigned)wanted > LF_BACKEND_HOST)
         return LF_REFUSE(c, "backend is %d, which is no lf_backend", wanted);
@@ -135,15 +147,20 @@ void lf_context_destroy(lf_context *context)
     for (lf_lattice *lattice = context->lattices, *next; lattice; lattice = next) {
         next = lattice->next;
         lf_kernels_free(lattice);
+        lf_memos_free(lattice);
         free(lattice);
     }
     if (context->is_open) {
         lf_programs_free(context);
         lf_results_free(context);
+        lf_staging_free(context);
+        lf_context_trim(context);
         LF_DEVICE(context, stream_destroy, context->stream);
     }
     if (context->device.table)
         context->device.table->close(&context->device);
+    lf_context_destroy(context->cpu);
+    lf_text_free(&context->kernel_dir);
     lf_cache_close(&context->cache);
     free(context);
 }

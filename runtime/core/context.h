@@ -26,6 +26,7 @@ struct lf_lattice {
     int dims[4];
     int64_t volume;
     lf_kernel *kernels;
+    struct lf_memo *memos;
 };
 
 struct lf_context {
@@ -39,10 +40,17 @@ struct lf_context {
     lf_owned objects; /* the head of a ring */
     lf_lattice *lattices;
     struct lf_program *programs;
+    struct lf_block *pool; /* most recent first */
     struct {
         unsigned long long *device, *host;
         size_t bytes;
     } results;
+    struct {
+        void *memory, *stream;
+    } staging[2];
+    lf_context *cpu; /* beside a GPU, for copies within the host; made on first use */
+    lf_text kernel_dir;
+    lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
 };
 
 /* Calls a function of the context's backend. */

@@ -1,3 +1,4 @@
+/* Making fields and views of them, and describing them. */
 #include "runtime/core/field.h"
 
 #include "generator/storage.h"
@@ -6,45 +7,98 @@
 
 static void finish_field(lf_owned *object)
 {
-    LF_DEVICE(object->context, release, ((lf_field *)object)->memory, false);
+    const lf_field *field = (lf_field *)object;
+    if (!field->block)
+        lf_context_wait(object->context);
+    lf_block_release(object->context, field->block);
 }
 
-static lf_status complete_params(lf_context *context, lf_field_params *p, const lf_field_params *given)
+static void fill_defaults(lf_field_params *p)
 {
-    LF_TRY(lf_params_import(context, p, sizeof *p, given, "lf_field_params"));
     p->nc = p->nc ? p->nc : 3;
     p->ns = p->ns ? p->ns : 1;
+    p->count = p->count ? p->count : 1;
     p->parity = p->parity ? p->parity : LF_BOTH;
     p->precision = p->precision ? p->precision : LF_DOUBLE;
     p->scale = p->scale != 0 ? p->scale : 1;
-    if (!isfinite(p->scale))
-        return LF_REFUSE(context, "a field's scale must be finite");
-    LF_TRY(lf_storage_check(p, &context->error));
-    p->reconstruct = p->reconstruct == 18 ? 0 : p->reconstruct;
+    p->anisotropy = p->anisotropy != 0 ? p->anisotropy : 1;
+    p->tifr_scale = p->tifr_scale != 0 ? p->tifr_scale : 1;
+}
+
+/* What lf_storage_check() leaves out, since it is no part of a kernel's format. */
+static lf_status check_run_time_params(lf_context *context, const lf_field_params *p)
+{
+    if ((unsigned)p->location > LF_ON_HOST || (unsigned)p->contents > LF_POISONED)
+        return LF_REFUSE(context, "the location or the contents is no value of its enumeration");
+    if (p->count < 1 || (p->count > 1 && p->kind == LF_LINKS))
+        return LF_REFUSE(context, "count is %d; allowed: 1 for links, and from 1 for spinors", p->count);
+    if (!isfinite(p->scale) || !isfinite(p->tifr_scale))
+        return LF_REFUSE(context, "a field's scales must be finite");
+    if (p->tifr_scale != 1 && p->order != LF_TIFR && p->order != LF_TIFR_PADDED)
+        return LF_REFUSE(context, "tifr_scale is %g, but the order is not TIFR's", p->tifr_scale);
+    if (!p->site_size && !p->site_offset)
+        return LF_OK;
+    const size_t real_bytes = (size_t)lf_real_bytes(p->precision);
+    if (p->order != LF_MILC_SITE)
+        return LF_REFUSE(context, "site_size and site_offset apply only to the order milc-site");
+    if (p->site_offset > p->site_size || p->site_size - p->site_offset < lf_site_bytes(p) ||
+        p->site_size > 1 << 30 || p->site_size % real_bytes || p->site_offset % real_bytes)
+        return LF_REFUSE(
+            context,
+            "site_size %zu and site_offset %zu must be multiples of %zu, and leave %zu bytes for the links",
+            p->site_size, p->site_offset, real_bytes, lf_site_bytes(p));
     return LF_OK;
 }
 
-static void lay_out(lf_field *field)
+lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline)
 {
-    const lf_field_params *p = &field->params;
-    const bool one_run = p->site_order == LF_LEXICOGRAPHIC;
-    size_t sites = (size_t)field->lattice->volume / (one_run ? 1 : 2);
-    if (p->order == LF_NATIVE)
-        sites = (sites + LF_TILE - 1) / LF_TILE * LF_TILE;
-    const size_t run = sites * lf_site_bytes(p);
-    field->odd_offset = p->parity == LF_BOTH && !one_run ? run : 0;
-    field->bytes = field->odd_offset + run;
-    field->plane =
-        p->kind == LF_LINKS ? run / 4 : sites * (size_t)(lf_record_reals(p) * lf_real_bytes(p->precision));
+    lf_context *context = lattice->context;
+    *outline = (lf_field){.owned.context = context, .lattice = lattice};
+    lf_field_params *p = &outline->params;
+    LF_TRY(lf_params_import(context, p, sizeof *p, params, "lf_field_params"));
+    fill_defaults(p);
+    LF_TRY(lf_storage_check(p, &context->error));
+    p->reconstruct = p->reconstruct == 18 ? 0 : p->reconstruct;
+    LF_TRY(check_run_time_params(context, p));
+    outline->layout = lf_layout_of(lattice, p);
+    if (outline->layout.bytes > (SIZE_MAX >> 4) / (size_t)p->count)
+        return LF_FAIL(&context->error, LF_ERR_MEMORY, "out of memory: %d vectors of %zu bytes each",
+                       p->count, outline->layout.bytes);
+    return LF_OK;
 }
 
-static lf_status allocate(lf_field *field)
+static size_t array_bytes(const lf_field *field)
 {
-    lf_context *context = field->owned.context;
-    lay_out(field);
-    LF_TRY(LF_DEVICE(context, allocate, field->bytes, false, &field->memory));
-    LF_TRY(LF_DEVICE(context, fill, field->memory, field->params.poison ? 0xff : 0, field->bytes,
-                     context->stream));
+    return field->layout.bytes * (size_t)field->params.count;
+}
+
+bool lf_field_is_remote(const lf_field *field)
+{
+    return field->params.location == LF_ON_HOST && field->owned.context->device.has_own_memory;
+}
+
+/* Makes a borrowed field one of the context's own, which shares its block. */
+static lf_status adopt(const lf_field *borrowed, lf_field **field)
+{
+    *field = lf_owned_create(borrowed->owned.context, sizeof **field, finish_field);
+    if (!*field)
+        return LF_ERR_MEMORY;
+    const lf_owned owned = (*field)->owned;
+    **field = *borrowed;
+    (*field)->owned = owned;
+    if (borrowed->block)
+        borrowed->block->users++;
+    return LF_OK;
+}
+
+static lf_status fill_block(lf_context *context, const lf_block *block, lf_contents contents)
+{
+    const int byte = contents == LF_POISONED ? 0xff : 0;
+    if (contents == LF_UNINITIALISED)
+        return LF_OK;
+    if (block->on_host)
+        return lf_host_backend.fill(&context->device, block->memory, byte, block->bytes, NULL);
+    LF_TRY(LF_DEVICE(context, fill, block->memory, byte, block->bytes, context->stream));
     /* The first use may be on another stream. */
     return LF_DEVICE(context, wait, context->stream);
 }
@@ -52,20 +106,19 @@ static lf_status allocate(lf_field *field)
 lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
 {
     LF_NEED_HANDLE(lattice);
-    LF_NEED(lattice->context, field);
+    lf_context *context = lattice->context;
+    LF_NEED(context, field);
     *field = NULL;
-    lf_field_params complete;
-    LF_TRY(complete_params(lattice->context, &complete, params));
-    lf_field *made = lf_owned_create(lattice->context, sizeof *made, finish_field);
-    if (!made)
-        return LF_ERR_MEMORY;
-    made->lattice = lattice;
-    made->params = complete;
-    const lf_status status = allocate(made);
-    if (status)
-        lf_owned_destroy(made);
-    else
-        *field = made;
+    lf_field f;
+    LF_TRY(lf_field_outline(lattice, params, &f));
+    LF_TRY(lf_block_acquire(context, array_bytes(&f) * (size_t)f.layout.arrays, lf_field_is_remote(&f),
+                            &f.block));
+    for (int i = 0; i < f.layout.arrays; i++)
+        f.arrays[i] = f.block->memory + (size_t)i * array_bytes(&f);
+    lf_status status = fill_block(context, f.block, f.params.contents);
+    if (!status)
+        status = adopt(&f, field);
+    lf_block_release(context, f.block);
     return status;
 }
 
@@ -77,9 +130,96 @@ lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf
                                     .kind = m->kind,
                                     .nc = m->nc,
                                     .ns = m->ns,
+                                    .basis = m->basis,
                                     .parity = parity,
                                     .precision = precision};
     return lf_field_create(model->lattice, &params, field);
+}
+
+lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf_field **field)
+{
+    LF_NEED_HANDLE(from);
+    LF_NEED(from->owned.context, field);
+    lf_field_params p;
+    LF_TRY(lf_params_import(from->owned.context, &p, sizeof p, params ? params : &from->params,
+                            "lf_field_params"));
+    /* Sites that `from` lacks are zero. A view of one parity of a lexicographic field has no such order. */
+    p.contents = LF_ZEROED;
+    if (!params && p.parity != LF_BOTH && p.site_order == LF_LEXICOGRAPHIC)
+        p.site_order = LF_EVEN_ODD;
+    LF_TRY(lf_field_create(from->lattice, &p, field));
+    const lf_status status = lf_field_copy(*field, from);
+    if (status) {
+        lf_field_destroy(*field);
+        *field = NULL;
+    }
+    return status;
+}
+
+lf_status lf_field_bytes(lf_lattice *lattice, const lf_field_params *params, size_t *bytes)
+{
+    LF_NEED_HANDLE(lattice);
+    LF_NEED(lattice->context, bytes);
+    lf_field outline;
+    LF_TRY(lf_field_outline(lattice, params, &outline));
+    *bytes = array_bytes(&outline);
+    return LF_OK;
+}
+
+static lf_status check_array(const lf_field *f, const void *array)
+{
+    lf_context *context = f->owned.context;
+    const bool on_gpu = context->info.backend == LF_BACKEND_CUDA && f->params.location == LF_ON_DEVICE;
+    const size_t alignment = on_gpu ? 16 : (size_t)lf_real_bytes(f->params.precision);
+    if (!array || (uintptr_t)array % alignment)
+        return LF_REFUSE(context, "an array to wrap is %s; it must be aligned to %zu bytes",
+                         array ? "misaligned" : "NULL", alignment);
+    if (!LF_DEVICE(context, can_hold, array, f->params.location == LF_ON_HOST))
+        return LF_REFUSE(context, "an array to wrap is not in %s memory; set the location to where it is",
+                         on_gpu ? "the GPU's" : "host");
+    return LF_OK;
+}
+
+lf_status lf_field_wrap(lf_lattice *lattice, const lf_field_params *params, void *const *arrays, size_t bytes,
+                        lf_field **field)
+{
+    LF_NEED_HANDLE(lattice);
+    LF_NEED(lattice->context, arrays);
+    LF_NEED(lattice->context, field);
+    *field = NULL;
+    lf_field f;
+    LF_TRY(lf_field_outline(lattice, params, &f));
+    if (bytes < array_bytes(&f))
+        return LF_REFUSE(lattice->context, "an array to wrap has %zu bytes, but the field needs %zu", bytes,
+                         array_bytes(&f));
+    for (int i = 0; i < f.layout.arrays; i++) {
+        LF_TRY(check_array(&f, arrays[i]));
+        f.arrays[i] = arrays[i];
+    }
+    return adopt(&f, field);
+}
+
+lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **view)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_NEED(field->owned.context, view);
+    if ((parity != LF_EVEN && parity != LF_ODD) || !(parity & field->params.parity))
+        return LF_REFUSE(field->owned.context,
+                         "a view is of the even or the odd sites, and the field must have them");
+    lf_field half = *field;
+    half.params.parity = parity;
+    return adopt(&half, view);
+}
+
+lf_status lf_field_member_view(lf_field *set, int member, lf_field **view)
+{
+    LF_TRY(lf_field_expect(set, LF_SPINOR, __func__));
+    LF_NEED(set->owned.context, view);
+    if (member < 0 || member >= set->params.count)
+        return LF_REFUSE(set->owned.context, "there is no member %d in a set of %d", member,
+                         set->params.count);
+    const lf_field one = lf_field_member(set, member);
+    return adopt(&one, view);
 }
 
 void lf_field_destroy(lf_field *field)
@@ -97,18 +237,43 @@ lf_lattice *lf_field_lattice(const lf_field *field)
     return field ? field->lattice : NULL;
 }
 
+const char *lf_field_print(const lf_field *field, char *text, size_t size)
+{
+    if (!text || !field)
+        return "no field";
+    const lf_field_params *p = &field->params;
+    const int *d = field->lattice->dims;
+    snprintf(text, size, "%s; %d x %s sites of %dx%dx%dx%d; %zu bytes of %s %s memory",
+             lf_storage_describe(p).text, p->count,
+             p->parity == LF_BOTH ? "all" : lf_vocabulary_name(&lf_parities, p->parity), d[0], d[1], d[2],
+             d[3],
+             lf_field_region(field, 0, p->parity).bytes * (size_t)p->count * (size_t)field->layout.arrays,
+             field->block ? "its own" : "the caller's", p->location == LF_ON_HOST ? "host" : "device");
+    return text;
+}
+
+void *lf_field_data(const lf_field *field, int array)
+{
+    return field && array >= 0 && array < field->layout.arrays
+               ? lf_field_region(field, array, field->params.parity).start
+               : NULL;
+}
+
+float *lf_field_norms(const lf_field *field, lf_parity parity)
+{
+    if (!field || field->params.kind != LF_SPINOR || (parity != LF_EVEN && parity != LF_ODD) ||
+        !(parity & field->params.parity))
+        return NULL;
+    return (float *)lf_field_view(field).array[1 + (parity == LF_ODD)];
+}
+
 size_t lf_field_reals(const lf_field *field)
 {
     if (!field)
         return 0;
     const lf_field_params *p = &field->params;
     return (size_t)field->lattice->volume / 2 * (size_t)(lf_parity_count(p->parity) * lf_record_reals(p)) *
-           (p->kind == LF_LINKS ? 4 : 1);
-}
-
-lf_view lf_field_view(const lf_field *field, void *memory)
-{
-    return (lf_view){memory, (char *)memory + field->odd_offset, field->plane, field->params.scale};
+           (size_t)(p->kind == LF_LINKS ? 4 : p->count);
 }
 
 lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller)
@@ -118,14 +283,4 @@ lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char 
         return LF_OK;
     return LF_REFUSE(field->owned.context, "%s needs %s, but the field holds %s", caller,
                      kind == LF_LINKS ? "links" : "spinors", lf_storage_describe(&field->params).text);
-}
-
-lf_status lf_field_zero(lf_field *field)
-{
-    LF_NEED_HANDLE(field);
-    lf_context *context = field->owned.context;
-    if (field->params.reconstruct)
-        return LF_REFUSE(context, "links stored as %d reals are unitary, and cannot be zero",
-                         field->params.reconstruct);
-    return LF_DEVICE(context, fill, field->memory, 0, field->bytes, context->stream);
 }

@@ -2,37 +2,83 @@
 #ifndef LF_CORE_FIELD_H
 #define LF_CORE_FIELD_H
 
-#include "runtime/core/context.h"
+#include "runtime/core/pool.h"
 #include "templates/abi.h"
 
+/* Where an order puts things, in bytes from the start of an array. */
+typedef struct {
+    int arrays;          /* 4 where each direction has its own, else 1 */
+    size_t bytes;        /* of one array, for one member of a set */
+    size_t first;        /* the first link */
+    size_t direction;    /* from one direction to the next */
+    size_t parity[2];    /* the first real of each parity */
+    size_t steps[2];     /* and its first step */
+    size_t stride;       /* see lf_view */
+    size_t parity_bytes; /* a parity and its steps, or 0 if the parities are interleaved */
+    bool has_gaps;       /* some bytes within are the caller's */
+} lf_layout;
+
+/* A copy by assignment is a borrowed view, which must not be destroyed. */
 struct lf_field {
     lf_owned owned;
     lf_lattice *lattice;
     lf_field_params params;
-    void *memory;
-    size_t bytes;
-    size_t odd_offset, plane; /* in bytes; see lf_view */
+    lf_layout layout;
+    char *arrays[4];
+    lf_block *block; /* NULL for the caller's memory */
 };
 
-/* How kernels see the field if its bytes are at `memory`. */
-lf_view lf_field_view(const lf_field *field, void *memory);
+typedef struct {
+    char *start;
+    size_t bytes;
+} lf_region;
 
-/* A new native field of the same shape, on the given parities, in the given precision. */
+/* layout.c */
+lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params);
+lf_view lf_field_view(const lf_field *field);
+/* The largest factor that a link carries in memory. */
+double lf_links_largest_weight(const lf_field_params *params);
+lf_field lf_field_member(const lf_field *field, int member);
+/* The bytes of one array that hold the sites of `parity`, for the first member. */
+lf_region lf_field_region(const lf_field *field, int array, lf_parity parity);
+/* Whether those bytes hold nothing else. */
+bool lf_field_fills_region(const lf_field *field, lf_parity parity);
+
+/* How some sites of one field share memory with some of another. SITEWISE is site for site, in one format. */
+typedef enum { LF_DISJOINT, LF_SITEWISE, LF_ENTANGLED } lf_overlap;
+lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_field *b, lf_parity b_sites);
+
+/* field.c */
+/* A borrowed field without memory. */
+lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline);
+/* A new, zeroed, native field of the same shape as one member, on the given parities, in the given precision.
+ */
 lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
                                lf_field **field);
-
 /* Refuses a field of the other kind, naming the calling function. */
 lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller);
+/* Whether kernels cannot reach it. */
+bool lf_field_is_remote(const lf_field *field);
 
-/* lf_field_load() and lf_field_save() for host arrays of double or single precision. */
+/* transfer.c */
+/* A field like the first member of `model`, in device memory of its own: release shadow->block. */
+lf_status lf_field_shadow(const lf_field *model, lf_field *shadow);
+/* Copies the regions of `parity` between two fields of one layout, wherever each is. */
+lf_status lf_field_transfer(const lf_field *to, const lf_field *from, lf_parity parity);
+void lf_staging_free(lf_context *context);
+
+/* field_copy.c. lf_field_load() and lf_field_save() for host arrays of double or single precision. */
 lf_status lf_field_upload(lf_field *field, const void *values, lf_precision precision);
 lf_status lf_field_download(const lf_field *field, void *values, lf_precision precision);
 
+/* link_format.c */
 /* The results of the kernel link_survey, for the links divided by `scale`. */
 typedef struct {
     double trace, norm, det, det2;            /* means over links, the first two divided by Nc */
     double largest, off_unitary, off_special; /* maxima */
 } lf_link_survey;
 lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *survey);
+/* The scale at which the compressed or fixed-point format `to` holds these links, if any does. */
+lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, double *scale);
 
 #endif

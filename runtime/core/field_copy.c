@@ -1,138 +1,205 @@
-/* Conversions between fields, and to and from host arrays. */
+/* Assignment between fields of any format and location, and to and from host arrays. */
 #include "generator/storage.h"
 #include "runtime/core/field.h"
 
-#include <math.h>
-
-lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s)
+/* Both fields are within the kernels' reach. */
+static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
 {
-    const lf_arg args[] = {lf_arg_field("u", links),
-                           lf_arg_real("scale", scale),
-                           lf_arg_result("trace", &s->trace),
-                           lf_arg_result("norm", &s->norm),
-                           lf_arg_result("det", &s->det),
-                           lf_arg_result("det2", &s->det2),
-                           lf_arg_result("largest", &s->largest),
-                           lf_arg_result("off_unitary", &s->off_unitary),
-                           lf_arg_result("off_special", &s->off_special),
-                           lf_arg_end()};
-    *s = (lf_link_survey){0};
-    LF_TRY(lf_kernel_run("link_survey", NULL, LF_BOTH, args));
-    const double count = 4 * (double)links->lattice->volume;
-    s->trace /= count * links->params.nc;
-    s->norm /= count * links->params.nc;
-    s->det /= count;
-    s->det2 /= count;
-    return LF_OK;
+    const lf_field_params *t = &to->params;
+    double scale = t->scale;
+    if (t->kind == LF_LINKS && (t->reconstruct || t->precision >= LF_HALF))
+        LF_TRY(lf_links_find_scale(t, from, &scale));
+    to->params.scale = scale;
+    const lf_arg args[] = {lf_arg_field("out", to), lf_arg_field("in", from), lf_arg_end()};
+    return lf_kernel_run(t->kind == LF_LINKS ? "copy_links" : "copy_spinor", NULL, parity, args);
 }
 
-/* The error that storing a unitary link in this precision may make. */
-static double storage_error(lf_precision precision)
+/* One field is on the host. Its bytes cross as they are, and the GPU converts them. */
+static lf_status convert_across(lf_field *to, const lf_field *from, lf_parity parity)
 {
-    static const double bounds[] = {
-        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.2};
-    return bounds[precision];
+    const bool upwards = lf_field_is_remote(from);
+    const lf_field *remote = upwards ? from : to;
+    lf_field shadow;
+    LF_TRY(lf_field_shadow(remote, &shadow));
+    /* Bytes that the kernel will not write have to come back as they were. */
+    const bool keeps_bytes = !lf_field_fills_region(to, parity) ||
+                             (to->params.order >= LF_FLOAT2 && to->params.order <= LF_FLOAT8) ||
+                             to->params.order == LF_NATIVE;
+    lf_status status = upwards || keeps_bytes ? lf_field_transfer(&shadow, remote, parity) : LF_OK;
+    if (!status)
+        status = upwards ? convert(to, &shadow, parity) : convert(&shadow, from, parity);
+    if (!status && !upwards) {
+        to->params.scale = shadow.params.scale;
+        status = lf_field_transfer(to, &shadow, parity);
+    }
+    if (!status)
+        status = lf_context_wait(to->owned.context);
+    lf_block_release(to->owned.context, shadow.block);
+    return status;
 }
 
-/* The scale at which the format `to` holds these links, if any does. */
-static lf_status find_scale(const lf_field_params *to, const lf_field *links, double *scale)
+static lf_status open_cpu_context(lf_context *context)
 {
-    lf_error *error = &links->owned.context->error;
-    lf_link_survey survey;
-    LF_TRY(lf_links_survey(links, 1, &survey));
-    if (!isfinite(survey.norm))
-        return LF_FAIL(error, LF_ERR_NUMERIC, "the links are not all finite, so %s cannot hold them",
-                       lf_storage_describe(to).text);
-    *scale = survey.largest == 0 ? 1 : to->reconstruct ? sqrt(survey.norm) : survey.largest;
-    if (!to->reconstruct)
-        return LF_OK;
+    lf_context_params params = context->params;
+    params.backend = LF_BACKEND_HOST;
+    params.cache_dir = context->cache.path.data;
+    const lf_status status = lf_context_create(&params, &context->cpu);
+    if (status) {
+        lf_error_set(&context->error, "%s", lf_context_error(context->cpu));
+        lf_context_destroy(context->cpu);
+        context->cpu = NULL;
+    }
+    return status;
+}
 
-    const bool needs_det_one = to->reconstruct % 2 == 0;
-    *scale = needs_det_one ? copysign(*scale, survey.det) : *scale;
-    LF_TRY(lf_links_survey(links, *scale, &survey));
-    const double allowed = fmax(storage_error(to->precision), storage_error(links->params.precision));
-    if (!(survey.off_unitary <= allowed))
-        return LF_FAIL(
-            error, LF_ERR_NUMERIC,
-            "%d reals hold one number times unitary links, but these miss that by %.1e where %.0e is "
-            "allowed; reunitarise them, or store them whole",
-            to->reconstruct, survey.off_unitary, allowed);
-    if (needs_det_one && !(survey.off_special <= allowed))
-        return LF_FAIL(
-            error, LF_ERR_NUMERIC,
-            "%d reals hold links of determinant 1, but these miss that by %.1e where %.0e is allowed; "
-            "use %d reals",
-            to->reconstruct, survey.off_special, allowed, to->reconstruct + 1);
+/* Both fields are on the host, so the CPU converts, in a context of its own. */
+static lf_status convert_on_cpu(lf_field *to, const lf_field *from, lf_parity parity)
+{
+    lf_context *context = to->owned.context;
+    if (!context->cpu)
+        LF_TRY(open_cpu_context(context));
+    lf_field fields[] = {*to, *from};
+    lf_status status = lf_lattice_get(context->cpu, to->lattice->dims, &fields[0].lattice);
+    fields[1].lattice = fields[0].lattice;
+    fields[0].owned.context = fields[1].owned.context = context->cpu;
+    if (!status)
+        status = convert(&fields[0], &fields[1], parity);
+    to->params.scale = fields[0].params.scale;
+    return status ? LF_FAIL(&context->error, status, "%s", lf_context_error(context->cpu)) : LF_OK;
+}
+
+static bool bytes_mean_the_same(const lf_field *to, const lf_field *from, lf_parity parity)
+{
+    const lf_field_params *t = &to->params, *f = &from->params;
+    return lf_storage_equal(t, f) && t->anisotropy == f->anisotropy && t->tifr_scale == f->tifr_scale &&
+           lf_field_fills_region(to, parity) && lf_field_fills_region(from, parity);
+}
+
+static lf_status copy_member(lf_field *to, const lf_field *from, lf_parity parity)
+{
+    if (bytes_mean_the_same(to, from, parity)) {
+        to->params.scale = from->params.scale;
+        return lf_field_transfer(to, from, parity);
+    }
+    const int remote = lf_field_is_remote(to) + lf_field_is_remote(from);
+    return (remote == 0 ? convert : remote == 1 ? convert_across : convert_on_cpu)(to, from, parity);
+}
+
+static lf_status check_shapes(const lf_field *to, const lf_field *from)
+{
+    lf_context *context = to->owned.context;
+    const lf_field_params *t = &to->params, *f = &from->params;
+    if (to->lattice != from->lattice)
+        return LF_REFUSE(context, "cannot copy between fields of different lattices or contexts");
+    if (t->kind != f->kind || t->nc != f->nc || t->ns != f->ns)
+        return LF_REFUSE(context, "cannot copy %s to %s", lf_storage_describe(f).text,
+                         lf_storage_describe(t).text);
+    if (t->count != f->count)
+        return LF_REFUSE(context, "cannot copy a set of %d vectors to one of %d", f->count, t->count);
+    return t->parity & f->parity ? LF_OK
+                                 : LF_REFUSE(context, "cannot copy between an even field and an odd one");
+}
+
+/* `is_itself` says that the two are one, so that there is nothing to do. */
+static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_parity parity, bool *is_itself)
+{
+    const lf_field_params *t = &to->params, *f = &from->params;
+    const bool same_meaning =
+        t->scale == f->scale && t->anisotropy == f->anisotropy && t->tifr_scale == f->tifr_scale;
+    *is_itself = same_meaning && (t->count == 1 || to->layout.bytes == from->layout.bytes) &&
+                 lf_fields_overlap(to, parity, from, parity) == LF_SITEWISE;
+    for (int i = 0; i < t->count && !*is_itself; i++)
+        for (int j = 0; j < t->count; j++) {
+            const lf_field written = lf_field_member(to, i), read = lf_field_member(from, j);
+            if (lf_fields_overlap(&written, parity, &read, parity))
+                return LF_REFUSE(to->owned.context,
+                                 "cannot copy between fields that share memory; copy by way of a third");
+        }
     return LF_OK;
 }
 
 lf_status lf_field_copy(lf_field *to, const lf_field *from)
 {
     LF_NEED_HANDLE(to);
-    lf_context *context = to->owned.context;
-    LF_NEED(context, from);
-    const lf_field_params *t = &to->params, *f = &from->params;
-    const lf_parity parity = (lf_parity)(t->parity & f->parity);
-    if (to->lattice != from->lattice)
-        return LF_REFUSE(context, "cannot copy between fields of different lattices");
-    if (t->kind != f->kind || t->nc != f->nc || t->ns != f->ns)
-        return LF_REFUSE(context, "cannot copy %s to %s", lf_storage_describe(f).text,
-                         lf_storage_describe(t).text);
-    if (!parity)
-        return LF_REFUSE(context, "cannot copy between an even field and an odd one");
-    if (to == from)
-        return LF_OK;
-    double scale = t->scale;
-    if (t->kind == LF_LINKS && (t->reconstruct || t->precision >= LF_HALF))
-        LF_TRY(find_scale(t, from, &scale));
-    const double earlier_scale = t->scale;
-    to->params.scale = scale;
-    const lf_arg args[] = {lf_arg_field("out", to), lf_arg_field("in", from), lf_arg_end()};
-    const lf_status status =
-        lf_kernel_run(t->kind == LF_LINKS ? "copy_links" : "copy_spinor", NULL, parity, args);
-    if (status)
-        to->params.scale = earlier_scale;
+    LF_NEED(to->owned.context, from);
+    LF_TRY(check_shapes(to, from));
+    const lf_parity parity = (lf_parity)(to->params.parity & from->params.parity);
+    bool is_itself;
+    LF_TRY(check_overlap(to, from, parity, &is_itself));
+    for (int i = 0; i < to->params.count && !is_itself; i++) {
+        lf_field target = lf_field_member(to, i);
+        const lf_field source = lf_field_member(from, i);
+        LF_TRY(copy_member(&target, &source, parity));
+        to->params.scale = target.params.scale;
+    }
+    return LF_OK;
+}
+
+/* A field that shares its bytes with others is zeroed site by site. */
+static lf_status zero_by_copy(lf_field *member)
+{
+    lf_field *zeros;
+    LF_TRY(lf_field_create_like(member, LF_SINGLE, member->params.parity, &zeros));
+    const lf_status status = lf_field_copy(member, zeros);
+    lf_field_destroy(zeros);
     return status;
 }
 
-/* A field in the device's memory that is laid out like the caller's host array. */
-static lf_status create_staging(const lf_field *field, lf_precision precision, lf_field **staging)
+lf_status lf_field_zero(lf_field *field)
 {
-    lf_field_params params = field->params;
-    params.precision = precision;
-    params.order = params.kind == LF_LINKS ? LF_MILC : LF_SPACE_SPIN_COLOR;
-    params.site_order = params.parity == LF_BOTH ? LF_LEXICOGRAPHIC : LF_EVEN_ODD;
-    params.reconstruct = 0;
-    LF_TRY(lf_context_wait(field->owned.context));
-    return lf_field_create(field->lattice, &params, staging);
+    LF_NEED_HANDLE(field);
+    lf_context *context = field->owned.context;
+    const lf_field_params *p = &field->params;
+    if (p->reconstruct)
+        return LF_REFUSE(context, "links stored as %d reals are unitary, and cannot be zero", p->reconstruct);
+    const lf_backend_table *owner = lf_field_is_remote(field) ? &lf_host_backend : context->device.table;
+    for (int i = 0; i < p->count; i++) {
+        lf_field member = lf_field_member(field, i);
+        if (!lf_field_fills_region(field, p->parity)) {
+            LF_TRY(zero_by_copy(&member));
+            continue;
+        }
+        for (int array = 0; array < field->layout.arrays; array++) {
+            const lf_region region = lf_field_region(&member, array, p->parity);
+            LF_TRY(owner->fill(&context->device, region.start, 0, region.bytes, context->stream));
+        }
+    }
+    return LF_OK;
+}
+
+/* The caller's array as a borrowed field. */
+static lf_status host_array(const lf_field *field, const void *values, lf_precision precision,
+                            lf_field *array)
+{
+    const lf_field_params *p = &field->params;
+    const lf_field_params params = {.size = sizeof params,
+                                    .kind = p->kind,
+                                    .nc = p->nc,
+                                    .ns = p->ns,
+                                    .parity = p->parity,
+                                    .precision = precision,
+                                    .order = p->kind == LF_LINKS ? LF_MILC : LF_SPACE_SPIN_COLOR,
+                                    .site_order = p->parity == LF_BOTH ? LF_LEXICOGRAPHIC : LF_EVEN_ODD,
+                                    .location = LF_ON_HOST,
+                                    .basis = p->basis,
+                                    .count = p->count};
+    LF_TRY(lf_field_outline(field->lattice, &params, array));
+    array->arrays[0] = (char *)values;
+    return LF_OK;
 }
 
 lf_status lf_field_upload(lf_field *field, const void *values, lf_precision precision)
 {
-    lf_context *context = field->owned.context;
-    lf_field *staging;
-    LF_TRY(create_staging(field, precision, &staging));
-    lf_status status = LF_DEVICE(context, copy, staging->memory, values, staging->bytes, context->stream);
-    if (!status)
-        status = lf_field_copy(field, staging);
-    if (!status)
-        status = lf_context_wait(context);
-    lf_field_destroy(staging);
-    return status;
+    lf_field array;
+    LF_TRY(host_array(field, values, precision, &array));
+    return lf_field_copy(field, &array);
 }
 
 lf_status lf_field_download(const lf_field *field, void *values, lf_precision precision)
 {
-    lf_context *context = field->owned.context;
-    lf_field *staging;
-    LF_TRY(create_staging(field, precision, &staging));
-    lf_status status = lf_field_copy(staging, field);
-    if (!status)
-        status = LF_DEVICE(context, copy, values, staging->memory, staging->bytes, context->stream);
-    if (!status)
-        status = lf_context_wait(context);
-    lf_field_destroy(staging);
-    return status;
+    lf_field array;
+    LF_TRY(host_array(field, values, precision, &array));
+    return lf_field_copy(&array, field);
 }
 
 static lf_status check_array(const lf_field *field, const double *values, size_t count)

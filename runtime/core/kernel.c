@@ -8,16 +8,15 @@
 
 /* Constant extents turn a stencil's divisions into shifts and multiplies. A CPU gains little from that, and
  * other kernels nothing, so those are compiled once for all lattices. */
-static lf_status specialise(lf_kernel *kernel)
+lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
+                                   bool on_gpu)
 {
-    lf_context *context = kernel->lattice->context;
-    lf_descriptor *d = &kernel->compiled;
-    *d = kernel->asked;
+    *d = *asked;
     d->variant.parity = d->usual_parity;
-    for (int i = 0; i < d->variant.parameter_count; i++)
-        if (d->slots[i].parameter.reach && context->info.backend == LF_BACKEND_CUDA)
-            memcpy(d->variant.dims, kernel->lattice->dims, sizeof d->variant.dims);
-    return lf_descriptor_name(d, &context->error);
+    for (int i = 0; on_gpu && i < d->variant.parameter_count; i++)
+        if (d->slots[i].parameter.reach)
+            memcpy(d->variant.dims, lattice->dims, sizeof d->variant.dims);
+    return lf_descriptor_name(d, &lattice->context->error);
 }
 
 lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant, lf_kernel **kernel)
@@ -39,7 +38,8 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     made->lattice = lattice;
     made->asked = *lf_descriptor_of(variant);
     made->next = lattice->kernels;
-    const lf_status status = specialise(made);
+    const lf_status status = lf_descriptor_specialise(&made->compiled, &made->asked, lattice,
+                                                      context->info.backend == LF_BACKEND_CUDA);
     if (status)
         free(made);
     else
@@ -71,11 +71,11 @@ lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kerne
     lf_context *context = lattice->context;
     lf_spec complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, spec, "lf_spec"));
-    lf_spec_field fields[LF_MAX_PARAMETERS + 1] = {{0}};
-    lf_field_params storage[LF_MAX_PARAMETERS];
+    lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
+    lf_field_params storage[LF_MAX_FIELDS];
     for (int i = 0; complete.fields && complete.fields[i].name; i++) {
-        if (i == LF_MAX_PARAMETERS)
-            return LF_REFUSE(context, "a spec names at most %d fields", LF_MAX_PARAMETERS);
+        if (i == LF_MAX_FIELDS)
+            return LF_REFUSE(context, "a spec names at most %d fields", LF_MAX_FIELDS);
         LF_TRY(lf_params_import(context, &storage[i], sizeof *storage, complete.fields[i].storage,
                                 "lf_field_params"));
         fields[i] = (lf_spec_field){complete.fields[i].name, &storage[i]};
@@ -84,24 +84,6 @@ lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kerne
     lf_descriptor d;
     LF_TRY(lf_descriptor_from_struct(&d, &complete, &context->error));
     return lf_kernel_from_variant(lattice, &d.variant, kernel);
-}
-
-lf_status lf_kernel_from_args(const char *name, const char *options, const lf_arg *args, lf_kernel **kernel)
-{
-    lf_spec_field fields[LF_MAX_PARAMETERS + 1] = {{0}};
-    lf_spec spec = {.size = sizeof spec, .kernel = name, .options = options, .fields = fields};
-    lf_lattice *lattice = NULL;
-    for (int count = 0; args && args->kind != LF_ARG_END && count < LF_MAX_PARAMETERS; args++) {
-        const lf_field *field = args->kind == LF_ARG_FIELD ? args->as.field : NULL;
-        if (!field)
-            continue;
-        fields[count++] = (lf_spec_field){args->name, &field->params};
-        lattice = lattice ? lattice : field->lattice;
-        spec.nc = spec.nc ? spec.nc : field->params.nc;
-        if (!spec.ns && field->params.kind == LF_SPINOR)
-            spec.ns = field->params.ns;
-    }
-    return lf_kernel_from_spec(lattice, &spec, kernel);
 }
 
 void lf_kernels_free(lf_lattice *lattice)

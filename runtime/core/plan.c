@@ -41,18 +41,13 @@ lf_status lf_config_complete(const lf_kernel *kernel, lf_launch_config *c)
     return LF_OK;
 }
 
-lf_build lf_config_build(const lf_launch_config *config)
-{
-    return (lf_build){config->form, config->max_threads, config->min_blocks};
-}
-
 lf_status lf_plan_make(const lf_kernel *kernel, lf_launch_config config, lf_plan *plan)
 {
     lf_context *context = kernel->lattice->context;
     LF_TRY(lf_config_complete(kernel, &config));
-    const lf_build build = lf_config_build(&config);
+    const lf_build build = {config.form, config.max_threads, config.min_blocks};
     const lf_module *module;
-    LF_TRY(lf_programs_get(context, &kernel->compiled, &build, 1, &module));
+    LF_TRY(lf_programs_get(kernel, &build, 1, &module));
     const int room = context->device.max_shared - module->static_shared;
     if (config.shared_bytes < 0 || config.shared_bytes > room)
         return LF_REFUSE(context, "shared_bytes is %d; allowed: up to %d", config.shared_bytes, room);

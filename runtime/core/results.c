@@ -6,8 +6,7 @@
 
 static size_t result_bytes(const lf_kernel *kernel, const lf_call *call)
 {
-    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices *
-           (size_t)lf_descriptor_count(&kernel->asked, LF_ARG_RESULT);
+    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices * (size_t)kernel->asked.sum_count;
 }
 
 void lf_results_free(lf_context *context)
@@ -17,7 +16,8 @@ void lf_results_free(lf_context *context)
     memset(&context->results, 0, sizeof context->results);
 }
 
-/* One buffer serves all streams, since a launch that has results waits for them. */
+/* One buffer serves all streams, since a launch waits for the results that it wants. Those that nobody wants
+ * go to its second half, which is never read. */
 lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
 {
     lf_context *context = kernel->lattice->context;
@@ -27,14 +27,16 @@ lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
     if (bytes > context->results.bytes) {
         void *memory;
         lf_results_free(context);
-        LF_TRY(LF_DEVICE(context, allocate, bytes, false, &memory));
+        LF_TRY(LF_DEVICE(context, allocate, 2 * bytes, false, &memory));
         context->results.device = memory;
         LF_TRY(LF_DEVICE(context, allocate, bytes, true, &memory));
         context->results.host = memory;
         context->results.bytes = bytes;
     }
-    call->packed.geometry.results = context->results.device;
-    return LF_DEVICE(context, fill, context->results.device, 0, bytes, stream);
+    call->packed.geometry.results =
+        context->results.device +
+        (call->wants_results ? 0 : context->results.bytes / sizeof(unsigned long long));
+    return LF_DEVICE(context, fill, call->packed.geometry.results, 0, bytes, stream);
 }
 
 static double decode(const unsigned long long *words, bool is_maximum)
@@ -57,16 +59,20 @@ lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void 
 {
     lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
-    const int count = d->variant.parameter_count, first = count - lf_descriptor_count(d, LF_ARG_RESULT);
-    if (first == count)
+    if (!call->wants_results)
         return LF_OK;
     LF_TRY(LF_DEVICE(context, copy, context->results.host, context->results.device,
                      result_bytes(kernel, call), stream));
     LF_TRY(LF_DEVICE(context, wait, stream));
-    const unsigned long long *words = context->results.host;
-    for (unsigned slice = 0; slice < call->slices; slice++)
-        for (int i = first; i < count; i++, words += LF_SUM_WORDS)
-            if (call->by_slot[i].as.result)
-                call->by_slot[i].as.result[slice] = decode(words, d->slots[i].parameter.is_maximum);
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_slot *slot = &d->slots[i];
+        double *result = lf_is_result(slot->parameter.kind) ? call->by_slot[i].as.result : NULL;
+        for (size_t slice = 0; result && slice < call->slices; slice++)
+            for (int part = 0; part <= (slot->parameter.kind == LF_ARG_COMPLEX_RESULT); part++)
+                *result++ =
+                    decode(context->results.host +
+                               (slice * (size_t)d->sum_count + (size_t)(slot->sum + part)) * LF_SUM_WORDS,
+                           slot->parameter.is_maximum);
+    }
     return LF_OK;
 }

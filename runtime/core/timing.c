@@ -1,5 +1,7 @@
 #include "runtime/core/timing.h"
 
+#include "runtime/core/pool.h"
+
 #include <math.h>
 
 enum { BATCHES = 3, MAX_REPEATS = 64 };
@@ -70,14 +72,14 @@ lf_status lf_context_copy_rate(lf_context *context, double *gbs)
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, gbs);
     const size_t bytes = (size_t)1 << (context->info.backend == LF_BACKEND_CUDA ? 30 : 27);
-    void *memory;
-    LF_TRY(LF_DEVICE(context, allocate, 2 * bytes, false, &memory));
-    copy_job job = {context, memory, bytes};
+    lf_block *block;
+    LF_TRY(lf_block_acquire(context, 2 * bytes, false, &block));
+    copy_job job = {context, block->memory, bytes};
     double seconds = 1;
-    lf_status status = LF_DEVICE(context, fill, memory, 0x5a, 2 * bytes, context->stream);
+    lf_status status = LF_DEVICE(context, fill, block->memory, 0x5a, 2 * bytes, context->stream);
     if (!status)
         status = lf_time_job(context, copy_half, &job, 0.02, &seconds);
-    LF_DEVICE(context, release, memory, false);
+    lf_block_release(context, block);
     *gbs = 2e-9 * (double)bytes / seconds;
     return status;
 }

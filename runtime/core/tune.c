@@ -21,7 +21,7 @@ typedef struct {
     const lf_kernel *kernel;
     lf_context *context;
     lf_call call;
-    void *scratch[LF_MAX_PARAMETERS];
+    lf_block *scratch[LF_MAX_FIELDS];
     lf_plan trial, best;
     double best_seconds;
 } search;
@@ -47,24 +47,30 @@ static lf_status try_config(search *s, lf_launch_config config)
     return LF_OK;
 }
 
+int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])
+{
+    int count = 0;
+    for (int form = 0; form < d->variant.form_count; form++)
+        for (int i = 0; i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++)
+            builds[count++] = (lf_build){form, bounds[i].max_threads, bounds[i].min_blocks};
+    return count;
+}
+
 static lf_status search_builds(search *s)
 {
-    const lf_descriptor *d = &s->kernel->compiled;
     const bool on_gpu = s->context->device.max_block;
     lf_launch_config configs[LF_MAX_BUILDS];
     lf_build builds[LF_MAX_BUILDS];
     const lf_module *modules[LF_MAX_BUILDS];
+    const int listed = lf_tuning_builds(&s->kernel->compiled, on_gpu, builds);
     int count = 0;
-    for (int form = 0; form < d->variant.form_count; form++)
-        for (int i = 0; i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++) {
-            configs[count] = (lf_launch_config){
-                .form = form, .max_threads = bounds[i].max_threads, .min_blocks = bounds[i].min_blocks};
-            if (lf_config_complete(s->kernel, &configs[count]))
-                continue;
-            builds[count] = lf_config_build(&configs[count]);
-            count++;
-        }
-    LF_TRY(lf_programs_get(s->context, d, builds, count, modules));
+    for (int i = 0; i < (*s->context->why_no_jit.message ? 1 : listed); i++) {
+        configs[count] = (lf_launch_config){
+            .form = builds[i].form, .max_threads = builds[i].max_threads, .min_blocks = builds[i].min_blocks};
+        if (!lf_config_complete(s->kernel, &configs[count]))
+            builds[count++] = builds[i];
+    }
+    LF_TRY(lf_programs_get(s->kernel, builds, count, modules));
     for (int i = 0; i < count; i++) {
         lf_launch_config config = configs[i];
         LF_TRY(try_config(s, config));
@@ -105,12 +111,15 @@ static lf_status redirect_outputs(search *s)
         if (!d->slots[i].parameter.writes)
             continue;
         const lf_field *field = s->call.by_slot[i].as.field;
-        const lf_status status = LF_DEVICE(context, allocate, field->bytes, false, &s->scratch[i]);
+        lf_field shadow;
+        const lf_status status = lf_field_shadow(field, &shadow);
         if (status)
             return LF_FAIL(&context->error, status, "%s for tuning %s; LATFORGE_TUNE=0 needs no such copy",
                            context->error.message, d->variant.kernel);
-        LF_TRY(LF_DEVICE(context, copy, s->scratch[i], field->memory, field->bytes, context->stream));
-        lf_call_redirect(&s->call, s->kernel, field, s->scratch[i]);
+        s->scratch[i] = shadow.block;
+
+        LF_TRY(lf_field_transfer(&shadow, field, field->params.parity));
+        lf_call_redirect(&s->call, s->kernel, field, &shadow);
     }
     return LF_OK;
 }
@@ -119,13 +128,14 @@ static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_pla
 {
     lf_context *context = kernel->lattice->context;
     search s = {.kernel = kernel, .context = context, .call = *call, .best_seconds = INFINITY};
+    s.call.wants_results = false;
     lf_status status = redirect_outputs(&s);
     if (!status)
         status = search_builds(&s);
     if (!status)
         status = s.best.module ? search_occupancy(&s) : LF_ERR_ARGUMENT;
-    for (int i = 0; i < LF_MAX_PARAMETERS; i++)
-        LF_DEVICE(context, release, s.scratch[i], false);
+    for (int i = 0; i < LF_MAX_FIELDS; i++)
+        lf_block_release(context, s.scratch[i]);
     if (!status)
         *plan = s.best;
     return status;
@@ -136,8 +146,10 @@ static lf_status make_key(const lf_kernel *kernel, const lf_call *call, lf_text 
     lf_context *context = kernel->lattice->context;
     const int *dims = kernel->lattice->dims;
     lf_text code = {0};
+    const char *compiler;
+    LF_TRY(lf_context_compiler(context, &compiler));
     const lf_status status =
-        lf_program_key(context, &kernel->compiled, (lf_build){0, LF_DEFAULT_MAX_THREADS, 0}, &code);
+        lf_program_key(compiler, &kernel->compiled, lf_default_build, &code, &context->error);
     lf_text_print(key, "%s, code %016" PRIx64 ", %dx%dx%dx%d, parities %d, on %s with %d processors\n",
                   kernel->compiled.variant.name, lf_hash(&code), dims[0], dims[1], dims[2], dims[3],
                   call->packed.geometry.parities, context->device.name, context->device.processors);

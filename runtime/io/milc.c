@@ -133,17 +133,19 @@ static lf_status verify_checksums(reader *r)
     return LF_OK;
 }
 
-static lf_status verify_finite(reader *r)
+static lf_status verify_finite(const uint32_t *words, size_t count, const int d[4], lf_status failure,
+                               lf_error *error)
 {
     const uint32_t exponent = 0x7f800000;
     size_t i = 0;
-    while (i < r->word_count && (r->words[i] & exponent) != exponent)
+    while (i < count && (words[i] & exponent) != exponent)
         i++;
-    if (i == r->word_count)
+    if (i == count)
         return LF_OK;
-    const int *d = r->header.dims, site = (int)(i / SITE_WORDS);
-    return BAD_FILE(r, "the %c link at site %d,%d,%d,%d holds NaN or infinity", "xyzt"[i / LINK_WORDS % 4],
-                    site % d[0], site / d[0] % d[1], site / d[0] / d[1] % d[2], site / d[0] / d[1] / d[2]);
+    const int site = (int)(i / SITE_WORDS);
+    return LF_FAIL(error, failure, "the %c link at site %d,%d,%d,%d holds NaN or infinity",
+                   "xyzt"[i / LINK_WORDS % 4], site % d[0], site / d[0] % d[1], site / d[0] / d[1] % d[2],
+                   site / d[0] / d[1] / d[2]);
 }
 
 static lf_status read_links(reader *r)
@@ -167,7 +169,7 @@ static lf_status read_links(reader *r)
     if (r->swapped)
         swap_words(r->words, r->word_count);
     LF_TRY(verify_checksums(r));
-    return verify_finite(r);
+    return verify_finite(r->words, r->word_count, r->header.dims, LF_ERR_INPUT, &r->context->error);
 }
 
 static lf_status make_field(reader *r, lf_field **links)
@@ -221,6 +223,9 @@ lf_status lf_gauge_write_milc(const lf_field *links, const char *path)
     if (!words)
         return LF_NO_MEMORY(&context->error);
     lf_status status = lf_field_download(links, words, LF_SINGLE);
+    if (!status && verify_finite(words, count, links->lattice->dims, LF_ERR_NUMERIC, &context->error))
+        status =
+            LF_FAIL(&context->error, LF_ERR_NUMERIC, "%s: not written: %s", path, context->error.message);
     if (!status) {
         /* No date, so that equal links give equal files. */
         milc_header header = {

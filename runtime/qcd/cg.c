@@ -1,6 +1,6 @@
 #include "runtime/qcd/cg.h"
 
-#include <inttypes.h>
+#include <latforge/blas.h>
 #include <math.h>
 
 /* The true residual is measured once the iterated one has fallen by this factor from its peak. */
@@ -14,62 +14,35 @@ typedef struct {
     const lf_solve_params *params;
     lf_solve_report *report;
     lf_field *z, *r, *p, *ap;
-    lf_kernel *residual_kernel, *advance_kernel, *dot_kernel;
+
     double r2;    /* of the r that p was last built from */
     double peak2; /* the largest r2 since the last update */
     double best;  /* the true residual at the last sign of progress */
     int stalls;
 } solver;
 
-lf_status lf_axpby(lf_kernel **kernel, lf_parity parity, lf_field *out, double a, const lf_field *x, double b,
-                   const lf_field *y, double *norm)
+static lf_status advance(const solver *s, double alpha, double gamma, double beta)
 {
-    const lf_arg args[] = {lf_arg_field("out", out),
-                           lf_arg_field("x", x),
-                           lf_arg_field("y", y),
-                           lf_arg_real("a", a),
-                           lf_arg_real("b", b),
-                           norm ? lf_arg_result("norm", norm) : lf_arg_end(),
-                           lf_arg_end()};
-    if (!*kernel)
-        LF_TRY(lf_kernel_from_args("axpby", norm ? "norm" : NULL, args, kernel));
-    return lf_kernel_launch(*kernel, parity, NULL, args);
-}
-
-/* z += alpha p, then p = gamma r + beta p */
-static lf_status advance(solver *s, double alpha, double gamma, double beta)
-{
-    const lf_arg args[] = {lf_arg_field("x", s->z),
+    const lf_arg args[] = {lf_arg_field("z", s->z),
                            lf_arg_field("p", s->p),
                            lf_arg_field("r", s->r),
                            lf_arg_real("alpha", alpha),
                            lf_arg_real("beta", beta),
                            lf_arg_real("gamma", gamma),
                            lf_arg_end()};
-    if (!s->advance_kernel)
-        LF_TRY(lf_kernel_from_args("cg_advance", NULL, args, &s->advance_kernel));
-    return lf_kernel_launch(s->advance_kernel, LF_EVEN, NULL, args);
+    return lf_blas("z += alpha*p; p = gamma*r + beta*p", LF_EVEN, args);
 }
 
-static lf_status r_dot_p(solver *s, double *dot)
+static lf_status reduce_residual(const solver *s, double alpha, double *r2)
 {
-    const lf_arg args[] = {lf_arg_field("x", s->r), lf_arg_field("y", s->p), lf_arg_result("dot", dot),
-                           lf_arg_end()};
-    if (!s->dot_kernel)
-        LF_TRY(lf_kernel_from_args("real_dot", NULL, args, &s->dot_kernel));
-    return lf_kernel_launch(s->dot_kernel, LF_EVEN, NULL, args);
+    const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("ap", s->ap), lf_arg_real("alpha", alpha),
+                           lf_arg_result("r2", r2), lf_arg_end()};
+    return lf_blas("r -= alpha*ap; r2 = norm2(r)", LF_EVEN, args);
 }
 
 static bool has_converged(const solver *s)
 {
     return s->report->residual <= s->params->tolerance;
-}
-
-static lf_status fall_short(const solver *s, const char *what_happened)
-{
-    return LF_FAIL(&s->r->owned.context->error, LF_ERR_CONVERGENCE,
-                   "CG %s after %" PRId64 " iterations, at a true residual of %.3e; the tolerance is %.3e",
-                   what_happened, s->report->iterations, s->report->residual, s->params->tolerance);
 }
 
 /* Hands z over and measures the true residual. */
@@ -82,7 +55,7 @@ static lf_status measure(solver *s, const lf_field *z, double *r2)
     if (s->params->progress)
         s->params->progress(s->report->iterations, s->report->residual, s->params->progress_data);
     if (!isfinite(true2))
-        return fall_short(s, "overflowed");
+        return LF_ERR_CONVERGENCE;
     return lf_field_zero(s->z);
 }
 
@@ -95,19 +68,22 @@ static lf_status reliable_update(solver *s, double iterated2, bool expected_to_f
     if (has_converged(s))
         return LF_OK;
     if (s->report->iterations >= s->params->max_iterations)
-        return fall_short(s, "reached its iteration limit");
+        return LF_ERR_CONVERGENCE;
     const bool lost_touch = r2 > 4 * iterated2;
-    s->stalls += lost_touch || expected_to_finish;
+    /* In double, a residual that rises for a while is CG at work. With narrower links it may never come back.
+     */
+    const bool may_be_diverging = s->system->is_approximate && s->report->residual > s->best;
+    s->stalls += lost_touch || expected_to_finish || may_be_diverging;
     if (s->report->residual < s->best / 2) {
         s->best = s->report->residual;
         s->stalls = 0;
     }
     if (s->stalls == MAX_STALLS || r2 == 0)
-        return fall_short(s, "stagnated");
+        return LF_ERR_CONVERGENCE;
     /* The old direction is worth keeping only if the residual is still much the same one. CG needs it to be
      * orthogonal to the residual. */
     const double beta = lost_touch ? 0 : r2 / s->r2;
-    LF_TRY(r_dot_p(s, &overlap));
+    LF_TRY(lf_real_dot(s->r, s->p, &overlap));
     s->r2 = r2;
     return advance(s, 0, 1 - beta * overlap / r2, beta);
 }
@@ -119,14 +95,14 @@ static lf_status iterate(solver *s)
     s->best = s->report->residual;
     LF_TRY(advance(s, 0, 1, 0));
     while (!has_converged(s)) {
-        double pap, r2;
+        double pap = 0, r2 = 0;
         LF_TRY(s->system->apply(s->system->data, s->ap, s->p, &pap));
         const double alpha = s->r2 / pap;
         if (!(alpha > 0 && isfinite(alpha))) {
             LF_TRY(measure(s, s->z, &r2));
-            return has_converged(s) ? LF_OK : fall_short(s, "left the range of its inner precision");
+            return has_converged(s) ? LF_OK : LF_ERR_CONVERGENCE;
         }
-        LF_TRY(lf_axpby(&s->residual_kernel, LF_EVEN, s->r, -alpha, s->ap, 1, s->r, &r2));
+        LF_TRY(reduce_residual(s, alpha, &r2));
         s->report->iterations++;
         s->peak2 = fmax(s->peak2, r2);
         if (r2 <= goal2 || r2 < update_ratio * update_ratio * s->peak2 ||

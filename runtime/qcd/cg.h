@@ -17,13 +17,11 @@ typedef struct {
     lf_status (*correct)(void *data, const lf_field *z, lf_field *r, double *r2, double *true2);
     double source2;        /* the squared norm that the tolerance is relative to */
     const lf_field *model; /* CG's vectors have its shape and precision */
+    bool is_approximate;   /* apply() is less exact than correct() */
 } lf_cg_system;
 
-/* Sets the report's iterations, reliable_updates and residual. */
+/* Adds to the report's iterations and reliable_updates, and sets its residual. LF_ERR_CONVERGENCE, which
+ * sets no message, means the iteration limit, a stall, or numbers out of range. */
 lf_status lf_cg_solve(const lf_cg_system *system, const lf_solve_params *params, lf_solve_report *report);
-
-/* out = a x + b y, and |out|^2 unless `norm` is NULL. `kernel` keeps the handle between like calls. */
-lf_status lf_axpby(lf_kernel **kernel, lf_parity parity, lf_field *out, double a, const lf_field *x, double b,
-                   const lf_field *y, double *norm);
 
 #endif

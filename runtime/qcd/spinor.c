@@ -1,4 +1,4 @@
-/* Sources and sums for spinor fields. */
+/* Sources and noise. */
 #include "runtime/core/field.h"
 
 #include <latforge/spinor.h>
@@ -34,13 +34,15 @@ lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
     return lf_kernel_run("source", "corner_wall", field->params.parity, args);
 }
 
-lf_status lf_spinor_slice_norms(const lf_field *field, double *norms, size_t count)
+lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, uint64_t seed)
 {
     LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
-    LF_NEED(field->owned.context, norms);
-    if (count != (size_t)field->lattice->dims[3])
-        return LF_REFUSE(field->owned.context, "the array holds %zu norms, but there are %d time slices",
-                         count, field->lattice->dims[3]);
-    const lf_arg args[] = {lf_arg_field("x", field), lf_arg_result("norm", norms), lf_arg_end()};
-    return lf_kernel_run("norm2", "slices", field->params.parity, args);
+    for (int i = 0; i < field->params.count; i++) {
+        const lf_field member = lf_field_member(field, i);
+        const lf_arg args[] = {lf_arg_field("out", &member), lf_arg_integer("distribution", distribution),
+                               lf_arg_integer("seed", (int64_t)seed), lf_arg_integer("member", i),
+                               lf_arg_end()};
+        LF_TRY(lf_kernel_run("noise", NULL, field->params.parity, args));
+    }
+    return LF_OK;
 }

@@ -62,7 +62,8 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
 static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
 {
     const lf_field_params *g = &gauge->params;
-    if (g->precision == LF_DOUBLE && g->order == LF_NATIVE && !g->reconstruct)
+    const lf_field_params bare = {.kind = LF_LINKS, .nc = g->nc, .ns = 1, .precision = LF_DOUBLE};
+    if (lf_storage_equal(g, &bare) && !lf_field_is_remote(gauge))
         return build_links(op, gauge);
     lf_field *plain;
     LF_TRY(lf_field_create_like(gauge, LF_DOUBLE, LF_BOTH, &plain));
@@ -143,7 +144,7 @@ int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision)
     return (links->lng ? links->lng : links->fat)->params.reconstruct;
 }
 
-lf_status lf_staggered_hop(const lf_staggered *op, lf_kernel **kernel, lf_hop hop)
+lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop)
 {
     const lf_hop_links *links = &op->links[hop.precision];
     lf_arg args[9] = {lf_arg_field("out", hop.out), lf_arg_field("in", hop.in),
@@ -158,25 +159,24 @@ lf_status lf_staggered_hop(const lf_staggered *op, lf_kernel **kernel, lf_hop ho
     }
     if (hop.dot)
         *next = lf_arg_result("dot", hop.dot);
-    if (!*kernel) {
-        char options[32];
-        snprintf(options, sizeof options, "%s %s %s %s", links->lng ? "improved" : "",
-                 hop.dagger ? "dagger" : "", hop.x ? "xpay" : "", hop.dot ? "dot" : "");
-        LF_TRY(lf_kernel_from_args("staggered_dslash", options, args, kernel));
-    }
-    return lf_kernel_launch(*kernel, hop.parity, NULL, args);
+    char options[32];
+    snprintf(options, sizeof options, "%s %s %s %s", links->lng ? "improved" : "", hop.dagger ? "dagger" : "",
+             hop.x ? "xpay" : "", hop.dot ? "dot" : "");
+    return lf_kernel_run("staggered_dslash", options, hop.parity, args);
 }
 
 lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in)
 {
     const lf_field *links = op->links[LF_DOUBLE].fat, *fields[] = {out, in};
     lf_context *context = op->owned.context;
-    if (!out || !in || out == in)
+    if (!out || !in || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH))
         return LF_REFUSE(context, "the operator needs two different fields");
     for (int i = 0; i < 2; i++) {
         const lf_field_params *p = &fields[i]->params;
         if (fields[i]->lattice != links->lattice)
             return LF_REFUSE(context, "a field belongs to another lattice than the operator");
+        if (p->count > 1 || lf_field_is_remote(fields[i]))
+            return LF_REFUSE(context, "the operator acts on single fields on the device");
         if (p->kind != LF_SPINOR || p->nc != links->params.nc || p->ns != 1 || p->parity != LF_BOTH)
             return LF_REFUSE(
                 context,
@@ -190,7 +190,5 @@ lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const
 {
     LF_NEED_HANDLE(op);
     LF_TRY(lf_staggered_check_fields(op, out, in));
-    lf_kernel *kernel = NULL;
-    return lf_staggered_hop(op, &kernel,
-                            (lf_hop){LF_DOUBLE, LF_BOTH, .out = out, .in = in, .x = in, .a = 2 * mass});
+    return lf_staggered_hop(op, (lf_hop){LF_DOUBLE, LF_BOTH, .out = out, .in = in, .x = in, .a = 2 * mass});
 }

@@ -32,8 +32,7 @@ typedef struct {
     double a, *dot;
 } lf_hop;
 
-/* `kernel` keeps the handle between like calls, and is NULL before the first. */
-lf_status lf_staggered_hop(const lf_staggered *op, lf_kernel **kernel, lf_hop hop);
+lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop);
 
 /* Refuses what is not two different colour-vector fields on all sites of the operator's lattice. */
 lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in);

@@ -9,12 +9,6 @@ typedef struct {
     lf_spinor axis[4][LF_TILE];
 } lf_shared;
 
-/* MILC's phases: (-1)^t, (-1)^(t+x), (-1)^(t+x+y), 1. */
-LF_INLINE int eta_is_negative(lf_site x, int mu)
-{
-    return lf_pick(mu, x.at[3], x.at[3] + x.at[0], x.at[3] + x.at[0] + x.at[1], 0) & 1;
-}
-
 LF_INLINE lf_spinor add_hop(const lf_args *a, lf_site x, int mu, int hop, lf_spinor sum)
 {
     const lf_site there = lf_step(&a->g, x, mu, hop), start = hop > 0 ? x : there;
@@ -37,7 +31,7 @@ LF_INLINE lf_spinor axis_term(const lf_args *a, lf_site x, int mu)
 
 LF_INLINE lf_spinor add_axis(lf_site x, int mu, lf_spinor term, lf_spinor sum)
 {
-    return lf_spinor_axpy(eta_is_negative(x, mu) != LF_OPTION_DAGGER ? -1 : 1, term, sum);
+    return lf_spinor_axpy(lf_milc_phase(x, mu) != LF_OPTION_DAGGER ? -1 : 1, term, sum);
 }
 
 LF_INLINE void finish(const lf_args *a, lf_thread *t, lf_spinor sum)

@@ -5,12 +5,6 @@ typedef struct {
     lf_real re, im;
 } lf_complex;
 
-/* The larger of the two, or NaN if either is. */
-LF_INLINE lf_real lf_max(lf_real a, lf_real b)
-{
-    return a > b || a != a ? a : b;
-}
-
 LF_INLINE lf_complex lf_complex_of(lf_real re, lf_real im)
 {
     lf_complex z = {re, im};

@@ -1,7 +1,9 @@
-/* The spinor at one site. */
+/* The spinor at one site: all of it, or in a pointwise kernel with a large site, LF_CHUNK of its colours. */
 #include "math/complex.h"
 
-#define LF_COMPONENTS (LF_NS * LF_NC)
+#define LF_COMPONENTS (LF_NS * LF_CHUNK)
+
+enum { LF_DEGRAND_ROSSI, LF_UKQCD, LF_CHIRAL, LF_DIRAC_PAULI };
 
 typedef struct {
     lf_complex e[LF_COMPONENTS]; /* [spin][colour] */
@@ -39,7 +41,8 @@ LF_INLINE double lf_spinor_real_dot(lf_spinor x, lf_spinor y)
     double sum = 0;
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
-        sum += (double)x.e[i].re * (double)y.e[i].re + (double)x.e[i].im * (double)y.e[i].im;
+        sum = LF_DOUBLE_MATH(fma)((double)x.e[i].re, (double)y.e[i].re,
+                                  LF_DOUBLE_MATH(fma)((double)x.e[i].im, (double)y.e[i].im, sum));
     return sum;
 }
 

@@ -3,7 +3,7 @@
  * A term is cut into 32-bit digits at fixed binary positions, and digits of one position add as integers
  * with no carry. A partial sum keeps the three positions from its largest term down. Whatever the grouping,
  * the three below the largest term of all are therefore complete, and they alone make the result: at least
- * 64 bits below that term. */
+ * 63 bits below that term. */
 #include "abi.h"
 #include "target.h"
 
@@ -14,7 +14,7 @@ typedef struct {
 
 LF_INLINE lf_sum lf_sum_zero(void)
 {
-    lf_sum sum = {{0, 0, 0}, 0};
+    lf_sum sum = {{0, 0, 0}, LF_SUM_DIGITS};
     return sum;
 }
 
@@ -29,29 +29,26 @@ LF_INLINE lf_sum lf_sum_raise(lf_sum sum, int top)
     return sum;
 }
 
-LF_INLINE lf_sum lf_sum_term(double value)
+/* Adding `rounder` rounds *rest to a whole number of units, which the low bits of the sum then count. */
+LF_INLINE lf_word lf_take_digit(double *rest, double rounder)
 {
-    const lf_word bits = lf_double_bits(value), sign = bits >> 63 ? ~0ULL : 1;
-    const int exponent = (int)(bits >> 52) & 0x7ff;
-    const lf_word mantissa = (bits << 12 >> 1) | (exponent ? 1ULL << 63 : 0);
-    const int leading_bit = (exponent ? exponent : 1) + LF_SUM_BIAS - 1023, shift = leading_bit % 32;
-    lf_sum term;
-    term.digit[0] = sign * (mantissa >> (63 - shift));
-    term.digit[1] = sign * (unsigned)(mantissa >> (31 - shift));
-    term.digit[2] = sign * (unsigned)(mantissa << (shift + 1));
-    term.top = exponent == 0x7ff ? LF_SUM_NOT_FINITE : leading_bit / 32;
-    return term;
+    const double rounded = *rest + rounder;
+    *rest -= rounded - rounder;
+    return lf_double_bits(rounded) - lf_double_bits(rounder);
 }
 
+/* A term's own top leaves it under half a unit of the position above. Its digits there round to zero, so the
+ * others are the same wherever the window starts. */
 LF_INLINE void lf_sum_add(lf_sum *sum, double value)
 {
-    lf_sum term = lf_sum_term(value);
-    const int top = term.top > sum->top ? term.top : sum->top;
-    term = lf_sum_raise(term, top);
-    *sum = lf_sum_raise(*sum, top);
-    sum->digit[0] += term.digit[0];
-    sum->digit[1] += term.digit[1];
-    sum->digit[2] += term.digit[2];
+    const int exponent = (int)(lf_double_bits(value) >> 52) & 0x7ff;
+    const int top = exponent == 0x7ff ? LF_SUM_NOT_FINITE : (exponent + LF_SUM_BIAS - 1022) >> 5;
+    if (top > sum->top)
+        *sum = lf_sum_raise(*sum, top);
+    double rest = value * lf_double_from_bits((lf_word)(1023 + LF_SUM_BIAS - 32 * sum->top) << 52);
+    sum->digit[0] += lf_take_digit(&rest, 1.5 * 4503599627370496.0);
+    sum->digit[1] += lf_take_digit(&rest, 1.5 * 1048576.0);
+    sum->digit[2] += lf_take_digit(&rest, 1.5 / 4096.0);
 }
 
 /* The largest magnitude. Magnitudes order as their bits do, and NaN comes out on top. */
@@ -64,7 +61,7 @@ LF_INLINE void lf_sum_max(lf_sum *sum, double value)
 LF_INLINE void lf_sum_publish(lf_word *words, lf_sum sum, int is_maximum)
 {
     lf_atomic_max(words + LF_SUM_TOP, is_maximum ? sum.digit[0] : (lf_word)sum.top);
-    if (is_maximum || sum.top == 0 || sum.top == LF_SUM_NOT_FINITE)
+    if (is_maximum || sum.top == LF_SUM_NOT_FINITE)
         return;
     lf_atomic_add(words + sum.top, sum.digit[0]);
     lf_atomic_add(words + sum.top - 1, sum.digit[1]);

@@ -1,62 +1,117 @@
 /* Links in memory. `reconstruct` is the number of reals stored, or 0 for all of them. Compressed and
- * fixed-point links are stored divided by their field's scale. */
+ * fixed-point links are stored divided by their field's scale.
+ *
+ * In memory a link may carry a weight: staggered phases, the sign of the time boundary, an anisotropy.
+ * Loading removes it and storing applies it, so kernels and compression only ever meet bare links. */
 #include "storage/compress.h"
-#include "storage/record.h"
+#include "storage/untiled.h"
 
-LF_INLINE void lf_link_move(lf_record *r, lf_view view, lf_site x, int mu, int precision, int reconstruct,
-                            int layout, int writing)
+LF_INLINE lf_real lf_link_weight(const lf_geometry *g, lf_view view, lf_site x, int mu, int layout)
 {
-    const int reals = reconstruct ? reconstruct : 2 * LF_ELEMENTS;
-    char *base = lf_parity_base(view, x);
-    if (layout & LF_NATIVE)
-        lf_tiled_move(r, reals * precision, base + (unsigned)mu * view.plane, x, layout, writing);
-    else
-        lf_plain_move(r, reals, precision, base, 4 * lf_plain_index(x, layout) + (unsigned)mu, writing);
+    const int *at = x.at;
+    int signs = 0;
+    if (layout & LF_MILC_PHASES)
+        signs = lf_milc_phase(x, mu);
+    if (layout & (LF_CPS_PHASES | LF_CHROMA_PHASES))
+        signs = lf_pick(mu, 0, at[0], at[0] + at[1], at[0] + at[1] + at[2]) + !!(layout & LF_CHROMA_PHASES);
+    if (layout & LF_TIFR_PHASES)
+        signs = lf_pick(mu, 1 + at[1] + at[2] + at[3], at[2] + at[3], 1 + at[3], 0);
+    if (layout & (LF_ONE_HOP_SIGN | LF_THREE_HOP_SIGN))
+        signs += lf_crosses_time_boundary(g, x, mu, layout & LF_ONE_HOP_SIGN ? 1 : 3);
+    const lf_real size = layout & LF_WEIGHTED ? (lf_real)(mu == 3 ? view.temporal : view.spatial) : 1;
+    return signs & 1 ? -size : size;
 }
 
-LF_INLINE lf_link lf_link_load(lf_view view, lf_site x, int mu, int precision, int reconstruct, int layout)
+/* The place in the record of the i-th real of a whole link. */
+LF_INLINE int lf_link_slot(int i, int layout)
 {
-    const lf_real step = 1 / lf_full_scale(precision);
+    return layout & LF_PLANAR ? i % 2 * LF_ELEMENTS + i / 2 : i;
+}
+
+LF_INLINE lf_link lf_link_oriented(lf_link u, int layout)
+{
+    lf_link oriented;
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        oriented.e[i] = u.e[layout & LF_TRANSPOSED ? i % LF_NC * LF_NC + i / LF_NC : i];
+    return oriented;
+}
+
+LF_INLINE void lf_link_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int mu,
+                            int precision, int reconstruct, int layout, int writing)
+{
+    const int bytes = (reconstruct ? reconstruct : 2 * LF_ELEMENTS) * precision;
+    if (layout & LF_NATIVE) {
+        lf_tiled_move(r, bytes, view.array[0] + mu * view.stride + lf_parity_offset(view, x), x, layout,
+                      writing);
+        return;
+    }
+    char *base = mu == 0 ? view.array[0] : mu == 1 ? view.array[1] : mu == 2 ? view.array[2] : view.array[3];
+    lf_untiled_move(r, 0, bytes, base + lf_parity_offset(view, x), view, lf_place(g, x, layout),
+                    (lf_word)view.stride, 0, 1, precision, layout, writing);
+}
+
+/* Of compressed reals only those that are elements of the link carry its weight. */
+LF_INLINE int lf_is_element(int i, int reconstruct)
+{
+    return reconstruct >= 12 && i < 12;
+}
+
+LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
+                               int reconstruct, int layout)
+{
+    const lf_real step = 1 / lf_full_scale(precision), weight = lf_link_weight(g, view, x, mu, layout);
+    const lf_real bare_step = step * (layout & LF_WEIGHTED ? 1 / weight : weight);
     lf_record r;
-    lf_link_move(&r, view, x, mu, precision, reconstruct, layout, 0);
+    lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 0);
 #if LF_NC == 3
     if (reconstruct) {
         lf_real code[13];
         LF_UNROLL
         for (int i = 0; i < reconstruct; i++)
-            code[i] = step * lf_record_get(&r, i, precision);
-        return lf_expand(code, reconstruct, (lf_real)view.scale);
+            code[i] = (lf_is_element(i, reconstruct) ? bare_step : step) * lf_record_get(&r, i, precision);
+        return lf_link_oriented(lf_expand(code, reconstruct, (lf_real)view.scale), layout);
     }
 #endif
     lf_link u;
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)
-        u.e[i] = lf_complex_of(lf_record_get(&r, 2 * i, precision), lf_record_get(&r, 2 * i + 1, precision));
-    return lf_is_fixed(precision) ? lf_link_scale(step * (lf_real)view.scale, u) : u;
+        u.e[i] = lf_complex_of(lf_record_get(&r, lf_link_slot(2 * i, layout), precision),
+                               lf_record_get(&r, lf_link_slot(2 * i + 1, layout), precision));
+    return lf_link_oriented(
+        lf_link_scale(lf_is_fixed(precision) ? bare_step * (lf_real)view.scale : bare_step, u), layout);
 }
 
-LF_INLINE void lf_link_store(lf_view view, lf_site x, int mu, lf_link u, int precision, int reconstruct,
-                             int layout)
+/* Fixed point saturates. */
+LF_INLINE void lf_link_set(lf_record *r, int slot, int precision, lf_real value)
 {
-    const lf_real full = lf_full_scale(precision);
+    if (lf_is_fixed(precision))
+        value = lf_full_scale(precision) * (value > 1 ? 1 : value >= -1 ? value : -1);
+    lf_record_set(r, slot, precision, value);
+}
+
+LF_INLINE void lf_link_store(const lf_geometry *g, lf_view view, lf_site x, int mu, lf_link link,
+                             int precision, int reconstruct, int layout)
+{
+    const lf_real weight = lf_link_weight(g, view, x, mu, layout);
+    const lf_real shrink = reconstruct || lf_is_fixed(precision) ? 1 / (lf_real)view.scale : 1;
+    const lf_link u = lf_link_oriented(lf_link_scale(shrink, link), layout);
     lf_record r;
-    if (reconstruct || lf_is_fixed(precision))
-        u = lf_link_scale(1 / (lf_real)view.scale, u);
 #if LF_NC == 3
     if (reconstruct) {
         lf_real code[13];
         lf_compress(code, u, reconstruct);
         LF_UNROLL
         for (int i = 0; i < reconstruct; i++)
-            lf_record_set(&r, i, precision, full * code[i]);
+            lf_link_set(&r, i, precision, lf_is_element(i, reconstruct) ? weight * code[i] : code[i]);
     }
 #endif
     if (!reconstruct) {
         LF_UNROLL
         for (int i = 0; i < LF_ELEMENTS; i++) {
-            lf_record_set(&r, 2 * i, precision, full * u.e[i].re);
-            lf_record_set(&r, 2 * i + 1, precision, full * u.e[i].im);
+            lf_link_set(&r, lf_link_slot(2 * i, layout), precision, weight * u.e[i].re);
+            lf_link_set(&r, lf_link_slot(2 * i + 1, layout), precision, weight * u.e[i].im);
         }
     }
-    lf_link_move(&r, view, x, mu, precision, reconstruct, layout, 1);
+    lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 1);
 }

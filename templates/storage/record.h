@@ -4,9 +4,29 @@
 /* A precision is the size of a real in bytes. */
 enum { LF_DOUBLE = 8, LF_SINGLE = 4, LF_HALF = 2, LF_QUARTER = 1 };
 
-/* A layout is one order, and any of the flags. */
-enum { LF_NATIVE = 1, LF_SPACE_SPIN_COLOR = 2, LF_SPACE_COLOR_SPIN = 4, LF_MILC = 8 };
-enum { LF_LEXICOGRAPHIC = 16, LF_STREAMED = 32 };
+/* A layout is a sum of these. The rest of an order is in the offsets and strides of its lf_view. */
+enum {
+    LF_PLAIN = 0,  /* whole records, one after another */
+    LF_FLOAT2 = 2, /* the same group of 2, 4 or 8 reals of all sites together */
+    LF_FLOAT4 = 4,
+    LF_FLOAT8 = 8,
+    LF_PLANAR = 1, /* groups of one real, all real parts before all imaginary ones */
+    LF_GROUP_REALS = 15,
+    LF_NATIVE = 1 << 4,
+    LF_TRANSPOSED = 1 << 5, /* colour before spin, or column before row */
+    LF_PADDED = 1 << 6,     /* two more slices at each end of z */
+    LF_LEXICOGRAPHIC = 1 << 7,
+    LF_UNALIGNED = 1 << 8, /* only as aligned as one real */
+    LF_STREAMED = 1 << 9,
+    /* What links carry in memory. */
+    LF_WEIGHTED = 1 << 10,
+    LF_ONE_HOP_SIGN = 1 << 11,
+    LF_THREE_HOP_SIGN = 1 << 12,
+    LF_MILC_PHASES = 1 << 13,
+    LF_CPS_PHASES = 1 << 14,
+    LF_CHROMA_PHASES = 1 << 15,
+    LF_TIFR_PHASES = 1 << 16
+};
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)
 
@@ -41,23 +61,20 @@ LF_INLINE lf_real lf_record_get(const lf_record *r, int i, int precision)
                                     : (lf_real)r->quarters[i];
 }
 
-/* Fixed point rounds to nearest and saturates. */
+/* In fixed point the value must be within the full scale. Ties round to even. */
 LF_INLINE void lf_record_set(lf_record *r, int i, int precision, lf_real value)
 {
-    const lf_real limit = lf_full_scale(precision);
-    if (lf_is_fixed(precision))
-        value = lf_round(value > limit ? limit : value >= -limit ? value : -limit);
     if (precision == LF_DOUBLE)
         r->doubles[i] = value;
     else if (precision == LF_SINGLE)
         r->singles[i] = (float)value;
     else if (precision == LF_HALF)
-        r->halves[i] = (short)value;
+        r->halves[i] = (short)lf_nearest_integer(value);
     else
-        r->quarters[i] = (signed char)value;
+        r->quarters[i] = (signed char)lf_nearest_integer(value);
 }
 
-LF_INLINE char *lf_parity_base(lf_view view, lf_site x)
+LF_INLINE long long lf_parity_offset(lf_view view, lf_site x)
 {
     return x.parity ? view.odd : view.even;
 }
@@ -80,32 +97,44 @@ LF_INLINE void lf_piece_move(lf_record *r, int offset, int width, char *memory, 
 
 /* Native order cuts a record into pieces of 16 bytes, then at most one each of 8, 4, 2 and 1. A tile holds
  * the first piece of its 32 sites, then the second, so a warp's every access is contiguous and unpadded. */
+LF_INLINE char *lf_tiled_address(char *base, int bytes, lf_site x, unsigned offset)
+{
+    unsigned width = 16;
+    LF_UNROLL
+    for (int halvings = 0; halvings < 4; halvings++)
+        if ((bytes & 8 >> halvings) && offset >= (unsigned)(bytes - bytes % (16 >> halvings)))
+            width = 8U >> halvings;
+    const unsigned within = offset & (width - 1);
+    char *tile = base + (lf_word)(x.index / LF_TILE) * (unsigned)(LF_TILE * bytes);
+    return tile + x.index % LF_TILE * width + ((offset - within) * LF_TILE + within);
+}
+
 LF_INLINE void lf_tiled_move(lf_record *r, int bytes, char *base, lf_site x, int layout, int writing)
 {
-    const unsigned index = x.number / 2, lane = index % LF_TILE;
-    char *tile = base + (lf_word)(index / LF_TILE) * (unsigned)(LF_TILE * bytes);
     LF_UNROLL
-    for (int piece = 0; piece < bytes / 16; piece++)
-        lf_piece_move(r, 16 * piece, 16, tile + lane * 16U + piece * 16 * LF_TILE, layout, writing);
+    for (int offset = 0; offset + 16 <= bytes; offset += 16)
+        lf_piece_move(r, offset, 16, lf_tiled_address(base, bytes, x, (unsigned)offset), layout, writing);
     LF_UNROLL
     for (int halvings = 0; halvings < 4; halvings++) {
         const int width = 8 >> halvings, offset = bytes - bytes % (2 * width);
         if (bytes & width)
-            lf_piece_move(r, offset, width, tile + lane * (unsigned)width + offset * LF_TILE, layout,
+            lf_piece_move(r, offset, width, lf_tiled_address(base, bytes, x, (unsigned)offset), layout,
                           writing);
     }
 }
 
-/* The other orders keep a record whole, and one after another. */
-LF_INLINE lf_word lf_plain_index(lf_site x, int layout)
+/* The site's place among those of its parity, or of all if they are lexicographic. */
+LF_INLINE lf_word lf_place(const lf_geometry *g, lf_site x, int layout)
 {
-    return layout & LF_LEXICOGRAPHIC ? x.number : x.number / 2;
+    if (layout & LF_PADDED)
+        return x.index + (lf_word)(lf_extent(g, 0) / 2 * lf_extent(g, 1)) * (unsigned)(4 * x.at[3] + 2);
+    return layout & LF_LEXICOGRAPHIC ? x.number : x.index;
 }
 
-LF_INLINE void lf_plain_move(lf_record *r, int reals, int precision, char *base, lf_word index, int writing)
+/* The widest piece that is aligned and contiguous throughout runs of `bytes`. */
+LF_INLINE int lf_piece_width(int bytes, int precision, int layout)
 {
-    char *memory = base + index * (unsigned)(reals * precision);
-    LF_UNROLL
-    for (int i = 0; i < reals; i++)
-        lf_piece_move(r, i * precision, precision, memory + i * precision, 0, writing);
+    const int limits =
+        bytes | 16 | (layout & LF_GROUP_REALS) * precision | (layout & LF_UNALIGNED ? precision : 0);
+    return limits & -limits;
 }

@@ -1,62 +1,112 @@
-/* Spinors in memory. In fixed point each site has a step: the value of the integer 1. */
+/* Spinors in memory. In fixed point each site has a step: the value of the integer 1.
+ * A site moves as LF_CHUNKS chunks, each with all spins of LF_CHUNK colours. */
 #include "math/spinor.h"
-#include "storage/record.h"
+#include "storage/untiled.h"
 
-/* The step's place among a record's singles. */
+#define LF_CHUNKS (LF_NC / LF_CHUNK)
+
+LF_INLINE int lf_native_bytes(int precision)
+{
+    const int reals = 2 * LF_NS * LF_NC;
+    return lf_is_fixed(precision) ? LF_STEP_OFFSET(reals, precision) + 4 : reals * precision;
+}
+
+/* The step's place among the singles of a chunk's record. */
 LF_INLINE int lf_step_slot(int precision)
 {
     return lf_is_fixed(precision) ? LF_STEP_OFFSET(2 * LF_COMPONENTS, precision) / 4 : 0;
 }
 
-/* The place of a component's real part. */
-LF_INLINE int lf_component_slot(int i, int layout)
+/* The place in a chunk's record of one part, 0 or 1, of component i. */
+LF_INLINE int lf_component_slot(int i, int part, int layout)
 {
-    return 2 * (layout & LF_SPACE_COLOR_SPIN ? i % LF_NC * LF_NS + i / LF_NC : i);
+    const int component = layout & LF_TRANSPOSED ? i % LF_CHUNK * LF_NS + i / LF_CHUNK : i;
+    return layout & LF_PLANAR ? part * LF_COMPONENTS + component : 2 * component + part;
 }
 
-LF_INLINE void lf_spinor_move(lf_record *r, lf_view view, lf_site x, int precision, int layout, int writing)
+LF_INLINE char *lf_step_address(const lf_geometry *g, lf_view view, lf_site x, int precision, int layout)
 {
-    char *base = lf_parity_base(view, x);
-    const int step_offset = 4 * lf_step_slot(precision);
-    if (layout & LF_NATIVE) {
-        const int bytes = lf_is_fixed(precision) ? step_offset + 4 : 2 * LF_COMPONENTS * precision;
-        lf_tiled_move(r, bytes, base, x, layout, writing);
+    const int bytes = lf_native_bytes(precision);
+    if (layout & LF_NATIVE)
+        return lf_tiled_address(view.array[0] + lf_parity_offset(view, x), bytes, x, (unsigned)bytes - 4);
+    return (x.parity ? view.array[2] : view.array[1]) + 4 * lf_place(g, x, layout);
+}
+
+/* In a site's record a chunk is one run of bytes for each value of the indices that are slower than colour.
+ * The step is read with any chunk, but written only with one that is the whole site. */
+LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int chunk,
+                              int precision, int layout, int writing)
+{
+    char *base = view.array[0] + lf_parity_offset(view, x);
+    if (LF_CHUNKS == 1 && (layout & LF_NATIVE)) {
+        lf_tiled_move(r, lf_native_bytes(precision), base, x, layout, writing);
         return;
     }
-    const lf_word index = lf_plain_index(x, layout);
-    lf_plain_move(r, 2 * LF_COMPONENTS, precision, base, index, writing);
-    if (lf_is_fixed(precision))
-        lf_piece_move(r, step_offset, 4, base + view.plane + 4 * index, layout, writing);
+    const int runs = LF_CHUNKS == 1 ? 1 : layout & LF_PLANAR ? 2 : layout & LF_TRANSPOSED ? 1 : LF_NS;
+    const int bytes = 2 * LF_COMPONENTS * precision, run_bytes = bytes / runs;
+    const int width = lf_piece_width(run_bytes, precision, layout);
+    LF_UNROLL
+    for (int run = 0; run < runs; run++) {
+        const unsigned offset = (unsigned)((run * LF_CHUNKS + chunk) * run_bytes);
+        if (layout & LF_NATIVE) {
+            LF_UNROLL
+            for (int at = 0; at < run_bytes; at += width)
+                lf_piece_move(r, run * run_bytes + at, width,
+                              lf_tiled_address(base, lf_native_bytes(precision), x, offset + (unsigned)at),
+                              layout, writing);
+        } else {
+            lf_untiled_move(r, run * run_bytes, run_bytes, base, view, lf_place(g, x, layout),
+                            (lf_word)bytes * LF_CHUNKS, offset, bytes * LF_CHUNKS > 48, precision, layout,
+                            writing);
+        }
+    }
+    if (lf_is_fixed(precision) && (!writing || LF_CHUNKS == 1))
+        lf_piece_move(r, 4 * lf_step_slot(precision), 4, lf_step_address(g, view, x, precision, layout),
+                      layout, writing);
 }
 
-LF_INLINE lf_spinor lf_spinor_load(lf_view view, lf_site x, int precision, int layout)
+LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
+                                   int layout)
 {
     lf_record r;
-    lf_spinor_move(&r, view, x, precision, layout, 0);
+    lf_spinor_move(&r, g, view, x, chunk, precision, layout, 0);
     lf_spinor v;
     LF_UNROLL
-    for (int i = 0; i < LF_COMPONENTS; i++) {
-        const int slot = lf_component_slot(i, layout);
-        v.e[i] = lf_complex_of(lf_record_get(&r, slot, precision), lf_record_get(&r, slot + 1, precision));
-    }
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        v.e[i] = lf_complex_of(lf_record_get(&r, lf_component_slot(i, 0, layout), precision),
+                               lf_record_get(&r, lf_component_slot(i, 1, layout), precision));
     return lf_is_fixed(precision) ? lf_spinor_scale(r.singles[lf_step_slot(precision)], v) : v;
 }
 
-LF_INLINE void lf_spinor_store(lf_view view, lf_site x, lf_spinor v, int precision, int layout)
+LF_INLINE float lf_step_for(lf_real largest, int precision)
+{
+    return (float)(largest * (1 / lf_full_scale(precision)));
+}
+
+/* `largest` is the largest part in the whole site, so that no integer can wrap. */
+LF_INLINE void lf_chunk_store(const lf_geometry *g, lf_view view, lf_site x, int chunk, lf_spinor v,
+                              lf_real largest, int precision, int layout)
 {
     lf_record r;
     if (lf_is_fixed(precision)) {
         /* Below 1e-33 the step would leave the range of a float, so the site becomes zero. */
-        const lf_real largest = lf_spinor_largest(v);
         v = lf_spinor_scale(largest < (lf_real)1e-33 ? 0 : lf_full_scale(precision) / largest, v);
         r.by4[lf_step_slot(precision) - 1] = 0; /* may end in padding */
-        r.singles[lf_step_slot(precision)] = (float)(largest / lf_full_scale(precision));
+        r.singles[lf_step_slot(precision)] = lf_step_for(largest, precision);
     }
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++) {
-        const int slot = lf_component_slot(i, layout);
-        lf_record_set(&r, slot, precision, v.e[i].re);
-        lf_record_set(&r, slot + 1, precision, v.e[i].im);
+        lf_record_set(&r, lf_component_slot(i, 0, layout), precision, v.e[i].re);
+        lf_record_set(&r, lf_component_slot(i, 1, layout), precision, v.e[i].im);
     }
-    lf_spinor_move(&r, view, x, precision, layout, 1);
+    lf_spinor_move(&r, g, view, x, chunk, precision, layout, 1);
+}
+
+/* Completes a site of several chunks. */
+LF_INLINE void lf_step_store(const lf_geometry *g, lf_view view, lf_site x, lf_real largest, int precision,
+                             int layout)
+{
+    const float step = lf_step_for(largest, precision);
+    if (lf_is_fixed(precision))
+        LF_WRITE(lf_step_address(g, view, x, precision, layout), float, step);
 }

@@ -24,10 +24,12 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
 {
     static const int long_extents[4] = {8, 10, 12, 14}, short_extents[4] = {6, 2, 10, 2};
     dims = variant->dims[0] ? variant->dims : dims;
+    /* Only stencils need long extents, and large sites would make them slow. */
+    const bool is_large = variant->ns * variant->nc > 64;
     const struct {
         const int *dims;
         bool low_integers, all_forms;
-    } rounds[] = {{dims ? NULL : long_extents, false, false},
+    } rounds[] = {{dims || is_large ? NULL : long_extents, false, false},
                   {dims ? dims : short_extents, true, false},
                   {dims ? dims : short_extents, false, true}};
     *v = (verdict){0};

@@ -5,14 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The variant's choices, each as text such as "out.precision=2". */
+/* The variant's choices, each as text such as "nc=3". */
 static json_t *list_choices(lf_context *context, const lf_variant *v)
 {
     char *text = NULL;
     json_t *spec = lf_variant_json(context, v, &text) ? NULL : json_loads(text, 0, NULL), *on;
     json_t *choices =
-        json_pack("[oooo]", json_sprintf("nc=%d", v->nc), json_sprintf("ns=%d", v->ns),
-                  json_sprintf("parity=%d", v->parity), json_sprintf("fixed=%d", v->dims[0] != 0));
+        json_pack("[ooooo]", json_sprintf("nc=%d", v->nc), json_sprintf("ns=%d", v->ns),
+                  json_sprintf("parity=%d", v->parity), json_sprintf("fixed=%d", v->dims[0] != 0),
+                  json_sprintf("%.100s", lf_variant_expression(v)));
     int failed = !spec || !choices;
     const char *option;
     json_object_foreach (json_object_get(spec, "options"), option, on)
@@ -20,12 +21,10 @@ static json_t *list_choices(lf_context *context, const lf_variant *v)
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = lf_variant_parameter(v, i);
         const lf_field_params *f = &p->field;
-        if (p->kind == LF_ARG_FIELD)
-            failed |=
-                json_array_append_new(choices, json_sprintf("%s.precision=%d", p->name, f->precision)) |
-                json_array_append_new(choices,
-                                      json_sprintf("%s.order=%d,%d", p->name, f->order, f->site_order)) |
-                json_array_append_new(choices, json_sprintf("%s.reconstruct=%d", p->name, f->reconstruct));
+        const int facts[] = {(int)f->precision, (int)f->order,  (int)f->site_order,    f->reconstruct,
+                             (int)f->basis,     (int)f->phases, (int)f->boundary_sign, f->anisotropy != 0};
+        for (size_t k = 0; p->kind == LF_ARG_FIELD && k < sizeof facts / sizeof *facts; k++)
+            failed |= json_array_append_new(choices, json_sprintf("%s.%zu=%d", p->name, k, facts[k]));
     }
     json_decref(spec);
     free(text);
@@ -40,7 +39,7 @@ static int new_pairs(const char *kernel, const json_t *choices, json_t *seen, bo
     int count = 0;
     for (size_t i = 0; i < json_array_size(choices); i++)
         for (size_t j = 0; j < i; j++) {
-            char pair[256];
+            char pair[320];
             snprintf(pair, sizeof pair, "%s %s %s", kernel, json_string_value(json_array_get(choices, i)),
                      json_string_value(json_array_get(choices, j)));
             count += !json_object_get(seen, pair);

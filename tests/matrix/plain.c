@@ -142,6 +142,34 @@ double plain_distance(int64_t count, const cplx *a, const cplx *b)
     return largest;
 }
 
+void plain_change_basis(int nc, cplx *spinor, int to, int from)
+{
+    const double h = M_SQRT1_2;
+    const double t[4][4][4] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}},
+                               {{0, h, 0, h}, {-h, 0, -h, 0}, {0, h, 0, -h}, {-h, 0, h, 0}},
+                               {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
+                               {{0, -h, 0, -h}, {h, 0, h, 0}, {0, h, 0, -h}, {-h, 0, h, 0}}};
+    for (int c = 0; c < nc && to != from; c++) {
+        cplx rossi[4] = {0};
+        for (int i = 0; i < 16; i++)
+            rossi[i / 4] += t[from][i % 4][i / 4] * spinor[i % 4 * nc + c];
+        for (int s = 0; s < 4; s++)
+            spinor[s * nc + c] = t[to][s][0] * rossi[0] + t[to][s][1] * rossi[1] + t[to][s][2] * rossi[2] +
+                                 t[to][s][3] * rossi[3];
+    }
+}
+
+void plain_philox(uint32_t counter[4], const uint32_t key[2])
+{
+    uint32_t k[2] = {key[0], key[1]};
+    for (int turn = 0; turn < 10; turn++, k[0] += 0x9E3779B9, k[1] += 0xBB67AE85) {
+        const uint64_t p = (uint64_t)counter[0] * 0xD2511F53, q = (uint64_t)counter[2] * 0xCD9E8D57;
+        const uint32_t next[4] = {(uint32_t)(q >> 32) ^ counter[1] ^ k[0], (uint32_t)q,
+                                  (uint32_t)(p >> 32) ^ counter[3] ^ k[1], (uint32_t)p};
+        memcpy(counter, next, sizeof next);
+    }
+}
+
 /* SplitMix64 */
 uint64_t random_bits(uint64_t *state)
 {

@@ -31,6 +31,12 @@ void plain_polar(int n, const cplx *u, cplx *out);
 /* The largest real or imaginary part of a - b, or of a if b is NULL. Infinity if any is NaN. */
 double plain_distance(int64_t count, const cplx *a, const cplx *b);
 
+/* Changes the gamma basis, numbered as in lf_basis, of 4 spins of `nc` colours. */
+void plain_change_basis(int nc, cplx *spinor, int to, int from);
+
+/* Philox4x32-10, in place on the counter. */
+void plain_philox(uint32_t counter[4], const uint32_t key[2]);
+
 /* Seeded random numbers: any `state` starts its own sequence. Uniform ones are in [-1, 1). */
 uint64_t random_bits(uint64_t *state);
 double random_uniform(uint64_t *state);

@@ -1,5 +1,7 @@
 #include "tests/matrix/reference.h"
 
+#include "tests/matrix/interpret.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -26,14 +28,14 @@ static cplx *output(const host_call *call, const char *name, int64_t site)
 
 static double scalar(const host_call *call, const char *name)
 {
-    return call->arguments[position(call, name)].scalar;
+    return creal(call->arguments[position(call, name)].scalar);
 }
 
-static void contribute(const host_call *call, double *terms, const char *name, double value)
+static void contribute(const host_call *call, cplx *terms, const char *name, double value)
 {
     const int i = position(call, name);
     if (i >= 0)
-        terms[i] = call->arguments[i].parameter->is_maximum ? fmax(terms[i], value) : terms[i] + value;
+        terms[i] = call->arguments[i].parameter->is_maximum ? fmax(creal(terms[i]), value) : terms[i] + value;
 }
 
 static int64_t elements(const host_call *call)
@@ -85,7 +87,7 @@ static double hop_sign(const host_call *call, int64_t site, int mu, int hop)
     return minus_signs % 2 ? -1 : 1;
 }
 
-static void staggered_dslash(const host_call *call, int64_t site, double *terms)
+static void staggered_dslash(const host_call *call, int64_t site, cplx *terms)
 {
     static const int hops[] = {1, -1, 3, -3};
     const int n = call->variant->nc, hop_count = lf_variant_option(call->variant, "improved") ? 4 : 2;
@@ -107,47 +109,35 @@ static void staggered_dslash(const host_call *call, int64_t site, double *terms)
         contribute(call, terms, "dot", real_dot_at(n, input(call, "x", site), out));
 }
 
-static void copy(const host_call *call, int64_t site, double *terms)
+static void copy(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     memcpy(output(call, "out", site), input(call, "in", site),
            (size_t)call->arguments[0].site_size * sizeof(cplx));
+    plain_change_basis(call->variant->nc, output(call, "out", site),
+                       call->arguments[0].parameter->field.basis, call->arguments[1].parameter->field.basis);
 }
 
-static void axpby(const host_call *call, int64_t site, double *terms)
-{
-    cplx *out = output(call, "out", site);
-    for (int i = 0; i < components(call); i++)
-        out[i] =
-            scalar(call, "a") * input(call, "x", site)[i] + scalar(call, "b") * input(call, "y", site)[i];
-    contribute(call, terms, "norm", real_dot_at(components(call), out, out));
-}
-
-static void cg_advance(const host_call *call, int64_t site, double *terms)
+static void noise(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
-    const cplx *p = input(call, "p", site);
+    const uint64_t seed = (uint64_t)(int64_t)scalar(call, "seed");
+    const uint32_t key[2] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
     for (int i = 0; i < components(call); i++) {
-        output(call, "x", site)[i] = input(call, "x", site)[i] + scalar(call, "alpha") * p[i];
-        output(call, "p", site)[i] =
-            scalar(call, "gamma") * input(call, "r", site)[i] + scalar(call, "beta") * p[i];
+        uint32_t words[4] = {(uint32_t)site, 0, (uint32_t)i, (uint32_t)scalar(call, "member")};
+        plain_philox(words, key);
+        const double u = ldexp(words[1], -32) + ldexp(words[0] >> 11, -53),
+                     v = ldexp(words[3], -32) + ldexp(words[2] >> 11, -53);
+        const double sign = u < 0.5 ? 1 : -1;
+        const cplx draws[] = {[LF_GAUSSIAN] = sqrt(-log(1 - u)) * cexp(2 * M_PI * I * v),
+                              [LF_UNIFORM] = u + I * v,
+                              [LF_Z2] = sign,
+                              [LF_Z4] = v < 0.5 ? sign : I * sign};
+        output(call, "out", site)[i] = draws[(int)scalar(call, "distribution")];
     }
 }
 
-static void real_dot(const host_call *call, int64_t site, double *terms)
-{
-    contribute(call, terms, "dot",
-               real_dot_at(components(call), input(call, "x", site), input(call, "y", site)));
-}
-
-static void norm2(const host_call *call, int64_t site, double *terms)
-{
-    const cplx *x = input(call, "x", site);
-    contribute(call, terms, "norm", real_dot_at(components(call), x, x));
-    contribute(call, terms, "largest", plain_distance(components(call), x, NULL));
-}
-
-static void source(const host_call *call, int64_t site, double *terms)
+static void source(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     static const char *const axes[] = {"x", "y", "z", "t"};
@@ -164,7 +154,7 @@ static void source(const host_call *call, int64_t site, double *terms)
     }
 }
 
-static void link_staple(const host_call *call, int64_t site, double *terms)
+static void link_staple(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     cplx path[elements(call)];
@@ -186,7 +176,7 @@ static void link_staple(const host_call *call, int64_t site, double *terms)
     }
 }
 
-static void link_naik(const host_call *call, int64_t site, double *terms)
+static void link_naik(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     for (int mu = 0; mu < 4; mu++) {
@@ -200,14 +190,14 @@ static void link_naik(const host_call *call, int64_t site, double *terms)
     }
 }
 
-static void link_project(const host_call *call, int64_t site, double *terms)
+static void link_project(const host_call *call, int64_t site, cplx *terms)
 {
     for (int mu = 0; mu < 4; mu++)
         plain_polar(call->variant->nc, link_in(call, "in", site, mu), link_out(call, "out", site, mu));
     contribute(call, terms, "by_svd", call->variant->nc == 3 ? 0 : 4);
 }
 
-static void link_reunitarise(const host_call *call, int64_t site, double *terms)
+static void link_reunitarise(const host_call *call, int64_t site, cplx *terms)
 {
     memcpy(output(call, "u", site), input(call, "u", site), 4 * (size_t)elements(call) * sizeof(cplx));
     for (int mu = 0; mu < 4; mu++)
@@ -216,7 +206,7 @@ static void link_reunitarise(const host_call *call, int64_t site, double *terms)
                plain_distance(4 * elements(call), output(call, "u", site), input(call, "u", site)));
 }
 
-static void plaquette(const host_call *call, int64_t site, double *terms)
+static void plaquette(const host_call *call, int64_t site, cplx *terms)
 {
     cplx loop[elements(call)];
     for (int mu = 0; mu < 4; mu++)
@@ -230,7 +220,7 @@ static void plaquette(const host_call *call, int64_t site, double *terms)
         }
 }
 
-static void link_survey(const host_call *call, int64_t site, double *terms)
+static void link_survey(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
     cplx v[n * n], square[n * n], one[n * n];
@@ -256,8 +246,7 @@ reference_kernel *reference_find(const char *kernel)
         const char *name;
         reference_kernel *function;
     } references[] = {
-        {"axpby", axpby},
-        {"cg_advance", cg_advance},
+        {"blas", interpret_expression},
         {"copy_links", copy},
         {"copy_spinor", copy},
         {"link_naik", link_naik},
@@ -265,9 +254,9 @@ reference_kernel *reference_find(const char *kernel)
         {"link_reunitarise", link_reunitarise},
         {"link_staple", link_staple},
         {"link_survey", link_survey},
-        {"norm2", norm2},
+        {"noise", noise},
         {"plaquette", plaquette},
-        {"real_dot", real_dot},
+
         {"source", source},
         {"staggered_dslash", staggered_dslash},
     };

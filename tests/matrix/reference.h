@@ -6,7 +6,7 @@
 
 #include <latforge/latforge.h>
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 64 };
 
 /* A kernel's argument on the host. Fields cover the whole lattice. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     int64_t site_size; /* complex numbers */
     cplx *before;      /* if the kernel reads the field */
     cplx *after;       /* if it writes it */
-    double scalar;
+    cplx scalar;
 } host_argument;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } host_call;
 
 /* Writes the site's part of each `after`. terms[i] is the site's term for argument i, if that is a result. */
-typedef void reference_kernel(const host_call *call, int64_t site, double *terms);
+typedef void reference_kernel(const host_call *call, int64_t site, cplx *terms);
 
 /* NULL for a kernel that has none. */
 reference_kernel *reference_find(const char *kernel);

@@ -8,8 +8,18 @@
 /* Not 1, so that a kernel which forgets a field's scale fails. No element of a link exceeds it. */
 static const double link_scale = 0.75;
 
+/* An answer that cancels to nothing still has the rounding errors of its inputs, which are at least this big.
+ */
+static const double input_size = 0.1;
+
+bool trial_has_results(const trial *t, int argument)
+{
+    return t->args[argument].kind == LF_ARG_RESULT || t->args[argument].kind == LF_ARG_COMPLEX_RESULT;
+}
+
 bool trial_accept(trial *t, lf_status status)
 {
+    t->verdict->status = status;
     if (status)
         snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s", lf_context_error(t->context));
     return !status;
@@ -76,8 +86,11 @@ static bool make_device_field(trial *t, int i)
     const host_argument *a = &t->call.arguments[i];
     lf_field_params params = a->parameter->field;
     params.parity = parity_of(t, a->parameter);
-    params.scale = link_scale;
-    params.poison = true;
+    /* Whole links in fixed point need room for what they carry. */
+    params.scale =
+        link_scale *
+        (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
+    params.contents = LF_POISONED;
     lf_field_destroy(t->fields[i]);
     if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
         return false;
@@ -86,7 +99,9 @@ static bool make_device_field(trial *t, int i)
     if (!a->before || params.parity == LF_BOTH)
         return !a->before || trial_accept(t, lf_field_load(t->fields[i], (const double *)a->before, reals));
     cplx *half = allocate(t, (int64_t)reals, sizeof(double));
-    for (int64_t site = 0; half && site < lf_lattice_volume(t->lattice); site++)
+    const int64_t sites = half ? lf_lattice_volume(t->lattice) : 0;
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < sites; site++)
         if (includes(t, params.parity, site))
             memcpy(half + site / 2 * a->site_size, a->before + site * a->site_size,
                    (size_t)a->site_size * sizeof *half);
@@ -100,17 +115,20 @@ static bool make_argument(trial *t, int i, bool low_integers)
     const lf_parameter *p = lf_variant_parameter(t->call.variant, i);
     host_argument *a = &t->call.arguments[i];
     uint64_t state = 2 * (uint64_t)i + low_integers;
-    if (p->kind == LF_ARG_REAL) {
-        const double draw = random_uniform(&state);
-        a->scalar = draw + copysign(0.5, draw);
-        t->args[i] = lf_arg_real(p->name, a->scalar);
+    if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
+        const double draw = random_uniform(&state), re = draw + copysign(0.5, draw),
+                     im = p->kind == LF_ARG_REAL ? 0 : random_uniform(&state);
+        a->scalar = re + I * im;
+        t->args[i] =
+            p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
     } else if (p->kind == LF_ARG_INTEGER) {
         /* A range as wide as any lattice is a coordinate's, and 1 lies on every lattice. */
         const int64_t value = low_integers ? p->low : p->top > 1 << 20 ? 1 : p->top;
         a->scalar = (double)value;
         t->args[i] = lf_arg_integer(p->name, value);
-    } else if (p->kind == LF_ARG_RESULT) {
-        t->args[i] = lf_arg_result(p->name, t->results + (int64_t)i * t->call.dims[3]);
+    } else if (p->kind != LF_ARG_FIELD) {
+        t->args[i] =
+            (lf_arg){p->name, p->kind, {.result = (double *)(t->results + (int64_t)i * t->call.dims[3])}};
     } else {
         a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_LINKS ? 4 * p->field.nc : p->field.ns);
         const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
@@ -125,22 +143,24 @@ static bool make_argument(trial *t, int i, bool low_integers)
     return true;
 }
 
-static void total_terms(trial *t, const double *terms)
+static void total_terms(trial *t, const cplx *terms, int64_t count)
 {
     const lf_variant *v = t->call.variant;
     const int slices = v->per_slice ? t->call.dims[3] : 1;
     const int64_t span = lf_lattice_volume(t->lattice) / slices;
     for (int i = 0; i < v->parameter_count; i++)
-        for (int slice = 0; slice < slices && t->args[i].kind == LF_ARG_RESULT; slice++) {
+        for (int slice = 0; slice < slices && trial_has_results(t, i); slice++) {
             const bool is_maximum = t->call.arguments[i].parameter->is_maximum;
-            long double total = 0, squares = 0;
+            long double complex total = 0;
+            double squares = 0;
             for (int64_t site = slice * span; site < (slice + 1) * span; site++) {
-                const double term = terms[site * v->parameter_count + i];
-                total = is_maximum ? fmaxl(total, term) : total + term;
-                squares += term * term;
+                const cplx term = terms[site * count + i - (v->parameter_count - count)];
+                total = is_maximum ? fmaxl(creall(total), creal(term)) : total + term;
+                squares += creal(term) * creal(term) + cimag(term) * cimag(term);
             }
-            t->expected[i * t->call.dims[3] + slice] = (double)total;
-            t->size[i * t->call.dims[3] + slice] = (double)(fabsl(total) + (is_maximum ? 1 : sqrtl(squares)));
+            t->expected[i * t->call.dims[3] + slice] = (cplx)total;
+            t->size[i * t->call.dims[3] + slice] =
+                cabs((cplx)total) + (is_maximum ? 1 : sqrt(squares + input_size * input_size * (double)span));
         }
 }
 
@@ -153,14 +173,22 @@ static bool run_reference(trial *t)
         return false;
     }
     const int64_t volume = lf_lattice_volume(t->lattice);
-    double *terms = allocate(t, volume * v->parameter_count, sizeof *terms);
+    /* Results are the last arguments. */
+    int64_t count = 0;
+    for (int i = 0; i < v->parameter_count; i++)
+        count += trial_has_results(t, i);
+    cplx *terms = allocate(t, volume * count + 1, sizeof *terms);
     if (!terms)
         return false;
 #pragma omp parallel for schedule(static)
-    for (int64_t site = 0; site < volume; site++)
+    for (int64_t site = 0; site < volume; site++) {
+        cplx own[v->parameter_count];
+        memset(own, 0, sizeof own);
         if (includes(t, v->parity, site))
-            reference(&t->call, site, terms + site * v->parameter_count);
-    total_terms(t, terms);
+            reference(&t->call, site, own);
+        memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
+    }
+    total_terms(t, terms, count);
     free(terms);
     return true;
 }
@@ -176,7 +204,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
         return false;
     t->call.dims = lf_lattice_dims(t->lattice);
     const int64_t table = (int64_t)MAX_ARGUMENTS * dims[3];
-    t->results = allocate(t, 3 * table, sizeof(double));
+    t->results = allocate(t, 3 * table, sizeof(cplx));
     if (!t->results)
         return false;
     t->expected = t->results + table;
@@ -191,14 +219,15 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
     return run_reference(t);
 }
 
-static void absorb(trial *t, const void *values, int64_t doubles)
+static uint64_t absorbed(uint64_t state, const cplx *values, int64_t count)
 {
-    for (int64_t i = 0; i < doubles; i++) {
+    for (int64_t i = 0; i < 2 * count; i++) {
         uint64_t bits;
         memcpy(&bits, (const double *)values + i, sizeof bits);
-        bits ^= t->fingerprint;
-        t->fingerprint = random_bits(&bits);
+        bits ^= state;
+        state = random_bits(&bits);
     }
+    return state;
 }
 
 static bool weigh(trial *t, const char *name, double miss, double size)
@@ -219,15 +248,19 @@ static bool judge_field(trial *t, int i)
     const size_t reals = lf_field_reals(t->fields[i]);
     cplx *got = allocate(t, (int64_t)reals, sizeof(double));
     bool good = got && trial_accept(t, lf_field_save(t->fields[i], (double *)got, reals));
-    double miss = 0, size = 0;
-    for (int64_t site = 0; good && site < lf_lattice_volume(t->lattice); site++) {
+    double miss = 0, size = input_size;
+    uint64_t fingerprint = 0;
+    const int64_t sites = good ? lf_lattice_volume(t->lattice) : 0;
+#pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
+    for (int64_t site = 0; site < sites; site++) {
         if (!includes(t, t->call.variant->parity, site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? site : site / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
         size = fmax(size, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
-        absorb(t, at, 2 * a->site_size);
+        fingerprint += absorbed((uint64_t)site, at, a->site_size);
     }
+    t->fingerprint += fingerprint;
     free(got);
     return good && weigh(t, a->parameter->name, miss, size);
 }
@@ -235,9 +268,11 @@ static bool judge_field(trial *t, int i)
 static bool judge_result(trial *t, int i)
 {
     for (int slice = 0; slice < (t->call.variant->per_slice ? t->call.dims[3] : 1); slice++) {
-        const int at = i * t->call.dims[3] + slice;
-        absorb(t, &t->results[at], 1);
-        if (!weigh(t, t->args[i].name, fabs(t->results[at] - t->expected[at]), t->size[at]))
+        const int row = i * t->call.dims[3];
+        const cplx got = t->args[i].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
+                                                          : t->results[row + slice];
+        t->fingerprint = absorbed(t->fingerprint, &got, 1);
+        if (!weigh(t, t->args[i].name, cabs(got - t->expected[row + slice]), creal(t->size[row + slice])))
             return false;
     }
     return true;
@@ -250,13 +285,13 @@ bool trial_judge(trial *t)
         if (t->call.arguments[i].after && !make_device_field(t, i))
             return false;
     for (int i = 0; i < count * t->call.dims[3]; i++)
-        t->results[i] = NAN;
+        t->results[i] = NAN * (1 + I);
     if (!trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args)))
         return false;
     t->fingerprint = 0;
     for (int i = 0; i < count; i++)
         if ((t->call.arguments[i].after && !judge_field(t, i)) ||
-            (t->args[i].kind == LF_ARG_RESULT && !judge_result(t, i)))
+            (trial_has_results(t, i) && !judge_result(t, i)))
             return false;
     return true;
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     double error, tolerance; /* the worst so far, relative to the size of the right answer */
+    lf_status status;        /* of the call that failed, if one did */
     char failure[2304];      /* empty while all is well */
 } verdict;
 
@@ -16,8 +17,9 @@ typedef struct {
     host_call call;
     lf_arg args[MAX_ARGUMENTS + 1];
     lf_field *fields[MAX_ARGUMENTS];
-    /* Each is [argument][time slice]. `size` is what a result's error is measured against. */
-    double *results, *expected, *size;
+    /* Each is [argument][time slice], and a real result fills only the start of its row of `results`. `size`
+     * is what an error is measured against. */
+    cplx *results, *expected, *size;
     uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
     verdict *verdict;
 } trial;
@@ -29,6 +31,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
+bool trial_has_results(const trial *t, int argument);
 bool trial_accept(trial *t, lf_status status);
 void trial_close(trial *t);
 

@@ -1,0 +1,122 @@
+/* The kernel that fits a list of arguments. Resolving a spec takes far longer than a launch, so each lattice
+ * remembers the answers. */
+#include "runtime/core/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct lf_memo {
+    struct lf_memo *next;
+    lf_kernel *kernel;
+    size_t length;
+    char question[];
+} lf_memo;
+
+static void append_string(lf_text *text, const char *string)
+{
+    lf_text_append(text, string ? string : "", string ? strlen(string) + 1 : 1);
+}
+
+static void write_question(lf_text *question, const lf_spec *spec, const lf_arg *args)
+{
+    append_string(question, spec->kernel);
+    append_string(question, spec->options);
+    append_string(question, spec->expression);
+    for (; args->kind != LF_ARG_END; args++) {
+        const lf_field_params *p = args->kind == LF_ARG_FIELD ? lf_field_describe(args->as.field) : NULL;
+        int facts[LF_FORMAT_KEYS + 6] = {(int)args->kind}, *next = facts + 1;
+        if (p) {
+            const int shape[] = {(int)p->kind, p->nc, p->ns, p->reconstruct, lf_is_anisotropic(p)};
+            next = mempcpy(next, shape, sizeof shape);
+            for (int i = 0; i < LF_FORMAT_KEYS; i++)
+                *next++ = lf_format_get(p, &lf_format_keys[i]);
+        }
+        append_string(question, args->name);
+        lf_text_append(question, facts, sizeof facts);
+    }
+}
+
+static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
+{
+    lf_context *context = lattice->context;
+    lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
+    lf_text complex_scalars = {0};
+    int count = 0;
+    for (const lf_arg *arg = args; arg->kind != LF_ARG_END; arg++) {
+        if (!arg->name || (arg->kind == LF_ARG_FIELD && !arg->as.field))
+            return LF_REFUSE(context, "the argument \"%s\" is NULL",
+                             arg->name ? arg->name : "without a name");
+        if (arg->kind != LF_ARG_FIELD)
+            continue;
+        if (count == LF_MAX_FIELDS)
+            return LF_REFUSE(context, "a kernel takes at most %d fields", LF_MAX_FIELDS);
+        const lf_field_params *p = &arg->as.field->params;
+        fields[count++] = (lf_spec_field){arg->name, p};
+        spec.nc = spec.nc ? spec.nc : p->nc;
+        spec.ns = spec.ns || p->kind != LF_SPINOR ? spec.ns : p->ns;
+    }
+    for (const lf_arg *arg = args; spec.expression && arg->kind != LF_ARG_END; arg++)
+        if (arg->kind == LF_ARG_COMPLEX)
+            lf_text_print(&complex_scalars, "%s ", arg->name);
+    spec.fields = fields;
+    spec.complex_scalars = complex_scalars.data;
+    lf_status status = lf_text_check(&complex_scalars, &context->error);
+    if (!status)
+        status = lf_kernel_from_spec(lattice, &spec, kernel);
+    lf_text_free(&complex_scalars);
+    return status;
+}
+
+static lf_status answer(lf_lattice *lattice, const lf_text *question, const lf_spec *spec, const lf_arg *args,
+                        lf_kernel **kernel)
+{
+    LF_TRY(lf_text_check(question, &lattice->context->error));
+    for (const lf_memo *memo = lattice->memos; memo; memo = memo->next)
+        if (memo->length == question->length && memcmp(memo->question, question->data, memo->length) == 0) {
+            *kernel = memo->kernel;
+            return LF_OK;
+        }
+    LF_TRY(resolve(lattice, *spec, args, kernel));
+    lf_memo *memo = malloc(sizeof *memo + question->length);
+    if (!memo)
+        return LF_NO_MEMORY(&lattice->context->error);
+    *memo = (lf_memo){lattice->memos, *kernel, question->length};
+    memcpy(memo->question, question->data, question->length);
+    lattice->memos = memo;
+    return LF_OK;
+}
+
+const lf_field *lf_args_first_field(const lf_arg *args)
+{
+    for (; args && args->kind != LF_ARG_END; args++)
+        if (args->kind == LF_ARG_FIELD && args->as.field)
+            return args->as.field;
+    return NULL;
+}
+
+lf_status lf_kernel_for_args(const char *name, const char *options, const char *expression,
+                             const lf_arg *args, lf_kernel **kernel)
+{
+    const lf_field *field = lf_args_first_field(args);
+    LF_NEED_HANDLE(field);
+    LF_NEED(field->owned.context, kernel);
+    const lf_spec spec = {.size = sizeof spec, .kernel = name, .options = options, .expression = expression};
+    lf_text question = {0};
+    write_question(&question, &spec, args);
+    const lf_status status = answer(field->lattice, &question, &spec, args, kernel);
+    lf_text_free(&question);
+    return status;
+}
+
+lf_status lf_kernel_from_args(const char *name, const char *options, const lf_arg *args, lf_kernel **kernel)
+{
+    return lf_kernel_for_args(name, options, NULL, args, kernel);
+}
+
+void lf_memos_free(lf_lattice *lattice)
+{
+    for (lf_memo *memo = lattice->memos, *next; memo; memo = next) {
+        next = memo->next;
+        free(memo);
+    }
+}

@@ -1,0 +1,68 @@
+/* Which links a compressed or fixed-point format can hold, and at what scale. */
+#include "generator/storage.h"
+#include "runtime/core/field.h"
+
+#include <math.h>
+
+lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s)
+{
+    const lf_arg args[] = {lf_arg_field("u", links),
+                           lf_arg_real("scale", scale),
+                           lf_arg_result("trace", &s->trace),
+                           lf_arg_result("norm", &s->norm),
+                           lf_arg_result("det", &s->det),
+                           lf_arg_result("det2", &s->det2),
+                           lf_arg_result("largest", &s->largest),
+                           lf_arg_result("off_unitary", &s->off_unitary),
+                           lf_arg_result("off_special", &s->off_special),
+                           lf_arg_end()};
+    *s = (lf_link_survey){0};
+    LF_TRY(lf_kernel_run("link_survey", NULL, LF_BOTH, args));
+    const double count = 4 * (double)links->lattice->volume;
+    s->trace /= count * links->params.nc;
+    s->norm /= count * links->params.nc;
+    s->det /= count;
+    s->det2 /= count;
+    return LF_OK;
+}
+
+/* The error that storing a unitary link in this precision may make. */
+static double storage_error(lf_precision precision)
+{
+    static const double bounds[] = {
+        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.2};
+    return bounds[precision];
+}
+
+lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, double *scale)
+{
+    lf_error *error = &links->owned.context->error;
+    lf_link_survey survey;
+    LF_TRY(lf_links_survey(links, 1, &survey));
+    if (!isfinite(survey.norm))
+        return LF_FAIL(error, LF_ERR_NUMERIC, "the links are not all finite, so %s cannot hold them",
+                       lf_storage_describe(to).text);
+    *scale = survey.largest == 0 ? 1
+             : to->reconstruct   ? sqrt(survey.norm)
+                                 : survey.largest * lf_links_largest_weight(to);
+    if (!to->reconstruct)
+        return LF_OK;
+
+    const bool needs_det_one = to->reconstruct % 2 == 0;
+    *scale = needs_det_one ? copysign(*scale, survey.det) : *scale;
+    LF_TRY(lf_links_survey(links, *scale, &survey));
+    const double allowed = fmax(storage_error(to->precision), storage_error(links->params.precision));
+    if (!(survey.off_unitary <= allowed))
+        return LF_FAIL(
+            error, LF_ERR_NUMERIC,
+            "%d reals hold one number times unitary links, but these miss that by %.1e where %.0e is "
+            "allowed; reunitarise them, or store them whole",
+            to->reconstruct, survey.off_unitary, allowed);
+    if (needs_det_one && !(survey.off_special <= allowed))
+        return LF_FAIL(
+            error, LF_ERR_NUMERIC,
+            "%d reals hold links of determinant 1, but these miss that by %.1e where %.0e is allowed; "
+            "use %d reals",
+            to->reconstruct, survey.off_special, allowed, to->reconstruct + 1);
+    return LF_OK;
+}

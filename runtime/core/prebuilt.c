@@ -1,0 +1,98 @@
+/* Kernels that `make kernels` compiled ahead of time: FOLDER/NAME.sm_NN.cubin. */
+#include "runtime/core/kernel.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CUBIN_BYTES = 1 << 28 };
+
+void lf_prebuilt_choose_folder(lf_context *context)
+{
+    const char *chosen =
+        context->params.kernel_dir ? context->params.kernel_dir : getenv("LATFORGE_KERNEL_DIR");
+    if (chosen && *chosen) {
+        lf_text_print(&context->kernel_dir, "%s", chosen);
+        return;
+    }
+    /* The program itself has no name in the link map. */
+    Dl_info symbol;
+    struct link_map *map = NULL;
+    const bool in_library =
+        dladdr1(&lf_host_backend, &symbol, (void **)&map, RTLD_DL_LINKMAP) && *map->l_name;
+    char *path = realpath(in_library ? map->l_name : "/proc/self/exe", NULL);
+    lf_text_print(&context->kernel_dir, "%.*s/../kernels", path ? (int)(strrchr(path, '/') - path) : 1,
+                  path ? path : ".");
+    free(path);
+}
+
+/* The driver is given no size, so it would read past the end of a file that is cut short. */
+static bool is_whole(const lf_text *cubin)
+{
+    Elf64_Ehdr header;
+    if (cubin->length < sizeof header || memcmp(cubin->data, ELFMAG, SELFMAG) != 0)
+        return false;
+    memcpy(&header, cubin->data, sizeof header);
+    return header.e_shoff <= cubin->length &&
+           (size_t)header.e_shnum * header.e_shentsize <= cubin->length - header.e_shoff &&
+           header.e_phoff <= cubin->length &&
+           (size_t)header.e_phnum * header.e_phentsize <= cubin->length - header.e_phoff;
+}
+
+static lf_status check_cubin(lf_context *context, const lf_descriptor *d, const char *path,
+                             const lf_text *cubin)
+{
+    lf_text source = {0};
+    lf_status status = lf_emit(&source, d, lf_default_build, &context->error);
+    const char *fingerprint = status ? "" : strstr(source.data, LF_FINGERPRINT);
+    if (!status &&
+        !(is_whole(cubin) && memmem(cubin->data, cubin->length, fingerprint, strcspn(fingerprint, "\""))))
+        status = LF_FAIL(&context->error, LF_ERR_COMPILE, "%s is %s; run make kernels again", path,
+                         is_whole(cubin) ? "from another version of latforge" : "damaged");
+    lf_text_free(&source);
+    return status;
+}
+
+/* Code for an earlier minor version of the architecture runs too. Leaves `cubin` empty if there is no file.
+ */
+static lf_status read_cubin(lf_context *context, const lf_descriptor *d, lf_text *cubin)
+{
+    const int arch = context->device.arch;
+    for (int version = arch; version >= arch - arch % 10; version--) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s.sm_%d.cubin", lf_text_string(&context->kernel_dir),
+                 d->variant.name, version);
+        FILE *file = fopen(path, "rbe");
+        if (!file)
+            continue;
+        lf_text_read(cubin, file, MAX_CUBIN_BYTES);
+        fclose(file);
+        return check_cubin(context, d, path, cubin);
+    }
+    return LF_OK;
+}
+
+lf_status lf_prebuilt_read(const lf_kernel *kernel, lf_text *cubin, lf_variant *found)
+{
+    lf_context *context = kernel->lattice->context;
+    lf_descriptor any_lattice = kernel->compiled;
+    memset(any_lattice.variant.dims, 0, sizeof any_lattice.variant.dims);
+    LF_TRY(lf_descriptor_name(&any_lattice, &context->error));
+    const lf_descriptor *candidates[] = {&kernel->compiled, &kernel->asked, &any_lattice};
+    for (int i = 0; i < 3; i++) {
+        *found = candidates[i]->variant;
+        LF_TRY(read_cubin(context, candidates[i], cubin));
+        if (cubin->length)
+            return LF_OK;
+    }
+    char *spec = lf_descriptor_json(&any_lattice);
+    lf_error_set(&context->error,
+                 "%s; and %s has no %s.sm_%d.cubin, which make kernels builds from the spec %s",
+                 context->why_no_jit.message, lf_text_string(&context->kernel_dir), found->name,
+                 context->device.arch, spec ? spec : "");
+    free(spec);
+    return LF_ERR_UNAVAILABLE;
+}

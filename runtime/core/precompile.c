@@ -1,0 +1,46 @@
+/* Filling the disk cache for a GPU that this machine need not have. */
+#include "runtime/backend/nvrtc.h"
+#include "runtime/core/kernel.h"
+
+#include <stdlib.h>
+
+static lf_status compile_builds(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d,
+                                lf_compile_job *jobs)
+{
+    lf_build builds[LF_MAX_BUILDS];
+    const int count = lf_tuning_builds(d, true, builds);
+    for (int i = 0; i < count; i++) {
+        LF_TRY(lf_program_key(lf_nvrtc_identity(nvrtc), d, builds[i], &jobs[i].key, &context->error));
+        jobs[i].is_needed = !lf_cache_get(&context->cache, "code", &jobs[i].key, &jobs[i].binary);
+    }
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < count; i++)
+        if (jobs[i].is_needed)
+            jobs[i].status =
+                lf_nvrtc_compile(nvrtc, d->variant.name, jobs[i].key.data, &jobs[i].binary, &jobs[i].error);
+    for (int i = 0; i < count; i++)
+        LF_TRY(lf_compile_job_keep(context, &jobs[i]));
+    if (context->cache.folder < 0 || context->cache.write_failed)
+        return LF_FAIL(&context->error, LF_ERR_OUTPUT, "the kernel cache %s cannot be written",
+                       lf_text_string(&context->cache.path));
+    return LF_OK;
+}
+
+lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant, const int dims[4],
+                                const char *arch)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variant);
+    LF_NEED(context, arch);
+    lf_lattice *lattice;
+    lf_descriptor d;
+    lf_nvrtc *nvrtc;
+    LF_TRY(lf_lattice_get(context, variant->dims[0] ? variant->dims : dims, &lattice));
+    LF_TRY(lf_descriptor_specialise(&d, lf_descriptor_of(variant), lattice, true));
+    LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));
+    lf_compile_job *jobs = calloc(LF_MAX_BUILDS, sizeof *jobs);
+    const lf_status status = jobs ? compile_builds(context, nvrtc, &d, jobs) : LF_NO_MEMORY(&context->error);
+    lf_compile_jobs_free(jobs, LF_MAX_BUILDS);
+    lf_nvrtc_close(nvrtc);
+    return status;
+}

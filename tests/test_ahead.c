@@ -1,0 +1,155 @@
+/* Kernels compiled before the job: by make kernels, and by latforge precompile. Unsanitized only. */
+#include "runtime/core/kernel.h"
+#include "tests/support/support.h"
+
+static lf_variants *load(const char *first, const char *second)
+{
+    lf_variants *variants;
+    expect_ok(lf_variants_create(context, &variants));
+    expect_ok(lf_variants_add_file(variants, first) || (second && lf_variants_add_file(variants, second)));
+    return variants;
+}
+
+static void expect_all_listed(const lf_lattice *lattice, const lf_variants *listed)
+{
+    for (const lf_kernel *kernel = lattice->kernels; kernel; kernel = kernel->next) {
+        bool found = false;
+        for (size_t i = 0; i < lf_variants_count(listed); i++)
+            found |= strcmp(lf_variants_get(listed, i)->name, kernel->asked.variant.name) == 0;
+        expect(found, "no spec has %s %s", kernel->asked.variant.name, kernel->asked.expression);
+    }
+}
+
+static void solve(lf_field *gauge, lf_action action, lf_precision inner)
+{
+    lf_staggered *op;
+    lf_field *b = spinor_field(lf_field_lattice(gauge), .nc = 3),
+             *x = spinor_field(lf_field_lattice(gauge), .nc = 3);
+    expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
+                                  &op));
+    expect_ok(lf_spinor_corner_wall(b, 0, 0, 0));
+    expect_ok(
+        lf_staggered_solve(op, &(lf_solve_params){sizeof(lf_solve_params), 0.5, .inner = inner}, x, b, NULL));
+    if (inner == LF_DOUBLE)
+        expect_error(
+            lf_staggered_solve(op, &(lf_solve_params){sizeof(lf_solve_params), 0.5, 1e-30, .inner = inner}, x,
+                               b, NULL),
+            LF_ERR_CONVERGENCE, "stagnated");
+}
+
+DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
+{
+    const char *file = gauge_file(0.4);
+    lf_field *gauge;
+    reopen_context(LF_TUNING_OFF, NULL);
+    expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
+    solve(gauge, LF_HISQ, LF_HALF);
+    expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", NULL));
+    for (int i = 0; i < 9; i++)
+        solve(gauge, (lf_action)(i / 3), (lf_precision)(LF_DOUBLE + i % 3));
+    expect_all_listed(lf_field_lattice(gauge),
+                      load("kernelspecs/solve.json", "kernelspecs/solve_others.json"));
+}
+
+static void need_nvcc(void)
+{
+    if (run("nvcc", "--version").exit_status)
+        skip();
+}
+
+/* Runs the Makefile's own rules into this test's folder, with the program that is already built. */
+static void make_kernels(const char *spec, int arch)
+{
+    const char *program = built("bin/latforge");
+    expect_exit(run("MAKEFLAGS=", "make", "kernels", "-o", program, text("PROGRAM=%s", program),
+                    text("BUILD=%s", temporary("build")), text("SPECS=%s", spec), text("ARCHS=sm_%d", arch)),
+                0, "");
+}
+
+DEFINE_TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused)
+{
+    need_nvcc();
+    const char *spec = "{\"kernel\": \"link_naik\"}";
+    make_kernels(write_text("spec.json", spec), 80);
+    lf_kernel *kernel;
+    lf_text cubin = {0};
+    lf_variant found;
+    expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2), spec, &kernel));
+    expect_ok(lf_descriptor_specialise(&kernel->compiled, &kernel->asked, kernel->lattice, true));
+    lf_text_free(&context->kernel_dir);
+    lf_text_print(&context->kernel_dir, "%s", temporary("build/kernels"));
+    context->device.arch = 86;
+    expect_ok(lf_prebuilt_read(kernel, &cubin, &found));
+    assert_string_equal(found.name, "link_naik_double_nc3");
+    const size_t size = cubin.length;
+    char *bytes = memcpy(scratch(size, 1), cubin.data, size);
+    const char *path = temporary("build/kernels/link_naik_double_nc3.sm_80.cubin"), *const causes[] = {
+                                                                                        "damaged",
+                                                                                        "another version",
+                                                                                        "has no link_naik"};
+    for (int damage = 0; damage < 3; damage++) {
+        if (damage == 1)
+            ((char *)memmem(bytes, size, LF_FINGERPRINT, strlen(LF_FINGERPRINT)))[strlen(LF_FINGERPRINT)] ^=
+                1;
+        write_file(path, bytes, damage ? size : size - 1);
+        context->device.arch = damage == 2 ? 90 : 80;
+        lf_text_free(&cubin);
+        expect_error(lf_prebuilt_read(kernel, &cubin, &found),
+                     damage == 2 ? LF_ERR_UNAVAILABLE : LF_ERR_COMPILE, causes[damage]);
+    }
+    lf_text_free(&cubin);
+}
+
+DEFINE_TEST(precompiling_needs_no_gpu_and_is_done_once)
+{
+    need_nvcc();
+    const char *spec =
+        write_text("spec.json", "{\"kernel\": \"blas\", \"expression\": [\"y = x\", \"s = max(x)\"]}");
+    for (int again = 0; again < 2; again++) {
+        const outcome result =
+            run("CUDA_VISIBLE_DEVICES=", text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
+                built("bin/latforge"), "precompile", spec, "--dims=4,4,4,4", "--arch=sm_90", "--json");
+        expect_true(number_at(json_of(result, 0), "kernels_compiled") == (again ? 0 : 2));
+    }
+    expect_exit(run(text("LATFORGE_CACHE_DIR=%s/no", spec), built("bin/latforge"), "precompile", spec,
+                    "--dims=4,4,4,4", "--arch=sm_90"),
+                1, "cannot be written");
+    expect_exit(latforge("precompile", spec, "--dims=4,4,4,4", "--arch=hopper"), 2, "sm_90");
+}
+
+static json_t *solve_with(const char *setting, const char *other, const char *file)
+{
+    return json_of(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")), "LATFORGE_TUNE=1", setting, other,
+                       built("bin/latforge"), "solve", file, "--action=hisq", "--mass=0.05",
+                       "--probe=1,1,1,2", "--backend=cuda", "--json"),
+                   0);
+}
+
+DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
+{
+    if (test_backend() != LF_BACKEND_CUDA)
+        skip();
+    need_nvcc();
+    const char *file = gauge_file(0.4);
+    make_kernels("kernelspecs/solve.json", context->device.arch);
+    const json_t *ahead = solve_with("LATFORGE_NVRTC=/no/such/nvrtc",
+                                     text("LATFORGE_KERNEL_DIR=%s", temporary("build/kernels")), file);
+    expect_exit(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
+                    "CUDA_VISIBLE_DEVICES=", "OMP_NUM_THREADS=8", built("bin/latforge"), "precompile",
+                    "kernelspecs/solve.json", "--dims=4,6,2,8", text("--arch=sm_%d", context->device.arch)),
+                0, "builds were compiled");
+    const json_t *jit = solve_with("LATFORGE_JIT=1", "LATFORGE_KERNEL_DIR=/none", file);
+    expect_true(number_at(ahead, "kernels_compiled") == 0 && number_at(jit, "kernels_compiled") == 0 &&
+                number_at(jit, "kernels_tuned") > 0);
+    json_object_del(result_of(ahead, 0), "seconds");
+    json_object_del(result_of(jit, 0), "seconds");
+    expect_true(json_equal(result_of(ahead, 0), result_of(jit, 0)));
+    expect_exit(run("LATFORGE_JIT=0", "LATFORGE_KERNEL_DIR=/none", built("bin/latforge"), "info", file,
+                    "--backend=cuda"),
+                1, "make kernels");
+}
+
+TEST_MAIN(TEST(the_solve_specs_list_every_kernel_of_a_solve),
+          TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused),
+          TEST(precompiling_needs_no_gpu_and_is_done_once),
+          TEST(a_gpu_solves_without_compiling_and_with_the_same_bits))
