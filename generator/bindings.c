@@ -46,7 +46,16 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     const char *type = links ? "lf_link" : "lf_spinor", *part = has_part ? "part" : "0",
                *int_part = has_part ? ", int part" : "";
     if (!links && present)
-        lf_text_print(out, "enum { basis_%s = %s };\n", p->name, lf_bases.terms[p->field.basis].symbol);
+        lf_text_print(out, "enum { basis_%s = %s, precision_%s = %s };\n", p->name,
+                      lf_bases.terms[p->field.basis].symbol, p->name,
+                      lf_precisions.terms[p->field.precision].symbol);
+    if (d->pointwise && !*d->expression && p->reads) {
+        lf_text_print(out,
+                      "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return "
+                      "lf_spinor_bound(&a->g, a->field_%s, x, ",
+                      p->name, p->name);
+        emit_format(out, slot, " }");
+    }
     if (p->reads) {
         lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", type, p->name, int_part);
         if (present) {

@@ -44,6 +44,12 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
  * the steps, once no thread needs the old ones of a field that is updated in place. */
 enum { LF_MEASURE = LF_PHASES - 3, LF_STORE, LF_FINISH };
 
+/* A kernel with one output may spare the first phase its pass over the inputs. */
+#ifndef LF_LARGEST_IS_KNOWN
+#define LF_LARGEST_IS_KNOWN 0
+#define LF_KNOWN_LARGEST(a, x) 0
+#endif
+
 typedef struct {
     lf_real largest[LF_FIXED_OUTPUTS ? LF_OUTPUTS : 1][LF_ROLES][LF_TILE];
     double ratio[LF_RATIOS ? 2 * LF_RATIOS : 1][LF_ROLES][LF_TILE];
@@ -63,9 +69,9 @@ LF_INLINE void lf_site_largest(const lf_thread *t, lf_real *largest)
 LF_INLINE void lf_measure_chunks(const lf_args *a, lf_thread *t)
 {
     lf_spinor out[LF_OUTPUT_SLOTS];
-    lf_real largest[LF_OUTPUT_SLOTS] = {0};
+    lf_real largest[LF_OUTPUT_SLOTS] = {LF_LARGEST_IS_KNOWN ? LF_KNOWN_LARGEST(a, t->x) : 0};
     double terms[LF_TERMS] = {0};
-    for (int chunk = t->role; chunk < LF_CHUNKS; chunk += LF_ROLES) {
+    for (int chunk = t->role; !LF_LARGEST_IS_KNOWN && chunk < LF_CHUNKS; chunk += LF_ROLES) {
         lf_compute(a, t->x, chunk, out, terms);
         LF_UNROLL
         for (int i = 0; i < LF_OUTPUTS; i++)

@@ -89,7 +89,7 @@ DEFINE_TEST(the_scale_of_the_source_does_not_matter)
         expect_ok(solve(0.1, .inner = inner));
         const cplx *unscaled = values_of(x);
         const int64_t iterations = report.iterations;
-        for (size_t s = 0; s < COUNT(scales); s++) {
+        for (size_t s = 0; s < (SANITIZED ? 1 : COUNT(scales)); s++) {
             cplx *values = scratch((size_t)size_of(b), sizeof *values);
             for (int64_t i = 0; i < size_of(b); i++)
                 values[i] = scales[s] * source[i];

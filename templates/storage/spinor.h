@@ -56,7 +56,8 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
                               layout, writing);
         } else {
             lf_untiled_move(r, run * run_bytes, run_bytes, base, view, lf_place(g, x, layout),
-                            (lf_word)bytes * LF_CHUNKS, offset, bytes * LF_CHUNKS > 48, precision, layout,
+                            (lf_word)bytes * LF_CHUNKS, offset,
+                            bytes * LF_CHUNKS > (layout & LF_LEXICOGRAPHIC ? 16 : 48), precision, layout,
                             writing);
         }
     }
@@ -76,6 +77,15 @@ LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x
         v.e[i] = lf_complex_of(lf_record_get(&r, lf_component_slot(i, 0, layout), precision),
                                lf_record_get(&r, lf_component_slot(i, 1, layout), precision));
     return lf_is_fixed(precision) ? lf_spinor_scale(r.singles[lf_step_slot(precision)], v) : v;
+}
+
+/* In fixed point, the largest part that the site's step allows. */
+LF_INLINE lf_real lf_spinor_bound(const lf_geometry *g, lf_view view, lf_site x, int precision, int layout)
+{
+    float step = 0;
+    if (lf_is_fixed(precision))
+        LF_READ(step, float, lf_step_address(g, view, x, precision, layout), 0);
+    return step * lf_full_scale(precision);
 }
 
 LF_INLINE float lf_step_for(lf_real largest, int precision)
