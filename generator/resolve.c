@@ -275,8 +275,9 @@ static void add_scalars_and_results(resolver *r)
     r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
 }
 
-/* How templates/pointwise.h shares out a site that is too large for one thread's registers. Four colours make
- * 16 bytes even in half precision, but stores in an order with whole sites need 32. */
+/* How templates/pointwise.h shares out a site that is too large for one thread's registers. A chunk is four
+ * colours where it can be, or more in fixed point: to keep enough bytes in flight, and because stores in an
+ * order with whole sites need runs of 32 bytes. */
 static void add_chunked_form(lf_descriptor *d)
 {
     const int nc = d->variant.nc;
@@ -286,7 +287,11 @@ static void add_chunked_form(lf_descriptor *d)
         needs_long_runs |= slot->parameter.writes && f->precision >= LF_HALF &&
                            (f->order == LF_SPACE_SPIN_COLOR || f->order == LF_PADDED);
     }
-    d->chunk = needs_long_runs && nc % 8 == 0 ? 8 : nc % 4 == 0 ? 4 : nc % 2 == 0 ? 2 : 1;
+    d->chunk = lf_descriptor_precision(d) >= LF_HALF ? WHOLE_SITE_COMPONENTS / d->variant.ns : 4;
+    if (needs_long_runs && d->chunk < 8)
+        d->chunk = 8;
+    while (nc % d->chunk || (d->chunk == nc && nc > 1))
+        d->chunk /= 2;
     const int chunks = nc / d->chunk;
     int roles = 8;
     while (chunks < 16 && (chunks % roles || roles > chunks) && roles > 2)

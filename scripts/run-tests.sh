@@ -9,7 +9,7 @@ if [ "$1" = --job ]; then
     shift 2
     log=$LOGS/$(echo "$backend $*" | tr '/ ' '__').log
     case $1 in
-    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=allocator_may_return_null=1 ;;
+    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES='' ASAN_OPTIONS=allocator_may_return_null=1 ;;
     esac
     start=$(date +%s)
     if ! TEST_BACKEND=$backend "$@" >"$log" 2>&1; then

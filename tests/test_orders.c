@@ -39,7 +39,7 @@ static int64_t site_number(const lf_field_params *f, site s)
 
 static int64_t real_bytes(const lf_field_params *f)
 {
-    return 8 >> (f->precision - LF_DOUBLE);
+    return f->precision == LF_DOUBLE ? 8 : f->precision == LF_SINGLE ? 4 : f->precision == LF_HALF ? 2 : 1;
 }
 
 static int64_t spinor_offset(const lf_field_params *f, site s, int spin, int c, int z)

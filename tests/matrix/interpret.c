@@ -1,5 +1,5 @@
-/* Every value is a whole site, a scalar being the same number in each component, so there are no types. The
- * text is known to be valid and in normal form. */
+/* Every value is a stretch of a site, a scalar being the same number in each component, so there are no
+ * types. The text is known to be valid and in normal form. */
 #include "tests/matrix/interpret.h"
 
 #include <ctype.h>
@@ -7,9 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { STRETCH = 32 };
+
+/* What a reduction has gathered from the site so far. */
+typedef struct {
+    cplx uv;
+    double uu, vv, largest;
+} gathered;
+
 typedef struct {
     const host_call *call;
-    int64_t site;
+    int64_t start; /* in the field */
     int size;
     const char *next;
     bool assigned[MAX_ARGUMENTS];
@@ -40,7 +48,7 @@ static void fetch(const reader *r, int index, cplx *value)
     const host_argument *a = &r->call->arguments[index];
     const cplx *field = r->assigned[index] ? a->after : a->before;
     for (int i = 0; i < r->size; i++)
-        value[i] = field ? field[r->site * r->size + i] : a->scalar;
+        value[i] = field ? field[r->start + i] : a->scalar;
 }
 
 static void combine(int size, cplx *value, char operation, const cplx *other)
@@ -78,7 +86,7 @@ static void operand(reader *r, cplx *value)
 
 static void product(reader *r, cplx *value)
 {
-    cplx other[r->size];
+    cplx other[STRETCH];
     operand(r, value);
     while (*r->next == '*' || *r->next == '/') {
         const char operation = *r->next++;
@@ -89,7 +97,7 @@ static void product(reader *r, cplx *value)
 
 static void sum(reader *r, cplx *value)
 {
-    cplx other[r->size];
+    cplx other[STRETCH];
     product(r, value);
     while (skip(r, " + ") || skip(r, " - ")) {
         const char operation = r->next[-2];
@@ -98,49 +106,63 @@ static void sum(reader *r, cplx *value)
     }
 }
 
-static cplx reduction(reader *r)
+static cplx reduction(reader *r, gathered *g)
 {
     const char *function = r->next;
-    cplx u[r->size], v[r->size], uv = 0;
-    double uu = 0, vv = 0;
+    cplx u[STRETCH], v[STRETCH];
     r->next = strchr(r->next, '(') + 1;
     sum(r, u);
     if (skip(r, ", "))
         sum(r, v);
     else
-        memcpy(v, u, sizeof u);
+        memcpy(v, u, (size_t)r->size * sizeof *u);
     skip(r, ")");
     for (int i = 0; i < r->size; i++) {
-        uv += conj(u[i]) * v[i];
-        uu += creal(conj(u[i]) * u[i]);
-        vv += creal(conj(v[i]) * v[i]);
+        g->uv += conj(u[i]) * v[i];
+        g->uu += creal(conj(u[i]) * u[i]);
+        g->vv += creal(conj(v[i]) * v[i]);
     }
+    g->largest = fmax(g->largest, plain_distance(r->size, u, NULL));
     if (*function == 'm')
-        return plain_distance(r->size, u, NULL);
+        return g->largest;
     if (*function == 'h')
-        return uu == 0 ? 1 : vv / uu;
-    return *function == 'c' ? uv : creal(uv);
+        return g->uu == 0 ? 1 : g->vv / g->uu;
+    return *function == 'c' ? g->uv : creal(g->uv);
+}
+
+static void run_statements(reader *r, gathered *sums, cplx *terms)
+{
+    cplx value[STRETCH], other[STRETCH];
+    do {
+        const int target = argument(r);
+        const char operation = r->next[1];
+        cplx *after = r->call->arguments[target].after;
+        r->next = strchr(r->next, '=') + 2;
+        if (!after) {
+            terms[target] = reduction(r, &sums[target]);
+            continue;
+        }
+        sum(r, operation == '=' ? value : other);
+        if (operation != '=') {
+            fetch(r, target, value);
+            combine(r->size, value, operation, other);
+        }
+        memcpy(after + r->start, value, (size_t)r->size * sizeof *value);
+        r->assigned[target] = true;
+    } while (skip(r, "; "));
 }
 
 void interpret_expression(const host_call *call, int64_t site, cplx *terms)
 {
-    reader r = {
-        call, site, call->variant->ns * call->variant->nc, lf_variant_expression(call->variant), {false}};
-    cplx value[r.size], other[r.size];
-    do {
-        const int target = argument(&r);
-        const char operation = r.next[1];
-        r.next = strchr(r.next, '=') + 2;
-        if (!call->arguments[target].after) {
-            terms[target] = reduction(&r);
-            continue;
-        }
-        sum(&r, operation == '=' ? value : other);
-        if (operation != '=') {
-            fetch(&r, target, value);
-            combine(r.size, value, operation, other);
-        }
-        memcpy(call->arguments[target].after + site * r.size, value, sizeof value);
-        r.assigned[target] = true;
-    } while (skip(&r, "; "));
+    const int components = call->variant->ns * call->variant->nc;
+    gathered sums[call->variant->parameter_count];
+    memset(sums, 0, sizeof sums);
+    for (int done = 0; done < components; done += STRETCH) {
+        reader r = {call,
+                    site * components + done,
+                    components - done < STRETCH ? components - done : STRETCH,
+                    lf_variant_expression(call->variant),
+                    {false}};
+        run_statements(&r, sums, terms);
+    }
 }

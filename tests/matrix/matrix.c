@@ -24,8 +24,10 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
 {
     static const int long_extents[4] = {8, 10, 12, 14}, short_extents[4] = {6, 2, 10, 2};
     dims = variant->dims[0] ? variant->dims : dims;
-    /* Only stencils need long extents, and large sites would make them slow. */
-    const bool is_large = variant->ns * variant->nc > 64;
+    /* The long lattice would make large sites slow. */
+    bool is_large = variant->ns * variant->nc > 64;
+    for (int i = 0; i < variant->parameter_count; i++)
+        is_large |= lf_variant_parameter(variant, i)->field.kind == LF_LINKS && variant->nc > 12;
     const struct {
         const int *dims;
         bool low_integers, all_forms;

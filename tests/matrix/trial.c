@@ -182,8 +182,8 @@ static bool run_reference(trial *t)
         return false;
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < volume; site++) {
-        cplx own[v->parameter_count];
-        memset(own, 0, sizeof own);
+        cplx own[MAX_ARGUMENTS];
+        memset(own, 0, (size_t)v->parameter_count * sizeof *own);
         if (includes(t, v->parity, site))
             reference(&t->call, site, own);
         memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
