@@ -167,6 +167,7 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_er
         .precision = spec->precision, .order = spec->order, .reconstruct = spec->reconstruct});
     int failed = (choice == NULL) | set_dims(choice, spec->dims) |
                  set_words(choice, "options", spec->options, json_true()) |
+                 set_words(choice, "scalars", spec->real_scalars, json_string("real")) |
                  set_words(choice, "scalars", spec->complex_scalars, json_string("complex"));
     if (spec->kernel)
         failed |= json_object_set_new(choice, "kernel", json_string_nocheck(spec->kernel));

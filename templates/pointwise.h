@@ -51,7 +51,7 @@ enum { LF_MEASURE = LF_PHASES - 3, LF_STORE, LF_FINISH };
 #endif
 
 typedef struct {
-    lf_real largest[LF_FIXED_OUTPUTS ? LF_OUTPUTS : 1][LF_ROLES][LF_TILE];
+    float largest[LF_FIXED_OUTPUTS ? LF_OUTPUTS : 1][LF_ROLES][LF_TILE];
     double ratio[LF_RATIOS ? 2 * LF_RATIOS : 1][LF_ROLES][LF_TILE];
 } lf_shared;
 
@@ -79,7 +79,7 @@ LF_INLINE void lf_measure_chunks(const lf_args *a, lf_thread *t)
     }
     LF_UNROLL
     for (int i = 0; i < LF_OUTPUTS; i++)
-        ((lf_shared *)t->shared)->largest[LF_FIXED_OUTPUTS ? i : 0][t->role][t->lane] = largest[i];
+        ((lf_shared *)t->shared)->largest[LF_FIXED_OUTPUTS ? i : 0][t->role][t->lane] = (float)largest[i];
 }
 
 LF_INLINE void lf_store_chunks(const lf_args *a, lf_thread *t)

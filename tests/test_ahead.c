@@ -47,8 +47,17 @@ DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
     expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", NULL));
     for (int i = 0; i < 9; i++)
         solve(gauge, (lf_action)(i / 3), (lf_precision)(LF_DOUBLE + i % 3));
-    expect_all_listed(lf_field_lattice(gauge),
-                      load("kernelspecs/solve.json", "kernelspecs/solve_others.json"));
+    cplx *not_unitary = values_of(gauge);
+    not_unitary[0] += 0.1;
+    for (int i = 0; i < 4; i++)
+        solve(set_values(gauge, not_unitary), i / 2 ? LF_NAIVE : LF_ASQTAD, i % 2 ? LF_HALF : LF_SINGLE);
+    lf_variants *listed = load("kernelspecs/solve.json", "kernelspecs/solve_others.json");
+    /* This test's own loading and saving. */
+    expect_ok(lf_variants_add_json(listed, "[{\"kernel\": \"copy_links\", \"fields\": {\"in\": {\"order\": "
+                                           "\"milc\", \"site_order\": \"lexicographic\"}}},"
+                                           "{\"kernel\": \"copy_links\", \"fields\": {\"out\": {\"order\": "
+                                           "\"milc\", \"site_order\": \"lexicographic\"}}}]"));
+    expect_all_listed(lf_field_lattice(gauge), listed);
 }
 
 static void need_nvcc(void)

@@ -75,9 +75,28 @@ DEFINE_TEST(mismatches_and_forbidden_aliases_are_refused_and_change_nothing)
     const lf_arg twice[] = {lf_arg_field("x", x), lf_arg_field("y", y), lf_arg_field("z", y), lf_arg_end()};
     expect_error(lf_blas("y = x; z = -x", LF_BOTH, twice), LF_ERR_ARGUMENT, "second is too");
     expect_error(lf_blas("y = x; x = z", LF_BOTH, twice), LF_ERR_ARGUMENT, "still to be read");
+    expect_error(
+        lf_blas("y += a", LF_BOTH, (lf_arg[]){lf_arg_field("y", y), lf_arg_real("a", 1), lf_arg_end()}),
+        LF_ERR_SPEC, "column 6: a is a scalar");
+    expect_error(lf_block_dot(&(lf_complex){0}, NULL, 0, &y, 1), LF_ERR_ARGUMENT, "x is NULL");
     expect_true(same_bits(y, copy));
     expect_ok(lf_blas("y = x - z + z", LF_BOTH, twice));
     expect_below(distance_between(x, y), 3e-16);
+}
+
+DEFINE_TEST(sets_that_meet_at_different_members_are_refused)
+{
+    lf_field *storage = spinor_field(small_lattice(), .count = 4), *windows[2];
+    const lf_field_params three = {.size = sizeof three, .count = 3};
+    size_t bytes;
+    expect_ok(lf_field_bytes(small_lattice(), &three, &bytes));
+    for (size_t i = 0; i < 2; i++)
+        expect_ok(lf_field_wrap(small_lattice(), &three,
+                                (void *[]){(char *)lf_field_data(storage, 0) + i * bytes / 3}, bytes,
+                                &windows[i]));
+    expect_error(lf_axpy(1, windows[0], windows[1]), LF_ERR_ARGUMENT, "different members");
+    expect_error(lf_field_copy(windows[0], windows[1]), LF_ERR_ARGUMENT, "share memory");
+    expect_ok(lf_axpy(1, windows[1], windows[1]));
 }
 
 static void check_block(int n, int m, lf_field_params format, double tolerance)
@@ -198,6 +217,7 @@ DEFINE_TEST(a_seed_gives_the_same_noise_in_any_format_and_on_any_backend)
 }
 
 TEST_MAIN(TEST(the_named_updates), TEST(the_named_sums),
-          TEST(mismatches_and_forbidden_aliases_are_refused_and_change_nothing), TEST(blocks_of_any_shape),
+          TEST(mismatches_and_forbidden_aliases_are_refused_and_change_nothing),
+          TEST(sets_that_meet_at_different_members_are_refused), TEST(blocks_of_any_shape),
           TEST(a_block_that_is_refused_changes_nothing), TEST(philox_gives_its_published_values),
           TEST(noise_has_its_moments), TEST(a_seed_gives_the_same_noise_in_any_format_and_on_any_backend))

@@ -27,6 +27,10 @@ DEFINE_TEST(a_wrong_field_or_sum_fails)
     expect_true(!trial_judge(&t));
     expect_text(v.failure, "norm is off by");
     trial_close(&t);
+    expect_true(!matrix_check(
+        context, lf_variants_get(expand("{\"kernel\": \"blas\", \"expression\": \"y = x/0\"}"), 0),
+        (int[]){2, 2, 2, 2}, &v));
+    expect_text(v.failure, "y is off by inf");
 }
 
 DEFINE_TEST(every_kernel_has_a_reference_and_a_spec)

@@ -62,6 +62,29 @@ DEFINE_TEST(links_that_a_format_cannot_hold_are_refused)
     expect_error(lf_field_zero(twelve), LF_ERR_ARGUMENT, "cannot be zero");
 }
 
-TEST_MAIN(TEST(every_unitary_link_comes_back_within_the_stated_error),
+DEFINE_TEST(quarter_precision_is_no_excuse_and_compressed_links_stay_copyable)
+{
+    lf_lattice *lattice = lattice_of(2, 2, 2, 4);
+    lf_staggered *op;
+    const lf_field *gauge = fill_gauge(link_field(lattice, .nc = 3), 0.3, 1);
+    lf_field *coarse = link_field(lattice, .precision = LF_QUARTER),
+             *twelve = link_field(lattice, .reconstruct = 12);
+    lf_field *thirteen = link_field(lattice, .precision = LF_QUARTER, .reconstruct = 13);
+    expect_ok(lf_staggered_create(gauge, NULL, &op));
+    expect_error(lf_field_copy(thirteen, lf_staggered_fat_links(op)), LF_ERR_NUMERIC, "unitary");
+    cplx *phased = values_of(gauge);
+    for (int i = 0; i < 9; i++)
+        phased[i] *= cexp(0.05 * I);
+    expect_error(lf_field_copy(twelve, set_values(coarse, phased)), LF_ERR_NUMERIC, "determinant 1");
+
+    expect_ok(lf_field_copy(coarse, gauge) || lf_field_copy(thirteen, coarse) ||
+              lf_field_copy(twelve, thirteen));
+    lf_field *reordered = link_field(lattice, .reconstruct = 12, .order = LF_MILC);
+    expect_ok(lf_field_copy(reordered, twelve));
+    expect_below(distance_between(reordered, twelve), 1e-15);
+}
+
+TEST_MAIN(TEST(quarter_precision_is_no_excuse_and_compressed_links_stay_copyable),
+          TEST(every_unitary_link_comes_back_within_the_stated_error),
           TEST(fixed_point_links_take_their_scale_from_the_data),
           TEST(links_that_a_format_cannot_hold_are_refused))

@@ -56,6 +56,9 @@ DEFINE_TEST(parity_views_share_storage_and_outlive_their_field)
             expect_true(after[i] == (is_odd ? before[i] : 0) &&
                         (!is_odd || odd_values[i / 6 * 3 + i % 3] == before[i]));
         }
+        lf_field *clone;
+        expect_ok(lf_field_clone(odd, lf_field_describe(odd), &clone));
+        expect_true(same_bits(clone, odd));
         expect_error(lf_field_parity_view(odd, LF_EVEN, &even), LF_ERR_ARGUMENT, "must have them");
     }
 }

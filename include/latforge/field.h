@@ -48,7 +48,8 @@ typedef enum { LF_NO_SIGN, LF_ONE_HOP_SIGN, LF_THREE_HOP_SIGN } lf_boundary_sign
 /* On the host backend the two are the same. On a GPU, kernels take only fields on the device. */
 typedef enum { LF_ON_DEVICE, LF_ON_HOST } lf_location;
 
-/* POISONED sets all bits, which is NaN, to expose reads of what was never written. */
+/* Compressed links cannot be zero, and hold nothing useful until written.
+ * POISONED sets all bits, which is NaN, to expose reads of what was never written. */
 typedef enum { LF_ZEROED, LF_UNINITIALISED, LF_POISONED } lf_contents;
 
 typedef struct {

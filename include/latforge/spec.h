@@ -24,7 +24,9 @@ typedef struct {
     const char *options;         /* the switches that are on, separated by spaces */
     const lf_spec_field *fields; /* ends with a NULL name */
     const char *expression;      /* for the kernel "blas" */
-    const char *complex_scalars; /* those of its scalars that are complex, separated by spaces */
+    /* Names in it that are scalars, separated by spaces. Real ones need listing only where that is in doubt.
+     */
+    const char *real_scalars, *complex_scalars;
 } lf_spec;
 
 typedef enum {

@@ -22,6 +22,21 @@ static lf_status check_fields_match(const lf_field *first, lf_parity parity, con
     return LF_OK;
 }
 
+/* A launch checks one member of each set. Sets in the caller's memory may also meet at different members. */
+static lf_status check_members_apart(const lf_kernel *kernel, lf_parity parity, const lf_arg *args)
+{
+    for (const lf_arg *written = args; written->kind != LF_ARG_END; written++) {
+        const lf_slot *slot = lf_descriptor_slot(&kernel->asked, written->name);
+        for (const lf_arg *other = args; slot && slot->parameter.writes && other->kind != LF_ARG_END; other++)
+            if (written->kind == LF_ARG_FIELD && other->kind == LF_ARG_FIELD &&
+                lf_members_cross(written->as.field, other->as.field, parity))
+                return LF_REFUSE(kernel->lattice->context,
+                                 "the sets \"%s\" and \"%s\" share memory at different members",
+                                 written->name, other->name);
+    }
+    return LF_OK;
+}
+
 static lf_status launch_member(lf_kernel *kernel, lf_parity parity, const lf_arg *args, int member)
 {
     const size_t values = kernel->asked.variant.per_slice ? (size_t)kernel->lattice->dims[3] : 1;
@@ -47,6 +62,7 @@ static lf_status run(const char *expression, const char *options, lf_parity pari
     parity = parity ? parity : first->params.parity;
     if (first->params.count == 1)
         return lf_kernel_launch(kernel, parity, NULL, args);
+    LF_TRY(check_members_apart(kernel, parity, args));
     for (int member = 0; member < first->params.count; member++)
         LF_TRY(launch_member(kernel, parity, args, member));
     return LF_OK;

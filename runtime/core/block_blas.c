@@ -117,8 +117,10 @@ static lf_status run_tiles(const block *b)
 
 static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *const *y, int y_count)
 {
-    LF_NEED_HANDLE(x && x_count > 0 && x[0]);
-    b.context = x[0]->owned.context;
+    const lf_field *any = x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL;
+    LF_NEED_HANDLE(any);
+    b.context = any->owned.context;
+    LF_NEED(b.context, x);
     LF_NEED(b.context, y);
     if (!b.a && !b.dots)
         return LF_REFUSE(b.context, "the block's matrix is NULL");

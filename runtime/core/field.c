@@ -145,7 +145,7 @@ lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf
                             "lf_field_params"));
     /* Sites that `from` lacks are zero. A view of one parity of a lexicographic field has no such order. */
     p.contents = LF_ZEROED;
-    if (!params && p.parity != LF_BOTH && p.site_order == LF_LEXICOGRAPHIC)
+    if (from->params.parity != LF_BOTH && p.parity != LF_BOTH && p.site_order == LF_LEXICOGRAPHIC)
         p.site_order = LF_EVEN_ODD;
     LF_TRY(lf_field_create(from->lattice, &p, field));
     const lf_status status = lf_field_copy(*field, from);

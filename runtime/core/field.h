@@ -48,6 +48,9 @@ bool lf_field_fills_region(const lf_field *field, lf_parity parity);
 typedef enum { LF_DISJOINT, LF_SITEWISE, LF_ENTANGLED } lf_overlap;
 lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_field *b, lf_parity b_sites);
 
+/* Whether a member of one set shares memory with any but the same member of another. */
+bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity);
+
 /* field.c */
 /* A borrowed field without memory. */
 lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline);

@@ -106,15 +106,11 @@ static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_pari
     const lf_field_params *t = &to->params, *f = &from->params;
     const bool same_meaning =
         t->scale == f->scale && t->anisotropy == f->anisotropy && t->tifr_scale == f->tifr_scale;
-    *is_itself = same_meaning && (t->count == 1 || to->layout.bytes == from->layout.bytes) &&
-                 lf_fields_overlap(to, parity, from, parity) == LF_SITEWISE;
-    for (int i = 0; i < t->count && !*is_itself; i++)
-        for (int j = 0; j < t->count; j++) {
-            const lf_field written = lf_field_member(to, i), read = lf_field_member(from, j);
-            if (lf_fields_overlap(&written, parity, &read, parity))
-                return LF_REFUSE(to->owned.context,
-                                 "cannot copy between fields that share memory; copy by way of a third");
-        }
+    const lf_overlap overlap = lf_fields_overlap(to, parity, from, parity);
+    *is_itself = same_meaning && overlap == LF_SITEWISE;
+    if ((overlap && !*is_itself) || lf_members_cross(to, from, parity))
+        return LF_REFUSE(to->owned.context,
+                         "cannot copy between fields that share memory; copy by way of a third");
     return LF_OK;
 }
 

@@ -40,7 +40,7 @@ static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, 
 {
     lf_context *context = lattice->context;
     lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
-    lf_text complex_scalars = {0};
+    lf_text reals = {0}, complexes = {0};
     int count = 0;
     for (const lf_arg *arg = args; arg->kind != LF_ARG_END; arg++) {
         if (!arg->name || (arg->kind == LF_ARG_FIELD && !arg->as.field))
@@ -52,18 +52,24 @@ static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, 
             return LF_REFUSE(context, "a kernel takes at most %d fields", LF_MAX_FIELDS);
         const lf_field_params *p = &arg->as.field->params;
         fields[count++] = (lf_spec_field){arg->name, p};
-        spec.nc = spec.nc ? spec.nc : p->nc;
+        if ((spec.nc && p->nc != spec.nc) || (spec.ns && p->kind == LF_SPINOR && p->ns != spec.ns))
+            return LF_REFUSE(context, "the field \"%s\" holds %s, but \"%s\" holds %s", arg->name,
+                             lf_storage_describe(p).text, fields->name,
+                             lf_storage_describe(fields->storage).text);
+        spec.nc = p->nc;
         spec.ns = spec.ns || p->kind != LF_SPINOR ? spec.ns : p->ns;
     }
     for (const lf_arg *arg = args; spec.expression && arg->kind != LF_ARG_END; arg++)
-        if (arg->kind == LF_ARG_COMPLEX)
-            lf_text_print(&complex_scalars, "%s ", arg->name);
+        if (arg->kind == LF_ARG_REAL || arg->kind == LF_ARG_COMPLEX)
+            lf_text_print(arg->kind == LF_ARG_REAL ? &reals : &complexes, "%s ", arg->name);
     spec.fields = fields;
-    spec.complex_scalars = complex_scalars.data;
-    lf_status status = lf_text_check(&complex_scalars, &context->error);
+    spec.real_scalars = reals.data;
+    spec.complex_scalars = complexes.data;
+    lf_status status = reals.failed || complexes.failed ? LF_NO_MEMORY(&context->error) : LF_OK;
     if (!status)
         status = lf_kernel_from_spec(lattice, &spec, kernel);
-    lf_text_free(&complex_scalars);
+    lf_text_free(&reals);
+    lf_text_free(&complexes);
     return status;
 }
 

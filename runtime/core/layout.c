@@ -171,3 +171,19 @@ lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_fiel
         (a->params.site_order == LF_LEXICOGRAPHIC || a->layout.parity[0] != a->layout.parity[1]);
     return halves ? LF_DISJOINT : LF_ENTANGLED;
 }
+
+bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity)
+{
+    const uintptr_t a_start = (uintptr_t)a->arrays[0], b_start = (uintptr_t)b->arrays[0];
+    const bool in_step = a_start == b_start && a->layout.bytes == b->layout.bytes;
+    if (in_step || a_start >= b_start + b->layout.bytes * (size_t)b->params.count ||
+        b_start >= a_start + a->layout.bytes * (size_t)a->params.count)
+        return false;
+    for (int i = 0; i < a->params.count; i++)
+        for (int j = 0; j < b->params.count; j++) {
+            const lf_field one = lf_field_member(a, i), other = lf_field_member(b, j);
+            if (i != j && lf_fields_overlap(&one, parity, &other, parity))
+                return true;
+        }
+    return false;
+}

@@ -26,11 +26,11 @@ lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s
     return LF_OK;
 }
 
-/* The error that storing a unitary link in this precision may make. */
+/* How far from unitary rounding to this precision may leave a link. */
 static double storage_error(lf_precision precision)
 {
     static const double bounds[] = {
-        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.2};
+        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.03};
     return bounds[precision];
 }
 
@@ -48,21 +48,27 @@ lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, 
     if (!to->reconstruct)
         return LF_OK;
 
+    /* Links that are already compressed were checked then, perhaps at a lower precision. */
+    const int held_as = links->params.reconstruct;
     const bool needs_det_one = to->reconstruct % 2 == 0;
+    if (held_as)
+        *scale = links->params.scale;
+    if (held_as && (!needs_det_one || held_as % 2 == 0))
+        return LF_OK;
     *scale = needs_det_one ? copysign(*scale, survey.det) : *scale;
     LF_TRY(lf_links_survey(links, *scale, &survey));
     const double allowed = fmax(storage_error(to->precision), storage_error(links->params.precision));
-    if (!(survey.off_unitary <= allowed))
+    if (!held_as && !(survey.off_unitary <= allowed))
         return LF_FAIL(
             error, LF_ERR_NUMERIC,
             "%d reals hold one number times unitary links, but these miss that by %.1e where %.0e is "
             "allowed; reunitarise them, or store them whole",
             to->reconstruct, survey.off_unitary, allowed);
-    if (needs_det_one && !(survey.off_special <= allowed))
+    if (needs_det_one && !(survey.off_special <= 2 * allowed))
         return LF_FAIL(
             error, LF_ERR_NUMERIC,
             "%d reals hold links of determinant 1, but these miss that by %.1e where %.0e is allowed; "
             "use %d reals",
-            to->reconstruct, survey.off_special, allowed, to->reconstruct + 1);
+            to->reconstruct, survey.off_special, 2 * allowed, to->reconstruct + 1);
     return LF_OK;
 }

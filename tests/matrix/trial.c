@@ -233,7 +233,7 @@ static uint64_t absorbed(uint64_t state, const cplx *values, int64_t count)
 static bool weigh(trial *t, const char *name, double miss, double size)
 {
     verdict *v = t->verdict;
-    const double error = miss == 0 ? 0 : isnan(miss) ? INFINITY : miss / size;
+    const double error = miss == 0 ? 0 : isnan(miss / size) ? INFINITY : miss / size;
     const int *d = t->call.dims;
     v->error = fmax(v->error, error);
     if (error > v->tolerance)
