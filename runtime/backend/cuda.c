@@ -119,9 +119,10 @@ static void cuda_release(lf_device *device, void *memory, bool pinned)
 static bool cuda_can_hold(lf_device *device, const void *memory, bool host)
 {
     unsigned type = 0, managed = 0;
-    const bool known = !RUN(device, cuPointerGetAttribute, &type, CU_POINTER_MEMORY_TYPE, memory);
-    if (known)
-        RUN(device, cuPointerGetAttribute, &managed, CU_POINTER_IS_MANAGED, memory);
+    /* Memory that CUDA does not know leaves both zero. */
+    int attributes[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED};
+    void *answers[] = {&type, &managed};
+    RUN(device, cuPointerGetAttributes, 2, attributes, answers, memory);
     return managed || host != (type == CU_MEMORY_DEVICE);
 }
 

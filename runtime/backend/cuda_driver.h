@@ -34,7 +34,7 @@ enum {
     X(cuMemFree, "_v2", void *)                                                                              \
     X(cuMemAllocHost, "_v2", void **, size_t)                                                                \
     X(cuMemFreeHost, "", void *)                                                                             \
-    X(cuPointerGetAttribute, "", void *, int, const void *)                                                  \
+    X(cuPointerGetAttributes, "", unsigned, int *, void **, const void *)                                    \
     X(cuMemsetD8Async, "", void *, unsigned char, size_t, void *)                                            \
     X(cuMemcpyAsync, "", void *, const void *, size_t, void *)                                               \
     X(cuStreamCreate, "", void **, unsigned)                                                                 \
