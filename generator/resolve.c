@@ -287,11 +287,13 @@ static void add_chunked_form(lf_descriptor *d)
         needs_long_runs |= slot->parameter.writes && f->precision >= LF_HALF &&
                            (f->order == LF_SPACE_SPIN_COLOR || f->order == LF_PADDED);
     }
-    d->chunk = lf_descriptor_precision(d) >= LF_HALF ? WHOLE_SITE_COMPONENTS / d->variant.ns : 4;
+    const bool is_odd = nc % 2;
+    d->chunk = is_odd || lf_descriptor_precision(d) >= LF_HALF ? WHOLE_SITE_COMPONENTS / d->variant.ns : 4;
     if (needs_long_runs && d->chunk < 8)
         d->chunk = 8;
-    while (nc % d->chunk || (d->chunk == nc && nc > 1))
-        d->chunk /= 2;
+    /* Powers of two keep accesses wide. An odd Nc has none, and takes its largest factor that fits. */
+    while (nc % d->chunk || d->chunk == nc)
+        d->chunk = is_odd ? d->chunk - 1 : d->chunk / 2;
     const int chunks = nc / d->chunk;
     int roles = 8;
     while (chunks < 16 && (chunks % roles || roles > chunks) && roles > 2)
