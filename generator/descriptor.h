@@ -58,6 +58,9 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_er
 /* Adds the slots of the choice's "expression", with no storage yet. */
 lf_status lf_descriptor_from_expression(lf_descriptor *d, json_t *choice, lf_error *error);
 
+/* Sets the chunk, and adds the form of a pointwise kernel whose site is cut into several. */
+void lf_descriptor_cut_site(lf_descriptor *d);
+
 /* Sets the variant's name from the rest. Descriptors are equal exactly when their names are. */
 lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);
 

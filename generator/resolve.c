@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { WHOLE_SITE_COMPONENTS = 16 };
-
 typedef struct {
     lf_descriptor *d;
     json_t *choice, *signature;
@@ -275,39 +273,11 @@ static void add_scalars_and_results(resolver *r)
     r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
 }
 
-/* How templates/pointwise.h shares out a site that is too large for one thread's registers. A chunk is four
- * colours where it can be, or more in fixed point: to keep enough bytes in flight, and because stores in an
- * order with whole sites need runs of 32 bytes. */
-static void add_chunked_form(lf_descriptor *d)
-{
-    const int nc = d->variant.nc;
-    bool needs_long_runs = false;
-    for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++) {
-        const lf_field_params *f = &slot->parameter.field;
-        needs_long_runs |= slot->parameter.writes && f->precision >= LF_HALF &&
-                           (f->order == LF_SPACE_SPIN_COLOR || f->order == LF_PADDED);
-    }
-    const bool is_odd = nc % 2;
-    d->chunk = is_odd || lf_descriptor_precision(d) >= LF_HALF ? WHOLE_SITE_COMPONENTS / d->variant.ns : 4;
-    if (needs_long_runs && d->chunk < 8)
-        d->chunk = 8;
-    /* Powers of two keep accesses wide. An odd Nc has none, and takes its largest factor that fits. */
-    while (nc % d->chunk || d->chunk == nc)
-        d->chunk = is_odd ? d->chunk - 1 : d->chunk / 2;
-    const int chunks = nc / d->chunk;
-    int roles = 8;
-    while (chunks < 16 && (chunks % roles || roles > chunks) && roles > 2)
-        roles--;
-    d->forms[d->variant.form_count++] = (lf_form){roles, lf_descriptor_fixed_outputs(d) ? 3 : 2};
-}
-
 static void add_forms(resolver *r)
 {
     lf_descriptor *d = r->d;
     d->pointwise = value_of(r, r->signature, "pointwise", 0);
-    d->chunk = d->variant.nc;
-    if (d->pointwise && d->variant.ns * d->variant.nc > WHOLE_SITE_COMPONENTS)
-        add_chunked_form(d);
+    lf_descriptor_cut_site(d);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(r->signature, "forms"), i, entry)

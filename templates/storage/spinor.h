@@ -3,7 +3,14 @@
 #include "math/spinor.h"
 #include "storage/untiled.h"
 
-#define LF_CHUNKS (LF_NC / LF_CHUNK)
+#define LF_CHUNKS ((LF_NC + LF_CHUNK - 1) / LF_CHUNK)
+
+/* Where chunks do not divide Nc the last overlaps the one before. Only kernels that may do a colour twice,
+ * such as copies, are cut that way. */
+LF_INLINE int lf_first_colour(int chunk)
+{
+    return LF_NC % LF_CHUNK && chunk == LF_CHUNKS - 1 ? LF_NC - LF_CHUNK : chunk * LF_CHUNK;
+}
 
 LF_INLINE int lf_native_bytes(int precision)
 {
@@ -43,11 +50,12 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
         return;
     }
     const int runs = LF_CHUNKS == 1 ? 1 : layout & LF_PLANAR ? 2 : layout & LF_TRANSPOSED ? 1 : LF_NS;
-    const int bytes = 2 * LF_COMPONENTS * precision, run_bytes = bytes / runs;
-    const int width = lf_piece_width(run_bytes, precision, layout);
+    const int colour_bytes = 2 * LF_NS * precision / runs, run_bytes = LF_CHUNK * colour_bytes;
+    const int site_bytes = 2 * LF_NS * LF_NC * precision;
+    const int width = lf_piece_width(run_bytes | LF_NC * colour_bytes, precision, layout);
     LF_UNROLL
     for (int run = 0; run < runs; run++) {
-        const unsigned offset = (unsigned)((run * LF_CHUNKS + chunk) * run_bytes);
+        const unsigned offset = (unsigned)((run * LF_NC + lf_first_colour(chunk)) * colour_bytes);
         if (layout & LF_NATIVE) {
             LF_UNROLL
             for (int at = 0; at < run_bytes; at += width)
@@ -55,10 +63,9 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
                               lf_tiled_address(base, lf_native_bytes(precision), x, offset + (unsigned)at),
                               layout, writing);
         } else {
-            lf_untiled_move(r, run * run_bytes, run_bytes, base, view, lf_place(g, x, layout),
-                            (lf_word)bytes * LF_CHUNKS, offset,
-                            bytes * LF_CHUNKS > (layout & LF_LEXICOGRAPHIC ? 16 : 48), precision, layout,
-                            writing);
+            lf_untiled_move(r, run * run_bytes, run_bytes, width, base, view, lf_place(g, x, layout),
+                            (lf_word)site_bytes, offset, site_bytes > (layout & LF_LEXICOGRAPHIC ? 16 : 48),
+                            precision, layout, writing);
         }
     }
     if (lf_is_fixed(precision) && (!writing || LF_CHUNKS == 1))
