@@ -139,7 +139,6 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
 {
     const lf_lattice *lattice = kernel->lattice;
     lf_geometry *g = &call->packed.geometry;
-
     call->slices = kernel->asked.variant.per_slice ? (unsigned)lattice->dims[3] : 1;
     memcpy(g->extent, lattice->dims, sizeof g->extent);
     g->span = (unsigned)(lattice->volume / 2 / call->slices);

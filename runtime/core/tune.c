@@ -117,7 +117,6 @@ static lf_status redirect_outputs(search *s)
             return LF_FAIL(&context->error, status, "%s for tuning %s; LATFORGE_TUNE=0 needs no such copy",
                            context->error.message, d->variant.kernel);
         s->scratch[i] = shadow.block;
-
         LF_TRY(lf_field_transfer(&shadow, field, field->params.parity));
         lf_call_redirect(&s->call, s->kernel, field, &shadow);
     }

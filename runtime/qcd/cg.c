@@ -14,7 +14,6 @@ typedef struct {
     const lf_solve_params *params;
     lf_solve_report *report;
     lf_field *z, *r, *p, *ap;
-
     double r2;    /* of the r that p was last built from */
     double peak2; /* the largest r2 since the last update */
     double best;  /* the true residual at the last sign of progress */
