@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <latforge/spec.h>
 
-enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
+enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 5 };
 
 typedef struct {
     lf_parameter parameter;
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     int roles; /* threads a site */
     int phases;
+    int lanes; /* sites that are worked on together: a tile, or a part of one */
 } lf_form;
 
 /* Plain data, so it can be copied by assignment. */
@@ -42,6 +43,7 @@ typedef struct {
     double flops;
     int sum_count, ratio_count;
     bool pointwise;
+    int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
     int chunk; /* the colours that a thread holds at a time */
     char expression[LF_MAX_EXPRESSION + 1];
 } lf_descriptor;
@@ -58,8 +60,8 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_er
 /* Adds the slots of the choice's "expression", with no storage yet. */
 lf_status lf_descriptor_from_expression(lf_descriptor *d, json_t *choice, lf_error *error);
 
-/* Sets the chunk, and adds the form of a pointwise kernel whose site is cut into several. */
-void lf_descriptor_cut_site(lf_descriptor *d);
+/* Sets the spins and the chunk, and adds the forms of a pointwise kernel whose site is cut into several. */
+void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin);
 
 /* Sets the variant's name from the rest. Descriptors are equal exactly when their names are. */
 lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);

@@ -49,13 +49,14 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     uint64_t maxima = 0;
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
-        const int reals = p->field.kind == LF_LINKS ? lf_record_reals(&p->field) : 2 * v->ns * d->chunk;
+        const int reals = p->field.kind == LF_LINKS ? lf_record_reals(&p->field) : 2 * d->spins * d->chunk;
         record_reals = reals > record_reals ? reals : record_reals;
         outputs += p->writes;
         maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
     }
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
-    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc, v->ns, d->chunk);
+    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc * v->ns / d->spins,
+                  d->spins, d->chunk);
     lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n", lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
     lf_text_print(out, "#define LF_RECORD_REALS %d\n", record_reals);
     for (int mu = 0; mu < 4; mu++)
@@ -78,7 +79,10 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
 {
     const lf_form form = d->forms[build.form];
     lf_text_print(out, "#define LF_ROLES %d\n#define LF_PHASES %d\n", form.roles, form.phases);
-    lf_text_print(out, "#define LF_MAX_THREADS %d\n", build.max_threads);
+    lf_text_print(out, "#define LF_LANES %d\n", form.lanes);
+    const int threads = form.lanes * form.roles;
+    lf_text_print(out, "#define LF_MAX_THREADS %d\n",
+                  threads > build.max_threads ? threads : build.max_threads);
     lf_text_print(out, "#define LF_LAUNCH_BOUNDS __launch_bounds__(LF_MAX_THREADS");
     if (build.min_blocks)
         lf_text_print(out, ", %d", build.min_blocks);

@@ -4,6 +4,7 @@
 #include "generator/keys.h"
 #include "generator/templates.h"
 #include "generator/text.h"
+#include "templates/abi.h"
 
 #include <string.h>
 
@@ -150,8 +151,9 @@ static lf_status check_against_signature(resolver *r, const json_t *entry, const
 
 static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
 {
-    static const char *const keys[] = {"precision", "order",         "site_order", "reconstruct", "basis",
-                                       "phases",    "boundary_sign", "anisotropy", NULL};
+    const char *keys[LF_FORMAT_KEYS + 3] = {[LF_FORMAT_KEYS] = "reconstruct", "anisotropy"};
+    for (int i = 0; i < LF_FORMAT_KEYS; i++)
+        keys[i] = lf_format_keys[i].key;
     lf_field_params *field = &slot->parameter.field;
     const lf_field_kind kind = field->kind;
     *field = r->common;
@@ -277,15 +279,15 @@ static void add_forms(resolver *r)
 {
     lf_descriptor *d = r->d;
     d->pointwise = value_of(r, r->signature, "pointwise", 0);
-    lf_descriptor_cut_site(d);
+    lf_descriptor_cut_site(d, value_of(r, r->signature, "ignores_spin", 0));
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(r->signature, "forms"), i, entry)
         if (value_of(r, entry, "when", 1) && d->variant.form_count < LF_MAX_FORMS)
             d->forms[d->variant.form_count++] =
-                (lf_form){(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1)};
+                (lf_form){(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1), LF_TILE};
     if (!d->variant.form_count)
-        d->forms[d->variant.form_count++] = (lf_form){1, 1};
+        d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE};
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }

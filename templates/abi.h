@@ -20,7 +20,7 @@
 typedef struct {
     int extent[4];
     unsigned span;  /* sites of one parity in a slice; without sums per slice, the lattice is one slice */
-    unsigned units; /* tiles to work on in a slice, over all parities */
+    unsigned tiles; /* to work on in a slice, over all parities */
     int first_parity, parities;
     unsigned long long *results; /* [slice][result][LF_SUM_WORDS] */
 } lf_geometry;

@@ -1,9 +1,13 @@
 /* Runs lf_body() for every site, role and phase, and gathers the results. It follows the kernel's text. */
 
 #if LF_PHASES > 1
-typedef lf_shared lf_tile_memory;
+typedef lf_shared lf_unit_memory;
 #else
-typedef char lf_tile_memory;
+typedef char lf_unit_memory;
+#endif
+
+#ifndef LF_HOLDS
+typedef char lf_held;
 #endif
 
 LF_INLINE lf_word *lf_result_words(const lf_args *a, unsigned slice, int result)
@@ -57,31 +61,33 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
     }
 }
 
-/* A warp is one role of one tile. A block holds whole tiles, and strides over the slice blockIdx.y. */
+/* A block holds whole units, and strides over the slice blockIdx.y. */
 extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
 {
-    __shared__ lf_tile_memory memory[LF_MAX_THREADS / (LF_TILE * LF_ROLES)];
-    const unsigned warp = threadIdx.x / LF_TILE, tiles = blockDim.x / (LF_TILE * LF_ROLES);
+    __shared__ lf_unit_memory memory[LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
+    const unsigned row = threadIdx.x / LF_LANES, at_once = blockDim.x / (LF_LANES * LF_ROLES);
     lf_sum sums[LF_SUM_SLOTS];
 #pragma unroll
     for (int i = 0; i < LF_SUM_SLOTS; i++)
         sums[i] = lf_sum_zero();
     lf_thread t;
-    t.lane = (int)(threadIdx.x % LF_TILE);
-    t.role = (int)(warp % LF_ROLES);
-    t.shared = &memory[warp / LF_ROLES];
+    t.lane = (int)(threadIdx.x % LF_LANES);
+    t.role = (int)(row % LF_ROLES);
+    t.shared = &memory[row / LF_ROLES];
     t.sums = sums;
-    const unsigned stride = gridDim.x * tiles;
+    const unsigned stride = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
 #pragma unroll 1
-    for (unsigned first = blockIdx.x * tiles; first < args.g.units; first += stride) {
+    for (unsigned first = blockIdx.x * at_once; first < units; first += stride) {
         const int has_site =
-            lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + warp / LF_ROLES);
+            lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + row / LF_ROLES);
+        lf_held held;
+        t.held = &held;
 #pragma unroll
         for (int phase = 0; phase < LF_PHASES; phase++) {
             t.phase = phase;
             if (has_site)
                 lf_body(&args, &t);
-            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < args.g.units))
+            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < units))
                 __syncthreads();
         }
     }
@@ -91,10 +97,11 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
 
 #else
 
-/* One CPU thread's share: the tiles from `first` up to `end` of one slice. */
+/* One CPU thread's share: the units from `first` up to `end` of one slice. */
 void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
 {
-    lf_tile_memory memory;
+    lf_unit_memory memory;
+    lf_held held[LF_LANES * LF_ROLES];
     lf_sum sums[LF_SUM_SLOTS];
     for (int i = 0; i < LF_SUM_SLOTS; i++)
         sums[i] = lf_sum_zero();
@@ -103,10 +110,11 @@ void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, in
     t.sums = sums;
     for (unsigned unit = first; unit < end; unit++)
         for (t.phase = 0; t.phase < LF_PHASES; t.phase++)
-            for (int turn = 0; turn < LF_TILE * LF_ROLES; turn++) {
-                const int thread = reversed ? LF_TILE * LF_ROLES - 1 - turn : turn;
-                t.lane = thread % LF_TILE;
-                t.role = thread / LF_TILE % LF_ROLES;
+            for (int turn = 0; turn < LF_LANES * LF_ROLES; turn++) {
+                const int thread = reversed ? LF_LANES * LF_ROLES - 1 - turn : turn;
+                t.held = &held[thread];
+                t.lane = thread % LF_LANES;
+                t.role = thread / LF_LANES % LF_ROLES;
                 if (lf_thread_place(&t, &a->g, slice, unit))
                     lf_body(a, &t);
             }

@@ -42,7 +42,10 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 /* A large site is dealt out among LF_ROLES threads, chunk by chunk. Fixed point needs the site's largest part
  * before any of it is stored, so a first phase computes the outputs only to find that. The last phase stores
  * the steps, once no thread needs the old ones of a field that is updated in place. */
-enum { LF_MEASURE = LF_PHASES - 3, LF_STORE, LF_FINISH };
+enum { LF_STORE = LF_PHASES - 2, LF_FINISH };
+
+/* The roles whose largest parts every thread reads. Any others are folded into them in a phase between. */
+#define LF_LEADERS (LF_PHASES == 4 ? 8 : LF_ROLES)
 
 /* A kernel with one output may spare the first phase its pass over the inputs. */
 #ifndef LF_LARGEST_IS_KNOWN
@@ -50,9 +53,19 @@ enum { LF_MEASURE = LF_PHASES - 3, LF_STORE, LF_FINISH };
 #define LF_KNOWN_LARGEST(a, x) 0
 #endif
 
+/* Where a thread's share of the outputs fits 256 bytes, it keeps them and need not compute them again. */
+#define LF_ROUNDS ((LF_CHUNKS + LF_ROLES - 1) / LF_ROLES)
+#define LF_KEEPS                                                                                             \
+    (LF_PARTS > 1 && !LF_RESULTS && !LF_LARGEST_IS_KNOWN && LF_ROUNDS * LF_OUTPUTS * sizeof(lf_spinor) <= 256)
+#define LF_HOLDS
+
 typedef struct {
-    float largest[LF_FIXED_OUTPUTS ? LF_OUTPUTS : 1][LF_ROLES][LF_TILE];
-    double ratio[LF_RATIOS ? 2 * LF_RATIOS : 1][LF_ROLES][LF_TILE];
+    lf_spinor out[LF_KEEPS ? LF_ROUNDS : 1][LF_OUTPUT_SLOTS];
+} lf_held;
+
+typedef struct {
+    float largest[LF_FIXED_OUTPUTS ? LF_OUTPUTS : 1][LF_ROLES][LF_LANES];
+    double ratio[LF_RATIOS ? 2 * LF_RATIOS : 1][LF_ROLES][LF_LANES];
 } lf_shared;
 
 LF_INLINE void lf_site_largest(const lf_thread *t, lf_real *largest)
@@ -61,25 +74,46 @@ LF_INLINE void lf_site_largest(const lf_thread *t, lf_real *largest)
     LF_UNROLL
     for (int i = 0; i < LF_OUTPUT_SLOTS; i++) {
         largest[i] = 0;
-        for (int role = 0; LF_FIXED_OUTPUTS && role < LF_ROLES; role++)
+        for (int role = 0; LF_FIXED_OUTPUTS && role < LF_LEADERS; role++)
             largest[i] = lf_max(largest[i], shared->largest[i][role][t->lane]);
     }
 }
 
+LF_INLINE void lf_measure_chunk(const lf_args *a, const lf_thread *t, int chunk, lf_spinor *out,
+                                lf_real *largest)
+{
+    double terms[LF_TERMS] = {0};
+    lf_compute(a, t->x, chunk, out, terms);
+    LF_UNROLL
+    for (int i = 0; i < LF_OUTPUTS; i++)
+        largest[i] = lf_max(largest[i], lf_spinor_largest(out[i]));
+}
+
 LF_INLINE void lf_measure_chunks(const lf_args *a, lf_thread *t)
 {
-    lf_spinor out[LF_OUTPUT_SLOTS];
+    lf_held *held = (lf_held *)t->held;
     lf_real largest[LF_OUTPUT_SLOTS] = {LF_LARGEST_IS_KNOWN ? LF_KNOWN_LARGEST(a, t->x) : 0};
-    double terms[LF_TERMS] = {0};
-    for (int chunk = t->role; !LF_LARGEST_IS_KNOWN && chunk < LF_CHUNKS; chunk += LF_ROLES) {
-        lf_compute(a, t->x, chunk, out, terms);
-        LF_UNROLL
-        for (int i = 0; i < LF_OUTPUTS; i++)
-            largest[i] = lf_max(largest[i], lf_spinor_largest(out[i]));
-    }
+    LF_UNROLL
+    for (int round = 0; round < (LF_KEEPS ? LF_ROUNDS : 0); round++)
+        if (LF_CHUNKS % LF_ROLES == 0 || round * LF_ROLES + t->role < LF_CHUNKS)
+            lf_measure_chunk(a, t, round * LF_ROLES + t->role, held->out[round], largest);
+    for (int chunk = t->role; !LF_KEEPS && !LF_LARGEST_IS_KNOWN && chunk < LF_CHUNKS; chunk += LF_ROLES)
+        lf_measure_chunk(a, t, chunk, held->out[0], largest);
     LF_UNROLL
     for (int i = 0; i < LF_OUTPUTS; i++)
         ((lf_shared *)t->shared)->largest[LF_FIXED_OUTPUTS ? i : 0][t->role][t->lane] = (float)largest[i];
+}
+
+LF_INLINE void lf_fold_largest(const lf_thread *t)
+{
+    lf_shared *shared = (lf_shared *)t->shared;
+    for (int i = 0; LF_FIXED_OUTPUTS && t->role < LF_LEADERS && i < LF_OUTPUTS; i++) {
+        lf_real largest = 0;
+        LF_UNROLL
+        for (int first = 0; first < LF_ROLES; first += LF_LEADERS)
+            largest = lf_max(largest, shared->largest[i][first + t->role][t->lane]);
+        shared->largest[i][t->role][t->lane] = (float)largest;
+    }
 }
 
 LF_INLINE void lf_store_chunks(const lf_args *a, lf_thread *t)
@@ -89,7 +123,12 @@ LF_INLINE void lf_store_chunks(const lf_args *a, lf_thread *t)
     lf_real largest[LF_OUTPUT_SLOTS];
     double terms[LF_TERMS] = {0};
     lf_site_largest(t, largest);
-    for (int chunk = t->role; chunk < LF_CHUNKS; chunk += LF_ROLES) {
+    LF_UNROLL
+    for (int round = 0; round < (LF_KEEPS ? LF_ROUNDS : 0); round++)
+        if (LF_CHUNKS % LF_ROLES == 0 || round * LF_ROLES + t->role < LF_CHUNKS)
+            lf_store_outputs(a, t->x, round * LF_ROLES + t->role, ((const lf_held *)t->held)->out[round],
+                             largest);
+    for (int chunk = t->role; !LF_KEEPS && chunk < LF_CHUNKS; chunk += LF_ROLES) {
         lf_compute(a, t->x, chunk, out, terms);
         lf_store_outputs(a, t->x, chunk, out, largest);
     }
@@ -122,10 +161,12 @@ LF_INLINE void lf_finish_site(const lf_args *a, lf_thread *t)
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
-    if (t->phase == LF_MEASURE)
-        lf_measure_chunks(a, t);
-    else if (t->phase == LF_STORE)
+    if (t->phase == LF_STORE)
         lf_store_chunks(a, t);
+    else if (t->phase == 0)
+        lf_measure_chunks(a, t);
+    else if (t->phase != LF_FINISH)
+        lf_fold_largest(t);
     else if (t->role == 0)
         lf_finish_site(a, t);
 }

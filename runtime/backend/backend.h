@@ -28,7 +28,7 @@ typedef struct {
 } lf_module;
 
 typedef struct {
-    unsigned units, slices; /* the work: tiles in each slice */
+    unsigned units, slices; /* the work: units in each slice */
     unsigned grid, block, shared_bytes;
     bool reversed;
 } lf_launch_shape;

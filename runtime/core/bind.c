@@ -144,7 +144,7 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
     g->span = (unsigned)(lattice->volume / 2 / call->slices);
     g->first_parity = parity == LF_ODD;
     g->parities = lf_parity_count(parity);
-    g->units = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
+    g->tiles = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
 }
 
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, const lf_field *stand_in)

@@ -68,10 +68,14 @@ static lf_status convert_on_cpu(lf_field *to, const lf_field *from, lf_parity pa
     return status ? LF_FAIL(&context->error, status, "%s", lf_context_error(context->cpu)) : LF_OK;
 }
 
+static bool same_weights(const lf_field_params *a, const lf_field_params *b)
+{
+    return a->anisotropy == b->anisotropy && a->tifr_scale == b->tifr_scale;
+}
+
 static bool bytes_mean_the_same(const lf_field *to, const lf_field *from, lf_parity parity)
 {
-    const lf_field_params *t = &to->params, *f = &from->params;
-    return lf_storage_equal(t, f) && t->anisotropy == f->anisotropy && t->tifr_scale == f->tifr_scale &&
+    return lf_storage_equal(&to->params, &from->params) && same_weights(&to->params, &from->params) &&
            lf_field_fills_region(to, parity) && lf_field_fills_region(from, parity);
 }
 
@@ -104,8 +108,7 @@ static lf_status check_shapes(const lf_field *to, const lf_field *from)
 static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_parity parity, bool *is_itself)
 {
     const lf_field_params *t = &to->params, *f = &from->params;
-    const bool same_meaning =
-        t->scale == f->scale && t->anisotropy == f->anisotropy && t->tifr_scale == f->tifr_scale;
+    const bool same_meaning = t->scale == f->scale && same_weights(t, f);
     const lf_overlap overlap = lf_fields_overlap(to, parity, from, parity);
     *is_itself = same_meaning && overlap == LF_SITEWISE;
     if ((overlap && !*is_itself) || lf_members_cross(to, from, parity))

@@ -3,15 +3,15 @@
 
 enum { USUAL_BLOCK = 128, MAX_HOST_THREADS = 1024 };
 
-static lf_status complete_for_gpu(lf_context *context, int tile_threads, lf_launch_config *c)
+static lf_status complete_for_gpu(lf_context *context, int threads, lf_launch_config *c)
 {
     const lf_device *device = &context->device;
     if (!c->block)
-        c->block = tile_threads > USUAL_BLOCK ? tile_threads : USUAL_BLOCK / tile_threads * tile_threads;
+        c->block = threads > USUAL_BLOCK ? threads : USUAL_BLOCK / threads * threads;
     if (!c->max_threads)
         c->max_threads = c->block > LF_DEFAULT_MAX_THREADS ? c->block : LF_DEFAULT_MAX_THREADS;
-    if (c->block < 0 || c->block % tile_threads || c->block > device->max_block)
-        return LF_REFUSE(context, "block is %d; allowed: multiples of %d up to %d", c->block, tile_threads,
+    if (c->block < 0 || c->block % threads || c->block > device->max_block)
+        return LF_REFUSE(context, "block is %d; allowed: multiples of %d up to %d", c->block, threads,
                          device->max_block);
     if (c->max_threads < c->block || c->max_threads > device->max_block)
         return LF_REFUSE(context, "max_threads is %d; allowed: the block's %d up to %d", c->max_threads,
@@ -32,7 +32,7 @@ lf_status lf_config_complete(const lf_kernel *kernel, lf_launch_config *c)
     if (c->grid < 0)
         return LF_REFUSE(context, "grid is %d; it cannot be negative", c->grid);
     if (context->device.max_block)
-        return complete_for_gpu(context, LF_TILE * d->forms[c->form].roles, c);
+        return complete_for_gpu(context, d->forms[c->form].lanes * d->forms[c->form].roles, c);
     if (c->grid > MAX_HOST_THREADS)
         return LF_REFUSE(context, "grid is %d; allowed on a CPU: up to %d threads", c->grid,
                          MAX_HOST_THREADS);
@@ -59,10 +59,10 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
 {
     lf_context *context = kernel->lattice->context;
     const lf_launch_config *c = &plan->config;
-    const unsigned units = call->packed.geometry.units;
-    const unsigned tiles =
-        c->block ? (unsigned)(c->block / (LF_TILE * kernel->compiled.forms[c->form].roles)) : 1;
-    const unsigned work = (units + tiles - 1) / tiles;
+    const lf_form form = kernel->compiled.forms[c->form];
+    const unsigned units = call->packed.geometry.tiles * (unsigned)(LF_TILE / form.lanes);
+    const unsigned held = c->block ? (unsigned)(c->block / (form.lanes * form.roles)) : 1;
+    const unsigned work = (units + held - 1) / held;
     const unsigned most = c->grid    ? (unsigned)c->grid
                           : c->block ? work
                                      : (unsigned)context->device.processors;

@@ -50,9 +50,14 @@ static lf_status try_config(search *s, lf_launch_config config)
 int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])
 {
     int count = 0;
-    for (int form = 0; form < d->variant.form_count; form++)
-        for (int i = 0; i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++)
+    for (int form = 0; form < d->variant.form_count; form++) {
+        const int threads = d->forms[form].lanes * d->forms[form].roles;
+        const bool is_large = on_gpu && threads > LF_DEFAULT_MAX_THREADS;
+        for (int blocks = 1; is_large && blocks <= 2; blocks++)
+            builds[count++] = (lf_build){form, threads, blocks};
+        for (int i = 0; !is_large && i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++)
             builds[count++] = (lf_build){form, bounds[i].max_threads, bounds[i].min_blocks};
+    }
     return count;
 }
 

@@ -25,8 +25,9 @@ LF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor *out
     (void)terms;
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++) {
-        const int component = i / LF_CHUNK * LF_NC + lf_first_colour(chunk) + i % LF_CHUNK;
-        out->e[i] = draw((int)get_distribution(a), (lf_word)get_seed(a), x.number,
-                         (lf_word)get_member(a) << 32 | (unsigned)component);
+        const int colour = chunk * LF_CHUNK + i % LF_CHUNK;
+        const lf_word component = (lf_word)get_member(a) << 32 | (unsigned)(i / LF_CHUNK * LF_NC + colour);
+        out->e[i] = colour < LF_NC ? draw((int)get_distribution(a), (lf_word)get_seed(a), x.number, component)
+                                   : lf_complex_of(0, 0);
     }
 }

@@ -7,8 +7,7 @@ LF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor *out
     const int lit = x.at[3] == get_t(a) && (LF_OPTION_CORNER_WALL ? is_corner : is_point);
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++) {
-        const int chosen =
-            i / LF_CHUNK == get_spin(a) && lf_first_colour(chunk) + i % LF_CHUNK == get_colour(a);
+        const int chosen = i / LF_CHUNK == get_spin(a) && chunk * LF_CHUNK + i % LF_CHUNK == get_colour(a);
         out->e[i] = lf_complex_of(lit && chosen ? 1 : 0, 0);
     }
 }

@@ -5,12 +5,8 @@
 
 #define LF_CHUNKS ((LF_NC + LF_CHUNK - 1) / LF_CHUNK)
 
-/* Where chunks do not divide Nc the last overlaps the one before. Only kernels that may do a colour twice,
- * such as copies, are cut that way. */
-LF_INLINE int lf_first_colour(int chunk)
-{
-    return LF_NC % LF_CHUNK && chunk == LF_CHUNKS - 1 ? LF_NC - LF_CHUNK : chunk * LF_CHUNK;
-}
+/* The last chunk may have fewer colours. Those that it lacks load as zero, and are not stored. */
+#define LF_LAST_CHUNK (LF_NC - (LF_CHUNKS - 1) * LF_CHUNK)
 
 LF_INLINE int lf_native_bytes(int precision)
 {
@@ -40,33 +36,50 @@ LF_INLINE char *lf_step_address(const lf_geometry *g, lf_view view, lf_site x, i
 }
 
 /* In a site's record a chunk is one run of bytes for each value of the indices that are slower than colour.
- * The step is read with any chunk, but written only with one that is the whole site. */
-LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int chunk,
-                              int precision, int layout, int writing)
+ */
+LF_INLINE void lf_colours_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int first,
+                               int colours, int precision, int layout, int writing)
 {
     char *base = view.array[0] + lf_parity_offset(view, x);
-    if (LF_CHUNKS == 1 && (layout & LF_NATIVE)) {
-        lf_tiled_move(r, lf_native_bytes(precision), base, x, layout, writing);
-        return;
-    }
     const int runs = LF_CHUNKS == 1 ? 1 : layout & LF_PLANAR ? 2 : layout & LF_TRANSPOSED ? 1 : LF_NS;
-    const int colour_bytes = 2 * LF_NS * precision / runs, run_bytes = LF_CHUNK * colour_bytes;
-    const int site_bytes = 2 * LF_NS * LF_NC * precision;
-    const int width = lf_piece_width(run_bytes | LF_NC * colour_bytes, precision, layout);
+    const int colour_bytes = 2 * LF_NS * precision / runs, pitch = LF_CHUNK * colour_bytes;
+    const int run_bytes = colours * colour_bytes, site_bytes = 2 * LF_NS * LF_NC * precision;
+    const int starts_aligned = runs == 1 && (layout & LF_NATIVE);
+    const int width =
+        lf_piece_width(run_bytes | pitch | (starts_aligned ? 0 : LF_NC * colour_bytes), precision, layout);
     LF_UNROLL
     for (int run = 0; run < runs; run++) {
-        const unsigned offset = (unsigned)((run * LF_NC + lf_first_colour(chunk)) * colour_bytes);
+        const unsigned offset = (unsigned)((run * LF_NC + first) * colour_bytes);
         if (layout & LF_NATIVE) {
             LF_UNROLL
             for (int at = 0; at < run_bytes; at += width)
-                lf_piece_move(r, run * run_bytes + at, width,
+                lf_piece_move(r, run * pitch + at, width,
                               lf_tiled_address(base, lf_native_bytes(precision), x, offset + (unsigned)at),
                               layout, writing);
         } else {
-            lf_untiled_move(r, run * run_bytes, run_bytes, width, base, view, lf_place(g, x, layout),
+            lf_untiled_move(r, run * pitch, run_bytes, width, base, view, lf_place(g, x, layout),
                             (lf_word)site_bytes, offset, site_bytes > (layout & LF_LEXICOGRAPHIC ? 16 : 48),
                             precision, layout, writing);
         }
+    }
+}
+
+/* The step is read with any chunk, but written only with one that is the whole site. */
+LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int chunk,
+                              int precision, int layout, int writing)
+{
+    if (LF_CHUNKS == 1 && (layout & LF_NATIVE)) {
+        lf_tiled_move(r, lf_native_bytes(precision), view.array[0] + lf_parity_offset(view, x), x, layout,
+                      writing);
+        return;
+    }
+    if (LF_NC % LF_CHUNK && chunk == LF_CHUNKS - 1) {
+        LF_UNROLL
+        for (int word = 0; !writing && word < (2 * LF_COMPONENTS * precision + 3) / 4; word++)
+            r->by4[word] = 0;
+        lf_colours_move(r, g, view, x, LF_NC - LF_LAST_CHUNK, LF_LAST_CHUNK, precision, layout, writing);
+    } else {
+        lf_colours_move(r, g, view, x, chunk * LF_CHUNK, LF_CHUNK, precision, layout, writing);
     }
     if (lf_is_fixed(precision) && (!writing || LF_CHUNKS == 1))
         lf_piece_move(r, 4 * lf_step_slot(precision), 4, lf_step_address(g, view, x, precision, layout),
