@@ -5,29 +5,39 @@ SPECS ?= $(wildcard kernelspecs/*.json)
 BENCH_SPECS ?= $(wildcard kernelspecs/bench/*.json)
 ARCHS ?= sm_80 sm_90
 NVCC ?= nvcc
+MPI ?= 1
+MPICC ?= mpicc
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
-export CC CPPFLAGS
+export CC CPPFLAGS MPI MPICC
+
+# The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
+MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_WORDS)))
+WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/comm/no_mpi.c,runtime/comm/mpi.c examples/mpi_%.c tests/test_mpi%.c)
+USES_MPI := runtime/comm/mpi.c $(wildcard examples/mpi_*.c tests/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -fopenmp -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBS := -ljansson -ldl -lm
+comma := ,
+LIBS = -ljansson -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+sources = $(filter-out $(WITHOUT),$(wildcard $(1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 TEMPLATES := $(sort $(wildcard templates/*.h templates/*/*.h templates/kernels/*.json))
 LIBRARY_OBJECTS := $(call objects,generator/*.c runtime/*/*.c) $(BUILD)/obj/templates.o
 MATRIX_OBJECTS := $(call objects,tests/matrix/*.c)
 LIBRARY := $(BUILD)/lib/liblatforge.a
 PROGRAM := $(BUILD)/bin/latforge
-EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples/*.c))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/test_*.c))
 
 .PHONY: all packages demo gen kernels cubins bench test test-full test-programs lint format clean
 .DELETE_ON_ERROR:
-.SECONDARY:
+.PRECIOUS: $(BUILD)/obj/%.o
 
 all: $(PROGRAM) $(LIBRARY) $(BUILD)/lib/liblatforge.so $(EXAMPLES)
 
@@ -37,7 +47,7 @@ packages:
 $(BUILD)/obj/%.o: %.c Makefile | packages
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(ALL_CFLAGS) $(if $(filter $(USES_MPI),$<),$(MPI_INCLUDES)) -MMD -MP -c $< -o $@
 
 # The folders are prerequisites so that removing a template counts as a change.
 $(BUILD)/obj/templates.o: scripts/embed.sh $(TEMPLATES) $(sort $(dir $(TEMPLATES))) | packages
@@ -46,18 +56,22 @@ $(BUILD)/obj/templates.o: scripts/embed.sh $(TEMPLATES) $(sort $(dir $(TEMPLATES
 	@scripts/embed.sh $(TEMPLATES) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
-$(LIBRARY): $(LIBRARY_OBJECTS)
+# Changing MPI leaves every object up to date, but not the libraries.
+$(BUILD)/obj/mpi-$(MPI):
+	@mkdir -p $(@D) && rm -f $(@D)/mpi-* && touch $@
+
+$(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 	@mkdir -p $(@D)
 	@echo "AR $@"
-	@rm -f $@ && $(AR) rcs $@ $^
+	@rm -f $@ && $(AR) rcs $@ $(LIBRARY_OBJECTS)
 
 define link
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(1) $(LIBS) -o $@
+	@$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(1) $(LIBS) -o $@
 endef
 
-$(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS)
+$(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 	$(call link,-shared)
 
 $(PROGRAM): $(call objects,cli/*.c) $(MATRIX_OBJECTS) $(LIBRARY)

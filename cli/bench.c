@@ -19,7 +19,7 @@ static bool time_batch(trial *t, stopwatch watch, int repeats, double *each)
     for (int i = 0; good && i < repeats; i++)
         good = trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args));
     good = good && trial_accept(t, lf_event_record(watch.stop, NULL)) &&
-           trial_accept(t, lf_event_seconds(watch.start, watch.stop, each));
+           trial_accept(t, lf_event_seconds(watch.start, watch.stop, each)) && trial_largest(t, each);
     *each /= repeats;
     return good;
 }
@@ -36,6 +36,10 @@ static bool median_seconds(trial *t, stopwatch watch, double *seconds)
     for (int i = 0; i < t->call.variant->parameter_count; i++)
         if (trial_has_results(t, i))
             t->args[i].as.result = NULL;
+    /* As in a solver, spinors count as changed since the last launch, and links do not. */
+    for (int i = 0; i < t->call.variant->parameter_count; i++)
+        if (t->fields[i] && lf_field_describe(t->fields[i])->kind == LF_SPINOR)
+            lf_field_data(t->fields[i], 0);
     bool good = time_batch(t, watch, 1, &times[0]);
     const int repeats = (int)fmin(MAX_REPEATS, 1 + batch_seconds / times[0]);
     for (int i = 0; good && i < BATCHES; i++)
@@ -60,8 +64,9 @@ static void report(cli *c, const trial *t, double seconds, double copy_gbs)
                          "error", t->verdict->error, "launch", "form", config->form, "block", config->block,
                          "grid", config->grid, "shared_bytes", config->shared_bytes, "max_threads",
                          config->max_threads, "min_blocks", config->min_blocks));
-    cli_say(c, "%10.1f %9.1f %9.1f %7.0f%% %9.1e  %s %s\n", 1e6 * seconds, gflops, gbs, 100 * gbs / copy_gbs,
-            t->verdict->error, v->name, expression);
+    cli_say(c, "%10.1f %9.1f %9.1f %7.0f%% %9.1e  %s %s\n", 1e6 * seconds, gflops, gbs,
+            100 * gbs / copy_gbs / lf_context_describe(c->context)->ranks, t->verdict->error, v->name,
+            expression);
 }
 
 static void run(cli *c)
@@ -82,6 +87,7 @@ static void run(cli *c)
         !cli_ok(c, lf_event_create(c->context, &watch.stop)) ||
         !cli_ok(c, lf_context_copy_rate(c->context, &copy_gbs)))
         return;
+    cli_report_part(c, lattice);
     cli_put(c, "backend", json_string(info->backend_name));
     cli_put(c, "device", cli_text(info->device_name));
     cli_put(c, "copy_gbs", cli_number(copy_gbs));

@@ -68,7 +68,7 @@ static void run(cli *c)
 }
 
 static const cli_option options[] = {
-    {"--dims", "X,Y,Z,T", "the lattice; by default 8,10,12,14 and 6,2,10,2", false},
+    {"--dims", "X,Y,Z,T", "the lattice; by default 8,10,12,14 and 6,2,10,2 for each rank", false},
     {"--pairwise", NULL, "only enough variants to cover every pair of spec values", false},
     {"--arch", "sm_NN", "also compile each variant with NVRTC, which needs no GPU", false},
     {0},

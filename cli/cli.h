@@ -40,6 +40,8 @@ struct cli {
     int setting_count;
     bool as_json;
     lf_backend backend;
+    lf_division division;
+    bool is_first; /* of the ranks; the others print nothing */
     lf_context *context;
     json_t *output;
     int exit_status;
@@ -77,6 +79,10 @@ bool cli_scan_real(const char *text, double *value, const char **end);
 
 /* setup.c */
 bool cli_open(cli *c, lf_backend backend);
+/* Says how the lattice is divided, if it is. */
+void cli_report_part(cli *c, const lf_lattice *lattice);
+/* The sum of a count over all ranks. */
+bool cli_total(cli *c, int64_t own, int64_t *total);
 bool cli_load_specs(cli *c, lf_variants **variants);
 /* The same, warning of a variant whose fixed extents are not those of --dims. */
 bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants);

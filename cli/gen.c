@@ -70,7 +70,7 @@ static void run(cli *c)
     }
     lf_variants *variants;
     bool good = cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants);
-    for (size_t i = 0; good && i < lf_variants_count(variants); i++)
+    for (size_t i = 0; good && c->is_first && i < lf_variants_count(variants); i++)
         good = write_source(c, folder, lf_variants_get(variants, i));
 }
 

@@ -3,7 +3,7 @@
 
 static void describe_backend(cli *c, lf_backend backend, const char *name)
 {
-    const lf_context_params params = {.size = sizeof params, .backend = backend};
+    const lf_context_params params = {.size = sizeof params, .backend = backend, .alone = true};
     lf_context *context;
     const char *compiler;
     const bool works = !lf_context_create(&params, &context) && !lf_context_compiler(context, &compiler);
@@ -42,6 +42,7 @@ static void describe_file(cli *c)
         !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
         return;
     const int *dims = lf_lattice_dims(lf_field_lattice(links)), nc = lf_field_describe(links)->nc;
+    cli_report_part(c, lf_field_lattice(links));
     cli_put(c, "format", json_string(report.format));
     cli_put(c, "dims", cli_dims(dims));
     cli_put(c, "nc", json_integer(nc));

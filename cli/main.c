@@ -50,9 +50,20 @@ static void dispatch(cli *c, int argc, char **argv)
     }
 }
 
+/* Only the stream goes quiet. The descriptor stays, for what MPI or a crash has to say. */
+static bool silence_errors(void)
+{
+    FILE *nowhere = fopen("/dev/null", "we");
+    stderr = nowhere ? nowhere : stderr;
+    return nowhere;
+}
+
 int main(int argc, char **argv)
 {
-    cli c = {.output = json_object()};
+    cli c = {.output = json_object(), .is_first = lf_world_rank() == 0};
+    /* All ranks have the same results and hear of each other's errors, so the first speaks for them. */
+    if (!c.is_first && !(freopen("/dev/null", "w", stdout) && silence_errors()))
+        return EXIT_FAILED;
     dispatch(&c, argc, argv);
     if (c.as_json) {
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));

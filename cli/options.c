@@ -8,10 +8,13 @@
 #include <string.h>
 
 #define BACKENDS "auto|cuda|host"
+#define POLICIES "auto|staged|zero-copy|ipc|direct"
 
 static const cli_option common_options[] = {
     {"--backend", BACKENDS, "where kernels run; auto takes the GPU if there is one", false},
-    {"--grid", "X,Y,Z,T", "ranks along each axis; this version runs one process, 1,1,1,1", false},
+    {"--grid", "X,Y,Z,T", "ranks along each axis, under mpirun; by default the least surface", false},
+    {"--self-exchange", "AXES", "go through ghosts along these axes, such as zt, even on one rank", false},
+    {"--policy", POLICIES, "how ghosts travel; by default the tuner chooses", false},
     {"--json", NULL, "print one JSON object, and nothing else, on stdout", true},
     {"--help", NULL, "print this help", true},
     {0},
@@ -63,16 +66,29 @@ static bool take_option(cli *c, char ***next, char **end)
     return true;
 }
 
+static bool read_axes(cli *c, const char *option, int *axes)
+{
+    static const char letters[] = "xyzt";
+    const char *given = cli_value(c, option, 0);
+    if (!given || strcmp(given, "none") == 0)
+        return true;
+    if (!*given || given[strspn(given, letters)])
+        return cli_refuse(c, option, given, "letters among xyzt, or none");
+    for (; *given; given++)
+        *axes |= 1 << (strchr(letters, *given) - letters);
+    return true;
+}
+
 static bool read_common_options(cli *c)
 {
-    int backend = LF_BACKEND_AUTO, grid[4] = {1, 1, 1, 1};
-    if (!cli_choice(c, "--backend", BACKENDS, &backend) || !cli_extents(c, "--grid", grid))
-        return false;
+    int backend = LF_BACKEND_AUTO, policy = LF_POLICY_AUTO;
+    const bool good = cli_choice(c, "--backend", BACKENDS, &backend) &&
+                      cli_extents(c, "--grid", c->division.grid) &&
+                      read_axes(c, "--self-exchange", &c->division.self_exchange) &&
+                      cli_choice(c, "--policy", POLICIES, &policy);
     c->backend = (lf_backend)backend;
-    if (grid[0] > 1 || grid[1] > 1 || grid[2] > 1 || grid[3] > 1)
-        return cli_refuse(c, "--grid", cli_value(c, "--grid", 0),
-                          "1,1,1,1, as this version runs one process");
-    return true;
+    c->division.policy = (lf_policy)policy;
+    return good;
 }
 
 bool cli_parse(cli *c, int count, char **words)

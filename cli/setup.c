@@ -1,13 +1,38 @@
 /* The first steps of a command: a context, its specs, its gauge file. */
 #include "cli/cli.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 bool cli_open(cli *c, lf_backend backend)
 {
-    const lf_context_params params = {.size = sizeof params, .backend = backend, .warn = cli_warn};
+    const lf_context_params params = {
+        .size = sizeof params, .backend = backend, .warn = cli_warn, .division = c->division};
     return cli_ok(c, lf_context_create(&params, &c->context));
+}
+
+void cli_report_part(cli *c, const lf_lattice *lattice)
+{
+    const lf_part *part = lf_lattice_part(lattice);
+    const int ranks = lf_context_describe(c->context)->ranks, *g = part->grid, *e = part->extent;
+    cli_put(c, "ranks", json_integer(ranks));
+    cli_put(c, "grid", cli_dims(g));
+    if (ranks > 1)
+        cli_say(c, "%d ranks on the grid %d,%d,%d,%d, with %dx%dx%dx%d sites each\n", ranks, g[0], g[1], g[2],
+                g[3], e[0], e[1], e[2], e[3]);
+}
+
+bool cli_total(cli *c, int64_t own, int64_t *total)
+{
+    const int ranks = lf_context_describe(c->context)->ranks;
+    int64_t *all = calloc((size_t)ranks, sizeof *all);
+    const bool good = cli_ok(c, lf_context_gather(c->context, &own, all, sizeof own));
+    *total = 0;
+    for (int i = 0; good && all && i < ranks; i++)
+        *total += all[i];
+    free(all);
+    return good;
 }
 
 bool cli_load_specs(cli *c, lf_variants **variants)

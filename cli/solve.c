@@ -85,6 +85,7 @@ static bool read_gauge(job *j, lf_field **gauge)
     cli_say(c, "%s: %dx%dx%dx%d, checksum %s, plaquette %.10f\nAction %s, on %s (%s)\n", c->operands[0],
             j->dims[0], j->dims[1], j->dims[2], j->dims[3], report.checksum, (spatial + temporal) / 2,
             cli_value(c, "--action", 0), info->backend_name, info->device_name);
+    cli_report_part(c, j->lattice);
     return true;
 }
 
@@ -113,21 +114,32 @@ static bool create_fields(job *j)
            cli_ok(j->c, lf_field_create(j->lattice, &params, &j->x));
 }
 
+/* Every rank offers the site that the probe has in its owner's part, and the owner's is taken. */
+static bool read_probe(job *j, const int at[4], const double *values, double *offers, json_t *probes)
+{
+    const size_t reals = 2 * (size_t)j->nc;
+    int owner;
+    int64_t site;
+    if (!cli_ok(j->c, lf_lattice_find(j->lattice, at, &owner, &site)) ||
+        !cli_ok(j->c, lf_context_gather(j->c->context, values + (size_t)site * reals, offers,
+                                        reals * sizeof *values)))
+        return false;
+    json_t *colours = json_array();
+    int failed = 0;
+    for (const double *z = offers + (size_t)owner * reals; z < offers + (size_t)(owner + 1) * reals; z += 2)
+        failed |= json_array_append_new(colours, json_pack("[oo]", cli_number(z[0]), cli_number(z[1])));
+    return !(json_array_append_new(probes, colours) | failed) ||
+           cli_fail(j->c, EXIT_FAILED, "out of host memory");
+}
+
 static bool read_probes(job *j, json_t *probes)
 {
-    const size_t count = lf_field_reals(j->x);
-    double *values = malloc(count * sizeof *values);
+    const size_t count = lf_field_reals(j->x), ranks = (size_t)lf_context_describe(j->c->context)->ranks;
+    double *values = malloc((count + 2 * (size_t)j->nc * ranks) * sizeof *values);
     bool good = values ? cli_ok(j->c, lf_field_save(j->x, values, count))
                        : cli_fail(j->c, EXIT_FAILED, "out of host memory");
-    for (int i = 0; values && good && i < j->request.probe_count; i++) {
-        const int *at = j->request.probes[i], *d = j->dims;
-        const int64_t site = at[0] + d[0] * (at[1] + d[1] * (at[2] + (int64_t)d[2] * at[3]));
-        json_t *colours = json_array();
-        for (const double *z = values + 2 * site * j->nc; z < values + 2 * (site + 1) * j->nc; z += 2)
-            good &= !json_array_append_new(colours, json_pack("[oo]", cli_number(z[0]), cli_number(z[1])));
-        if (json_array_append_new(probes, colours) || !good)
-            good = cli_fail(j->c, EXIT_FAILED, "out of host memory");
-    }
+    for (int i = 0; values && good && i < j->request.probe_count; i++)
+        good = read_probe(j, j->request.probes[i], values, values + count, probes);
     free(values);
     return good;
 }
@@ -268,7 +280,10 @@ static void report_time(const job *j, double starting, double total)
     }
     cli_say(j->c, "\n");
     cli_put(j->c, "timing", timing);
-    cli_put(j->c, "kernels_compiled", json_integer(info->kernels_compiled));
+    int64_t compiled;
+    if (cli_total(j->c, info->kernels_compiled, &compiled))
+        cli_put(j->c, "kernels_compiled", json_integer(compiled));
+    cli_put(j->c, "peak_bytes", json_integer((json_int_t)info->peak_bytes));
     cli_put(j->c, "kernels_tuned", json_integer(info->kernels_tuned));
 }
 

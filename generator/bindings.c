@@ -19,14 +19,17 @@ static void emit_arguments(lf_text *out, const lf_descriptor *d)
     lf_text_print(out, "} lf_args;\n\n");
 }
 
-/* Ends a call with the constant arguments that give the field's format. */
-static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
+/* The constants that give the field's format. */
+static void emit_format_constants(lf_text *out, const lf_slot *slot)
 {
-    const lf_field_params *f = &slot->parameter.field;
-    lf_text_print(out, "%s, ", lf_precisions.terms[f->precision].symbol);
+    const lf_parameter *p = &slot->parameter;
+    const lf_field_params *f = &p->field;
+    lf_text_print(out, "enum { precision_%s = %s, ", p->name, lf_precisions.terms[f->precision].symbol);
     if (f->kind == LF_LINKS)
-        lf_text_print(out, "%d, ", f->reconstruct);
-    lf_text_print(out, "%s", lf_orders.terms[f->order].symbol);
+        lf_text_print(out, "reconstruct_%s = %d, ", p->name, f->reconstruct);
+    else
+        lf_text_print(out, "basis_%s = %s, ", p->name, lf_bases.terms[f->basis].symbol);
+    lf_text_print(out, "layout_%s = %s", p->name, lf_orders.terms[f->order].symbol);
     if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
         lf_text_print(out, " | LF_TRANSPOSED");
     for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++) {
@@ -34,8 +37,21 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
         if (symbol && key->vocabulary != &lf_bases)
             lf_text_print(out, " | %s", symbol);
     }
-    lf_text_print(out, "%s%s);%s\n", lf_is_anisotropic(f) ? " | LF_WEIGHTED" : "",
-                  slot->streamed ? " | LF_STREAMED" : "", ending);
+    if (p->reach)
+        lf_text_print(out, " | %d * LF_DEEP%s%s", p->reach, p->corners ? " | LF_CORNERS" : "",
+                      slot->arriving ? " | LF_ARRIVING" : "");
+    lf_text_print(out, "%s%s };\n", lf_is_anisotropic(f) ? " | LF_WEIGHTED" : "",
+                  slot->streamed ? " | LF_STREAMED" : "");
+}
+
+/* Ends a call with those constants. */
+static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
+{
+    const char *name = slot->parameter.name;
+    lf_text_print(out, "precision_%s, ", name);
+    if (slot->parameter.field.kind == LF_LINKS)
+        lf_text_print(out, "reconstruct_%s, ", name);
+    lf_text_print(out, "layout_%s);%s\n", name, ending);
 }
 
 /* A link has a direction, and a spinor in a pointwise kernel a chunk. */
@@ -45,10 +61,10 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     const bool links = p->field.kind == LF_LINKS, has_part = links || d->pointwise;
     const char *type = links ? "lf_link" : "lf_spinor", *part = has_part ? "part" : "0",
                *int_part = has_part ? ", int part" : "";
-    if (!links && present)
-        lf_text_print(out, "enum { basis_%s = %s, precision_%s = %s };\n", p->name,
-                      lf_bases.terms[p->field.basis].symbol, p->name,
-                      lf_precisions.terms[p->field.precision].symbol);
+    if (present)
+        emit_format_constants(out, slot);
+    if (d->raw)
+        return;
     if (d->pointwise && !*d->expression && p->reads) {
         lf_text_print(out,
                       "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return "

@@ -74,6 +74,8 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
         name_field(&name, d, &d->slots[i]);
     if (v->dims[0])
         lf_text_print(&name, "_%dx%dx%dx%d", v->dims[0], v->dims[1], v->dims[2], v->dims[3]);
+    if (v->divided)
+        lf_text_print(&name, "_divided_%s", lf_axes_name(v->divided).text);
     const lf_status status = lf_text_check(&name, error);
     /* A name that is too long for a file ends in a hash of the whole. */
     if (!status && snprintf(v->name, sizeof v->name, "%s", name.data) >= (int)sizeof v->name)
@@ -128,6 +130,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
         "precision", lf_precisions.terms[lf_descriptor_precision(d)].name, "nc", v->nc, "ns", v->ns,
         "reconstruct", reconstruct_json(common_reconstruct(d)), "parity", lf_parities.terms[v->parity].name);
     int failed = set_dims(spec, v->dims);
+    if (v->divided)
+        failed |= json_object_set_new(spec, "divided", json_string(lf_axes_name(v->divided).text));
     for (int i = 0; i < d->option_count; i++)
         failed |= set_member(spec, "options", d->options[i].name, json_boolean(d->options[i].on));
     for (int i = 0; i < v->parameter_count; i++) {

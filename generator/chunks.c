@@ -36,7 +36,8 @@ void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
     const int components = d->variant.ns * d->variant.nc;
     d->spins = d->variant.ns;
     d->chunk = d->variant.nc;
-    if (!d->pointwise || components <= WHOLE_SITE_COMPONENTS)
+    if (!(d->pointwise || (d->raw && d->slots->parameter.field.kind == LF_SPINOR)) ||
+        components <= WHOLE_SITE_COMPONENTS)
         return;
     d->spins = ignores_spin && spins_run_on(d) ? 1 : d->spins;
     const int colours = components / d->spins, chunk = choose_chunk(d),
@@ -48,8 +49,8 @@ void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
     int roles = MOST_ROLES;
     while (chunks < 2 * MOST_ROLES && chunks % roles && roles > 2)
         roles--;
-    const bool reads_twice = lf_descriptor_fixed_outputs(d);
-    d->forms[d->variant.form_count++] = (lf_form){roles, reads_twice ? 3 : 2, LF_TILE};
+    const bool reads_twice = !d->raw && lf_descriptor_fixed_outputs(d);
+    d->forms[d->variant.form_count++] = (lf_form){roles, d->raw ? 1 : reads_twice ? 3 : 2, LF_TILE};
     /* Fewer sites at a time, with more threads each, fit registers or the cache. Sums would change their
      * bits. */
     static const lf_form narrow[] = {{32, 4, 8}, {64, 4, 4}, {128, 4, 4}, {128, 4, 8}};

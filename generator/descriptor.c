@@ -19,6 +19,19 @@ const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name)
     return NULL;
 }
 
+int lf_descriptor_reach(const lf_descriptor *d)
+{
+    int reach = 0;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        reach = d->slots[i].parameter.reach > reach ? d->slots[i].parameter.reach : reach;
+    return reach;
+}
+
+void lf_descriptor_divide(lf_descriptor *d, int axes)
+{
+    d->variant.divided = !axes || !lf_descriptor_reach(d) ? 0 : d->variant.dims[0] ? axes : LF_ALL_AXES;
+}
+
 bool lf_descriptor_fixed_outputs(const lf_descriptor *d)
 {
     for (int i = 0; i < d->variant.parameter_count; i++)

@@ -13,6 +13,7 @@ enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 5 };
 typedef struct {
     lf_parameter parameter;
     bool streamed;              /* each value is read once, so should not displace others from the caches */
+    bool arriving;              /* of the links beyond the site, only those that end on it are read */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
     int sum;                    /* a result's first accumulator; a complex one has two */
@@ -40,9 +41,11 @@ typedef struct {
     lf_form forms[LF_MAX_FORMS];
     lf_parity usual_parity;
     bool tune_launch_bounds;
+    bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
     double flops;
     int sum_count, ratio_count;
     bool pointwise;
+    bool raw;  /* it moves stored numbers without reading them as reals */
     int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
     int chunk; /* the colours that a thread holds at a time */
     char expression[LF_MAX_EXPRESSION + 1];
@@ -70,6 +73,12 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error);
 char *lf_descriptor_json(const lf_descriptor *d);
 
 int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* The furthest hop at which any field is read: 0 unless it is a stencil. */
+int lf_descriptor_reach(const lf_descriptor *d);
+
+/* Without its extents built in, one unit serves every way of dividing a lattice. */
+void lf_descriptor_divide(lf_descriptor *d, int axes);
 
 /* Whether it writes any field in fixed point. */
 bool lf_descriptor_fixed_outputs(const lf_descriptor *d);

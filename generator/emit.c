@@ -62,6 +62,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     for (int mu = 0; mu < 4; mu++)
         lf_text_print(out, "#define LF_%c %d%s\n", "XYZT"[mu], v -> dims[mu],
                       v -> dims[mu] ? "" : " /* an argument */");
+    lf_text_print(out, "#define LF_STENCIL %d\n#define LF_DIVIDED %d\n", lf_descriptor_reach(d) > 0,
+                  v->divided);
     lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n", d->sum_count, maxima);
     if (d->pointwise)
         lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",

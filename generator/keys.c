@@ -133,3 +133,15 @@ lf_status lf_key_storage(json_t *object, lf_field_params *field, lf_error *error
         return lf_key_refuse("reconstruct", reconstruct, "\"none\", 18, 13, 12, 9, 8", error);
     return LF_OK;
 }
+
+lf_status lf_key_axes(json_t *object, const char *key, int *axes, lf_error *error)
+{
+    const json_t *value = json_object_get(object, key);
+    for (int set = 0; json_is_string(value) && set <= LF_ALL_AXES; set++)
+        if (strcmp(json_string_value(value), set ? lf_axes_name(set).text : "none") == 0) {
+            *axes = set;
+            return LF_OK;
+        }
+    return value ? lf_key_refuse(key, value, "\"none\", or axes in their order, such as \"zt\"", error)
+                 : LF_OK;
+}

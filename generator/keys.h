@@ -22,6 +22,9 @@ lf_status lf_key_term(json_t *object, const char *key, const lf_vocabulary *term
                       lf_error *error);
 lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error);
 
+/* Letters such as "zt", as bits. */
+lf_status lf_key_axes(json_t *object, const char *key, int *axes, lf_error *error);
+
 /* The keys of lf_format_keys, "reconstruct" and "anisotropy". */
 lf_status lf_key_storage(json_t *object, lf_field_params *field, lf_error *error);
 

@@ -73,6 +73,7 @@ static lf_status read_choices(resolver *r)
     LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
     v->parity = (lf_parity)parity;
     LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
+    LF_TRY(lf_key_axes(r->choice, "divided", &v->divided, r->error));
     return lf_key_storage(r->choice, &r->common, r->error);
 }
 
@@ -199,6 +200,8 @@ static lf_status add_field(resolver *r, const json_t *entry)
                : strcmp(sites, "same") == 0 ? LF_SITES_SAME
                                             : LF_SITES_OPPOSITE;
     p->reach = (int)value_of(r, entry, "reach", 0);
+    p->corners = value_of(r, entry, "corners", 0);
+    slot->arriving = value_of(r, entry, "arriving", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     return present ? choose_storage(r, entry, slot) : LF_OK;
@@ -216,6 +219,23 @@ static lf_status check_one_basis(resolver *r)
                 "\"basis\" differs between the fields %s and %s; copy one into the other's basis first",
                 first->name, p->name);
         first = first || p->field.kind != LF_SPINOR ? first : p;
+    }
+    return LF_OK;
+}
+
+/* Stored numbers keep their meaning only between fields that differ in nothing but their order. */
+static lf_status check_raw(resolver *r)
+{
+    r->d->raw = value_of(r, r->signature, "raw", 0);
+    const lf_field_params *first = &r->d->slots->parameter.field;
+    for (int i = 0; r->d->raw && i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
+        const lf_field_params *f = &r->d->slots[i].parameter.field;
+        if (f->precision != first->precision || f->reconstruct != first->reconstruct || f->phases ||
+            f->boundary_sign || lf_is_anisotropic(f))
+            return LF_FAIL(
+                r->error, LF_ERR_SPEC,
+                "\"fields\" of %s may differ only in their order, and carry no weights; a copy converts",
+                r->d->variant.kernel);
     }
     return LF_OK;
 }
@@ -289,14 +309,15 @@ static void add_forms(resolver *r)
     if (!d->variant.form_count)
         d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE};
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
+    d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
 static lf_status resolve(resolver *r)
 {
-    static const char *const keys[] = {"expression", "scalars",     "kernel",  "precision",  "nc",
-                                       "ns",         "reconstruct", "order",   "site_order", "basis",
-                                       "parity",     "dims",        "options", "fields",     NULL};
+    static const char *const keys[] = {"expression",  "scalars", "kernel",     "precision", "nc",     "ns",
+                                       "reconstruct", "order",   "site_order", "basis",     "parity", "dims",
+                                       "divided",     "options", "fields",     NULL};
     json_t *entry;
     size_t i;
     LF_TRY(lf_keys_check_list(r->choice, keys, r->error));
@@ -315,6 +336,8 @@ static lf_status resolve(resolver *r)
         LF_TRY(add_field(r, entry));
     LF_TRY(check_keys_were_used(r));
     LF_TRY(check_one_basis(r));
+    LF_TRY(check_raw(r));
+    lf_descriptor_divide(r->d, r->d->variant.divided);
     add_scalars_and_results(r);
     add_forms(r);
     if (r->broken)

@@ -103,6 +103,15 @@ const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value)
     return is_named(vocabulary, value) ? vocabulary->terms[value].name : "?";
 }
 
+lf_axis_letters lf_axes_name(int axes)
+{
+    lf_axis_letters letters = {0};
+    for (int mu = 0, count = 0; mu < 4; mu++)
+        if (axes >> mu & 1)
+            letters.text[count++] = "xyzt"[mu];
+    return letters;
+}
+
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
     return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
@@ -251,7 +260,7 @@ lf_status lf_dims_check(const int dims[4], lf_error *error)
         volume *= dims[mu];
     }
     if (volume > (double)LF_MAX_VOLUME)
-        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; one process holds at most 2^28", dims[0],
-                      dims[1], dims[2], dims[3], volume);
+        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; the limit is 2^40", dims[0], dims[1], dims[2],
+                      dims[3], volume);
     return LF_OK;
 }

@@ -9,8 +9,17 @@
 /* A thread holds whole links, so the first bounds the memory that it needs. */
 enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 65536 };
 
-/* Site numbers fit 32 bits, and the digits of a sum over eight terms a site cannot overflow. */
-#define LF_MAX_VOLUME ((int64_t)1 << 28)
+/* On one rank site numbers fit 32 bits, and the digits of a sum over eight terms a site cannot overflow. */
+#define LF_MAX_LOCAL_VOLUME ((int64_t)1 << 28)
+#define LF_MAX_VOLUME ((int64_t)1 << 40)
+
+enum { LF_ALL_AXES = 15 };
+
+/* The letters of a set of axes, such as "zt". */
+typedef struct {
+    char text[5];
+} lf_axis_letters;
+lf_axis_letters lf_axes_name(int axes);
 
 /* One value of an enumeration: its name in specs, its tag in variant names, its symbol in templates. */
 typedef struct {

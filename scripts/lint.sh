@@ -11,9 +11,10 @@ sources '*.[ch]' | xargs clang-format --dry-run -Werror
 shellcheck scripts/*.sh .ci/run
 
 echo "clang-tidy"
+mpi=$("${MPICC:-mpicc}" -show | tr " " "\n" | sed -n "s/^-I/-isystem/p")
 # One file a run: clang-tidy 14 carries state from one to the next.
-# shellcheck disable=SC2086 # LANGUAGE holds several flags
-sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE -fno-caret-diagnostics
+# shellcheck disable=SC2086 # these hold several flags
+sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE $mpi -fno-caret-diagnostics
 
 echo "templates"
 rm -rf "$build/gen"

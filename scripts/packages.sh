@@ -22,6 +22,7 @@ for group; do
         need_program "${compiler%% *}" gcc
         need_header stdio.h libc6-dev
         need_header jansson.h libjansson-dev
+        [ "${MPI:-1}" = 0 ] || "${MPICC:-mpicc}" -show >/dev/null 2>&1 || missing="$missing libopenmpi-dev openmpi-bin"
         ;;
     test)
         need_header cmocka.h libcmocka-dev
@@ -38,6 +39,7 @@ done
 
 if [ "$action" = check ] || ! command -v apt-get >/dev/null 2>&1; then
     echo "latforge needs these packages (Debian's names):$missing" >&2
+    case $missing in *openmpi*) echo "'make MPI=0' builds for one process, without MPI." >&2 ;; esac
     [ "$action" = install ] || echo "Install them, or let 'make demo' or 'make test' do it." >&2
     exit 1
 fi

@@ -42,7 +42,8 @@ list_jobs() {
     done
     for source in tests/test_*.c; do
         case $2/${source%.c} in
-        */test_matrix | */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
+        */test_masks) echo "$1 $2/${source%.c} $coverage" ;;
+        */test_matrix | */test_mpi | */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
         *) echo "$1 $2/${source%.c}" ;;
         esac
     done

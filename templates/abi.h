@@ -16,22 +16,33 @@
 #define LF_SUM_BIAS 1107
 #define LF_SUM_NOT_FINITE 127
 
+/* An entry of a site list is an index within a parity, plus a flip of that parity, plus one of a link's
+ * directions from 1, or 0 for all four. */
+#define LF_LIST_DIRECTION (1U << 27)
+#define LF_LIST_FLIP (1U << 30)
+#define LF_LIST_GAP (~0U)
+
 /* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 or 16 bytes. */
 typedef struct {
-    int extent[4];
+    int extent[4];           /* of this rank's part */
+    int origin[4], whole[4]; /* its first site, and the whole lattice's extents */
+    int divided;             /* bit mu: sites beyond the part along mu are ghosts */
     unsigned span;  /* sites of one parity in a slice; without sums per slice, the lattice is one slice */
     unsigned tiles; /* to work on in a slice, over all parities */
     int first_parity, parities;
+    const unsigned *list;        /* the sites to work on, if not all in their order */
     unsigned long long *results; /* [slice][result][LF_SUM_WORDS] */
 } lf_geometry;
 
 typedef struct {
     /* Links: each direction's first byte. Spinors: the first byte, then the even and the odd sites' steps. */
     char *array[4];
+
     long long even, odd; /* bytes from there to each parity */
     long long stride;    /* bytes to the next group of reals, or to the next site where links are whole */
     double scale;
     double spatial, temporal; /* factors that the links carry in memory */
+    char *ghosts;             /* records as halo.h numbers them, in native order. The last member */
 } lf_view;
 
 #endif

@@ -2,11 +2,15 @@
 #include "abi.h"
 #include "target.h"
 
+/* A stencil with its extents built in, on a lattice that nothing divides. It pays for none of the rest. */
+#define LF_IS_WHOLE (LF_X && LF_STENCIL && !LF_DIVIDED)
+
 typedef struct {
-    int at[4];
+    int at[4];       /* within the rank's part. Its origin is even, so parities are the whole lattice's */
     unsigned number; /* lexicographic */
     unsigned index;  /* within the parity */
     int parity;
+    int outside; /* bit mu: a ghost, beyond the part along mu */
 } lf_site;
 
 LF_INLINE int lf_pick(int mu, int x, int y, int z, int t)
@@ -40,13 +44,35 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
     x.number = 2 * index + shift;
     x.index = index;
     x.parity = parity;
+    x.outside = 0;
     return x;
 }
 
-/* Signed count of the edges passed on the way `hop` sites along mu. Three hops can pass two edges. */
-LF_INLINE int lf_wraps(const lf_geometry *g, lf_site x, int mu, int hop)
+LF_INLINE int lf_is_divided(const lf_geometry *g, int mu)
 {
-    const int extent = lf_extent(g, mu), to = lf_coordinate(x, mu) + hop;
+    return LF_DIVIDED && ((LF_X ? LF_DIVIDED : g->divided) >> mu & 1);
+}
+
+/* The coordinate on the whole lattice. */
+LF_INLINE int lf_global_coordinate(const lf_geometry *g, lf_site x, int mu)
+{
+    const int at = (g->origin[mu] + x.at[mu]) % g->whole[mu];
+    return at < 0 ? at + g->whole[mu] : at;
+}
+
+LF_INLINE lf_word lf_global_number(const lf_geometry *g, lf_site x)
+{
+    lf_word number = 0;
+    LF_UNROLL_ALWAYS
+    for (int mu = 3; mu >= 0; mu--)
+        number = number * (unsigned)g->whole[mu] + (unsigned)lf_global_coordinate(g, x, mu);
+    return number;
+}
+
+/* Signed count of the edges passed on the way `hop` sites from `at`. Three hops can pass two edges. */
+LF_INLINE int lf_wraps(int at, int hop, int extent)
+{
+    const int to = at + hop;
     if (hop > 0)
         return (to >= extent) + (hop > extent && to >= 2 * extent);
     return -(to < 0) - (-hop > extent && to < -extent);
@@ -56,7 +82,9 @@ LF_INLINE int lf_wraps(const lf_geometry *g, lf_site x, int mu, int hop)
 LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
 {
     const int nx = lf_extent(g, 0), nxy = nx * lf_extent(g, 1), nxyz = nxy * lf_extent(g, 2);
-    const int moved = hop - lf_wraps(g, x, mu, hop) * lf_extent(g, mu);
+    const int at = lf_coordinate(x, mu), extent = lf_extent(g, mu), is_divided = lf_is_divided(g, mu);
+    const int moved = hop - (is_divided ? 0 : lf_wraps(at, hop, extent) * extent);
+    x.outside = (x.outside & ~(1 << mu)) | (is_divided && (unsigned)(at + hop) >= (unsigned)extent) << mu;
     x.at[0] += mu == 0 ? moved : 0;
     x.at[1] += mu == 1 ? moved : 0;
     x.at[2] += mu == 2 ? moved : 0;
@@ -70,7 +98,10 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
 /* Whether a hop takes the sign of the time boundary. */
 LF_INLINE int lf_crosses_time_boundary(const lf_geometry *g, lf_site x, int mu, int hop)
 {
-    return mu == 3 && (lf_wraps(g, x, mu, hop) & 1);
+    const int has_all_time = LF_X && LF_STENCIL && !(LF_DIVIDED >> 3);
+    const int wraps = has_all_time ? lf_wraps(x.at[3], hop, LF_T)
+                                   : lf_wraps(lf_global_coordinate(g, x, 3), hop, g->whole[3]);
+    return mu == 3 && (wraps & 1);
 }
 
 /* 1 where MILC's staggered phase is negative: (-1)^t, (-1)^(t+x), (-1)^(t+x+y), 1. */

@@ -14,6 +14,7 @@ typedef unsigned long long lf_word;
 #define LF_RARE __device__ __noinline__
 #define LF_MATH(name) name
 #define LF_DOUBLE_MATH(name) name
+#define LF_UNROLL_ALWAYS _Pragma("unroll")
 /* Unrolling keeps a site in registers. Past some size it cannot, and only costs compile time. */
 #if LF_RECORD_REALS <= 128
 #define LF_UNROLL _Pragma("unroll")
@@ -98,6 +99,7 @@ LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
 #define LF_UNROLL
 #endif
 #define LF_UNROLL_AXES
+#define LF_UNROLL_ALWAYS
 
 typedef struct {
     lf_word half[2];

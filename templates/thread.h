@@ -11,11 +11,13 @@ LF_INLINE int lf_is_maximum(int result)
 
 typedef struct {
     lf_site x;
-    int role;     /* which of the site's LF_ROLES threads this is */
-    int lane;     /* the site's place among the LF_LANES that are worked on together */
-    int phase;    /* their threads all finish one phase before any starts the next */
-    void *shared; /* their lf_shared, if the kernel has more than one phase */
-    void *held;   /* its own lf_held, which lasts from phase to phase, if the kernel defines LF_HOLDS */
+    unsigned slot; /* the site's place in the launch's list, or else its index */
+    int direction; /* the one link that the list names, or -1 */
+    int role;      /* which of the site's LF_ROLES threads this is */
+    int lane;      /* the site's place among the LF_LANES that are worked on together */
+    int phase;     /* their threads all finish one phase before any starts the next */
+    void *shared;  /* their lf_shared, if the kernel has more than one phase */
+    void *held;    /* its own lf_held, which lasts from phase to phase, if the kernel defines LF_HOLDS */
     lf_sum *sums;
 } lf_thread;
 
@@ -28,6 +30,19 @@ LF_INLINE int lf_thread_place(lf_thread *t, const lf_geometry *g, unsigned slice
 {
     const unsigned both = (unsigned)g->parities - 1, tile = unit / LF_PARTS;
     const unsigned offset = (tile >> both) * LF_TILE + unit % LF_PARTS * LF_LANES + (unsigned)t->lane;
-    t->x = lf_site_at(g, g->first_parity + (int)(tile & both), slice * g->span + offset);
-    return offset < g->span;
+    t->slot = slice * g->span + offset;
+    const int is_listed = !LF_IS_WHOLE && g->list;
+    const unsigned entry = !is_listed ? 0 : offset < g->span ? g->list[t->slot] : LF_LIST_GAP;
+    t->direction = (int)(entry % LF_LIST_FLIP / LF_LIST_DIRECTION) - 1;
+    t->x = lf_site_at(g, (g->first_parity + (int)(tile & both)) ^ (int)(entry / LF_LIST_FLIP & 1),
+                      is_listed ? entry % LF_LIST_DIRECTION : t->slot);
+    return offset < g->span && entry != LF_LIST_GAP;
+}
+
+/* The thread's site in a native field that follows the order of the launch's list. */
+LF_INLINE lf_site lf_slot_site(const lf_thread *t)
+{
+    lf_site x = t->x;
+    x.index = t->slot;
+    return x;
 }

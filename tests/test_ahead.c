@@ -126,12 +126,30 @@ DEFINE_TEST(precompiling_needs_no_gpu_and_is_done_once)
     expect_exit(latforge("precompile", spec, "--dims=4,4,4,4", "--arch=hopper"), 2, "sm_90");
 }
 
-static json_t *solve_with(const char *setting, const char *other, const char *file)
+static json_t *solve_with(const char *setting, const char *other, const char *file, const char *division)
 {
     return json_of(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")), "LATFORGE_TUNE=1", setting, other,
                        built("bin/latforge"), "solve", file, "--action=hisq", "--mass=0.05",
-                       "--probe=1,1,1,2", "--backend=cuda", "--json"),
+                       "--probe=1,1,1,2", division, "--backend=cuda", "--json"),
                    0);
+}
+
+static void expect_no_compiling(const char *file, const char *division)
+{
+    const json_t *ahead =
+        solve_with("LATFORGE_NVRTC=/no/such/nvrtc",
+                   text("LATFORGE_KERNEL_DIR=%s", temporary("build/kernels")), file, division);
+    expect_exit(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
+                    "CUDA_VISIBLE_DEVICES=", "OMP_NUM_THREADS=8", built("bin/latforge"), "precompile",
+                    "kernelspecs/solve.json", "kernelspecs/solve_divided.json", division, "--dims=4,6,2,8",
+                    text("--arch=sm_%d", context->device.arch)),
+                0, "builds were compiled");
+    const json_t *jit = solve_with("LATFORGE_JIT=1", "LATFORGE_KERNEL_DIR=/none", file, division);
+    expect_true(number_at(ahead, "kernels_compiled") == 0 && number_at(jit, "kernels_compiled") == 0 &&
+                number_at(jit, "kernels_tuned") > 0);
+    json_object_del(result_of(ahead, 0), "seconds");
+    json_object_del(result_of(jit, 0), "seconds");
+    expect_true(json_equal(result_of(ahead, 0), result_of(jit, 0)));
 }
 
 DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
@@ -140,19 +158,9 @@ DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
         skip();
     need_nvcc();
     const char *file = gauge_file(0.4);
-    make_kernels("kernelspecs/solve.json", context->device.arch);
-    const json_t *ahead = solve_with("LATFORGE_NVRTC=/no/such/nvrtc",
-                                     text("LATFORGE_KERNEL_DIR=%s", temporary("build/kernels")), file);
-    expect_exit(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
-                    "CUDA_VISIBLE_DEVICES=", "OMP_NUM_THREADS=8", built("bin/latforge"), "precompile",
-                    "kernelspecs/solve.json", "--dims=4,6,2,8", text("--arch=sm_%d", context->device.arch)),
-                0, "builds were compiled");
-    const json_t *jit = solve_with("LATFORGE_JIT=1", "LATFORGE_KERNEL_DIR=/none", file);
-    expect_true(number_at(ahead, "kernels_compiled") == 0 && number_at(jit, "kernels_compiled") == 0 &&
-                number_at(jit, "kernels_tuned") > 0);
-    json_object_del(result_of(ahead, 0), "seconds");
-    json_object_del(result_of(jit, 0), "seconds");
-    expect_true(json_equal(result_of(ahead, 0), result_of(jit, 0)));
+    make_kernels("kernelspecs/solve.json kernelspecs/solve_divided.json", context->device.arch);
+    expect_no_compiling(file, "--self-exchange=none");
+    expect_no_compiling(file, "--self-exchange=yt");
     expect_exit(run("LATFORGE_JIT=0", "LATFORGE_KERNEL_DIR=/none", built("bin/latforge"), "info", file,
                     "--backend=cuda"),
                 1, "make kernels");

@@ -1,4 +1,7 @@
-/* A context owns a device and every object made from it. Use one from a single thread at a time. */
+/* A context owns a device and every object made from it. Use one from a single thread at a time.
+ *
+ * With several ranks, a call that makes, reads or writes the values of a field is collective: all ranks make
+ * it, in the same order, and all get the same status and message. docs/ranks.md has the rules. */
 #ifndef LATFORGE_CONTEXT_H
 #define LATFORGE_CONTEXT_H
 
@@ -7,7 +10,6 @@
 LF_BEGIN_DECLS
 
 typedef struct lf_context lf_context;
-typedef struct lf_lattice lf_lattice;
 
 /* AUTO is CUDA where there is a GPU and HOST where there is none. A GPU that does not work is an error. */
 typedef enum { LF_BACKEND_AUTO, LF_BACKEND_CUDA, LF_BACKEND_HOST } lf_backend;
@@ -15,10 +17,22 @@ typedef enum { LF_BACKEND_AUTO, LF_BACKEND_CUDA, LF_BACKEND_HOST } lf_backend;
 /* DEFAULT is ON, unless LATFORGE_TUNE=0. */
 typedef enum { LF_TUNING_DEFAULT, LF_TUNING_ON, LF_TUNING_OFF } lf_tuning;
 
+/* How ghosts travel. STAGED copies them through pinned memory, and ZERO_COPY packs and unpacks them there.
+ * IPC copies between the GPUs of a node, and stages the rest. DIRECT gives MPI the device's own pointers,
+ * which on a GPU needs an MPI that says it is CUDA-aware. AUTO leaves the choice to the tuner. */
+typedef enum { LF_POLICY_AUTO, LF_STAGED, LF_ZERO_COPY, LF_IPC, LF_DIRECT } lf_policy;
+
+/* How a lattice is shared out. */
+typedef struct {
+    int grid[4];       /* ranks along each axis; chosen for the least surface if zero */
+    int self_exchange; /* bit mu: go through ghosts along mu even where one rank has all of it */
+    lf_policy policy;
+} lf_division;
+
 typedef struct {
     size_t size;
     lf_backend backend;
-    int device; /* CUDA device number */
+    int device; /* CUDA device number. The ranks of a node take the GPUs in turn from this one */
     lf_tuning tuning;
     const char *cache_dir; /* default: LATFORGE_CACHE_DIR, else the user's cache folder */
     /* Hears of trouble that is no error, such as a cache that cannot be written. */
@@ -28,6 +42,9 @@ typedef struct {
      * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else ../kernels from the library or program. */
     const char *kernel_dir;
     bool no_jit;
+    bool exact_device;    /* this rank takes `device` itself */
+    bool alone;           /* one process, whatever MPI is doing */
+    lf_division division; /* for lf_lattice_get(), and for files that are read */
 } lf_context_params;
 
 typedef struct {
@@ -41,13 +58,25 @@ typedef struct {
     size_t live_bytes;        /* device memory in use */
     size_t peak_bytes;        /* the most that it has been */
     size_t pooled_bytes;      /* freed, and kept for reuse */
+    int rank, ranks;
+    const lf_division *division; /* as the parameters gave it */
+    int64_t exchanges;           /* of one field's ghosts */
 } lf_context_info;
 
-/* `params` may be NULL. On failure *context still holds the message and must be destroyed. */
+/* Joins all ranks of MPI_COMM_WORLD, if MPI is initialised or a launcher such as mpirun started several; it
+ * then initialises MPI if need be, and in that case finalises it at exit. <latforge/mpi.h> takes any
+ * communicator. `params` may be NULL. On failure *context still holds the message and must be destroyed. */
 LF_API lf_status lf_context_create(const lf_context_params *params, lf_context **context);
 
-/* Waits for the device, then frees the context and everything made from it. NULL is allowed. */
+/* Waits for the device and the other ranks, then frees the context and everything made from it. Ranks that
+ * are in another call get LF_ERR_RANKS from it. NULL is allowed. */
 LF_API void lf_context_destroy(lf_context *context);
+
+/* This process's rank among those that lf_context_create() would join, initialising MPI as that does. */
+LF_API int lf_world_rank(void);
+
+/* Collective. `all` receives the `bytes` of each rank's `mine`, in order of rank. */
+LF_API lf_status lf_context_gather(lf_context *context, const void *mine, void *all, size_t bytes);
 
 /* The message of the latest failure. */
 LF_API const char *lf_context_error(const lf_context *context);
@@ -66,11 +95,6 @@ LF_API lf_status lf_context_trim(lf_context *context);
 
 /* Times a large copy within the device's memory, in GB/s read plus written. */
 LF_API lf_status lf_context_copy_rate(lf_context *context, double *gbs);
-
-/* The lattice of these extents, which must be even. It lives as long as the context. */
-LF_API lf_status lf_lattice_get(lf_context *context, const int dims[4], lf_lattice **lattice);
-LF_API const int *lf_lattice_dims(const lf_lattice *lattice);
-LF_API int64_t lf_lattice_volume(const lf_lattice *lattice);
 
 LF_END_DECLS
 #endif

@@ -2,7 +2,7 @@
 #ifndef LATFORGE_FIELD_H
 #define LATFORGE_FIELD_H
 
-#include <latforge/context.h>
+#include <latforge/lattice.h>
 
 LF_BEGIN_DECLS
 
@@ -111,7 +111,8 @@ LF_API lf_lattice *lf_field_lattice(const lf_field *field);
 /* One line about the field, cut to fit. Returns `text`. */
 LF_API const char *lf_field_print(const lf_field *field, char *text, size_t size);
 
-/* The start of one of the field's arrays, or NULL if it has no such array. */
+/* The start of one of the field's arrays, or NULL if it has no such array. Writes through it cannot be seen,
+ * so from then on, as for a wrapped field, every stencil exchanges the field's ghosts afresh. */
 LF_API void *lf_field_data(const lf_field *field, int array);
 
 /* The norms of one parity of fixed-point spinors: for each site, the value of the integer 1. NULL where there
@@ -121,12 +122,13 @@ LF_API float *lf_field_norms(const lf_field *field, lf_parity parity);
 /* Queued on the context's stream. Compressed links cannot be zero and are refused. */
 LF_API lf_status lf_field_zero(lf_field *field);
 
-/* Assigns, converting between formats and locations, on the parities that both fields have. Links that the
- * format of `to` cannot hold are refused with LF_ERR_NUMERIC, and `to` is left as it was. A copy within the
- * device is queued on the context's stream; any other waits for all streams and is complete on return. */
+/* Assigns, converting between formats and locations, on the parities that both fields have. One may be on an
+ * extension of the other's lattice. Links that the format of `to` cannot hold are refused with
+ * LF_ERR_NUMERIC, and `to` is left as it was. A copy within the device is queued on the context's stream; any
+ * other waits for all streams and is complete on return. */
 LF_API lf_status lf_field_copy(lf_field *to, const lf_field *from);
 
-/* Host arrays hold the field's sites in lexicographic order (x fastest), a site being
+/* Host arrays hold the rank's sites in lexicographic order (x fastest), a site being
  * [spin][colour][re, im] or [direction][row][column][re, im], and a set's members one after another.
  * `count` must equal lf_field_reals(). */
 LF_API size_t lf_field_reals(const lf_field *field);

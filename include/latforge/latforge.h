@@ -1,4 +1,5 @@
-/* latforge: lattice-QCD kernels, generated and compiled on demand. This header includes the whole API.
+/* latforge: lattice-QCD kernels, generated and compiled on demand. This header includes all but
+ * <latforge/mpi.h>.
  *
  * Extents and positions are always x, y, z, t. A parameter struct starts with `size`, which the caller sets
  * to its sizeof; a member left zero takes its default, so the structs can grow. */
@@ -8,8 +9,10 @@
 #include <latforge/blas.h>
 #include <latforge/context.h>
 #include <latforge/field.h>
+#include <latforge/ghosts.h>
 #include <latforge/io.h>
 #include <latforge/kernel.h>
+#include <latforge/lattice.h>
 #include <latforge/links.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>

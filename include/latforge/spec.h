@@ -52,6 +52,7 @@ typedef struct {
     bool reads, writes;
     lf_sites sites;
     int reach;        /* the furthest hop at which the field is read */
+    bool corners;     /* it is also read off the axes, up to that far along each */
     int64_t low, top; /* the range of an integer */
     bool is_maximum;  /* the result is a maximum rather than a sum */
 } lf_parameter;
@@ -62,6 +63,7 @@ typedef struct {
     char kernel[LF_NAME_SIZE];
     int nc, ns;
     int dims[4];      /* zero unless fixed in the source */
+    int divided;      /* bit mu: it reads ghosts along mu. A handle follows its lattice, whatever this says */
     lf_parity parity; /* where it runs unless a launch says otherwise */
     bool per_slice;   /* each result is an array over time slices */
     int parameter_count;
@@ -85,10 +87,11 @@ LF_API lf_status lf_variant_source(lf_context *context, const lf_variant *varian
 /* Compiles every form of the variant with NVRTC for `arch`, such as "sm_90". */
 LF_API lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, const char *arch);
 
-/* Fills the context's disk cache with every build of the variant that a GPU of `arch` may ask for on a
- * lattice of `dims`, tuning included. It needs NVRTC, of the version that the job will find, but no GPU. */
-LF_API lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant, const int dims[4],
-                                       const char *arch);
+/* Fills the context's disk cache with every build of the variant that a GPU of `arch` may ask for, tuning
+ * included, in a job with that lattice; a zero grid is one rank. It needs NVRTC, of the version that the job
+ * will find, but no GPU. */
+LF_API lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant,
+                                       const lf_lattice_params *lattice, const char *arch);
 
 /* A growing list of distinct variants. An addition that fails adds nothing. */
 typedef struct lf_variants lf_variants;

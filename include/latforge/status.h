@@ -30,7 +30,9 @@ typedef enum {
     LF_ERR_COMPILE,     /* generated source did not compile or load */
     LF_ERR_DEVICE,      /* the CUDA driver reported a fault */
     LF_ERR_NUMERIC,     /* a field holds values that the operation cannot take */
-    LF_ERR_CONVERGENCE  /* a solver stopped short of its tolerance */
+    LF_ERR_CONVERGENCE, /* a solver stopped short of its tolerance */
+    LF_ERR_STATE,       /* a step came out of order */
+    LF_ERR_RANKS        /* MPI failed, or the ranks are not making the same calls */
 } lf_status;
 
 LF_API const char *lf_status_text(lf_status status);

@@ -13,6 +13,7 @@ typedef struct {
     void *state;
     char name[128];
     int processors;   /* multiprocessors, or OpenMP threads */
+    int host_threads; /* for copies on the CPU */
     int max_block;    /* 0 where there are no blocks */
     int max_shared;   /* bytes a block */
     int unit_shared;  /* bytes a multiprocessor */
@@ -33,11 +34,16 @@ typedef struct {
     bool reversed;
 } lf_launch_shape;
 
+typedef struct {
+    char bytes[64];
+} lf_shared_handle;
+
 /* A failure leaves its message in the device's error. Streams and events are the backend's own handles. */
 struct lf_backend_table {
     lf_backend kind;
     const char *name;
-    lf_status (*open)(lf_device *device, int number);
+    /* The device `turn` places after `number`, going round.  */
+    lf_status (*open)(lf_device *device, int number, int turn);
     void (*close)(lf_device *device);
 
     /* `pinned` is host memory that the device copies to quickly. */
@@ -49,14 +55,21 @@ struct lf_backend_table {
     /* Either side may be pinned. */
     lf_status (*copy)(lf_device *device, void *to, const void *from, size_t bytes, void *stream);
 
-    lf_status (*stream_create)(lf_device *device, void **stream);
+    /* Lets another process of the node map an allocation. NULL where that cannot be done. */
+    lf_status (*share)(lf_device *device, void *memory, lf_shared_handle *handle);
+    lf_status (*map)(lf_device *device, const lf_shared_handle *handle, void **memory);
+    void (*unmap)(lf_device *device, void *memory);
+
+    /* The blocks of an urgent stream go ahead of those that are waiting. */
+    lf_status (*stream_create)(lf_device *device, bool urgent, void **stream);
     void (*stream_destroy)(lf_device *device, void *stream);
     /* A NULL stream waits for all. */
     lf_status (*wait)(lf_device *device, void *stream);
-    lf_status (*event_create)(lf_device *device, void **event);
+    lf_status (*event_create)(lf_device *device, bool timed, void **event);
     void (*event_destroy)(lf_device *device, void *event);
     lf_status (*event_record)(lf_device *device, void *event, void *stream);
     lf_status (*event_precede)(lf_device *device, void *event, void *stream);
+    lf_status (*event_wait)(lf_device *device, void *event);
     lf_status (*event_seconds)(lf_device *device, void *start, void *stop, double *seconds);
 
     /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
@@ -74,6 +87,9 @@ extern const lf_backend_table lf_cuda_backend, lf_host_backend;
 
 /* Whether this machine has a GPU at all, working or not. */
 bool lf_cuda_present(void);
+
+/* The OpenMP threads for one of `sharers` ranks of a node. */
+int lf_host_threads(int sharers);
 
 /* A monotonic clock. */
 double lf_seconds_now(void);

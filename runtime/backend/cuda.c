@@ -64,7 +64,7 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 
-static lf_status cuda_open(lf_device *device, int number)
+static lf_status cuda_open(lf_device *device, int number, int turn)
 {
     cuda_state *s = device->state = calloc(1, sizeof *s);
     if (!s)
@@ -77,7 +77,8 @@ static lf_status cuda_open(lf_device *device, int number)
     if (number < 0 || number >= count)
         return LF_FAIL(device->error, LF_ERR_UNAVAILABLE, "no GPU number %d: the CUDA driver sees %d", number,
                        count);
-    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, number), "cuDeviceGet", device->error));
+    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, (number + turn) % count), "cuDeviceGet",
+                         device->error));
     LF_TRY(lf_cuda_check(driver, driver->cuDevicePrimaryCtxRetain(&s->context, s->device), "opening the GPU",
                          device->error));
     return read_properties(device, s);
@@ -136,9 +137,24 @@ static lf_status cuda_copy(lf_device *device, void *to, const void *from, size_t
     return CALL(device, cuMemcpyAsync, to, from, bytes, stream);
 }
 
-static lf_status cuda_stream_create(lf_device *device, void **stream)
+static lf_status cuda_share(lf_device *device, void *memory, lf_shared_handle *handle)
 {
-    return CALL(device, cuStreamCreate, stream, CU_STREAM_NON_BLOCKING);
+    return CALL(device, cuIpcGetMemHandle, handle, memory);
+}
+
+static lf_status cuda_map(lf_device *device, const lf_shared_handle *handle, void **memory)
+{
+    return CALL(device, cuIpcOpenMemHandle, memory, *handle, CU_IPC_ENABLE_PEERS);
+}
+
+static void cuda_unmap(lf_device *device, void *memory)
+{
+    RUN(device, cuIpcCloseMemHandle, memory);
+}
+
+static lf_status cuda_stream_create(lf_device *device, bool urgent, void **stream)
+{
+    return CALL(device, cuStreamCreateWithPriority, stream, CU_STREAM_NON_BLOCKING, urgent ? -1 : 0);
 }
 
 static void cuda_stream_destroy(lf_device *device, void *stream)
@@ -151,9 +167,9 @@ static lf_status cuda_wait(lf_device *device, void *stream)
     return stream ? CALL(device, cuStreamSynchronize, stream) : CALL(device, cuCtxSynchronize, );
 }
 
-static lf_status cuda_event_create(lf_device *device, void **event)
+static lf_status cuda_event_create(lf_device *device, bool timed, void **event)
 {
-    return CALL(device, cuEventCreate, event, 0);
+    return CALL(device, cuEventCreate, event, timed ? 0 : CU_EVENT_NOT_TIMED);
 }
 
 static void cuda_event_destroy(lf_device *device, void *event)
@@ -171,11 +187,16 @@ static lf_status cuda_event_precede(lf_device *device, void *event, void *stream
     return CALL(device, cuStreamWaitEvent, stream, event, 0);
 }
 
+static lf_status cuda_event_wait(lf_device *device, void *event)
+{
+    return CALL(device, cuEventSynchronize, event);
+}
+
 static lf_status cuda_event_seconds(lf_device *device, void *start, void *stop, double *seconds)
 {
     float milliseconds = 0;
-    LF_TRY(CALL(device, cuEventSynchronize, start));
-    LF_TRY(CALL(device, cuEventSynchronize, stop));
+    LF_TRY(cuda_event_wait(device, start));
+    LF_TRY(cuda_event_wait(device, stop));
     LF_TRY(CALL(device, cuEventElapsedTime, &milliseconds, start, stop));
     *seconds = 1e-3 * milliseconds;
     return LF_OK;
@@ -234,6 +255,9 @@ const lf_backend_table lf_cuda_backend = {
     .can_hold = cuda_can_hold,
     .fill = cuda_fill,
     .copy = cuda_copy,
+    .share = cuda_share,
+    .map = cuda_map,
+    .unmap = cuda_unmap,
     .stream_create = cuda_stream_create,
     .stream_destroy = cuda_stream_destroy,
     .wait = cuda_wait,
@@ -241,6 +265,7 @@ const lf_backend_table lf_cuda_backend = {
     .event_destroy = cuda_event_destroy,
     .event_record = cuda_event_record,
     .event_precede = cuda_event_precede,
+    .event_wait = cuda_event_wait,
     .event_seconds = cuda_event_seconds,
     .toolchain = cuda_toolchain,
     .compile = cuda_compile,

@@ -3,10 +3,11 @@
 #ifndef LF_BACKEND_CUDA_DRIVER_H
 #define LF_BACKEND_CUDA_DRIVER_H
 
-#include "generator/error.h"
+#include "runtime/backend/backend.h"
 
 enum { CU_OUT_OF_MEMORY = 2, CU_STUB_LIBRARY = 34, CU_NO_DEVICE = 100 };
 enum { CU_POINTER_MEMORY_TYPE = 2, CU_POINTER_IS_MANAGED = 8, CU_MEMORY_DEVICE = 2 };
+enum { CU_EVENT_NOT_TIMED = 2, CU_IPC_ENABLE_PEERS = 1 };
 enum { CU_STREAM_NON_BLOCKING = 1, CU_FUNCTION_SHARED_BYTES = 1 };
 enum {
     CU_DEVICE_BLOCK_THREADS = 1,
@@ -37,7 +38,10 @@ enum {
     X(cuPointerGetAttributes, "", unsigned, int *, void **, const void *)                                    \
     X(cuMemsetD8Async, "", void *, unsigned char, size_t, void *)                                            \
     X(cuMemcpyAsync, "", void *, const void *, size_t, void *)                                               \
-    X(cuStreamCreate, "", void **, unsigned)                                                                 \
+    X(cuIpcGetMemHandle, "", lf_shared_handle *, void *)                                                     \
+    X(cuIpcOpenMemHandle, "_v2", void **, lf_shared_handle, unsigned)                                        \
+    X(cuIpcCloseMemHandle, "", void *)                                                                       \
+    X(cuStreamCreateWithPriority, "", void **, unsigned, int)                                                \
     X(cuStreamDestroy, "_v2", void *)                                                                        \
     X(cuStreamSynchronize, "", void *)                                                                       \
     X(cuStreamWaitEvent, "", void *, void *, unsigned)                                                       \

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
 
@@ -19,13 +20,20 @@ double lf_seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static lf_status host_open(lf_device *device, int number)
+int lf_host_threads(int sharers)
 {
-    (void)number;
     int threads = 0;
 #pragma omp parallel reduction(+ : threads)
     threads++;
-    device->processors = threads;
+    /* Ranks that are not bound would each take every core, and spin against each other. */
+    const int share = (int)(sysconf(_SC_NPROCESSORS_ONLN) / sharers);
+    return sharers == 1 || threads <= share || getenv("OMP_NUM_THREADS") ? threads : share > 1 ? share : 1;
+}
+
+static lf_status host_open(lf_device *device, int number, int turn)
+{
+    (void)number, (void)turn;
+    const int threads = device->processors = device->host_threads;
     snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
     return LF_OK;
 }
@@ -65,7 +73,7 @@ static lf_status host_fill(lf_device *device, void *memory, int byte, size_t byt
 static lf_status host_copy(lf_device *device, void *to, const void *from, size_t bytes, void *stream)
 {
     (void)device, (void)stream;
-#pragma omp parallel for schedule(static) if (bytes > COPY_PIECE)
+#pragma omp parallel for schedule(static) num_threads(device->host_threads) if (bytes > COPY_PIECE)
     for (size_t done = 0; done < bytes; done += COPY_PIECE)
         memcpy((char *)to + done, (const char *)from + done,
                bytes - done < COPY_PIECE ? bytes - done : COPY_PIECE);
@@ -73,8 +81,9 @@ static lf_status host_copy(lf_device *device, void *to, const void *from, size_t
 }
 
 /* An event is the time of its recording. A stream needs no state, but is made the same way to be unique. */
-static lf_status host_handle_create(lf_device *device, void **handle)
+static lf_status host_handle_create(lf_device *device, bool special, void **handle)
 {
+    (void)special;
     *handle = calloc(1, sizeof(double));
     return *handle ? LF_OK : LF_NO_MEMORY(device->error);
 }
@@ -176,6 +185,7 @@ const lf_backend_table lf_host_backend = {
     .event_destroy = host_handle_destroy,
     .event_record = host_event_record,
     .event_precede = host_event_precede,
+    .event_wait = host_wait,
     .event_seconds = host_event_seconds,
     .toolchain = host_toolchain,
     .compile = host_compile,

@@ -95,6 +95,11 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
     if (!lf_storage_equal(&field->params, &p->field))
         return LF_REFUSE(context, "the field \"%s\" holds %s, but this variant takes %s", p->name,
                          lf_storage_describe(&field->params).text, lf_storage_describe(&p->field).text);
+    for (int mu = 0; mu < 4; mu++)
+        if (field->lattice->part.halo[mu] && field->lattice->part.halo[mu] < p->reach)
+            return LF_REFUSE(context,
+                             "the field \"%s\" is read %d sites away, but its halo along %c is %d deep",
+                             p->name, p->reach, "xyzt"[mu], field -> lattice -> part.halo[mu]);
     const int lacking = (int)(lf_parameter_parity(p, parity) & ~field->params.parity);
     if (lacking)
         return LF_REFUSE(context, "the field \"%s\" has no %s sites", p->name,
@@ -135,16 +140,33 @@ static lf_status check_aliases(const lf_call *call, lf_context *context, const l
     return LF_OK;
 }
 
+void lf_call_select(lf_call *call, lf_site_list sites)
+{
+    lf_geometry *g = &call->packed.geometry;
+    g->list = sites.entries;
+    g->span = sites.count / call->slices;
+    g->tiles = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
+}
+
 static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parity)
 {
-    const lf_lattice *lattice = kernel->lattice;
+    const lf_part *part = &kernel->lattice->part;
     lf_geometry *g = &call->packed.geometry;
-    call->slices = kernel->asked.variant.per_slice ? (unsigned)lattice->dims[3] : 1;
-    memcpy(g->extent, lattice->dims, sizeof g->extent);
-    g->span = (unsigned)(lattice->volume / 2 / call->slices);
+    call->slices = kernel->asked.variant.per_slice ? (unsigned)(part->extent[3] - 2 * part->halo[3]) : 1;
+    memcpy(g->extent, part->extent, sizeof g->extent);
+    memcpy(g->origin, part->origin, sizeof g->origin);
+    memcpy(g->whole, kernel->lattice->shape.dims, sizeof g->whole);
+    g->divided = part->divided;
+    call->parity = parity;
     g->first_parity = parity == LF_ODD;
     g->parities = lf_parity_count(parity);
-    g->tiles = (g->span + LF_TILE - 1) / LF_TILE * (unsigned)g->parities;
+    lf_call_select(call, (lf_site_list){NULL, (unsigned)(part->sites / 2)});
+}
+
+void lf_call_set_ghosts(lf_call *call, int slot, char *ghosts)
+{
+    memcpy(call->packed.rest + (size_t)slot * sizeof(lf_view) + offsetof(lf_view, ghosts), &ghosts,
+           sizeof ghosts);
 }
 
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, const lf_field *stand_in)
@@ -152,7 +174,7 @@ void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *fi
     const lf_view view = lf_field_view(stand_in);
     for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++)
         if (call->by_slot[i].as.field == field)
-            memcpy(call->packed.rest + (size_t)i * sizeof view, &view, sizeof view);
+            memcpy(call->packed.rest + (size_t)i * sizeof view, &view, offsetof(lf_view, ghosts));
 }
 
 lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args)

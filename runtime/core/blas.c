@@ -39,7 +39,7 @@ static lf_status check_members_apart(const lf_kernel *kernel, lf_parity parity, 
 
 static lf_status launch_member(lf_kernel *kernel, lf_parity parity, const lf_arg *args, int member)
 {
-    const size_t values = kernel->asked.variant.per_slice ? (size_t)kernel->lattice->dims[3] : 1;
+    const size_t values = kernel->asked.variant.per_slice ? (size_t)kernel->lattice->shape.dims[3] : 1;
     lf_field members[LF_MAX_FIELDS], *next = members;
     lf_arg shifted[LF_MAX_PARAMETERS + 1], *arg = shifted;
     for (; (*arg = *args).kind != LF_ARG_END; arg++, args++)
@@ -70,11 +70,13 @@ static lf_status run(const char *expression, const char *options, lf_parity pari
 
 lf_status lf_blas(const char *expression, lf_parity parity, const lf_arg *args)
 {
+    LF_COLLECTIVE(lf_field_context(lf_args_first_field(args)), lf_blas(expression, parity, args));
     return run(expression, NULL, parity, args);
 }
 
 lf_status lf_blas_slices(const char *expression, lf_parity parity, const lf_arg *args)
 {
+    LF_COLLECTIVE(lf_field_context(lf_args_first_field(args)), lf_blas_slices(expression, parity, args));
     return run(expression, "slices", parity, args);
 }
 

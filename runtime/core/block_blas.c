@@ -120,6 +120,7 @@ static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *c
     const lf_field *any = x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL;
     LF_NEED_HANDLE(any);
     b.context = any->owned.context;
+    LF_COLLECTIVE(b.context, run_block(b, x, x_count, y, y_count));
     LF_NEED(b.context, x);
     LF_NEED(b.context, y);
     if (!b.a && !b.dots)

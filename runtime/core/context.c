@@ -24,6 +24,8 @@ const char *lf_status_text(lf_status status)
         [LF_ERR_DEVICE] = "device fault",
         [LF_ERR_NUMERIC] = "unsuitable values",
         [LF_ERR_CONVERGENCE] = "no convergence",
+        [LF_ERR_STATE] = "step out of order",
+        [LF_ERR_RANKS] = "fault between ranks",
     };
     return (unsigned)status < LF_COUNT(texts) ? texts[status] : "unknown status";
 }
@@ -102,9 +104,8 @@ static lf_status read_environment(lf_context *c)
     return lf_text_check(&c->kernel_dir, &c->error);
 }
 
-static lf_status open_context(lf_context *c, const lf_context_params *params)
+static lf_status open_context(lf_context *c)
 {
-    LF_TRY(lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params"));
     LF_TRY(read_environment(c));
     const lf_backend wanted = c->params.backend;
     if ((unsigned)wanted > LF_BACKEND_HOST)
@@ -113,18 +114,29 @@ static lf_status open_context(lf_context *c, const lf_context_params *params)
     c->device = (lf_device){.table = on_gpu ? &lf_cuda_backend : &lf_host_backend, .error = &c->error};
     c->info.backend = c->device.table->kind;
     c->info.backend_name = c->device.table->name;
-    if (LF_DEVICE(c, open, c->params.device))
+    int place, sharers;
+    lf_job_node(c, &place, &sharers);
+    c->device.host_threads = lf_host_threads(sharers);
+    if (LF_DEVICE(c, open, c->params.device, c->params.exact_device ? 0 : place))
         return LF_FAIL(&c->error, LF_ERR_UNAVAILABLE, "%s; the host backend runs the same kernels on the CPU",
                        c->error.message);
-    LF_TRY(LF_DEVICE(c, stream_create, &c->stream));
+    LF_TRY(LF_DEVICE(c, stream_create, false, &c->stream));
     lf_error why;
     if (!lf_cache_open(&c->cache, c->params.cache_dir, &why))
         lf_context_warn(c, why.message);
     c->is_open = true;
-    return LF_OK;
+    const int kind[] = {(int)c->info.backend, c->device.arch, (int)c->params.tuning, c->params.no_jit};
+    return lf_job_meet(
+        c, lf_subject_of("their backend, GPU architecture, tuning or use of the JIT", kind, sizeof kind),
+        NULL);
 }
 
 lf_status lf_context_create(const lf_context_params *params, lf_context **context)
+{
+    return lf_context_make(NULL, params, context);
+}
+
+lf_status lf_context_make(const void *communicator, const lf_context_params *params, lf_context **context)
 {
     LF_NEED_HANDLE(context);
     lf_context *c = *context = calloc(1, sizeof *c);
@@ -132,8 +144,18 @@ lf_status lf_context_create(const lf_context_params *params, lf_context **contex
         return LF_ERR_MEMORY;
     c->objects.older = c->objects.newer = &c->objects;
     c->cache.folder = -1;
-    c->info = (lf_context_info){.backend_name = "", .device_name = c->device.name};
-    return open_context(c, params);
+    c->info = (lf_context_info){
+        .backend_name = "", .device_name = c->device.name, .ranks = 1, .division = &c->params.division};
+    /* Even a rank whose parameters are bad joins, to tell the others. */
+    lf_status status = lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params");
+    LF_TRY(lf_job_join(c, communicator));
+    const bool has_company = lf_job_enter(c, "lf_context_create");
+    if (!status)
+        status = open_context(c);
+    if (has_company)
+        status = lf_job_exit(c, status);
+    c->is_ready = !status;
+    return status;
 }
 
 void lf_context_destroy(lf_context *context)
@@ -144,21 +166,19 @@ void lf_context_destroy(lf_context *context)
         LF_DEVICE(context, wait, NULL);
     while (context->objects.newer != &context->objects)
         lf_owned_destroy(context->objects.newer); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the ring */
-    for (lf_lattice *lattice = context->lattices, *next; lattice; lattice = next) {
-        next = lattice->next;
-        lf_kernels_free(lattice);
-        lf_memos_free(lattice);
-        free(lattice);
-    }
+    lf_lattices_free(context);
+    lf_job_leave(context);
     if (context->is_open) {
         lf_programs_free(context);
         lf_results_free(context);
         lf_staging_free(context);
-        lf_context_trim(context);
+        lf_pool_empty(context);
         LF_DEVICE(context, stream_destroy, context->stream);
     }
     if (context->device.table)
         context->device.table->close(&context->device);
+    if (context->cpu)
+        context->cpu->job = NULL; /* it was borrowed */
     lf_context_destroy(context->cpu);
     lf_text_free(&context->kernel_dir);
     lf_cache_close(&context->cache);
@@ -178,7 +198,7 @@ const lf_context_info *lf_context_describe(const lf_context *context)
 /* The message of the failed creation stays. */
 lf_status lf_context_ready(lf_context *context)
 {
-    return context && context->is_open ? LF_OK : LF_ERR_ARGUMENT;
+    return context && context->is_ready ? LF_OK : LF_ERR_ARGUMENT;
 }
 
 lf_status lf_context_wait(lf_context *context)
@@ -206,7 +226,7 @@ void *lf_owned_create(lf_context *context, size_t size, void (*finish)(lf_owned 
 void lf_owned_destroy(void *object)
 {
     lf_owned *owned = object;
-    if (!owned)
+    if (!owned || !owned->finish)
         return;
     owned->finish(owned);
     owned->older->newer = owned->newer;

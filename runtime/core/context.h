@@ -20,13 +20,23 @@ struct lf_stream {
     void *handle;
 };
 
+/* All that tells one lattice from another. */
+typedef struct {
+    int dims[4], halo[4];
+    lf_division division;
+} lf_shape;
+
 struct lf_lattice {
     lf_context *context;
     lf_lattice *next;
-    int dims[4];
+    lf_shape shape;
     int64_t volume;
+    lf_part part;
+    lf_lattice *base; /* the one that it extends, or itself */
     lf_kernel *kernels;
     struct lf_memo *memos;
+    struct lf_split *splits;
+    struct lf_exchanges *exchanges;
 };
 
 struct lf_context {
@@ -34,7 +44,10 @@ struct lf_context {
     lf_context_info info;
     lf_context_params params;
     lf_device device;
-    bool is_open;
+    bool is_open;       /* it has a device and a stream to release */
+    bool is_ready;      /* and so have all other ranks */
+    struct lf_job *job; /* NULL with one rank */
+    struct lf_zone *zones;
     void *stream;
     lf_cache cache;
     lf_owned objects; /* the head of a ring */
@@ -65,6 +78,22 @@ struct lf_context {
 #define LF_NEED(context, pointer)                                                                            \
     if (!(pointer))                                                                                          \
     return LF_REFUSE(context, "%s: %s is NULL", __func__, #pointer)
+
+/* `communicator` is as in lf_job_join(). */
+lf_status lf_context_make(const void *communicator, const lf_context_params *params, lf_context **context);
+
+/* lattice.c. The first is local, and takes a shape that is known to be good; the second makes no lattice. */
+lf_status lf_lattice_intern(lf_context *context, const lf_shape *shape, lf_lattice **lattice);
+lf_status lf_lattice_outline(lf_context *context, const lf_lattice_params *params, int ranks,
+                             lf_lattice *outline);
+void lf_lattices_free(lf_context *context);
+/* Refuses an extended lattice, naming the calling function. */
+lf_status lf_lattice_expect_plain(const lf_lattice *lattice, const char *caller);
+
+static inline lf_context *lf_lattice_context(const lf_lattice *lattice)
+{
+    return lattice ? lattice->context : NULL;
+}
 
 /* LF_OK unless the context is NULL or failed to be created. */
 lf_status lf_context_ready(lf_context *context);

@@ -7,10 +7,7 @@
 
 static void finish_field(lf_owned *object)
 {
-    const lf_field *field = (lf_field *)object;
-    if (!field->block)
-        lf_context_wait(object->context);
-    lf_block_release(object->context, field->block);
+    lf_block_release(object->context, ((lf_field *)object)->block);
 }
 
 static void fill_defaults(lf_field_params *p)
@@ -105,6 +102,7 @@ static lf_status fill_block(lf_context *context, const lf_block *block, lf_conte
 
 lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
 {
+    LF_COLLECTIVE(lf_lattice_context(lattice), lf_field_create(lattice, params, field));
     LF_NEED_HANDLE(lattice);
     lf_context *context = lattice->context;
     LF_NEED(context, field);
@@ -138,6 +136,7 @@ lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf
 
 lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf_field **field)
 {
+    LF_COLLECTIVE(lf_field_context(from), lf_field_clone(from, params, field));
     LF_NEED_HANDLE(from);
     LF_NEED(from->owned.context, field);
     lf_field_params p;
@@ -183,6 +182,7 @@ static lf_status check_array(const lf_field *f, const void *array)
 lf_status lf_field_wrap(lf_lattice *lattice, const lf_field_params *params, void *const *arrays, size_t bytes,
                         lf_field **field)
 {
+    LF_COLLECTIVE(lf_lattice_context(lattice), lf_field_wrap(lattice, params, arrays, bytes, field));
     LF_NEED_HANDLE(lattice);
     LF_NEED(lattice->context, arrays);
     LF_NEED(lattice->context, field);
@@ -196,7 +196,10 @@ lf_status lf_field_wrap(lf_lattice *lattice, const lf_field_params *params, void
         LF_TRY(check_array(&f, arrays[i]));
         f.arrays[i] = arrays[i];
     }
-    return adopt(&f, field);
+    LF_TRY(lf_block_foreign(lattice->context, &f.block));
+    const lf_status status = adopt(&f, field);
+    lf_block_release(lattice->context, f.block);
+    return status;
 }
 
 lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **view)
@@ -242,21 +245,23 @@ const char *lf_field_print(const lf_field *field, char *text, size_t size)
     if (!text || !field)
         return "no field";
     const lf_field_params *p = &field->params;
-    const int *d = field->lattice->dims;
+    const int *d = field->lattice->shape.dims;
     snprintf(text, size, "%s; %d x %s sites of %dx%dx%dx%d; %zu bytes of %s %s memory",
              lf_storage_describe(p).text, p->count,
              p->parity == LF_BOTH ? "all" : lf_vocabulary_name(&lf_parities, p->parity), d[0], d[1], d[2],
              d[3],
              lf_field_region(field, 0, p->parity).bytes * (size_t)p->count * (size_t)field->layout.arrays,
-             field->block ? "its own" : "the caller's", p->location == LF_ON_HOST ? "host" : "device");
+             !field->block->is_foreign ? "its own" : "the caller's",
+             p->location == LF_ON_HOST ? "host" : "device");
     return text;
 }
 
 void *lf_field_data(const lf_field *field, int array)
 {
-    return field && array >= 0 && array < field->layout.arrays
-               ? lf_field_region(field, array, field->params.parity).start
-               : NULL;
+    if (!field || array < 0 || array >= field->layout.arrays)
+        return NULL;
+    field->block->is_exposed = true;
+    return lf_field_region(field, array, field->params.parity).start;
 }
 
 float *lf_field_norms(const lf_field *field, lf_parity parity)
@@ -264,6 +269,7 @@ float *lf_field_norms(const lf_field *field, lf_parity parity)
     if (!field || field->params.kind != LF_SPINOR || (parity != LF_EVEN && parity != LF_ODD) ||
         !(parity & field->params.parity))
         return NULL;
+    field->block->is_exposed = true;
     return (float *)lf_field_view(field).array[1 + (parity == LF_ODD)];
 }
 
@@ -272,7 +278,8 @@ size_t lf_field_reals(const lf_field *field)
     if (!field)
         return 0;
     const lf_field_params *p = &field->params;
-    return (size_t)field->lattice->volume / 2 * (size_t)(lf_parity_count(p->parity) * lf_record_reals(p)) *
+    return (size_t)field->lattice->part.sites / 2 *
+           (size_t)(lf_parity_count(p->parity) * lf_record_reals(p)) *
            (size_t)(p->kind == LF_LINKS ? 4 : p->count);
 }
 

@@ -25,13 +25,27 @@ struct lf_field {
     lf_field_params params;
     lf_layout layout;
     char *arrays[4];
-    lf_block *block; /* NULL for the caller's memory */
+    lf_block *block; /* NULL in an outline */
 };
 
 typedef struct {
     char *start;
     size_t bytes;
 } lf_region;
+
+static inline lf_context *lf_field_context(const lf_field *field)
+{
+    return field ? field->owned.context : NULL;
+}
+
+/* Whatever writes a field calls this, which makes its ghosts stale. */
+static inline void lf_field_touch(const lf_field *field)
+{
+    if (!field->block)
+        return;
+    field->block->writes++;
+    field->block->scale = field->params.scale;
+}
 
 /* layout.c */
 lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params);

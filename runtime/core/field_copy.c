@@ -42,14 +42,19 @@ static lf_status open_cpu_context(lf_context *context)
 {
     lf_context_params params = context->params;
     params.backend = LF_BACKEND_HOST;
+    params.alone = true;
     params.cache_dir = context->cache.path.data;
     const lf_status status = lf_context_create(&params, &context->cpu);
     if (status) {
         lf_error_set(&context->error, "%s", lf_context_error(context->cpu));
         lf_context_destroy(context->cpu);
         context->cpu = NULL;
+        return status;
     }
-    return status;
+    context->cpu->job = context->job;
+    context->cpu->info.rank = context->info.rank;
+    context->cpu->info.ranks = context->info.ranks;
+    return LF_OK;
 }
 
 /* Both fields are on the host, so the CPU converts, in a context of its own. */
@@ -59,7 +64,7 @@ static lf_status convert_on_cpu(lf_field *to, const lf_field *from, lf_parity pa
     if (!context->cpu)
         LF_TRY(open_cpu_context(context));
     lf_field fields[] = {*to, *from};
-    lf_status status = lf_lattice_get(context->cpu, to->lattice->dims, &fields[0].lattice);
+    lf_status status = lf_lattice_intern(context->cpu, &to->lattice->shape, &fields[0].lattice);
     fields[1].lattice = fields[0].lattice;
     fields[0].owned.context = fields[1].owned.context = context->cpu;
     if (!status)
@@ -93,7 +98,8 @@ static lf_status check_shapes(const lf_field *to, const lf_field *from)
 {
     lf_context *context = to->owned.context;
     const lf_field_params *t = &to->params, *f = &from->params;
-    if (to->lattice != from->lattice)
+    if (to->lattice != from->lattice && to->lattice->base != from->lattice &&
+        to->lattice != from->lattice->base)
         return LF_REFUSE(context, "cannot copy between fields of different lattices or contexts");
     if (t->kind != f->kind || t->nc != f->nc || t->ns != f->ns)
         return LF_REFUSE(context, "cannot copy %s to %s", lf_storage_describe(f).text,
@@ -119,9 +125,12 @@ static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_pari
 
 lf_status lf_field_copy(lf_field *to, const lf_field *from)
 {
+    LF_COLLECTIVE(lf_field_context(to), lf_field_copy(to, from));
     LF_NEED_HANDLE(to);
     LF_NEED(to->owned.context, from);
     LF_TRY(check_shapes(to, from));
+    if (to->lattice != from->lattice)
+        return lf_extended_copy(to, from);
     const lf_parity parity = (lf_parity)(to->params.parity & from->params.parity);
     bool is_itself;
     LF_TRY(check_overlap(to, from, parity, &is_itself));
@@ -146,11 +155,13 @@ static lf_status zero_by_copy(lf_field *member)
 
 lf_status lf_field_zero(lf_field *field)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_field_zero(field));
     LF_NEED_HANDLE(field);
     lf_context *context = field->owned.context;
     const lf_field_params *p = &field->params;
     if (p->reconstruct)
         return LF_REFUSE(context, "links stored as %d reals are unitary, and cannot be zero", p->reconstruct);
+    lf_field_touch(field);
     const lf_backend_table *owner = lf_field_is_remote(field) ? &lf_host_backend : context->device.table;
     for (int i = 0; i < p->count; i++) {
         lf_field member = lf_field_member(field, i);
@@ -212,12 +223,14 @@ static lf_status check_array(const lf_field *field, const double *values, size_t
 
 lf_status lf_field_load(lf_field *field, const double *values, size_t count)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_field_load(field, values, count));
     LF_TRY(check_array(field, values, count));
     return lf_field_upload(field, values, LF_DOUBLE);
 }
 
 lf_status lf_field_save(const lf_field *field, double *values, size_t count)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_field_save(field, values, count));
     LF_TRY(check_array(field, values, count));
     return lf_field_download(field, values, LF_DOUBLE);
 }

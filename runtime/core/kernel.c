@@ -13,9 +13,13 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
 {
     *d = *asked;
     d->variant.parity = d->usual_parity;
-    for (int i = 0; on_gpu && i < d->variant.parameter_count; i++)
-        if (d->slots[i].parameter.reach)
-            memcpy(d->variant.dims, lattice->dims, sizeof d->variant.dims);
+    const bool is_stencil = lf_descriptor_reach(d);
+    if (d->variant.dims[0] || (on_gpu && is_stencil && !d->any_extents))
+        memcpy(d->variant.dims, lattice->part.extent, sizeof d->variant.dims);
+    /* A stencil with its extents built in would take an extended part for the whole lattice. */
+    if (is_stencil && lattice->base && lattice->base != lattice)
+        memset(d->variant.dims, 0, sizeof d->variant.dims);
+    lf_descriptor_divide(d, lattice->part.divided);
     return lf_descriptor_name(d, &lattice->context->error);
 }
 
@@ -28,8 +32,9 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     for (*kernel = lattice->kernels; *kernel; *kernel = (*kernel)->next)
         if (strcmp((*kernel)->asked.variant.name, variant->name) == 0)
             return LF_OK;
-    const int *dims = lattice->dims;
-    if (variant->dims[0] && memcmp(variant->dims, dims, sizeof variant->dims) != 0)
+    const int *dims = lattice->shape.dims;
+    if (variant->dims[0] && memcmp(variant->dims, dims, sizeof variant->dims) != 0 &&
+        memcmp(variant->dims, lattice->part.extent, sizeof variant->dims) != 0)
         return LF_REFUSE(context, "%s has its extents fixed, and the lattice is %dx%dx%dx%d", variant->name,
                          dims[0], dims[1], dims[2], dims[3]);
     lf_kernel *made = calloc(1, sizeof *made);
@@ -104,25 +109,90 @@ static int plan_index(const lf_kernel *kernel, lf_parity parity)
     return (parity ? parity : kernel->asked.variant.parity) == LF_BOTH;
 }
 
+static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args)
+{
+    lf_context *context = kernel->lattice->context;
+    if (lf_call_bind(call, kernel, parity ? parity : kernel->asked.variant.parity, args))
+        return LF_REFUSE(context, "%s: %s", kernel->asked.variant.kernel, context->error.message);
+    return LF_OK;
+}
+
+static void note_writes(const lf_kernel *kernel, const lf_call *call)
+{
+    for (int i = 0; i < kernel->asked.variant.parameter_count; i++)
+        if (kernel->asked.slots[i].parameter.writes)
+            lf_field_touch(call->by_slot[i].as.field);
+}
+
+/* The halo's terms go to the results that nobody reads. */
+static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_plan *plan, lf_call *call,
+                                           void *stream)
+{
+    lf_site_list inner, outer;
+    LF_TRY(lf_lattice_split(kernel->lattice, kernel->lattice->part.halo, &inner, &outer));
+    lf_call uncounted = *call;
+    uncounted.wants_results = false;
+    uncounted.slices = 1;
+    lf_call_select(&uncounted, outer);
+    lf_call_select(call, inner);
+    LF_TRY(lf_results_clear(kernel, &uncounted, stream));
+    LF_TRY(lf_plan_run(kernel, plan, &uncounted, stream));
+    return lf_plan_run(kernel, plan, call, stream);
+}
+
+static lf_status run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    const bool has_halo = kernel->lattice->base != kernel->lattice,
+               counts = has_halo && kernel->asked.sum_count;
+    LF_TRY(lf_results_clear(kernel, call, stream));
+    if (kernel->compiled.variant.divided) {
+        /* Lists that are already spoken for cannot also keep the interior apart. */
+        const bool overlaps = !counts && !kernel->asked.variant.per_slice;
+        LF_TRY(lf_ghosts_launch(kernel, overlaps ? plan : NULL, call, stream));
+        if (overlaps)
+            return LF_OK;
+    }
+    return (counts ? run_without_counting_halo : lf_plan_run)(kernel, plan, call, stream);
+}
+
 lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args)
 {
     LF_NEED_HANDLE(kernel);
     lf_context *context = kernel->lattice->context;
+    LF_COLLECTIVE(context, lf_kernel_launch(kernel, parity, stream, args));
     LF_NEED(context, args);
     void *queue;
     lf_call call;
     LF_TRY(lf_stream_handle(context, stream, &queue));
-    if (lf_call_bind(&call, kernel, parity ? parity : kernel->asked.variant.parity, args))
-        return LF_REFUSE(context, "%s: %s", kernel->asked.variant.kernel, context->error.message);
+    LF_TRY(bind(&call, kernel, parity, args));
+    if (kernel->compiled.variant.divided)
+        LF_TRY(lf_ghosts_bind(kernel, &call));
     lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
     if (!plan->module)
         LF_TRY(lf_plan_choose(kernel, &call, plan));
-    LF_TRY(lf_plan_run(kernel, plan, &call, queue));
-    return lf_results_deliver(kernel, &call, queue);
+    const lf_status status = run(kernel, plan, &call, queue);
+    note_writes(kernel, &call);
+    return status ? status : lf_results_deliver(kernel, &call, queue);
+}
+
+lf_status lf_kernel_run_listed(const char *name, const char *options, lf_parity parity, const lf_arg *args,
+                               lf_site_list sites, void *stream)
+{
+    lf_kernel *kernel;
+    lf_call call;
+    LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
+    LF_TRY(bind(&call, kernel, parity, args));
+    if (!kernel->brief.module)
+        LF_TRY(lf_plan_make(kernel, (lf_launch_config){0}, &kernel->brief));
+    lf_call_select(&call, sites);
+    if (sites.count)
+        note_writes(kernel, &call);
+    return lf_plan_run(kernel, &kernel->brief, &call, stream);
 }
 
 lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args)
 {
+    LF_COLLECTIVE(lf_field_context(lf_args_first_field(args)), lf_kernel_run(name, options, parity, args));
     lf_kernel *kernel;
     LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
     return lf_kernel_launch(kernel, parity, NULL, args);
@@ -131,6 +201,7 @@ lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity,
 lf_status lf_kernel_configure(lf_kernel *kernel, const lf_launch_config *config)
 {
     LF_NEED_HANDLE(kernel);
+    LF_COLLECTIVE(kernel->lattice->context, lf_kernel_configure(kernel, config));
     lf_launch_config given;
     LF_TRY(lf_params_import(kernel->lattice->context, &given, sizeof given, config, "lf_launch_config"));
     LF_TRY(lf_plan_make(kernel, given, &kernel->plans[0]));

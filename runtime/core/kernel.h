@@ -6,7 +6,7 @@
 #include "runtime/core/field.h"
 
 /* A configuration that is within the device's limits, with its code loaded. */
-typedef struct {
+typedef struct lf_plan {
     lf_launch_config config;
     const lf_module *module; /* NULL until there is a plan */
 } lf_plan;
@@ -17,20 +17,37 @@ struct lf_kernel {
     lf_descriptor asked;
     lf_descriptor compiled; /* the same, but a GPU stencil has the lattice's extents built in */
     lf_plan plans[2];       /* for one parity, and for both */
+    lf_plan brief;          /* for short lists of sites, which are not worth tuning */
 };
 
 /* One launch's arguments, checked. */
-typedef struct {
+typedef struct lf_call {
     struct {
         lf_geometry geometry;
         unsigned char rest[LF_MAX_FIELDS * sizeof(lf_view) + LF_MAX_PARAMETERS * sizeof(lf_complex)];
     } packed;
     lf_arg by_slot[LF_MAX_PARAMETERS];
+    lf_parity parity;
     unsigned slices;
     bool wants_results;
 } lf_call;
 
+/* Entries on the device, as templates/abi.h has them. Without any, the first `count` indices. */
+typedef struct {
+    const unsigned *entries;
+    unsigned count;
+} lf_site_list;
+
+/* split.c. The sites at least `margin` from the faces of the rank's part, and the others. */
+lf_status lf_lattice_split(lf_lattice *lattice, const int margin[4], lf_site_list *inner,
+                           lf_site_list *outer);
+void lf_splits_free(lf_lattice *lattice);
+
 /* kernel.c */
+/* Runs a kernel that is no stencil and has no results on a list of sites. A run on none only loads its code,
+ * and is collective unless that has been done. */
+lf_status lf_kernel_run_listed(const char *name, const char *options, lf_parity parity, const lf_arg *args,
+                               lf_site_list sites, void *stream);
 void lf_kernels_free(lf_lattice *lattice);
 /* The descriptor that is compiled when `asked` runs on the lattice. */
 lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
@@ -44,11 +61,15 @@ void lf_memos_free(lf_lattice *lattice);
 
 /* bind.c */
 lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args);
+/* Narrows the call to these sites, of each of its parities and in equal shares of its slices. */
+void lf_call_select(lf_call *call, lf_site_list sites);
+void lf_call_set_ghosts(lf_call *call, int slot, char *ghosts);
 /* Makes the call use `stand_in` wherever it has `field`. */
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field,
                       const lf_field *stand_in);
 
-/* program.c. Loads each build, compiling side by side those that no cache has. */
+/* program.c. Loads each build, compiling side by side those that no cache has. Collective unless all are
+ * loaded. */
 enum { LF_MAX_BUILDS = 32 };
 lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int count,
                           const lf_module **modules);

@@ -12,8 +12,8 @@ static size_t round_up(size_t value, size_t multiple)
 /* The places for sites in one parity, padding included. */
 static size_t places(const lf_lattice *lattice, const lf_field_params *p)
 {
-    const size_t x = (size_t)lattice->dims[0], y = (size_t)lattice->dims[1], z = (size_t)lattice->dims[2],
-                 t = (size_t)lattice->dims[3];
+    const int *extent = lattice->part.extent;
+    const size_t x = (size_t)extent[0], y = (size_t)extent[1], z = (size_t)extent[2], t = (size_t)extent[3];
     if (p->order == LF_PADDED || p->order == LF_TIFR_PADDED)
         return x / 2 * y * (z + 4) * t;
     if (p->order == LF_BQCD)

@@ -72,6 +72,5 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
                                    .block = (unsigned)c->block,
                                    .shared_bytes = (unsigned)c->shared_bytes,
                                    .reversed = c->reversed};
-    LF_TRY(lf_results_clear(kernel, call, stream));
-    return LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream);
+    return units ? LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream) : LF_OK;
 }

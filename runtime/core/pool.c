@@ -19,10 +19,15 @@ static void shrink_pool(lf_context *context, size_t kept)
     }
 }
 
+void lf_pool_empty(lf_context *context)
+{
+    shrink_pool(context, 0);
+}
+
 lf_status lf_context_trim(lf_context *context)
 {
     LF_TRY(lf_context_ready(context));
-    shrink_pool(context, 0);
+    lf_pool_empty(context);
     return LF_OK;
 }
 
@@ -71,8 +76,25 @@ lf_status lf_block_acquire(lf_context *context, size_t bytes, bool on_host, lf_b
     info->live_bytes += on_host ? 0 : bytes;
     info->peak_bytes = info->live_bytes > info->peak_bytes ? info->live_bytes : info->peak_bytes;
     got->users = 1;
+    got->is_exposed = false;
     *block = got;
     return LF_OK;
+}
+
+lf_status lf_block_foreign(lf_context *context, lf_block **block)
+{
+    *block = malloc(sizeof **block);
+    if (!*block)
+        return LF_NO_MEMORY(&context->error);
+    **block = (lf_block){.users = 1, .is_foreign = true, .is_exposed = true};
+    return LF_OK;
+}
+
+lf_status lf_block_upload(lf_context *context, const void *values, size_t bytes, lf_block **block)
+{
+    LF_TRY(lf_block_acquire(context, bytes, false, block));
+    LF_TRY(LF_DEVICE(context, copy, (*block)->memory, values, bytes, context->stream));
+    return LF_DEVICE(context, wait, context->stream);
 }
 
 void lf_block_release(lf_context *context, lf_block *block)
@@ -88,6 +110,11 @@ void lf_block_release(lf_context *context, lf_block *block)
     const lf_error pending = context->error;
     LF_DEVICE(context, wait, NULL);
     context->error = pending;
+    lf_zones_drop(context, block);
+    if (block->is_foreign) {
+        free(block);
+        return;
+    }
     context->info.live_bytes -= block->bytes;
     context->info.pooled_bytes += block->bytes;
     block->next = context->pool;

@@ -2,7 +2,7 @@
 #ifndef LF_CORE_POOL_H
 #define LF_CORE_POOL_H
 
-#include "runtime/core/context.h"
+#include "runtime/core/job.h"
 
 /* Memory that fields share. It goes back when its last user lets go. */
 typedef struct lf_block {
@@ -10,10 +10,20 @@ typedef struct lf_block {
     char *memory;
     size_t bytes;
     int users;
-    bool on_host; /* ordinary memory beside a GPU, which is not pooled */
+    bool on_host;    /* ordinary memory beside a GPU, which is not pooled */
+    bool is_foreign; /* stands for the caller's memory, and has none */
+    /* Ghosts stay good while the count of writes stands, unless the caller can write unseen. */
+    uint64_t writes;
+    bool is_exposed;
+    double scale; /* of the links last written, which a borrowed field would not show */
 } lf_block;
 
 lf_status lf_block_acquire(lf_context *context, size_t bytes, bool on_host, lf_block **block);
+
+lf_status lf_block_foreign(lf_context *context, lf_block **block);
+/* A block with a copy of host memory, complete on return. */
+lf_status lf_block_upload(lf_context *context, const void *values, size_t bytes, lf_block **block);
+void lf_pool_empty(lf_context *context);
 
 /* NULL is allowed. The last user waits for queued work, which may still use the memory. */
 void lf_block_release(lf_context *context, lf_block *block);

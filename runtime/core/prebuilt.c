@@ -80,9 +80,15 @@ lf_status lf_prebuilt_read(const lf_kernel *kernel, lf_text *cubin, lf_variant *
     lf_context *context = kernel->lattice->context;
     lf_descriptor any_lattice = kernel->compiled;
     memset(any_lattice.variant.dims, 0, sizeof any_lattice.variant.dims);
+    lf_descriptor_divide(&any_lattice, kernel->compiled.variant.divided);
     LF_TRY(lf_descriptor_name(&any_lattice, &context->error));
     const lf_descriptor *candidates[] = {&kernel->compiled, &kernel->asked, &any_lattice};
     for (int i = 0; i < 3; i++) {
+        /* The spec as it was asked for may be of another lattice than this rank's part. */
+        const lf_variant *v = &candidates[i]->variant,
+                         *needed = &(v->dims[0] ? &kernel->compiled : &any_lattice)->variant;
+        if (v->divided != needed->divided || memcmp(v->dims, needed->dims, sizeof v->dims) != 0)
+            continue;
         *found = candidates[i]->variant;
         LF_TRY(read_cubin(context, candidates[i], cubin));
         if (cubin->length)

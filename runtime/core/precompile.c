@@ -3,9 +3,10 @@
 #include "runtime/core/kernel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static lf_status compile_builds(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d,
-                                lf_compile_job *jobs)
+static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d,
+                              lf_compile_job *jobs)
 {
     lf_build builds[LF_MAX_BUILDS];
     const int count = lf_tuning_builds(d, true, builds);
@@ -26,21 +27,37 @@ static lf_status compile_builds(lf_context *context, const lf_nvrtc *nvrtc, cons
     return LF_OK;
 }
 
-lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant, const int dims[4],
-                                const char *arch)
+static lf_status compile_builds(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d)
+{
+    lf_compile_job *jobs = calloc(LF_MAX_BUILDS, sizeof *jobs);
+    const lf_status status = jobs ? compile_jobs(context, nvrtc, d, jobs) : LF_NO_MEMORY(&context->error);
+    lf_compile_jobs_free(jobs, LF_MAX_BUILDS);
+    return status;
+}
+
+lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant,
+                                const lf_lattice_params *lattice, const char *arch)
 {
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, variant);
     LF_NEED(context, arch);
-    lf_lattice *lattice;
+    lf_lattice_params params;
+    lf_lattice outline;
     lf_descriptor d;
     lf_nvrtc *nvrtc;
-    LF_TRY(lf_lattice_get(context, variant->dims[0] ? variant->dims : dims, &lattice));
-    LF_TRY(lf_descriptor_specialise(&d, lf_descriptor_of(variant), lattice, true));
+    LF_TRY(lf_params_import(context, &params, sizeof params, lattice, "lf_lattice_params"));
+    if (variant->dims[0])
+        memcpy(params.dims, variant->dims, sizeof params.dims);
+    LF_TRY(lf_lattice_outline(context, &params, 0, &outline));
+    LF_TRY(lf_descriptor_specialise(&d, lf_descriptor_of(variant), &outline, true));
     LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));
-    lf_compile_job *jobs = calloc(LF_MAX_BUILDS, sizeof *jobs);
-    const lf_status status = jobs ? compile_builds(context, nvrtc, &d, jobs) : LF_NO_MEMORY(&context->error);
-    lf_compile_jobs_free(jobs, LF_MAX_BUILDS);
+    lf_status status = compile_builds(context, nvrtc, &d);
+    /* Such a stencil may instead run on an extended lattice, which is not divided. */
+    if (!status && d.any_extents && d.variant.divided) {
+        lf_descriptor_divide(&d, 0);
+        status = lf_descriptor_name(&d, &context->error);
+        status = status ? status : compile_builds(context, nvrtc, &d);
+    }
     lf_nvrtc_close(nvrtc);
     return status;
 }

@@ -100,47 +100,85 @@ static lf_status load_prebuilt(const lf_kernel *kernel, lf_build build, lf_text 
     return load(context, kernel->compiled.variant.name, build, binary, found.name, module);
 }
 
-static lf_status get_all(const lf_kernel *kernel, const lf_build *builds, int count,
-                         const lf_module **modules, lf_compile_job *jobs)
+/* Loads from the cache or the kernel folder. A job is needed if that fails. */
+static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_module **module,
+                            lf_compile_job *job)
 {
     lf_context *context = kernel->lattice->context;
     const char *name = kernel->compiled.variant.name, *compiler;
-    int missing = 0;
     LF_TRY(lf_context_compiler(context, &compiler));
+    if (*context->why_no_jit.message)
+        return load_prebuilt(kernel, build, &job->binary, module);
+    LF_TRY(lf_program_key(compiler, &kernel->compiled, build, &job->key, &context->error));
+    job->is_needed = !lf_cache_get(&context->cache, "code", &job->key, &job->binary) ||
+                     load(context, name, build, &job->binary, name, module);
+    if (job->is_needed)
+        lf_text_free(&job->binary);
+    return LF_OK;
+}
+
+/* Each build has one rank that compiles it, if its cache lacks it, and sends it to any others that lack it.
+ */
+static lf_status get_missing(const lf_kernel *kernel, const lf_build *builds, int count,
+                             const lf_module **modules, lf_compile_job *jobs)
+{
+    lf_context *context = kernel->lattice->context;
+    const char *name = kernel->compiled.variant.name;
+    lf_subject subject = {"the kernel that they need, or their compiler", 0};
+    uint64_t lacking = 0;
+    int own = 0;
     for (int i = 0; i < count; i++) {
-        lf_compile_job *j = &jobs[i];
-        modules[i] = find_loaded(context, name, builds[i]);
-        if (!modules[i] && *context->why_no_jit.message)
-            LF_TRY(load_prebuilt(kernel, builds[i], &j->binary, &modules[i]));
-        if (modules[i])
-            continue;
-        LF_TRY(lf_program_key(compiler, &kernel->compiled, builds[i], &j->key, &context->error));
-        j->is_needed = !lf_cache_get(&context->cache, "code", &j->key, &j->binary) ||
-                       load(context, name, builds[i], &j->binary, name, &modules[i]);
-        missing += j->is_needed;
-        lf_text_free(&j->binary);
+        if (!modules[i])
+            LF_TRY(try_stored(kernel, builds[i], &modules[i], &jobs[i]));
+        subject.hash += lf_hash(&jobs[i].key);
+        lacking |= (uint64_t)jobs[i].is_needed << i;
+        jobs[i].is_needed &= i % context->info.ranks == context->info.rank;
+        own += jobs[i].is_needed;
     }
-#pragma omp parallel for schedule(dynamic) if (missing > 1)
+    LF_TRY(lf_job_meet(context, subject, &lacking));
+#pragma omp parallel for schedule(dynamic) num_threads(context->device.host_threads) if (own > 1)
     for (int i = 0; i < count; i++)
         if (jobs[i].is_needed)
             jobs[i].status =
                 LF_DEVICE(context, compile, name, jobs[i].key.data, &jobs[i].binary, &jobs[i].error);
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_compile_job_keep(context, &jobs[i]));
-        if (jobs[i].is_needed)
+        if (lacking >> i & 1)
+            LF_TRY(lf_job_broadcast(context, &jobs[i].binary, i % context->info.ranks));
+        if (!modules[i])
             LF_TRY(load(context, name, builds[i], &jobs[i].binary, name, &modules[i]));
     }
-    return LF_OK;
+    return lf_job_meet(context, subject, NULL);
+}
+
+static void unload_since(lf_context *context, const lf_program *oldest_kept)
+{
+    for (lf_program *next; context->programs != oldest_kept; context->programs = next) {
+        next = context->programs->next;
+        LF_DEVICE(context, unload, &context->programs->module);
+        free(context->programs);
+    }
 }
 
 lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int count,
                           const lf_module **modules)
 {
     lf_context *context = kernel->lattice->context;
+    bool has_all = true;
+    for (int i = 0; i < count; i++) {
+        modules[i] = find_loaded(context, kernel->compiled.variant.name, builds[i]);
+        has_all &= modules[i] != NULL;
+    }
+    if (has_all)
+        return LF_OK;
     const double start = lf_context_working_seconds(context);
+    const lf_program *before = context->programs;
     lf_compile_job *jobs = calloc((size_t)count, sizeof *jobs);
     const lf_status status =
-        jobs ? get_all(kernel, builds, count, modules, jobs) : LF_NO_MEMORY(&context->error);
+        jobs ? get_missing(kernel, builds, count, modules, jobs) : LF_NO_MEMORY(&context->error);
+    /* All ranks must have the same builds loaded. */
+    if (status)
+        unload_since(context, before);
     lf_compile_jobs_free(jobs, count);
     context->info.compile_seconds += lf_context_working_seconds(context) - start;
     return status;
@@ -148,9 +186,5 @@ lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int c
 
 void lf_programs_free(lf_context *context)
 {
-    for (lf_program *program = context->programs, *next; program; program = next) {
-        next = program->next;
-        LF_DEVICE(context, unload, &program->module);
-        free(program);
-    }
+    unload_since(context, NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef LF_CORE_REPLACE_H
 #define LF_CORE_REPLACE_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,5 +16,17 @@ typedef enum { LF_FILE_DISPOSABLE, LF_FILE_DURABLE } lf_file_worth;
 
 /* `path` is relative to the open `folder`, which may be AT_FDCWD. False leaves the cause in errno. */
 bool lf_file_replace(int folder, const char *path, const lf_piece *pieces, int count, lf_file_worth worth);
+
+/* The same in steps. A draft is a temporary file beside `path`, which takes its place if it is to be kept. */
+typedef struct {
+    int folder, file;
+    const char *path;
+    lf_file_worth worth;
+    char temporary[PATH_MAX + 32];
+} lf_draft;
+
+bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth worth);
+bool lf_draft_append(const lf_draft *draft, lf_piece piece);
+bool lf_draft_close(lf_draft *draft, bool keep);
 
 #endif

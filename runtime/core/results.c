@@ -2,6 +2,7 @@
 #include "runtime/core/kernel.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static size_t result_bytes(const lf_kernel *kernel, const lf_call *call)
@@ -39,20 +40,53 @@ lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
     return LF_DEVICE(context, fill, call->packed.geometry.results, 0, bytes, stream);
 }
 
-static double decode(const unsigned long long *words, bool is_maximum)
+static lf_tally tally_of(const unsigned long long *words)
 {
-    const unsigned long long top = words[LF_SUM_TOP];
-    if (is_maximum) {
+    lf_tally sum = {.top = words[LF_SUM_TOP]};
+    for (unsigned k = 0; k < LF_SUM_DIGITS && sum.top && sum.top != LF_SUM_NOT_FINITE; k++)
+        sum.digit[k] = (int64_t)words[sum.top - k];
+    return sum;
+}
+
+static double decode(const lf_tally *t)
+{
+    if (t->kind == LF_TALLY_MAXIMUM) {
         double largest;
-        memcpy(&largest, &top, sizeof largest);
+        memcpy(&largest, &t->top, sizeof largest);
         return largest;
     }
-    if (top == 0 || top == LF_SUM_NOT_FINITE)
-        return top ? NAN : 0;
-    __extension__ __int128 total = 0;
-    for (int k = 0; k < LF_SUM_DIGITS; k++)
-        total = total * ((int64_t)1 << 32) + (int64_t)words[top - (unsigned)k];
-    return ldexp((double)total, 32 * ((int)top - LF_SUM_DIGITS + 1) - LF_SUM_BIAS);
+    if (t->top == LF_SUM_NOT_FINITE)
+        return NAN;
+    const int64_t base = (int64_t)1 << 32;
+    __extension__ const __int128 upper = t->digit[0] * base + t->digit[1];
+    const int place = 32 * ((int)t->top - 1) - LF_SUM_BIAS;
+    /* Only many ranks' terms come near overflowing, and then the last digit is far below a double's bits. */
+    if (fabs((double)upper) > 0x1p94)
+        return ldexp((double)upper, place);
+    return ldexp((double)(upper * base + t->digit[2]), place - 32);
+}
+
+/* `tallies` is [slice of the whole lattice][sum], and this rank fills in its own slices. */
+static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_tally *tallies, size_t slices)
+{
+    const lf_descriptor *d = &kernel->asked;
+    const size_t first = d->variant.per_slice ? (size_t)kernel->lattice->base->part.origin[3] : 0;
+    const size_t sums = (size_t)d->sum_count;
+    for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
+        for (size_t slice = 0; slot->parameter.is_maximum && slice < slices; slice++)
+            tallies[slice * sums + (size_t)slot->sum].kind = LF_TALLY_MAXIMUM;
+    for (size_t i = 0; i < call->slices * sums; i++) {
+        const unsigned long long *words = kernel->lattice->context->results.host + i * LF_SUM_WORDS;
+        lf_tally *own = &tallies[first * sums + i];
+        if (own->kind == LF_TALLY_MAXIMUM)
+            own->top = words[LF_SUM_TOP];
+        else
+            *own = tally_of(words);
+    }
+    return lf_job_combine(
+        kernel->lattice->context,
+        lf_subject_of("the kernel whose sums they want", d->variant.name, strlen(d->variant.name)), tallies,
+        slices * sums);
 }
 
 lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void *stream)
@@ -64,15 +98,16 @@ lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void 
     LF_TRY(LF_DEVICE(context, copy, context->results.host, context->results.device,
                      result_bytes(kernel, call), stream));
     LF_TRY(LF_DEVICE(context, wait, stream));
-    for (int i = 0; i < d->variant.parameter_count; i++) {
+    const size_t slices = d->variant.per_slice ? (size_t)kernel->lattice->shape.dims[3] : 1;
+    lf_tally *tallies = calloc(slices * (size_t)d->sum_count, sizeof *tallies);
+    const lf_status status = tallies ? combine(kernel, call, tallies, slices) : LF_NO_MEMORY(&context->error);
+    for (int i = 0; !status && i < d->variant.parameter_count; i++) {
         const lf_slot *slot = &d->slots[i];
         double *result = lf_is_result(slot->parameter.kind) ? call->by_slot[i].as.result : NULL;
-        for (size_t slice = 0; result && slice < call->slices; slice++)
+        for (size_t slice = 0; result && slice < slices; slice++)
             for (int part = 0; part <= (slot->parameter.kind == LF_ARG_COMPLEX_RESULT); part++)
-                *result++ =
-                    decode(context->results.host +
-                               (slice * (size_t)d->sum_count + (size_t)(slot->sum + part)) * LF_SUM_WORDS,
-                           slot->parameter.is_maximum);
+                *result++ = decode(&tallies[slice * (size_t)d->sum_count + (size_t)(slot->sum + part)]);
     }
-    return LF_OK;
+    free(tallies);
+    return status;
 }

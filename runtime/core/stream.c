@@ -19,7 +19,7 @@ lf_status lf_stream_create(lf_context *context, lf_stream **stream)
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, stream);
     lf_stream *made = lf_owned_create(context, sizeof *made, finish_stream);
-    const lf_status status = made ? LF_DEVICE(context, stream_create, &made->handle) : LF_ERR_MEMORY;
+    const lf_status status = made ? LF_DEVICE(context, stream_create, false, &made->handle) : LF_ERR_MEMORY;
     if (status)
         lf_owned_destroy(made);
     *stream = status ? NULL : made;
@@ -57,7 +57,7 @@ lf_status lf_event_create(lf_context *context, lf_event **event)
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, event);
     lf_event *made = lf_owned_create(context, sizeof *made, finish_event);
-    const lf_status status = made ? LF_DEVICE(context, event_create, &made->handle) : LF_ERR_MEMORY;
+    const lf_status status = made ? LF_DEVICE(context, event_create, true, &made->handle) : LF_ERR_MEMORY;
     if (status)
         lf_owned_destroy(made);
     *event = status ? NULL : made;

@@ -70,6 +70,7 @@ static lf_status copy_half(void *data)
 lf_status lf_context_copy_rate(lf_context *context, double *gbs)
 {
     LF_TRY(lf_context_ready(context));
+    LF_COLLECTIVE(context, lf_context_copy_rate(context, gbs));
     LF_NEED(context, gbs);
     const size_t bytes = (size_t)1 << (context->info.backend == LF_BACKEND_CUDA ? 30 : 27);
     lf_block *block;

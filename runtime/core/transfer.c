@@ -28,7 +28,7 @@ static lf_status prepare_staging(lf_context *context)
 {
     for (int i = 0; i < 2; i++) {
         if (!context->staging[i].stream)
-            LF_TRY(LF_DEVICE(context, stream_create, &context->staging[i].stream));
+            LF_TRY(LF_DEVICE(context, stream_create, false, &context->staging[i].stream));
         if (!context->staging[i].memory)
             LF_TRY(LF_DEVICE(context, allocate, STAGING_BYTES, true, &context->staging[i].memory));
     }
@@ -72,6 +72,7 @@ lf_status lf_field_transfer(const lf_field *to, const lf_field *from, lf_parity 
 {
     lf_context *context = to->owned.context;
     const bool to_host = lf_field_is_remote(to), from_host = lf_field_is_remote(from);
+    lf_field_touch(to);
     if (to_host || from_host)
         LF_TRY(lf_context_wait(context));
     for (int i = 0; i < to->layout.arrays; i++) {

@@ -1,5 +1,6 @@
 /* The autotuner. It times candidates on copies of the fields that the kernel writes: first each form, launch
- * bound and block size, then, from the best of those, grid sizes and shared memory. */
+ * bound and block size, then, from the best of those, grid sizes and shared memory. The first
+ * rank tunes for all, so ranks that share a device do not disturb its timings. */
 #include "runtime/core/kernel.h"
 #include "runtime/core/timing.h"
 
@@ -22,6 +23,8 @@ typedef struct {
     lf_context *context;
     lf_call call;
     lf_block *scratch[LF_MAX_FIELDS];
+    lf_launch_config configs[LF_MAX_BUILDS]; /* one for each build */
+    int count;
     lf_plan trial, best;
     double best_seconds;
 } search;
@@ -29,6 +32,7 @@ typedef struct {
 static lf_status run_trial(void *data)
 {
     search *s = data;
+    LF_TRY(lf_results_clear(s->kernel, &s->call, s->context->stream));
     return lf_plan_run(s->kernel, &s->trial, &s->call, s->context->stream);
 }
 
@@ -61,26 +65,28 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
     return count;
 }
 
-static lf_status search_builds(search *s)
+static lf_status load_builds(search *s)
 {
-    const bool on_gpu = s->context->device.max_block;
-    lf_launch_config configs[LF_MAX_BUILDS];
     lf_build builds[LF_MAX_BUILDS];
     const lf_module *modules[LF_MAX_BUILDS];
-    const int listed = lf_tuning_builds(&s->kernel->compiled, on_gpu, builds);
-    int count = 0;
+    const int listed = lf_tuning_builds(&s->kernel->compiled, s->context->device.max_block, builds);
     for (int i = 0; i < (*s->context->why_no_jit.message ? 1 : listed); i++) {
-        configs[count] = (lf_launch_config){
+        s->configs[s->count] = (lf_launch_config){
             .form = builds[i].form, .max_threads = builds[i].max_threads, .min_blocks = builds[i].min_blocks};
-        if (!lf_config_complete(s->kernel, &configs[count]))
-            builds[count++] = builds[i];
+        if (!lf_config_complete(s->kernel, &s->configs[s->count]))
+            builds[s->count++] = builds[i];
     }
-    LF_TRY(lf_programs_get(s->kernel, builds, count, modules));
-    for (int i = 0; i < count; i++) {
-        lf_launch_config config = configs[i];
+    return lf_programs_get(s->kernel, builds, s->count, modules);
+}
+
+static lf_status search_builds(search *s)
+{
+    for (int i = 0; i < s->count; i++) {
+        lf_launch_config config = s->configs[i];
         LF_TRY(try_config(s, config));
-        for (config.block = 2 * LF_TILE; on_gpu && config.block <= config.max_threads; config.block *= 2)
-            if (config.block != configs[i].block)
+        for (config.block = 2 * LF_TILE; s->configs[i].block && config.block <= config.max_threads;
+             config.block *= 2)
+            if (config.block != s->configs[i].block)
                 LF_TRY(try_config(s, config));
     }
     return LF_OK;
@@ -128,11 +134,16 @@ static lf_status redirect_outputs(search *s)
     return LF_OK;
 }
 
-static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_plan *plan)
+/* Leaves the first rank's `choice` as the cache stores it. */
+static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_text *choice)
 {
     lf_context *context = kernel->lattice->context;
     search s = {.kernel = kernel, .context = context, .call = *call, .best_seconds = INFINITY};
     s.call.wants_results = false;
+    LF_TRY(load_builds(&s));
+    if (context->info.rank)
+        return LF_OK;
+    context->info.kernels_tuned++;
     lf_status status = redirect_outputs(&s);
     if (!status)
         status = search_builds(&s);
@@ -140,15 +151,18 @@ static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_pla
         status = s.best.module ? search_occupancy(&s) : LF_ERR_ARGUMENT;
     for (int i = 0; i < LF_MAX_FIELDS; i++)
         lf_block_release(context, s.scratch[i]);
-    if (!status)
-        *plan = s.best;
-    return status;
+    const lf_launch_config *c = &s.best.config;
+    lf_text_print(choice,
+                  "{\"form\": %d, \"block\": %d, \"grid\": %d, \"shared_bytes\": %d, \"max_threads\": %d, "
+                  "\"min_blocks\": %d}\n",
+                  c->form, c->block, c->grid, c->shared_bytes, c->max_threads, c->min_blocks);
+    return status ? status : lf_text_check(choice, &context->error);
 }
 
 static lf_status make_key(const lf_kernel *kernel, const lf_call *call, lf_text *key)
 {
     lf_context *context = kernel->lattice->context;
-    const int *dims = kernel->lattice->dims;
+    const int *dims = kernel->lattice->part.extent;
     lf_text code = {0};
     const char *compiler;
     LF_TRY(lf_context_compiler(context, &compiler));
@@ -161,31 +175,33 @@ static lf_status make_key(const lf_kernel *kernel, const lf_call *call, lf_text 
     return status ? status : lf_text_check(key, &context->error);
 }
 
-static bool recall(const lf_kernel *kernel, const lf_text *key, lf_plan *plan)
+/* LF_ERR_ARGUMENT if the first rank's `choice` is none, or does not suit. */
+static lf_status adopt(const lf_kernel *kernel, lf_text *choice, lf_plan *plan)
 {
-    lf_text text = {0};
-    if (!lf_cache_get(&kernel->lattice->context->cache, "tune", key, &text))
-        return false;
+    LF_TRY(lf_job_broadcast(kernel->lattice->context, choice, 0));
     lf_launch_config c = {0};
-    json_t *entry = json_loadb(text.data, text.length, 0, NULL);
+    json_t *entry = json_loadb(lf_text_string(choice), choice->length, 0, NULL);
     const bool whole = !json_unpack(entry, "{si si si si si si}", "form", &c.form, "block", &c.block, "grid",
                                     &c.grid, "shared_bytes", &c.shared_bytes, "max_threads", &c.max_threads,
                                     "min_blocks", &c.min_blocks);
     json_decref(entry);
-    lf_text_free(&text);
-    return whole && !lf_plan_make(kernel, c, plan);
+    return whole ? lf_plan_make(kernel, c, plan) : LF_ERR_ARGUMENT;
 }
 
-static void remember(lf_context *context, const lf_text *key, const lf_launch_config *c)
+static lf_status recall_or_search(const lf_kernel *kernel, const lf_call *call, const lf_text *key,
+                                  lf_text *choice, lf_plan *plan)
 {
-    lf_text text = {0};
-    lf_text_print(&text,
-                  "{\"form\": %d, \"block\": %d, \"grid\": %d, \"shared_bytes\": %d, \"max_threads\": %d, "
-                  "\"min_blocks\": %d}\n",
-                  c->form, c->block, c->grid, c->shared_bytes, c->max_threads, c->min_blocks);
-    if (!text.failed)
-        lf_context_remember(context, "tune", key, &text);
-    lf_text_free(&text);
+    lf_context *context = kernel->lattice->context;
+    if (!context->info.rank)
+        lf_cache_get(&context->cache, "tune", key, choice);
+    const lf_status status = adopt(kernel, choice, plan);
+    if (status != LF_ERR_ARGUMENT)
+        return status;
+    lf_text_free(choice);
+    LF_TRY(run_search(kernel, call, choice));
+    if (!context->info.rank)
+        lf_context_remember(context, "tune", key, choice);
+    return adopt(kernel, choice, plan);
 }
 
 lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *plan)
@@ -196,14 +212,11 @@ lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *
     if (context->params.tuning == LF_TUNING_OFF)
         return lf_plan_make(kernel, (lf_launch_config){0}, plan);
     const double start = lf_context_working_seconds(context);
-    lf_text key = {0};
+    lf_text key = {0}, choice = {0};
     lf_status status = make_key(kernel, call, &key);
-    if (!status && !recall(kernel, &key, plan)) {
-        status = run_search(kernel, call, plan);
-        context->info.kernels_tuned++;
-        if (!status)
-            remember(context, &key, &plan->config);
-    }
+    if (!status)
+        status = recall_or_search(kernel, call, &key, &choice, plan);
+    lf_text_free(&choice);
     lf_text_free(&key);
     context->info.tune_seconds += lf_context_working_seconds(context) - start;
     return status;

@@ -1,8 +1,8 @@
 /* MILC's version 5 gauge files: a header, then SU(3) links in single precision, sites in lexicographic order.
  * Everything is in the byte order of the machine that wrote it. */
 #include "generator/storage.h"
+#include "runtime/comm/file_part.h"
 #include "runtime/core/field.h"
-#include "runtime/core/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,8 +32,8 @@ typedef struct {
     FILE *file;
     milc_header header;
     bool swapped;
-    uint32_t *words;
-    size_t word_count;
+    lf_lattice *lattice;
+    uint32_t *words; /* of this rank's sites */
 } reader;
 
 #define BAD_FILE(r, ...) LF_FAIL(&(r)->context->error, LF_ERR_INPUT, __VA_ARGS__)
@@ -45,18 +45,49 @@ static void swap_words(void *words, size_t count)
         w[i] = __builtin_bswap32(w[i]);
 }
 
-/* The XOR of word i rotated left by i mod `period`. Words that share a rotation are combined first. */
-static uint32_t checksum(const uint32_t *words, size_t count, unsigned period)
+static size_t word_count(const lf_lattice *lattice)
+{
+    return SITE_WORDS * (size_t)lattice->part.sites;
+}
+
+/* Returns the number on the whole lattice of one of this rank's sites. */
+static int64_t locate(const lf_lattice *lattice, int64_t site, int at[4])
+{
+    const int *d = lattice->shape.dims;
+    for (int mu = 0; mu < 4; site /= lattice->part.extent[mu++])
+        at[mu] = lattice->part.origin[mu] + (int)(site % lattice->part.extent[mu]);
+    return at[0] + d[0] * (at[1] + d[1] * (at[2] + (int64_t)d[2] * at[3]));
+}
+
+/* The XOR of the file's word i rotated left by i mod `period`. Words that share a rotation are combined
+ * first. */
+static uint32_t checksum(const lf_lattice *lattice, const uint32_t *words, size_t period)
 {
     uint32_t lanes[32] = {0}, sum = 0;
-    for (size_t start = 0; start < count; start += period) {
-        const size_t length = count - start < period ? count - start : period;
-        for (size_t i = 0; i < length; i++)
-            lanes[i] ^= words[start + i];
+    const int row = lattice->part.extent[0];
+    for (int64_t site = 0; site < lattice->part.sites; site += row) {
+        size_t lane = (size_t)locate(lattice, site, (int[4]){0}) * SITE_WORDS % period;
+        for (size_t left = (size_t)row * SITE_WORDS; left; lane = 0) {
+            const size_t length = left < period - lane ? left : period - lane;
+            for (size_t i = 0; i < length; i++)
+                lanes[lane + i] ^= words[i];
+            words += length;
+            left -= length;
+        }
     }
     for (unsigned i = 0; i < period; i++)
         sum ^= lanes[i] << i | lanes[i] >> (32 - i) % 32;
     return sum;
+}
+
+static lf_status checksums(const lf_lattice *lattice, const uint32_t *words, uint32_t *sum29, uint32_t *sum31)
+{
+    lf_tally both = {LF_TALLY_XOR,
+                     .top = (uint64_t)checksum(lattice, words, 29) << 32 | checksum(lattice, words, 31)};
+    LF_TRY(lf_job_combine(lattice->context, (lf_subject){"the file", 0}, &both, 1));
+    *sum29 = (uint32_t)(both.top >> 32);
+    *sum31 = (uint32_t)both.top;
+    return LF_OK;
 }
 
 /* What a file that starts like this is instead, where that is known. */
@@ -104,8 +135,8 @@ static lf_status read_header(reader *r, int64_t file_bytes)
     if ((wanted[0] || wanted[1] || wanted[2] || wanted[3]) && memcmp(d, wanted, sizeof h->dims) != 0)
         return BAD_FILE(r, "the extents are %dx%dx%dx%d, not the %dx%dx%dx%d asked for", d[0], d[1], d[2],
                         d[3], wanted[0], wanted[1], wanted[2], wanted[3]);
-    r->word_count = (size_t)SITE_WORDS * (size_t)(d[0] * d[1] * d[2] * d[3]);
-    const int64_t expected = (int64_t)(sizeof *h + r->word_count * sizeof *r->words);
+    const int64_t expected =
+        (int64_t)sizeof *h + (int64_t)sizeof(uint32_t[SITE_WORDS]) * d[0] * d[1] * d[2] * d[3];
     if (file_bytes != expected)
         return BAD_FILE(
             r, "the file is %s: it has %" PRId64 " bytes, and the extents %dx%dx%dx%d need %" PRId64,
@@ -115,8 +146,8 @@ static lf_status read_header(reader *r, int64_t file_bytes)
 
 static lf_status verify_checksums(reader *r)
 {
-    const uint32_t sum29 = checksum(r->words, r->word_count, 29),
-                   sum31 = checksum(r->words, r->word_count, 31);
+    uint32_t sum29, sum31;
+    LF_TRY(checksums(r->lattice, r->words, &sum29, &sum31));
     const bool matches = sum29 == r->header.sum29 && sum31 == r->header.sum31;
     r->report.checksum = matches ? "ok" : "mismatch";
     if (matches)
@@ -129,23 +160,29 @@ static lf_status verify_checksums(reader *r)
     if (!r->params.ignore_checksum)
         return BAD_FILE(r, "%s; the file is corrupt", mismatch.message);
     lf_error_set(&mismatch, "%s: %s", r->path, mismatch.message);
-    lf_context_warn(r->context, mismatch.message);
+    if (!r->context->info.rank)
+        lf_context_warn(r->context, mismatch.message);
     return LF_OK;
 }
 
-static lf_status verify_finite(const uint32_t *words, size_t count, const int d[4], lf_status failure,
-                               lf_error *error)
+static lf_status verify_finite(const lf_lattice *lattice, const uint32_t *words, lf_status failure)
 {
     const uint32_t exponent = 0x7f800000;
+    const size_t count = word_count(lattice);
     size_t i = 0;
     while (i < count && (words[i] & exponent) != exponent)
         i++;
     if (i == count)
         return LF_OK;
-    const int site = (int)(i / SITE_WORDS);
-    return LF_FAIL(error, failure, "the %c link at site %d,%d,%d,%d holds NaN or infinity",
-                   "xyzt"[i / LINK_WORDS % 4], site % d[0], site / d[0] % d[1], site / d[0] / d[1] % d[2],
-                   site / d[0] / d[1] / d[2]);
+    int at[4];
+    locate(lattice, (int64_t)(i / SITE_WORDS), at);
+    return LF_FAIL(&lattice->context->error, failure, "the %c link at site %d,%d,%d,%d holds NaN or infinity",
+                   "xyzt"[i / LINK_WORDS % 4], at[0], at[1], at[2], at[3]);
+}
+
+static lf_file_part part_of(const char *path, const lf_lattice *lattice, void *words)
+{
+    return (lf_file_part){path, sizeof(milc_header), sizeof(uint32_t[SITE_WORDS]), lattice, words};
 }
 
 static lf_status read_links(reader *r)
@@ -160,24 +197,22 @@ static lf_status read_links(reader *r)
         return BAD_FILE(r, "is %s, not a gauge file",
                         S_ISDIR(info.st_mode) ? "a directory" : "a pipe or a device");
     LF_TRY(read_header(r, info.st_size));
-    r->words = malloc(r->word_count * sizeof *r->words);
+    LF_TRY(lf_lattice_get(r->context, r->header.dims, &r->lattice));
+    r->words = malloc(word_count(r->lattice) * sizeof *r->words);
     if (!r->words)
         return LF_NO_MEMORY(&r->context->error);
-    if (fread(r->words, sizeof *r->words, r->word_count, r->file) != r->word_count)
-        return BAD_FILE(r, "cannot read the links: %s",
-                        ferror(r->file) ? strerror(errno) : "the file shrank");
+    const lf_file_part part = part_of(r->path, r->lattice, r->words);
+    LF_TRY(lf_file_part_read(&part, descriptor));
     if (r->swapped)
-        swap_words(r->words, r->word_count);
+        swap_words(r->words, word_count(r->lattice));
     LF_TRY(verify_checksums(r));
-    return verify_finite(r->words, r->word_count, r->header.dims, LF_ERR_INPUT, &r->context->error);
+    return verify_finite(r->lattice, r->words, LF_ERR_INPUT);
 }
 
 static lf_status make_field(reader *r, lf_field **links)
 {
     const lf_field_params params = {.size = sizeof params, .kind = LF_LINKS};
-    lf_lattice *lattice;
-    LF_TRY(lf_lattice_get(r->context, r->header.dims, &lattice));
-    LF_TRY(lf_field_create(lattice, &params, links));
+    LF_TRY(lf_field_create(r->lattice, &params, links));
     const lf_status status = lf_field_upload(*links, r->words, LF_SINGLE);
     if (status) {
         lf_field_destroy(*links);
@@ -190,6 +225,7 @@ lf_status lf_gauge_read(lf_context *context, const char *path, const lf_read_par
                         lf_read_report *report)
 {
     LF_TRY(lf_context_ready(context));
+    LF_COLLECTIVE(context, lf_gauge_read(context, path, params, links, report));
     LF_NEED(context, path);
     LF_NEED(context, links);
     *links = NULL;
@@ -210,31 +246,33 @@ lf_status lf_gauge_read(lf_context *context, const char *path, const lf_read_par
     return status;
 }
 
+static lf_status write_links(const lf_field *links, const char *path, uint32_t *words)
+{
+    const lf_lattice *lattice = links->lattice;
+    /* No date, so that equal links give equal files. */
+    milc_header header = {.magic = MAGIC, .date = "written by latforge"};
+    memcpy(header.dims, lattice->shape.dims, sizeof header.dims);
+    LF_TRY(lf_field_download(links, words, LF_SINGLE));
+    if (verify_finite(lattice, words, LF_ERR_NUMERIC))
+        return LF_FAIL(&lattice->context->error, LF_ERR_NUMERIC, "not written: %s",
+                       lattice->context->error.message);
+    LF_TRY(checksums(lattice, words, &header.sum29, &header.sum31));
+    const lf_file_part part = part_of(path, lattice, words);
+    return lf_file_part_write(&part, &header);
+}
+
 lf_status lf_gauge_write_milc(const lf_field *links, const char *path)
 {
+    LF_COLLECTIVE(lf_field_context(links), lf_gauge_write_milc(links, path));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
     lf_context *context = links->owned.context;
     LF_NEED(context, path);
     if (links->params.nc != 3)
         return LF_REFUSE(context, "%s: the MILC format holds nc 3, and the links have nc %d", path,
                          links->params.nc);
-    const size_t count = lf_field_reals(links);
-    uint32_t *words = malloc(count * sizeof *words);
-    if (!words)
-        return LF_NO_MEMORY(&context->error);
-    lf_status status = lf_field_download(links, words, LF_SINGLE);
-    if (!status && verify_finite(words, count, links->lattice->dims, LF_ERR_NUMERIC, &context->error))
-        status =
-            LF_FAIL(&context->error, LF_ERR_NUMERIC, "%s: not written: %s", path, context->error.message);
-    if (!status) {
-        /* No date, so that equal links give equal files. */
-        milc_header header = {
-            MAGIC, {0}, "written by latforge", 0, checksum(words, count, 29), checksum(words, count, 31)};
-        memcpy(header.dims, links->lattice->dims, sizeof header.dims);
-        const lf_piece pieces[] = {{&header, sizeof header}, {words, count * sizeof *words}};
-        if (!lf_file_replace(AT_FDCWD, path, pieces, LF_COUNT(pieces), LF_FILE_DURABLE))
-            status = LF_FAIL(&context->error, LF_ERR_OUTPUT, "%s: cannot write: %s", path, strerror(errno));
-    }
+    LF_TRY(lf_lattice_expect_plain(links->lattice, __func__));
+    uint32_t *words = malloc(word_count(links->lattice) * sizeof *words);
+    const lf_status status = words ? write_links(links, path, words) : LF_NO_MEMORY(&context->error);
     free(words);
-    return status;
+    return status ? LF_FAIL(&context->error, status, "%s: %s", path, context->error.message) : LF_OK;
 }

@@ -5,6 +5,7 @@
 
 lf_status lf_links_plaquette(const lf_field *links, double *spatial, double *temporal)
 {
+    LF_COLLECTIVE(lf_field_context(links), lf_links_plaquette(links, spatial, temporal));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
     LF_NEED(links->owned.context, spatial);
     LF_NEED(links->owned.context, temporal);
@@ -19,6 +20,7 @@ lf_status lf_links_plaquette(const lf_field *links, double *spatial, double *tem
 
 lf_status lf_links_means(const lf_field *links, double *trace, double *norm, double *det2)
 {
+    LF_COLLECTIVE(lf_field_context(links), lf_links_means(links, trace, norm, det2));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
     lf_link_survey survey;
     LF_TRY(lf_links_survey(links, 1, &survey));
@@ -33,6 +35,7 @@ lf_status lf_links_means(const lf_field *links, double *trace, double *norm, dou
 
 lf_status lf_links_reunitarise(lf_field *links, double *change)
 {
+    LF_COLLECTIVE(lf_field_context(links), lf_links_reunitarise(links, change));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
     double failed = 0;
     const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("failed", &failed),
@@ -47,6 +50,7 @@ lf_status lf_links_reunitarise(lf_field *links, double *change)
 
 lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)
 {
+    LF_COLLECTIVE(lf_field_context(out), lf_links_project(out, in, by_svd));
     LF_TRY(lf_field_expect(out, LF_LINKS, __func__));
     LF_NEED(out->owned.context, in);
     double count = 0;

@@ -5,6 +5,7 @@
 /* The weight of each single path of a class. */
 typedef struct {
     double one, three, five, seven, lepage, naik;
+    bool has_long_links;
 } path_weights;
 
 /* out = keep base + the staples of u around `in`, along the axis `turn` after each link's own. */
@@ -45,17 +46,46 @@ static lf_status fatten(lf_field *fat, const lf_field *u, path_weights w, lf_fie
     return LF_OK;
 }
 
-/* `lng` is scratch until it receives the long links. */
-static lf_status smear(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+/* `lng` is scratch until it receives the long links, if there are any. */
+static lf_status smear_part(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
 {
     lf_field *scratch;
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &scratch));
     const lf_status status = fatten(fat, u, w, scratch, lng);
     lf_field_destroy(scratch);
-    LF_TRY(status);
+    if (status || !w.has_long_links)
+        return status;
     const lf_arg args[] = {lf_arg_field("out", lng), lf_arg_field("u", u), lf_arg_real("c", w.naik),
                            lf_arg_end()};
     return lf_kernel_run("link_naik", NULL, LF_BOTH, args);
+}
+
+/* No path strays more than two sites, so one exchange into a halo that deep serves all passes. */
+static lf_status smear_extended(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w,
+                                lf_field *wide[3])
+{
+    int depth[4];
+    lf_lattice *extended;
+    for (int mu = 0; mu < 4; mu++)
+        depth[mu] = 2 * (u->lattice->part.divided >> mu & 1);
+    LF_TRY(lf_lattice_extend(u->lattice, depth, &extended));
+    for (int i = 0; i < 3; i++)
+        LF_TRY(lf_field_create(extended, &u->params, &wide[i]));
+    LF_TRY(lf_field_copy(wide[2], u));
+    LF_TRY(lf_lattice_trim(extended));
+    LF_TRY(smear_part(wide[0], wide[1], wide[2], w));
+    LF_TRY(lf_field_copy(fat, wide[0]));
+    return w.has_long_links ? lf_field_copy(lng, wide[1]) : LF_OK;
+}
+
+static lf_status smear(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+{
+    lf_field *wide[3] = {0};
+    const lf_status status =
+        u->lattice->part.divided ? smear_extended(fat, lng, u, w, wide) : smear_part(fat, lng, u, w);
+    for (int i = 0; i < 3; i++)
+        lf_field_destroy(wide[i]);
+    return status;
 }
 
 lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, double u0)
@@ -63,17 +93,17 @@ lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, doubl
     const double u2 = u0 * u0, u4 = u2 * u2, u6 = u4 * u2;
     return smear(fat, lng, u,
                  (path_weights){5.0 / 8, 1 / (16 * u2), 1 / (64 * u4), 1 / (384 * u6), -1 / (16 * u4),
-                                -1 / (24 * u2)});
+                                -1 / (24 * u2), true});
 }
 
 lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon)
 {
-    const path_weights first = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0};
-    const path_weights second = {1 + naik_epsilon / 8,    1.0 / 16, 1.0 / 64, 1.0 / 384, -1.0 / 8,
-                                 -(1 + naik_epsilon) / 24};
+    const path_weights first = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0, false};
+    const path_weights second = {1 + naik_epsilon / 8,     1.0 / 16, 1.0 / 64, 1.0 / 384, -1.0 / 8,
+                                 -(1 + naik_epsilon) / 24, true};
     lf_field *w;
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &w));
-    lf_status status = fatten(w, u, first, fat, lng);
+    lf_status status = smear(w, lng, u, first);
     if (!status)
         status = lf_links_project(w, w, NULL);
     if (!status)

@@ -5,7 +5,7 @@
 
 static lf_status check_coordinate(const lf_field *field, int mu, int value)
 {
-    const int extent = field->lattice->dims[mu];
+    const int extent = field->lattice->shape.dims[mu];
     if (value >= 0 && value < extent)
         return LF_OK;
     return LF_REFUSE(field->owned.context, "the source's %c is %d, outside the lattice; allowed: 0 to %d",
@@ -14,6 +14,7 @@ static lf_status check_coordinate(const lf_field *field, int mu, int value)
 
 lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int colour)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_spinor_point(field, position, spin, colour));
     LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
     LF_NEED(field->owned.context, position);
     for (int mu = 0; mu < 4; mu++)
@@ -27,6 +28,7 @@ lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int 
 
 lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_spinor_corner_wall(field, t, spin, colour));
     LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
     LF_TRY(check_coordinate(field, 3, t));
     const lf_arg args[] = {lf_arg_field("out", field), lf_arg_integer("t", t), lf_arg_integer("spin", spin),
@@ -36,6 +38,7 @@ lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
 
 lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, uint64_t seed)
 {
+    LF_COLLECTIVE(lf_field_context(field), lf_spinor_noise(field, distribution, seed));
     LF_TRY(lf_field_expect(field, LF_SPINOR, __func__));
     for (int i = 0; i < field->params.count; i++) {
         const lf_field member = lf_field_member(field, i);

@@ -76,10 +76,12 @@ static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
 
 lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params, lf_staggered **op)
 {
+    LF_COLLECTIVE(lf_field_context(gauge), lf_staggered_create(gauge, params, op));
     LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
     lf_context *context = gauge->owned.context;
     LF_NEED(context, op);
     *op = NULL;
+    LF_TRY(lf_lattice_expect_plain(gauge->lattice, __func__));
     lf_staggered_params complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, params, "lf_staggered_params"));
     LF_TRY(check_params(context, &complete));
@@ -189,6 +191,7 @@ lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out,
 lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const lf_field *in)
 {
     LF_NEED_HANDLE(op);
+    LF_COLLECTIVE(op->owned.context, lf_staggered_apply(op, mass, out, in));
     LF_TRY(lf_staggered_check_fields(op, out, in));
     return lf_staggered_hop(op, (lf_hop){LF_DOUBLE, LF_BOTH, .out = out, .in = in, .x = in, .a = 2 * mass});
 }

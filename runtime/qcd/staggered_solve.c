@@ -224,6 +224,7 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
 {
     LF_NEED_HANDLE(op);
     lf_context *context = op->owned.context;
+    LF_COLLECTIVE(context, lf_staggered_solve(op, params, x, b, report));
     solution s = {.op = op, .x = x, .b = b};
     LF_TRY(complete_params(context, &s.params, params));
     LF_TRY(lf_params_start_report(context, &s.report, sizeof s.report, report, "lf_solve_report"));
@@ -232,6 +233,9 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
         return LF_REFUSE(
             context, "the source and the solution must be in double precision; \"inner\" chooses the rest");
 
+    const double choices[] = {s.params.mass, s.params.tolerance, (double)s.params.max_iterations,
+                              s.params.inner};
+    LF_TRY(lf_job_meet(context, lf_subject_of("the solver's parameters", choices, sizeof choices), NULL));
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);
     s.report.inner = s.params.inner;

@@ -27,7 +27,8 @@ LF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor *out
     for (int i = 0; i < LF_COMPONENTS; i++) {
         const int colour = chunk * LF_CHUNK + i % LF_CHUNK;
         const lf_word component = (lf_word)get_member(a) << 32 | (unsigned)(i / LF_CHUNK * LF_NC + colour);
-        out->e[i] = colour < LF_NC ? draw((int)get_distribution(a), (lf_word)get_seed(a), x.number, component)
+        out->e[i] = colour < LF_NC ? draw((int)get_distribution(a), (lf_word)get_seed(a),
+                                          lf_global_number(&a->g, x), component)
                                    : lf_complex_of(0, 0);
     }
 }

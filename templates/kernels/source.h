@@ -3,8 +3,12 @@ LF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor *out
 {
     (void)terms;
     const int is_corner = (x.at[0] | x.at[1] | x.at[2]) % 2 == 0;
-    const int is_point = x.at[0] == get_x(a) && x.at[1] == get_y(a) && x.at[2] == get_z(a);
-    const int lit = x.at[3] == get_t(a) && (LF_OPTION_CORNER_WALL ? is_corner : is_point);
+    const lf_geometry *g = &a->g;
+    const int is_point = lf_global_coordinate(g, x, 0) == get_x(a) &&
+                         lf_global_coordinate(g, x, 1) == get_y(a) &&
+                         lf_global_coordinate(g, x, 2) == get_z(a);
+    const int lit =
+        lf_global_coordinate(g, x, 3) == get_t(a) && (LF_OPTION_CORNER_WALL ? is_corner : is_point);
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++) {
         const int chosen = i / LF_CHUNK == get_spin(a) && chunk * LF_CHUNK + i % LF_CHUNK == get_colour(a);

@@ -28,12 +28,17 @@ LF_INLINE int lf_link_slot(int i, int layout)
     return layout & LF_PLANAR ? i % 2 * LF_ELEMENTS + i / 2 : i;
 }
 
+LF_INLINE int lf_element_place(int i, int layout)
+{
+    return layout & LF_TRANSPOSED ? i % LF_NC * LF_NC + i / LF_NC : i;
+}
+
 LF_INLINE lf_link lf_link_oriented(lf_link u, int layout)
 {
     lf_link oriented;
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)
-        oriented.e[i] = u.e[layout & LF_TRANSPOSED ? i % LF_NC * LF_NC + i / LF_NC : i];
+        oriented.e[i] = u.e[lf_element_place(i, layout)];
     return oriented;
 }
 
@@ -57,7 +62,7 @@ LF_INLINE int lf_is_element(int i, int reconstruct)
     return reconstruct >= 12 && i < 12;
 }
 
-LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
+LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
                                int reconstruct, int layout)
 {
     const lf_real step = 1 / lf_full_scale(precision), weight = lf_link_weight(g, view, x, mu, layout);
@@ -80,6 +85,16 @@ LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, in
                                lf_record_get(&r, lf_link_slot(2 * i + 1, layout), precision));
     return lf_link_oriented(
         lf_link_scale(lf_is_fixed(precision) ? bare_step * (lf_real)view.scale : bare_step, u), layout);
+}
+
+/* Ghosts carry what the field's links do. The code of a compressed link is of the matrix as it is stored. */
+LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
+                               int reconstruct, int layout)
+{
+    const int kept = -LF_WEIGHTED | (reconstruct ? LF_TRANSPOSED : 0);
+    if (lf_enter_ghosts(g, &view, &x, mu, 4, layout))
+        return lf_link_read(g, view, x, mu, precision, reconstruct, LF_NATIVE | (layout & kept));
+    return lf_link_read(g, view, x, mu, precision, reconstruct, layout);
 }
 
 /* Fixed point saturates. */

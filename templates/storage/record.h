@@ -1,6 +1,8 @@
 /* A record is the stored bytes of one spinor or one link. This moves records and converts their reals. */
 #include "lattice.h"
 
+#include "halo.h"
+
 /* A precision is the size of a real in bytes. */
 enum { LF_DOUBLE = 8, LF_SINGLE = 4, LF_HALF = 2, LF_QUARTER = 1 };
 
@@ -25,7 +27,11 @@ enum {
     LF_MILC_PHASES = 1 << 13,
     LF_CPS_PHASES = 1 << 14,
     LF_CHROMA_PHASES = 1 << 15,
-    LF_TIFR_PHASES = 1 << 16
+    LF_TIFR_PHASES = 1 << 16,
+    /* The field's ghosts, as in lf_halo. */
+    LF_CORNERS = 1 << 17,
+    LF_ARRIVING = 1 << 18,
+    LF_DEEP = 1 << 19 /* times their depth */
 };
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)
@@ -72,6 +78,42 @@ LF_INLINE void lf_record_set(lf_record *r, int i, int precision, lf_real value)
         r->halves[i] = (short)lf_nearest_integer(value);
     else
         r->quarters[i] = (signed char)lf_nearest_integer(value);
+}
+
+LF_INLINE void lf_record_copy(lf_record *to, int slot, const lf_record *from, int i, int precision)
+{
+    if (precision == LF_DOUBLE)
+        to->by8[slot] = from->by8[i];
+    else if (precision == LF_SINGLE)
+        to->by4[slot] = from->by4[i];
+    else if (precision == LF_HALF)
+        to->by2[slot] = from->by2[i];
+    else
+        to->by1[slot] = from->by1[i];
+}
+
+/* If the site is a ghost, points it and the view at its record. A native field then reads it with the same
+ * instructions as any other. Returns whether the record is in another order than the field. */
+LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, int mu, int directions,
+                              int layout)
+{
+    if (!LF_DIVIDED || layout < LF_DEEP)
+        return 0;
+    lf_halo h;
+    LF_UNROLL_ALWAYS
+    for (int nu = 0; nu < 4; nu++) {
+        h.extent[nu] = lf_extent(g, nu);
+        h.depth[nu] = lf_is_divided(g, nu) ? layout / LF_DEEP : 0;
+    }
+    h.corners = !!(layout & LF_CORNERS);
+    h.arriving = !!(layout & LF_ARRIVING);
+    h.directions = h.arriving ? 1 : directions;
+    if (x->outside) {
+        x->index = lf_halo_record(&h, x->at, x->outside, x->parity, mu);
+        view->array[0] = view->ghosts;
+        view->even = view->odd = view->stride = 0;
+    }
+    return !(layout & LF_NATIVE) && x->outside;
 }
 
 LF_INLINE long long lf_parity_offset(lf_view view, lf_site x)

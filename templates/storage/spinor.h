@@ -86,7 +86,7 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
                       layout, writing);
 }
 
-LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
+LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
                                    int layout)
 {
     lf_record r;
@@ -97,6 +97,14 @@ LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x
         v.e[i] = lf_complex_of(lf_record_get(&r, lf_component_slot(i, 0, layout), precision),
                                lf_record_get(&r, lf_component_slot(i, 1, layout), precision));
     return lf_is_fixed(precision) ? lf_spinor_scale(r.singles[lf_step_slot(precision)], v) : v;
+}
+
+LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
+                                   int layout)
+{
+    if (lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+        return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE);
+    return lf_spinor_read(g, view, x, chunk, precision, layout);
 }
 
 /* In fixed point, the largest part that the site's step allows. */

@@ -22,7 +22,9 @@ static bool forms_agree(trial *t)
 
 bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v)
 {
-    static const int long_extents[4] = {8, 10, 12, 14}, short_extents[4] = {6, 2, 10, 2};
+    int long_extents[4], short_extents[4];
+    trial_whole_dims(context, (int[]){8, 10, 12, 14}, long_extents);
+    trial_whole_dims(context, (int[]){6, 2, 10, 2}, short_extents);
     dims = variant->dims[0] ? variant->dims : dims;
     /* The long lattice would make large sites slow. */
     bool is_large = variant->ns * variant->nc > 64;

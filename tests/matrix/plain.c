@@ -159,6 +159,19 @@ void plain_change_basis(int nc, cplx *spinor, int to, int from)
     }
 }
 
+void plain_project(int nc, cplx *spinor, int mu, int sign)
+{
+    const cplx gamma[4][4][4] = {{{0, 0, 0, I}, {0, 0, I, 0}, {0, -I, 0, 0}, {-I, 0, 0, 0}},
+                                 {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
+                                 {{0, 0, I, 0}, {0, 0, 0, -I}, {-I, 0, 0, 0}, {0, I, 0, 0}},
+                                 {{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}};
+    for (int c = 0; c < nc; c++) {
+        const cplx v[4] = {spinor[c], spinor[nc + c], spinor[2 * nc + c], spinor[3 * nc + c]};
+        for (int pair = 0; pair < 16; pair++)
+            spinor[pair / 4 * nc + c] += sign * gamma[mu][pair / 4][pair % 4] * v[pair % 4];
+    }
+}
+
 void plain_philox(uint32_t counter[4], const uint32_t key[2])
 {
     uint32_t k[2] = {key[0], key[1]};

@@ -34,6 +34,9 @@ double plain_distance(int64_t count, const cplx *a, const cplx *b);
 /* Changes the gamma basis, numbered as in lf_basis, of 4 spins of `nc` colours. */
 void plain_change_basis(int nc, cplx *spinor, int to, int from);
 
+/* spinor = (1 + sign gamma_mu) spinor, in the DeGrand-Rossi basis. */
+void plain_project(int nc, cplx *spinor, int mu, int sign);
+
 /* Philox4x32-10, in place on the counter. */
 void plain_philox(uint32_t counter[4], const uint32_t key[2]);
 

@@ -114,8 +114,29 @@ static void copy(const host_call *call, int64_t site, cplx *terms)
     (void)terms;
     memcpy(output(call, "out", site), input(call, "in", site),
            (size_t)call->arguments[0].site_size * sizeof(cplx));
-    plain_change_basis(call->variant->nc, output(call, "out", site),
-                       call->arguments[0].parameter->field.basis, call->arguments[1].parameter->field.basis);
+    if (call->variant->ns == 4)
+        plain_change_basis(call->variant->nc, output(call, "out", site),
+                           call->arguments[0].parameter->field.basis,
+                           call->arguments[1].parameter->field.basis);
+}
+
+static void half_spinors(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    const int nc = call->variant->nc, parity = plain_parity(call->dims, site);
+    cplx *out = output(call, "out", site), v[4 * nc];
+    if (lf_variant_option(call->variant, "expand")) {
+        for (int i = 0; i < 4 * nc; i++)
+            out[i] = i < 2 * nc ? input(call, "in", site ^ parity)[2 * nc * parity + i] : 0;
+        plain_change_basis(nc, out, call->arguments[0].parameter->field.basis, LF_DEGRAND_ROSSI);
+        return;
+    }
+    for (int odd = 0; odd < 2; odd++) {
+        memcpy(v, input(call, "in", site ^ parity ^ odd), sizeof v);
+        plain_change_basis(nc, v, LF_DEGRAND_ROSSI, call->arguments[1].parameter->field.basis);
+        plain_project(nc, v, (int)scalar(call, "mu"), scalar(call, "plus") != 0 ? 1 : -1);
+        memcpy(out + 2 * nc * odd, v, sizeof v / 2);
+    }
 }
 
 static void noise(const host_call *call, int64_t site, cplx *terms)
@@ -249,11 +270,14 @@ reference_kernel *reference_find(const char *kernel)
         {"blas", interpret_expression},
         {"copy_links", copy},
         {"copy_spinor", copy},
+        {"half_spinors", half_spinors},
         {"link_naik", link_naik},
         {"link_project", link_project},
         {"link_reunitarise", link_reunitarise},
         {"link_staple", link_staple},
         {"link_survey", link_survey},
+        {"move_links", copy},
+        {"move_spinor", copy},
         {"noise", noise},
         {"plaquette", plaquette},
 

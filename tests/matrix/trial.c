@@ -33,6 +33,54 @@ static void *allocate(trial *t, int64_t count, size_t size)
     return memory;
 }
 
+void trial_whole_dims(const lf_context *context, const int part[4], int dims[4])
+{
+    const lf_context_info *info = lf_context_describe(context);
+    for (int mu = 0; mu < 4; mu++) {
+        const int ranks = info->division->grid[mu] ? info->division->grid[mu] : mu == 3 ? info->ranks : 1;
+        dims[mu] = part[mu] * (ranks <= info->ranks ? ranks : 1);
+    }
+}
+
+/* Each rank's 8 bytes, to be freed, or NULL after a failure. */
+static void *gather(trial *t, const void *own)
+{
+    void *all = allocate(t, lf_context_describe(t->context)->ranks, sizeof(uint64_t));
+    if (all && trial_accept(t, lf_context_gather(t->context, own, all, sizeof(uint64_t))))
+        return all;
+    free(all);
+    return NULL;
+}
+
+bool trial_largest(trial *t, double *value)
+{
+    double *all = gather(t, value);
+    const bool good = all;
+    for (int rank = 0; good && rank < lf_context_describe(t->context)->ranks; rank++)
+        *value = fmax(*value, all[rank]);
+    free(all);
+    return good;
+}
+
+static bool add_fingerprints(trial *t, uint64_t own)
+{
+    uint64_t *all = gather(t, &own);
+    const bool good = all;
+    for (int rank = 0; good && rank < lf_context_describe(t->context)->ranks; rank++)
+        t->fingerprint += all[rank];
+    free(all);
+    return good;
+}
+
+static int64_t whole_site(const trial *t, int64_t own)
+{
+    const lf_part *part = lf_lattice_part(t->lattice);
+    int64_t site = 0;
+    for (int mu = 3; mu >= 0; mu--)
+        site = site * t->call.dims[mu] + part->origin[mu] + plain_coordinate(part->extent, own, mu);
+    return site;
+}
+
 static bool includes(const trial *t, lf_parity parity, int64_t site)
 {
     return parity == LF_BOTH || parity == (plain_parity(t->call.dims, site) ? LF_ODD : LF_EVEN);
@@ -96,17 +144,17 @@ static bool make_device_field(trial *t, int i)
         return false;
     t->args[i] = lf_arg_field(a->parameter->name, t->fields[i]);
     const size_t reals = lf_field_reals(t->fields[i]);
-    if (!a->before || params.parity == LF_BOTH)
+    if (!a->before || (params.parity == LF_BOTH && lf_context_describe(t->context)->ranks == 1))
         return !a->before || trial_accept(t, lf_field_load(t->fields[i], (const double *)a->before, reals));
-    cplx *half = allocate(t, (int64_t)reals, sizeof(double));
-    const int64_t sites = half ? lf_lattice_volume(t->lattice) : 0;
+    cplx *own = allocate(t, (int64_t)reals, sizeof(double));
+    const int64_t sites = own ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < sites; site++)
-        if (includes(t, params.parity, site))
-            memcpy(half + site / 2 * a->site_size, a->before + site * a->site_size,
-                   (size_t)a->site_size * sizeof *half);
-    const bool loaded = half && trial_accept(t, lf_field_load(t->fields[i], (const double *)half, reals));
-    free(half);
+        if (includes(t, params.parity, whole_site(t, site)))
+            memcpy(own + (params.parity == LF_BOTH ? site : site / 2) * a->site_size,
+                   a->before + whole_site(t, site) * a->site_size, (size_t)a->site_size * sizeof *own);
+    const bool loaded = own && trial_accept(t, lf_field_load(t->fields[i], (const double *)own, reals));
+    free(own);
     return loaded;
 }
 
@@ -199,7 +247,10 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
     static const double tolerances[] = {
         [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
     *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}};
-    if (!trial_accept(t, lf_lattice_get(context, dims, &t->lattice)) ||
+    lf_lattice_params shape = {
+        sizeof shape, {dims[0], dims[1], dims[2], dims[3]}, *lf_context_describe(context)->division};
+    shape.division.self_exchange |= variant->divided;
+    if (!trial_accept(t, lf_lattice_divide(context, &shape, &t->lattice)) ||
         !trial_accept(t, lf_kernel_from_variant(t->lattice, variant, &t->kernel)))
         return false;
     t->call.dims = lf_lattice_dims(t->lattice);
@@ -250,19 +301,20 @@ static bool judge_field(trial *t, int i)
     bool good = got && trial_accept(t, lf_field_save(t->fields[i], (double *)got, reals));
     double miss = 0, size = input_size;
     uint64_t fingerprint = 0;
-    const int64_t sites = good ? lf_lattice_volume(t->lattice) : 0;
+    const int64_t sites = good ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
-    for (int64_t site = 0; site < sites; site++) {
+    for (int64_t own = 0; own < sites; own++) {
+        const int64_t site = whole_site(t, own);
         if (!includes(t, t->call.variant->parity, site))
             continue;
-        const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? site : site / 2) * a->site_size;
+        const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
         size = fmax(size, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
         fingerprint += absorbed((uint64_t)site, at, a->site_size);
     }
-    t->fingerprint += fingerprint;
     free(got);
-    return good && weigh(t, a->parameter->name, miss, size);
+    return good && add_fingerprints(t, fingerprint) && trial_largest(t, &miss) && trial_largest(t, &size) &&
+           weigh(t, a->parameter->name, miss, size);
 }
 
 static bool judge_result(trial *t, int i)

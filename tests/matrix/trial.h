@@ -1,4 +1,5 @@
-/* One variant on one lattice, with random inputs, poisoned outputs and the reference's answer. */
+/* One variant on one lattice, with random inputs, poisoned outputs and the reference's answer. Every rank
+ * works out the whole answer, and judges its own part. */
 #ifndef TESTS_MATRIX_TRIAL_H
 #define TESTS_MATRIX_TRIAL_H
 
@@ -34,5 +35,11 @@ bool trial_judge(trial *t);
 bool trial_has_results(const trial *t, int argument);
 bool trial_accept(trial *t, lf_status status);
 void trial_close(trial *t);
+
+/* Replaces `value` by the largest of all ranks'. */
+bool trial_largest(trial *t, double *value);
+
+/* The lattice on which each of the context's ranks has a part of these extents. */
+void trial_whole_dims(const lf_context *context, const int part[4], int dims[4]);
 
 #endif

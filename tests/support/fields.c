@@ -8,6 +8,19 @@ lf_lattice *lattice_of(int x, int y, int z, int t)
     return lattice;
 }
 
+lf_lattice *divided_lattice(const int part[4], int self_exchange, lf_policy policy)
+{
+    /* Four ranks meet at corners. */
+    const int ranks = lf_context_describe(context)->ranks;
+    lf_lattice_params params = {
+        sizeof params, {0}, {{ranks == 4 ? 2 : 1, 1, 1, ranks == 4 ? 2 : ranks}, self_exchange, policy}};
+    for (int mu = 0; mu < 4; mu++)
+        params.dims[mu] = part[mu] * params.division.grid[mu];
+    lf_lattice *lattice;
+    expect_ok(lf_lattice_divide(context, &params, &lattice));
+    return lattice;
+}
+
 lf_field *field_of(lf_lattice *lattice, lf_field_params params)
 {
     lf_field *field;
@@ -39,6 +52,35 @@ lf_field *fill_random(lf_field *field, uint64_t seed)
     cplx *values = scratch((size_t)size_of(field), sizeof *values);
     for (int64_t i = 0; i < size_of(field); i++)
         values[i] = random_complex(&seed);
+    return set_values(field, values);
+}
+
+void values_at(const lf_field *field, const int at[4], uint64_t seed, cplx *values)
+{
+    const lf_field_params *p = lf_field_describe(field);
+    const int *dims = lf_lattice_dims(lf_field_lattice(field)),
+              *origin = lf_lattice_part(lf_field_lattice(field))->origin;
+    for (int mu = 0; mu < 4; mu++) {
+        seed += (uint64_t)(((origin[mu] + at[mu]) % dims[mu] + dims[mu]) % dims[mu]);
+        seed = random_bits(&seed);
+    }
+    for (int i = 0; i < (p->kind == LF_LINKS ? 4 : p->ns * p->nc); i++)
+        if (p->kind == LF_LINKS)
+            random_unitary(&seed, p->nc, true, values + i * p->nc * p->nc);
+        else
+            values[i] = random_complex(&seed);
+}
+
+lf_field *fill_by_place(lf_field *field, uint64_t seed)
+{
+    const lf_part *part = lf_lattice_part(lf_field_lattice(field));
+    cplx *values = scratch((size_t)size_of(field), sizeof *values);
+    for (int64_t site = 0; site < part->sites; site++) {
+        int at[4];
+        for (int mu = 0; mu < 4; mu++)
+            at[mu] = plain_coordinate(part->extent, site, mu);
+        values_at(field, at, seed, values + site * (size_of(field) / part->sites));
+    }
     return set_values(field, values);
 }
 

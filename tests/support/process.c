@@ -31,6 +31,12 @@ outcome run_words(const char *const *words)
     return (outcome){WEXITSTATUS(ending), read_file(out, NULL), read_file(err, NULL)};
 }
 
+void need_mpi(void)
+{
+    if (access(built("tests/test_mpi"), X_OK) != 0 || (getenv("MPI") && strcmp(getenv("MPI"), "0") == 0))
+        skip();
+}
+
 void check_exit(outcome result, int exit_status, const char *part, const char *file, int line)
 {
     if (result.exit_status != exit_status || !strstr(exit_status ? result.err : result.out, part))

@@ -81,6 +81,8 @@ const char *string_at(const json_t *object, const char *key);
 
 /* fields.c */
 lf_lattice *lattice_of(int x, int y, int z, int t);
+/* The lattice on which each rank has a part of these extents. */
+lf_lattice *divided_lattice(const int part[4], int self_exchange, lf_policy policy);
 lf_field *field_of(lf_lattice *lattice, lf_field_params params);
 #define spinor_field(lattice, ...) field_of(lattice, (lf_field_params){.kind = LF_SPINOR, __VA_ARGS__})
 #define link_field(lattice, ...) field_of(lattice, (lf_field_params){.kind = LF_LINKS, __VA_ARGS__})
@@ -88,6 +90,11 @@ int64_t size_of(const lf_field *field); /* in complex numbers */
 cplx *values_of(const lf_field *field);
 lf_field *set_values(lf_field *field, const cplx *values);
 lf_field *fill_random(lf_field *field, uint64_t seed);
+/* The same on both parities, or SU(Nc) links, but each site's values follow from its place on the whole
+ * lattice. */
+lf_field *fill_by_place(lf_field *field, uint64_t seed);
+/* Those values for a site, which may lie beyond the rank's part. */
+void values_at(const lf_field *field, const int at[4], uint64_t seed, cplx *values);
 /* SU(Nc) links at about `roughness` from the identity; 0 gives unit links. */
 lf_field *fill_gauge(lf_field *links, double roughness, uint64_t seed);
 double distance_between(const lf_field *a, const lf_field *b);
@@ -104,6 +111,14 @@ char *built(const char *name);
 outcome run_words(const char *const *words);
 #define run(...) run_words((const char *[]){"env", __VA_ARGS__, NULL})
 #define latforge(...) run(built("bin/latforge"), __VA_ARGS__, "--backend", test_backend_name())
+/* Runs a program on several ranks, however few the cores, and ends one that hangs. Skips without MPI. */
+void need_mpi(void);
+#define mpirun(ranks, ...)                                                                                   \
+    (need_mpi(), run("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",                         \
+                     "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",       \
+                     "OMPI_MCA_mpi_yield_when_idle=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",        \
+                     "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1", "timeout", "600", "mpirun",  \
+                     "-np", text("%d", ranks), __VA_ARGS__))
 /* The one JSON object on stdout, from a run that must have ended with `exit_status`. */
 json_t *json_of(outcome result, int exit_status);
 /* Inputs for the program: a 4x6x2x8 MILC file, and a spec of two naive hops. */

@@ -1,0 +1,16 @@
+/* A context on a communicator of the caller's. The one header that needs MPI's, so latforge.h leaves it out.
+ */
+#ifndef LATFORGE_MPI_H
+#define LATFORGE_MPI_H
+
+#include <latforge/context.h>
+#include <mpi.h>
+
+LF_BEGIN_DECLS
+
+/* As lf_context_create(), for the ranks of `communicator`. The context works on a duplicate of it. */
+LF_API lf_status lf_context_create_on(MPI_Comm communicator, const lf_context_params *params,
+                                      lf_context **context);
+
+LF_END_DECLS
+#endif

@@ -1,0 +1,166 @@
+/* The library inside an MPI program. test_ranks runs it on three ranks. */
+#include "tests/support/support.h"
+
+#include <latforge/mpi.h>
+
+static int rank;
+static const int shape[4] = {4, 2, 2, 2};
+
+static lf_context_params usual_params(void)
+{
+    return (lf_context_params){
+        .size = sizeof(lf_context_params), .backend = test_backend(), .tuning = LF_TUNING_OFF};
+}
+
+/* The first rank's, as each has its own folder. */
+static const char *common_file(const char *name)
+{
+    char *path = scratch(4096, 1);
+    snprintf(path, 4096, "%s", temporary(name));
+    MPI_Bcast(path, 4096, MPI_CHAR, 0, MPI_COMM_WORLD);
+    return path;
+}
+
+static void expect_usable(lf_lattice *lattice)
+{
+    lf_field *x = spinor_field(lattice, .nc = 3);
+    double norm = 0;
+    expect_ok(lf_spinor_corner_wall(x, lf_lattice_dims(lattice)[3] - 1, 0, 1) || lf_norm2(x, &norm));
+    expect_true(norm == 2);
+}
+
+DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO), *other;
+    lf_field *x = spinor_field(lattice, .nc = 3), *u = fill_by_place(link_field(lattice, .nc = 3), 1), *made;
+    lf_staggered *op;
+    expect_error(lf_field_create(lattice,
+                                 &(lf_field_params){sizeof(lf_field_params), .nc = 65536,
+                                                    .count = rank == 1 ? 1 << 30 : 1},
+                                 &made),
+                 LF_ERR_MEMORY, "rank 1: out of");
+    expect_error(lf_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
+    expect_ok(
+        lf_staggered_create(u, &(lf_staggered_params){sizeof(lf_staggered_params), LF_NAIVE, .u0 = 1}, &op));
+    lf_field *y = spinor_field(lattice, .nc = 3);
+    /* Before the kernels are loaded, and again when the others are already sending. */
+    for (int round = 0; round < 2; round++) {
+        expect_error(lf_staggered_apply(op, 1, rank == round ? x : y, x), LF_ERR_ARGUMENT,
+                     "two different fields");
+        expect_ok(lf_staggered_apply(op, 1, y, x) || lf_field_zero(x));
+    }
+    expect_error(lf_staggered_solve(op, &(lf_solve_params){sizeof(lf_solve_params), .mass = 1 + (rank == 1)},
+                                    y, x, NULL),
+                 LF_ERR_RANKS, "the solver's parameters");
+    expect_error(lf_lattice_get(context, (int[]){2, 2, 2, rank ? 6 : 12}, &other), LF_ERR_RANKS,
+                 "the lattice");
+    expect_error(rank ? lf_field_zero(x) : lf_spinor_noise(x, (lf_distribution)9, 1), LF_ERR_ARGUMENT,
+                 "rank 0: ");
+    expect_error(rank ? lf_field_zero(x) : lf_field_copy(x, y), LF_ERR_RANKS, "not all in");
+    expect_usable(lattice);
+}
+
+DEFINE_TEST(a_failed_local_step_comes_back_from_the_next_collective_call)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    lf_ghosts *g;
+    expect_ok(lf_ghosts_create(spinor_field(lattice, .nc = 3), NULL, &g));
+    if (rank != 1)
+        expect_ok(lf_ghosts_pack(g, LF_ALL_FACES, NULL));
+    expect_true(lf_ghosts_gather(g, LF_ALL_FACES, NULL) == (rank == 1 ? LF_ERR_STATE : LF_OK));
+    expect_error(lf_ghosts_start(g, LF_ALL_FACES, NULL), LF_ERR_STATE, "rank 1: the next step");
+    expect_usable(lattice);
+}
+
+DEFINE_TEST(a_rank_that_leaves_strands_nobody)
+{
+    lf_field *x = spinor_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3);
+    double norm;
+    for (int again = 0; again < 2 && rank != 2; again++)
+        expect_error(lf_norm2(x, &norm), LF_ERR_RANKS, "rank 2 has left");
+}
+
+DEFINE_TEST(a_context_that_fails_on_one_rank_fails_on_all)
+{
+    lf_context_params params = usual_params();
+    params.backend = rank == 1 ? (lf_backend)9 : params.backend;
+    lf_context_destroy(context);
+    expect_error(lf_context_create(&params, &context), LF_ERR_ARGUMENT, "rank 1: backend is 9");
+}
+
+DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
+{
+    MPI_Comm group;
+    MPI_Comm_split(MPI_COMM_WORLD, rank == 1, -rank, &group);
+    const lf_context_params params = usual_params();
+    lf_context_destroy(context);
+    expect_ok(lf_context_create_on(group, &params, &context));
+    MPI_Comm_free(&group);
+    expect_true(lf_context_describe(context)->ranks == (rank == 1 ? 1 : 2) &&
+                lf_context_describe(context)->rank == (rank == 0));
+    lf_lattice *lattice = lattice_of(4, 2, 2, 6);
+    lf_field *x = spinor_field(lattice, .nc = 3);
+    double own[2], all[3][2];
+    expect_ok(lf_spinor_noise(x, LF_GAUSSIAN, 9) || lf_norm2(x, &own[0]));
+    /* Terms of very different sizes on different ranks. */
+    cplx *values = values_of(x);
+    for (int64_t i = 0; i < size_of(x); i++)
+        values[i] *= lf_lattice_part(lattice)->origin[0] +
+                                 plain_coordinate(lf_lattice_part(lattice)->extent, i / 3, 0) <
+                             2
+                         ? 1
+                         : 1e-7;
+    expect_ok(lf_norm2(set_values(x, values), &own[1]));
+    MPI_Allgather(own, 2, MPI_DOUBLE, all, 2, MPI_DOUBLE, MPI_COMM_WORLD);
+    assert_memory_equal(all[0], all[1], sizeof own);
+    expect_true(own[1] > 0.3 * own[0] && own[1] < 0.7 * own[0]);
+}
+
+DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
+{
+    const char *together = common_file("with: colon"), *alone = temporary("alone");
+    lf_field *links = fill_by_place(
+                 link_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .precision = LF_SINGLE), 4),
+             *read;
+    expect_ok(lf_gauge_write_milc(links, together) || lf_gauge_read(context, together, NULL, &read, NULL));
+    expect_true(lf_field_reals(read) == 32 * 72 && same_bits(read, links));
+    expect_error(lf_gauge_read(context, rank == 2 ? alone : together, NULL, &read, NULL), LF_ERR_INPUT,
+                 "rank 2: ");
+    expect_error(lf_gauge_write_milc(links, text("%s/no", together)), LF_ERR_OUTPUT, "cannot write");
+    cplx *values = values_of(links);
+    values[36] = rank == 2 ? NAN : values[36];
+    expect_error(lf_gauge_write_milc(set_values(links, values), together), LF_ERR_NUMERIC, "site 1,0,0,4");
+
+    lf_context_params params = usual_params();
+    params.alone = true;
+    lf_context_destroy(context);
+    expect_ok(lf_context_create(&params, &context));
+    expect_ok(lf_gauge_write_milc(
+        fill_by_place(link_field(lattice_of(4, 2, 2, 6), .precision = LF_SINGLE), 4), alone));
+    size_t sizes[2];
+    const char *first = read_file(together, &sizes[0]), *second = read_file(alone, &sizes[1]);
+    expect_true(sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* The last test, for it ends MPI. */
+DEFINE_TEST(a_context_may_outlive_mpi)
+{
+    lf_field *x = spinor_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3);
+    MPI_Finalize();
+    expect_error(lf_field_zero(x), LF_ERR_RANKS, "has left");
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const struct CMUnitTest tests[] = {TEST(an_error_on_one_rank_comes_back_on_all),
+                                       TEST(a_failed_local_step_comes_back_from_the_next_collective_call),
+                                       TEST(a_rank_that_leaves_strands_nobody),
+                                       TEST(a_context_that_fails_on_one_rank_fails_on_all),
+                                       TEST(groups_of_ranks_work_apart_with_the_same_bits),
+                                       TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts),
+                                       TEST(a_context_may_outlive_mpi)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,127 @@
+/* Real ranks, under mpirun. */
+#include "tests/support/support.h"
+
+static const char *seeded_file(int x, int y, int z, int t)
+{
+    const char *path = temporary("gauge");
+    expect_ok(lf_gauge_write_milc(fill_gauge(link_field(lattice_of(x, y, z, t), .nc = 3), 0.4, 1), path));
+    return path;
+}
+
+/* `choice` is one more option. What may differ from run to run is taken out. */
+static json_t *solve_on(int ranks, const char *file, const char *choice, bool periodic)
+{
+    json_t *output =
+        json_of(mpirun(ranks, built("bin/latforge"), "solve", file, "--action=hisq", "--mass=0.2",
+                       "--source=point:1,0,3,5", "--probe=0,1,0,0", "--probe=3,3,2,4", "--inner=half",
+                       periodic ? "--time-bc=periodic" : "--json", choice, "--json", "--backend",
+                       test_backend_name()),
+                0);
+    expect_true(number_at(output, "ranks") == ranks);
+    json_object_del(result_of(output, 0), "seconds");
+    return output;
+}
+
+static void expect_same_results(const json_t *a, const json_t *b, const char *choice)
+{
+    expect(json_equal(result_of(a, 0), result_of(b, 0)) &&
+               number_at(a, "plaquette") == number_at(b, "plaquette"),
+           "%s gives other bits", choice);
+}
+
+DEFINE_TEST(a_solve_gives_the_same_bits_on_every_grid)
+{
+    static const struct {
+        int ranks;
+        const char *choice;
+    } jobs[] = {{4, "--grid=2,1,1,2"},  {3, "--policy=zero-copy"},   {2, "--grid=1,1,1,2"},
+                {2, "--grid=2,1,1,1"},  {2, "--grid=1,2,1,1"},       {2, "--grid=1,1,2,1"},
+                {2, "--policy=staged"}, {2, "--self-exchange=xyzt"}, {3, "--grid=1,1,1,3"},
+                {4, "--grid=1,2,2,1"},  {4, "--grid=1,1,4,1"},       {4, "--json"}};
+    const char *file = seeded_file(4, 4, 8, 12);
+    const json_t *alone = solve_on(1, file, "--json", false);
+    for (size_t i = 0; i < (SANITIZED ? 1 : COUNT(jobs)); i++)
+        expect_same_results(alone, solve_on(jobs[i].ranks, file, jobs[i].choice, false), jobs[i].choice);
+}
+
+DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
+{
+    const char *file = seeded_file(6, 6, 6, 6);
+    const json_t *results[2];
+    for (int periodic = 0; periodic < 2; periodic++) {
+        results[periodic] = solve_on(1, file, "--json", periodic);
+        expect_same_results(results[periodic], solve_on(3, file, "--grid=1,1,1,3", periodic), "1,1,1,3");
+    }
+    expect_true(!json_equal(result_of(results[0], 0), result_of(results[1], 0)));
+}
+
+DEFINE_TEST(a_kernel_is_compiled_and_tuned_once_a_job)
+{
+    const char *file = seeded_file(4, 2, 2, 4);
+    const char *script = "LATFORGE_CACHE_DIR=$1/$2.$OMPI_COMM_WORLD_RANK exec \"$0\" solve \"$3\" "
+                         "--action=naive --mass=1 --inner=double "
+                         "--self-exchange=xt --json --backend=$TEST_BACKEND";
+    double compiled[2];
+    /* Each rank has a cache of its own, as on nodes that share no disk. */
+    for (int again = 0; again < 2; again++) {
+        const json_t *output = json_of(mpirun(4, "env", "LATFORGE_TUNE=1", "LATFORGE_CFLAGS=-O0",
+                                              text("TEST_BACKEND=%s", test_backend_name()), "sh", "-c",
+                                              script, built("bin/latforge"), temporary(""), "cache", file),
+                                       0);
+        compiled[again] = number_at(output, "kernels_compiled");
+        expect_true((number_at(output, "kernels_tuned") > 0) == !again);
+    }
+    const outcome entries =
+        run("sh", "-c", "cd \"$0\" && ls cache.*/*.code | sed 's|.*/||' | sort -u | wc -l", temporary(""));
+    expect_true(compiled[0] > 10 && compiled[0] == strtod(entries.out, NULL) && compiled[1] == 0);
+}
+
+DEFINE_TEST(a_bad_grid_is_refused_once_with_grids_that_would_do)
+{
+    const char *file = seeded_file(4, 6, 2, 8), *program = built("bin/latforge");
+    const outcome uneven = mpirun(2, program, "info", file, "--grid=1,2,1,1", "--backend=host");
+    expect_exit(uneven, 2, "even extents along y; for 2 ranks use 1,1,1,2 or 2,1,1,1\n");
+    expect_true(!strstr(strstr(uneven.err, "latforge: ") + 1, "latforge: "));
+    expect_exit(mpirun(5, program, "info", file, "--backend=host"), 2,
+                "no grid of 5 ranks would do; for 4 ranks use");
+    expect_exit(latforge("info", file, "--grid=1,1,1,2"), 2, "has 2 ranks, but the job has 1");
+    expect_exit(latforge("info", file, "--self-exchange=tw"), 2, "xyzt");
+}
+
+DEFINE_TEST(kernels_match_their_references_on_several_ranks)
+{
+    const char *spec = write_text(
+        "spec.json",
+        "[{\"kernel\": [\"noise\", \"source\", \"plaquette\", \"link_staple\", \"staggered_dslash\"]},"
+        "{\"kernel\": \"blas\", \"expression\": \"s = norm2(x)\", \"options\": {\"slices\": true}}]");
+    expect_exit(mpirun(4, built("bin/latforge"), "check", spec, "--grid=1,2,1,2", "--dims=4,4,6,8",
+                       "--backend", test_backend_name()),
+                0, "6 passed");
+    expect_exit(mpirun(2, built("bin/latforge"), "bench", two_hops(), "--dims=4,4,4,8", "--backend",
+                       test_backend_name()),
+                0, "staggered_dslash");
+}
+
+DEFINE_TEST(ghosts_travel_between_ranks)
+{
+    for (int ranks = SANITIZED ? 4 : 2; ranks <= 4; ranks++)
+        expect_exit(mpirun(ranks, built("tests/test_ghosts")), 0, "");
+}
+
+DEFINE_TEST(the_library_works_inside_an_mpi_program)
+{
+    expect_exit(mpirun(3, built("tests/test_mpi")), 0, "");
+}
+
+int main(void)
+{
+    /* The sanitizers take the first three, which reach all of comm/. */
+    const struct CMUnitTest tests[] = {TEST(ghosts_travel_between_ranks),
+                                       TEST(the_library_works_inside_an_mpi_program),
+                                       TEST(a_solve_gives_the_same_bits_on_every_grid),
+                                       TEST(three_hops_cross_parts_that_are_two_sites_thick),
+                                       TEST(a_kernel_is_compiled_and_tuned_once_a_job),
+                                       TEST(a_bad_grid_is_refused_once_with_grids_that_would_do),
+                                       TEST(kernels_match_their_references_on_several_ranks)};
+    return _cmocka_run_group_tests("ranks", tests, SANITIZED ? 3 : COUNT(tests), NULL, NULL);
+}
