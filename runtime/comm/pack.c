@@ -49,7 +49,8 @@ lf_status lf_records_move(const lf_field *to, const lf_field *from, bool scatter
                           lf_site_list sites, void *stream)
 {
     lf_lattice *listed = (scatters ? to : from)->lattice;
-    const lf_field out = as_bytes(to, listed), in = as_bytes(from, listed);
+    lf_field out = as_bytes(to, listed), in = as_bytes(from, listed);
+    in.params.scale = out.params.scale;
     return lf_kernel_run_listed(
         to->params.kind == LF_LINKS ? "move_links" : "move_spinor", scatters ? "scatter" : NULL, parity,
         (lf_arg[]){lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()}, sites, stream);

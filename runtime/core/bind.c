@@ -200,6 +200,9 @@ lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity,
             next = mempcpy(next, &arg->as, p->kind == LF_ARG_COMPLEX ? sizeof(lf_complex) : sizeof(double));
         }
     }
+    if (d->raw && call->by_slot[0].as.field->params.scale != call->by_slot[1].as.field->params.scale)
+        return LF_REFUSE(context,
+                         "the fields have different scales, so their stored numbers mean different links");
     set_geometry(call, kernel, parity);
     return check_aliases(call, context, d, parity);
 }

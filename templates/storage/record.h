@@ -97,8 +97,7 @@ LF_INLINE void lf_record_copy(lf_record *to, int slot, const lf_record *from, in
 LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, int mu, int directions,
                               int layout)
 {
-    if (!LF_DIVIDED || layout < LF_DEEP)
-        return 0;
+    const int is_ghost = LF_DIVIDED && layout >= LF_DEEP && x->outside;
     lf_halo h;
     LF_UNROLL_ALWAYS
     for (int nu = 0; nu < 4; nu++) {
@@ -108,12 +107,12 @@ LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, i
     h.corners = !!(layout & LF_CORNERS);
     h.arriving = !!(layout & LF_ARRIVING);
     h.directions = h.arriving ? 1 : directions;
-    if (x->outside) {
+    if (is_ghost) {
         x->index = lf_halo_record(&h, x->at, x->outside, x->parity, mu);
         view->array[0] = view->ghosts;
         view->even = view->odd = view->stride = 0;
     }
-    return !(layout & LF_NATIVE) && x->outside;
+    return is_ghost && !(layout & LF_NATIVE);
 }
 
 LF_INLINE long long lf_parity_offset(lf_view view, lf_site x)

@@ -9,7 +9,7 @@ LF_INLINE void lf_run_move(lf_record *r, int start, int bytes, int width, char *
         lf_piece_move(r, start + at, width, memory + at, layout, writing);
 }
 
-#if defined(__CUDACC__) && LF_RECORD_REALS <= 128
+#if defined(__CUDACC__) && LF_RECORD_REALS <= 128 && LF_MAX_THREADS <= 256
 
 /* A GPU pays for each cache line that a store touches, whatever it puts there. So the warp passes its runs
  * through shared memory, and consecutive lanes store consecutive pieces. Loads need no such help from us:

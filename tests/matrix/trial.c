@@ -138,6 +138,8 @@ static bool make_device_field(trial *t, int i)
     params.scale =
         link_scale *
         (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
+    if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
+        params.scale = lf_field_describe(t->fields[1])->scale;
     params.contents = LF_POISONED;
     lf_field_destroy(t->fields[i]);
     if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))

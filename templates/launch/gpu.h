@@ -1,0 +1,84 @@
+/* launch.h on a GPU. */
+#include "launch/common.h"
+
+#ifdef __CUDACC__
+
+LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
+{
+    if (is_maximum) {
+        for (int distance = LF_TILE / 2; distance; distance /= 2)
+            sum.digit[0] = max(sum.digit[0], __shfl_xor_sync(~0u, sum.digit[0], distance));
+        return sum;
+    }
+    int top = sum.top;
+#if __CUDA_ARCH__ >= 800
+    top = __reduce_max_sync(~0u, top);
+#else
+    for (int distance = LF_TILE / 2; distance; distance /= 2)
+        top = max(top, __shfl_xor_sync(~0u, top, distance));
+#endif
+    sum = lf_sum_raise(sum, top);
+#pragma unroll
+    for (int k = 0; k < LF_SUM_DIGITS; k++)
+        for (int distance = LF_TILE / 2; distance; distance /= 2)
+            sum.digit[k] += __shfl_xor_sync(~0u, sum.digit[k], distance);
+    return sum;
+}
+
+LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
+{
+    __shared__ lf_sum of_warp[LF_SUM_SLOTS][LF_MAX_THREADS / LF_TILE];
+    const unsigned lane = threadIdx.x % LF_TILE, warp = threadIdx.x / LF_TILE;
+#pragma unroll
+    for (int i = 0; i < LF_RESULTS; i++) {
+        const lf_sum total = lf_warp_total(sums[i], lf_is_maximum(i));
+        if (lane == 0)
+            of_warp[i][warp] = total;
+    }
+    __syncthreads();
+    if (warp != 0)
+        return;
+#pragma unroll
+    for (int i = 0; i < LF_RESULTS; i++) {
+        const lf_sum part = lane < blockDim.x / LF_TILE ? of_warp[i][lane] : lf_sum_zero();
+        const lf_sum total = lf_warp_total(part, lf_is_maximum(i));
+        if (lane == 0)
+            lf_sum_publish(lf_result_words(a, blockIdx.y, i), total, lf_is_maximum(i));
+    }
+}
+
+/* A block holds whole units, and strides over the slice blockIdx.y. */
+extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
+{
+    __shared__ lf_unit_memory memory[LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
+    const unsigned row = threadIdx.x / LF_LANES, at_once = blockDim.x / (LF_LANES * LF_ROLES);
+    lf_sum sums[LF_SUM_SLOTS];
+#pragma unroll
+    for (int i = 0; i < LF_SUM_SLOTS; i++)
+        sums[i] = lf_sum_zero();
+    lf_thread t;
+    t.lane = (int)(threadIdx.x % LF_LANES);
+    t.role = (int)(row % LF_ROLES);
+    t.shared = &memory[row / LF_ROLES];
+    t.sums = sums;
+    const unsigned stride = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
+#pragma unroll 1
+    for (unsigned first = blockIdx.x * at_once; first < units; first += stride) {
+        const int has_site =
+            lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + row / LF_ROLES);
+        lf_held held;
+        t.held = &held;
+#pragma unroll
+        for (int phase = 0; phase < LF_PHASES; phase++) {
+            t.phase = phase;
+            if (has_site)
+                lf_body(&args, &t);
+            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < units))
+                __syncthreads();
+        }
+    }
+    if (LF_RESULTS)
+        lf_block_publish(&args, sums);
+}
+
+#endif

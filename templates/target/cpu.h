@@ -1,0 +1,73 @@
+/* target.h on a CPU. */
+#include "target/types.h"
+
+#ifndef __CUDACC__
+
+#define LF_INLINE static inline __attribute__((always_inline, unused))
+#define LF_EXPORT
+#define LF_RARE static __attribute__((noinline, unused))
+#define LF_DOUBLE_MATH(name) __builtin_##name
+#if LF_ARITHMETIC_BITS == 64
+#define LF_MATH(name) __builtin_##name
+#else
+#define LF_MATH(name) __builtin_##name##f
+#endif
+#if LF_RECORD_REALS <= 24 && !defined(__clang__)
+#define LF_UNROLL _Pragma("GCC unroll 24")
+#else
+#define LF_UNROLL
+#endif
+#define LF_UNROLL_AXES
+#define LF_UNROLL_ALWAYS
+
+typedef struct {
+    lf_word half[2];
+} lf_bytes16;
+typedef lf_word lf_bytes8;
+
+#define LF_READ(to, type, from, streamed) ((void)(streamed), __builtin_memcpy(&(to), from, sizeof(type)))
+#define LF_WRITE(to, type, from) __builtin_memcpy(to, &(from), sizeof(type))
+
+LF_INLINE lf_word lf_double_bits(double x)
+{
+    lf_word bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+{
+    return a > b || a != a ? a : b;
+}
+
+LF_INLINE int lf_nearest_integer(lf_real x)
+{
+    return (int)LF_MATH(lrint)(x);
+}
+
+LF_INLINE double lf_double_from_bits(lf_word bits)
+{
+    double x;
+    __builtin_memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+LF_INLINE lf_real lf_reciprocal(lf_real x)
+{
+    return 1 / x;
+}
+
+LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
+{
+    __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
+
+LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
+{
+    lf_word seen = __atomic_load_n(to, __ATOMIC_RELAXED);
+    while (seen < value &&
+           !__atomic_compare_exchange_n(to, &seen, value, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+#endif

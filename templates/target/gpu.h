@@ -1,0 +1,79 @@
+/* target.h on a GPU. */
+#include "target/types.h"
+
+#ifdef __CUDACC__
+
+#define LF_INLINE __device__ __forceinline__
+#define LF_EXPORT __device__
+#define LF_RARE __device__ __noinline__
+#define LF_MATH(name) name
+#define LF_DOUBLE_MATH(name) name
+#define LF_UNROLL_ALWAYS _Pragma("unroll")
+/* Unrolling keeps a site in registers. Past some size it cannot, and only costs compile time. */
+#if LF_RECORD_REALS <= 128
+#define LF_UNROLL _Pragma("unroll")
+#define LF_UNROLL_AXES _Pragma("unroll")
+#else
+#define LF_UNROLL _Pragma("unroll 1")
+#define LF_UNROLL_AXES _Pragma("unroll 1")
+#endif
+
+typedef uint4 lf_bytes16;
+typedef uint2 lf_bytes8;
+
+/* A streamed read is the first to leave the caches, which keeps them for data that is read again. */
+#define LF_READ(to, type, from, streamed)                                                                    \
+    ((to) = (streamed) ? __ldcs((const type *)(from)) : *(const type *)(from))
+#define LF_WRITE(to, type, from) (*(type *)(to) = (from))
+
+LF_INLINE lf_word lf_double_bits(double x)
+{
+    return (lf_word)__double_as_longlong(x);
+}
+
+/* The larger of the two, or NaN if either is. */
+LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+{
+#if LF_ARITHMETIC_BITS == 32 && __CUDA_ARCH__ >= 800
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    return a > b || a != a ? a : b;
+#endif
+}
+
+LF_INLINE int lf_nearest_integer(lf_real x)
+{
+    return LF_ARITHMETIC_BITS == 64 ? __double2int_rn(x) : __float2int_rn(x);
+}
+
+LF_INLINE double lf_double_from_bits(lf_word bits)
+{
+    return __longlong_as_double((long long)bits);
+}
+
+/* 1/x to an ulp or two, for x of order one: a full division would add a branch to a stencil. */
+LF_INLINE lf_real lf_reciprocal(lf_real x)
+{
+    lf_real r;
+#if LF_ARITHMETIC_BITS == 64
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    const double miss = fma(-x, r, 1.0);
+    r = fma(r, fma(miss, miss, miss), r);
+#else
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+#endif
+    return r;
+}
+
+LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
+{
+    atomicAdd(to, value);
+}
+
+LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)
+{
+    atomicMax(to, value);
+}
+
+#endif
