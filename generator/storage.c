@@ -260,7 +260,7 @@ lf_status lf_dims_check(const int dims[4], lf_error *error)
         volume *= dims[mu];
     }
     if (volume > (double)LF_MAX_VOLUME)
-        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; the limit is 2^40", dims[0], dims[1], dims[2],
+        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; a lattice has at most 2^40", dims[0], dims[1], dims[2],
                       dims[3], volume);
     return LF_OK;
 }

@@ -17,7 +17,7 @@ DEFINE_TEST(help_and_usage)
     expect_exit(latforge("slove"), 2, "unknown command slove");
     expect_exit(latforge("solve"), 2, "needs FILE");
     expect_exit(latforge("info", "--grid", "1,1,1,1"), 0, lf_version());
-    expect_exit(latforge("info", "--grid", "1,1,1,2"), 2, "--grid");
+    expect_exit(latforge("info", "--grid", "1,1,2"), 2, "--grid");
     expect_exit(run("LATFORGE_TUNE=no", built("bin/latforge"), "info"), 2, "LATFORGE_TUNE");
 }
 

@@ -98,7 +98,7 @@ DEFINE_TEST(each_kind_of_bad_file_is_named)
                  {0, 1, "not a MILC"},
                  {1, 3, "x extent of 3x4x2x6 is odd"},
                  {2, -4, "not positive"},
-                 {3, 1 << 30, "at most"},
+                 {3, 1 << 30, "cut short"},
                  {4, 1 << 20, "cut short"},
                  {21, 1, "site order"}};
     for (size_t i = 0; i < COUNT(edits); i++) {
