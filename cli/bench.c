@@ -1,5 +1,5 @@
 /* latforge bench */
-#include "cli/cli.h"
+#include "cli/solve_request.h"
 #include "tests/matrix/trial.h"
 
 #include <limits.h>
@@ -24,11 +24,6 @@ static bool time_batch(trial *t, stopwatch watch, int repeats, double *each)
     return good;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool median_seconds(trial *t, stopwatch watch, double *seconds)
 {
     double times[BATCHES] = {0};
@@ -44,8 +39,7 @@ static bool median_seconds(trial *t, stopwatch watch, double *seconds)
     const int repeats = (int)fmin(MAX_REPEATS, 1 + batch_seconds / times[0]);
     for (int i = 0; good && i < BATCHES; i++)
         good = time_batch(t, watch, repeats, &times[i]);
-    qsort(times, BATCHES, sizeof *times, ascending);
-    *seconds = times[BATCHES / 2];
+    *seconds = cli_median(times, BATCHES);
     return good;
 }
 
@@ -69,7 +63,7 @@ static void report(cli *c, const trial *t, double seconds, double copy_gbs)
             expression);
 }
 
-static void run(cli *c)
+static void bench_kernels(cli *c)
 {
     int dims[4] = {0};
     lf_variants *variants;
@@ -99,6 +93,8 @@ static void run(cli *c)
         verdict v = {0};
         trial t;
         double seconds;
+        if (!trial_is_possible(variant))
+            continue;
         if (trial_open(&t, c->context, variant, variant->dims[0] ? variant->dims : dims, false, &v) &&
             trial_judge(&t) && median_seconds(&t, watch, &seconds))
             report(c, &t, seconds, copy_gbs);
@@ -108,11 +104,32 @@ static void run(cli *c)
     }
 }
 
+static void run(cli *c)
+{
+    static const char *const for_solves[] = {"--mass", "--rhs", "--inner", "--normal", "--ignore-checksum"};
+    if (cli_has(c, "--solve")) {
+        cli_bench_solve(c);
+        return;
+    }
+    for (size_t i = 0; i < sizeof for_solves / sizeof *for_solves; i++)
+        if (cli_has(c, for_solves[i]))
+            cli_fail(c, EXIT_USAGE, "%s needs --solve FILE", for_solves[i]);
+    if (!c->operand_count)
+        cli_fail(c, EXIT_USAGE, "bench needs SPEC... or --solve FILE; see latforge bench --help");
+    if (!c->exit_status)
+        bench_kernels(c);
+}
+
 static const cli_option options[] = {
     {"--dims", "X,Y,Z,T", "the lattice; by default 32^4 on a GPU and 16^4 on a CPU", false},
+    {"--solve", "FILE", "instead of specs, time HISQ solves on this gauge file, as stored", false},
+    {"--mass", "M[,M...]", "with --solve, the masses; required", false},
+    {"--rhs", "N", "with --solve, the point sources; default 1", false},
+    SOLVER_OPTIONS,
+    {"--ignore-checksum", NULL, "warn of a checksum mismatch instead of stopping", false},
     {0},
 };
 
 const cli_command cli_bench = {
-    "bench", "SPEC...", "Time each variant of the specs, after checking its answer", 1, INT_MAX,
+    "bench", "[SPEC...]", "Time each variant of the specs, or a solve, and check the answer", 0, INT_MAX,
     options, run};

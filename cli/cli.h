@@ -86,9 +86,14 @@ bool cli_total(cli *c, int64_t own, int64_t *total);
 bool cli_load_specs(cli *c, lf_variants **variants);
 /* The same, warning of a variant whose fixed extents are not those of --dims. */
 bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants);
-/* Reads the first operand, as --dims and --ignore-checksum say. */
-bool cli_read_gauge(cli *c, lf_field **links, lf_read_report *report);
+/* Reads a file, as --dims and --ignore-checksum say. */
+bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
 double cli_now(void);
+/* Sorts the values. */
+double cli_median(double *values, size_t count);
+
+/* bench_solve.c: latforge bench --solve */
+void cli_bench_solve(cli *c);
 
 #define CLI_GAUGE_OPTIONS                                                                                    \
     {"--dims", "X,Y,Z,T", "the extents that the file must have", false},                                     \

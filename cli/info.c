@@ -37,7 +37,7 @@ static void describe_file(cli *c)
     lf_field *links;
     lf_read_report report;
     double spatial, temporal, trace;
-    if (!cli_open(c, c->backend) || !cli_read_gauge(c, &links, &report) ||
+    if (!cli_open(c, c->backend) || !cli_read_gauge(c, c->operands[0], &links, &report) ||
         !cli_ok(c, lf_links_plaquette(links, &spatial, &temporal)) ||
         !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
         return;

@@ -55,12 +55,12 @@ bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants)
     return good;
 }
 
-bool cli_read_gauge(cli *c, lf_field **links, lf_read_report *report)
+bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
     lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
     *report = (lf_read_report){.size = sizeof *report};
     return cli_extents(c, "--dims", params.dims) &&
-           cli_ok(c, lf_gauge_read(c->context, c->operands[0], &params, links, report));
+           cli_ok(c, lf_gauge_read(c->context, path, &params, links, report));
 }
 
 double cli_now(void)
@@ -68,4 +68,15 @@ double cli_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double cli_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
 }

@@ -1,4 +1,5 @@
-/* latforge solve: read a configuration, build the links, and solve for each mass and source colour. */
+/* latforge solve: read a configuration, build the links, and solve for all masses and source colours
+ * together. */
 #include "cli/solve_request.h"
 
 #include <inttypes.h>
@@ -12,17 +13,15 @@ typedef struct {
     solve_request request;
     lf_lattice *lattice;
     const int *dims;
-    int nc, colour;
+    int nc;
     lf_staggered *op;
-    lf_field *b, *x;
+    lf_field *b, *x; /* sets: over source colours, and over masses and those */
+    lf_solve_report *reports;
     double *correlator; /* counted from the source's time slice */
     double *slices;
     double reading_seconds, link_seconds, solve_seconds;
     char shortfall[512]; /* why the first solve that missed the tolerance did */
 } job;
-
-static const char *const precision_names[] = {
-    [LF_DOUBLE] = "double", [LF_SINGLE] = "single", [LF_HALF] = "half"};
 
 /* Wall time, less what the library spent compiling and tuning. */
 static double working_seconds(const job *j)
@@ -40,10 +39,9 @@ static void show_status(const char *line)
 
 static void show_progress(int64_t iterations, double residual, void *data)
 {
-    const job *j = data;
+    (void)data;
     char line[128];
-    snprintf(line, sizeof line, "mass %g, colour %d of %d: iteration %" PRId64 ", residual %.2e",
-             j->request.solve.mass, j->colour + 1, j->nc, iterations, residual);
+    snprintf(line, sizeof line, "iteration %" PRId64 ", residual %.2e", iterations, residual);
     show_status(line);
 }
 
@@ -67,7 +65,7 @@ static bool read_gauge(job *j, lf_field **gauge)
     const double start = working_seconds(j);
     lf_read_report report;
     double spatial, temporal;
-    if (!cli_read_gauge(c, gauge, &report))
+    if (!cli_read_gauge(c, c->operands[0], gauge, &report))
         return false;
     j->lattice = lf_field_lattice(*gauge);
     j->dims = lf_lattice_dims(j->lattice);
@@ -105,13 +103,17 @@ static bool build_operator(job *j)
 
 static bool create_fields(job *j)
 {
-    const lf_field_params params = {.size = sizeof params, .nc = j->nc};
+    const lf_field_params sources = {.size = sizeof sources, .nc = j->nc, .count = j->nc};
+    lf_field_params solutions = sources;
+    solutions.count *= j->request.mass_count;
     j->correlator = calloc((size_t)j->dims[3], sizeof *j->correlator);
     j->slices = calloc((size_t)j->dims[3], sizeof *j->slices);
-    if (!j->correlator || !j->slices)
+    j->reports = calloc((size_t)solutions.count, sizeof *j->reports);
+    if (!j->correlator || !j->slices || !j->reports)
         return cli_fail(j->c, EXIT_FAILED, "out of host memory");
-    return cli_ok(j->c, lf_field_create(j->lattice, &params, &j->b)) &&
-           cli_ok(j->c, lf_field_create(j->lattice, &params, &j->x));
+    j->reports->size = sizeof *j->reports;
+    return cli_ok(j->c, lf_field_create(j->lattice, &sources, &j->b)) &&
+           cli_ok(j->c, lf_field_create(j->lattice, &solutions, &j->x));
 }
 
 /* Every rank offers the site that the probe has in its owner's part, and the owner's is taken. */
@@ -132,11 +134,11 @@ static bool read_probe(job *j, const int at[4], const double *values, double *of
            cli_fail(j->c, EXIT_FAILED, "out of host memory");
 }
 
-static bool read_probes(job *j, json_t *probes)
+static bool read_probes(job *j, const lf_field *x, json_t *probes)
 {
-    const size_t count = lf_field_reals(j->x), ranks = (size_t)lf_context_describe(j->c->context)->ranks;
+    const size_t count = lf_field_reals(x), ranks = (size_t)lf_context_describe(j->c->context)->ranks;
     double *values = malloc((count + 2 * (size_t)j->nc * ranks) * sizeof *values);
-    bool good = values ? cli_ok(j->c, lf_field_save(j->x, values, count))
+    bool good = values ? cli_ok(j->c, lf_field_save(x, values, count))
                        : cli_fail(j->c, EXIT_FAILED, "out of host memory");
     for (int i = 0; values && good && i < j->request.probe_count; i++)
         good = read_probe(j, j->request.probes[i], values, values + count, probes);
@@ -144,41 +146,43 @@ static bool read_probes(job *j, json_t *probes)
     return good;
 }
 
-/* Adds one source colour to the correlator and to `total`. Falling short still counts, and fails the run
- * later. */
-static bool solve_colour(job *j, lf_solve_report *total)
+/* Falling short still counts, and fails the run later. */
+static bool solve(job *j)
 {
     cli *c = j->c;
     const solve_request *r = &j->request;
-    const int nt = j->dims[3];
-    lf_solve_report report = {.size = sizeof report};
-    if (!cli_ok(c, r->corner_wall ? lf_spinor_corner_wall(j->b, r->source[3], 0, j->colour)
-                                  : lf_spinor_point(j->b, r->source, 0, j->colour)))
-        return false;
-    show_status("preparing the solver");
-    const lf_status status = lf_staggered_solve(j->op, &r->solve, j->x, j->b, &report);
-    show_status("");
-    if (status == LF_ERR_CONVERGENCE && !*j->shortfall)
-        snprintf(j->shortfall, sizeof j->shortfall, "mass %g, colour %d: %s", r->solve.mass, j->colour,
-                 lf_context_error(c->context));
-    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) ||
-        !cli_ok(c, lf_blas_slices(
-                       "s = norm2(x)", LF_BOTH,
-                       (lf_arg[]){lf_arg_field("x", j->x), lf_arg_result("s", j->slices), lf_arg_end()})))
-        return false;
-    for (int t = 0; t < nt; t++)
-        j->correlator[t] += j->slices[(r->source[3] + t) % nt];
-    j->link_seconds += report.link_seconds;
-    report.iterations += total->iterations;
-    report.seconds += total->seconds;
-    report.residual =
-        total->residual > report.residual || isnan(total->residual) ? total->residual : report.residual;
-    if (j->colour && total->inner < report.inner) {
-        report.inner = total->inner;
-        report.inner_reconstruct = total->inner_reconstruct;
+    for (int colour = 0; colour < j->nc; colour++) {
+        lf_field *b;
+        if (!cli_ok(c, lf_field_member_view(j->b, colour, &b)) ||
+            !cli_ok(c, r->corner_wall ? lf_spinor_corner_wall(b, r->source[3], 0, colour)
+                                      : lf_spinor_point(b, r->source, 0, colour)))
+            return false;
+        lf_field_destroy(b);
     }
-    *total = report;
-    return true;
+    show_status("preparing the solver");
+    const lf_status status = lf_staggered_solve(j->op, &r->solve, j->x, j->b, j->reports);
+    show_status("");
+    if (status == LF_ERR_CONVERGENCE)
+        snprintf(j->shortfall, sizeof j->shortfall, "%s", lf_context_error(c->context));
+    j->link_seconds += j->reports->link_seconds;
+    j->solve_seconds = j->reports->seconds;
+    return status == LF_ERR_CONVERGENCE || cli_ok(c, status);
+}
+
+/* Adds one source colour to the correlator. */
+static bool measure_colour(job *j, int mass, int colour, json_t *probes)
+{
+    const int nt = j->dims[3];
+    lf_field *x = NULL;
+    const bool good = cli_ok(j->c, lf_field_member_view(j->x, mass * j->nc + colour, &x)) &&
+                      cli_ok(j->c, lf_blas_slices("s = norm2(x)", LF_BOTH,
+                                                  (lf_arg[]){lf_arg_field("x", x),
+                                                             lf_arg_result("s", j->slices), lf_arg_end()})) &&
+                      (colour || !j->request.probe_count || read_probes(j, x, probes));
+    for (int t = 0; t < nt; t++)
+        j->correlator[t] = (colour ? j->correlator[t] : 0) + j->slices[(j->request.source[3] + t) % nt];
+    lf_field_destroy(x);
+    return good;
 }
 
 /* The m with C(t) / C(t + 1) = cosh m(t - T/2) / cosh m(t + 1 - T/2), or NaN if there is none. */
@@ -210,15 +214,18 @@ static void say_probes(const job *j, const json_t *probes)
     }
 }
 
-static void report_mass(job *j, const lf_solve_report *total, json_t *probes, bool converged)
+static void report_mass(job *j, double quark_mass, const lf_solve_report *total, json_t *probes)
 {
+    const lf_solve_params *asked = &j->request.solve;
+    const bool converged =
+        total->residual <= asked->tolerance && total->heavy_quark_residual <= asked->heavy_quark_tolerance;
     cli *c = j->c;
     char links[32] = "whole links";
     if (total->inner_reconstruct)
         snprintf(links, sizeof links, "%d-real links", total->inner_reconstruct);
     cli_say(c, "\nMass %g: %s%" PRId64 " iterations for %d colours (%s inside, %s), true residual %.2e\n",
-            j->request.solve.mass, converged ? "" : "NOT CONVERGED, ", total->iterations, j->nc,
-            precision_names[total->inner], links, total->residual);
+            quark_mass, converged ? "" : "NOT CONVERGED, ", total->iterations, j->nc,
+            solve_precision_name(total->inner), links, total->residual);
     cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
     json_t *correlator = json_array(), *masses = json_array();
     int failed = 0;
@@ -234,27 +241,27 @@ static void report_mass(job *j, const lf_solve_report *total, json_t *probes, bo
     }
     say_probes(j, probes);
     cli_append(c, "results",
-               json_pack("{sf sb so so sO sI so sf ss si}", "mass", j->request.solve.mass, "converged",
-                         converged, "correlator", correlator, "effective_mass", masses, "probes", probes,
-                         "iterations", (json_int_t)total->iterations, "residual", cli_number(total->residual),
-                         "seconds", total->seconds, "inner", precision_names[total->inner],
-                         "inner_reconstruct", total->inner_reconstruct));
+               json_pack("{sf sb so so sO sI so so* sf ss si ss}", "mass", quark_mass, "converged", converged,
+                         "correlator", correlator, "effective_mass", masses, "probes", probes, "iterations",
+                         (json_int_t)total->iterations, "residual", cli_number(total->residual),
+                         "heavy_quark_residual",
+                         asked->heavy_quark_tolerance != 0 ? cli_number(total->heavy_quark_residual) : NULL,
+                         "seconds", total->seconds / j->request.mass_count, "inner",
+                         solve_precision_name(total->inner), "inner_reconstruct", total->inner_reconstruct,
+                         "normal", total->normal == LF_FUSED ? "fused" : "gather"));
     if (failed)
         cli_fail(c, EXIT_FAILED, "out of host memory");
 }
 
-static bool solve_mass(job *j)
+static bool measure_mass(job *j, int mass)
 {
-    lf_solve_report total = {0};
+    const lf_solve_report total = solve_reports_total(j->reports + mass * j->nc, j->nc);
     json_t *probes = json_array();
     bool good = true;
-    for (int t = 0; t < j->dims[3]; t++)
-        j->correlator[t] = 0;
-    for (j->colour = 0; good && j->colour < j->nc; j->colour++)
-        good = solve_colour(j, &total) && (j->colour || !j->request.probe_count || read_probes(j, probes));
+    for (int colour = 0; good && colour < j->nc; colour++)
+        good = measure_colour(j, mass, colour, probes);
     if (good)
-        report_mass(j, &total, probes, total.residual <= j->request.solve.tolerance);
-    j->solve_seconds += total.seconds;
+        report_mass(j, j->request.masses[mass], &total, probes);
     json_decref(probes);
     return good;
 }
@@ -294,18 +301,16 @@ static void run(cli *c)
     bool good = solve_request_read(c, &j.request) && cli_open(c, c->backend);
     const double starting = cli_now() - start;
     j.request.solve.progress = show_progress;
-    j.request.solve.progress_data = &j;
-    good = good && build_operator(&j) && create_fields(&j);
-    for (int i = 0; good && i < j.request.mass_count; i++) {
-        j.request.solve.mass = j.request.masses[i];
-        good = solve_mass(&j);
-    }
+    good = good && build_operator(&j) && create_fields(&j) && solve(&j);
+    for (int i = 0; good && i < j.request.mass_count; i++)
+        good = measure_mass(&j, i);
     if (good)
         report_time(&j, starting, cli_now() - start);
     if (*j.shortfall)
         cli_fail(c, EXIT_FAILED, "%s", j.shortfall);
     free(j.correlator);
     free(j.slices);
+    free(j.reports);
     solve_request_free(&j.request);
 }
 

@@ -1,11 +1,11 @@
 #include "cli/solve_request.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of lf_action and of lf_precision. */
+/* In the order of lf_action. */
 #define ACTIONS "hisq|asqtad|naive"
-#define PRECISIONS "double|single|half"
 #define BOUNDARIES "antiperiodic|periodic"
 #define SOURCES "point:X,Y,Z,T|corner-wall:T"
 
@@ -17,7 +17,8 @@ const cli_option solve_options[] = {
     {"--source", SOURCES, "default point:0,0,0,0", false},
     {"--time-bc", BOUNDARIES, "default antiperiodic", false},
     {"--tol", "T", "on |b - Mx| / |b|, for each source colour; default 1e-10", false},
-    {"--inner", PRECISIONS, "the precision of the iterations; default by backend and mass", false},
+    {"--heavy-quark-tol", "T", "also on the root mean square of |r| / |x| over even sites", false},
+    SOLVER_OPTIONS,
     {"--max-iterations", "N", "for each source colour; default 100000", false},
     {"--probe", "X,Y,Z,T", "also print the solution for source colour 0 here; repeatable", true},
     {"--no-reunitarise", NULL, "use the links exactly as stored", false},
@@ -82,17 +83,51 @@ static bool read_action(cli *c, lf_staggered_params *p)
 
 static bool read_solver(cli *c, lf_solve_params *p)
 {
-    int inner = -1, iterations = 0;
+    int inner = -1, normal = 0, iterations = 0;
     const char *limit = cli_value(c, "--max-iterations", 0);
     if (limit && !cli_scan_integers(limit, 1, 1, &iterations))
         return cli_refuse(c, "--max-iterations", limit, "a positive whole number");
-    if (!cli_choice(c, "--inner", PRECISIONS, &inner))
+    if (!cli_choice(c, "--inner", INNER_PRECISIONS, &inner) ||
+        !cli_choice(c, "--normal", NORMAL_FORMS, &normal))
         return false;
     *p = (lf_solve_params){.size = sizeof *p,
                            .tolerance = LF_DEFAULT_TOLERANCE,
                            .max_iterations = iterations,
-                           .inner = (lf_precision)(LF_DOUBLE + inner)};
-    return cli_real(c, "--tol", true, &p->tolerance);
+                           .inner = (lf_precision)(LF_DOUBLE + inner),
+                           .normal = (lf_normal_form)normal};
+    return cli_real(c, "--tol", true, &p->tolerance) &&
+           cli_real(c, "--heavy-quark-tol", true, &p->heavy_quark_tolerance);
+}
+
+bool solve_request_read_solver(cli *c, solve_request *r)
+{
+    if (!cli_has(c, "--mass"))
+        return cli_fail(c, EXIT_USAGE, "%s needs --mass M", c->command->name);
+    if (!read_masses(c, r) || !read_solver(c, &r->solve))
+        return false;
+    r->solve.masses = r->masses;
+    r->solve.mass_count = r->mass_count;
+    return true;
+}
+
+const char *solve_precision_name(lf_precision inner)
+{
+    return inner == LF_DOUBLE ? "double" : inner == LF_SINGLE ? "single" : "half";
+}
+
+lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
+{
+    lf_solve_report total = *reports;
+    for (const lf_solve_report *r = reports + 1; r < reports + count; r++) {
+        total.iterations += r->iterations;
+        total.residual = total.residual > r->residual || isnan(total.residual) ? total.residual : r->residual;
+        total.heavy_quark_residual = fmax(total.heavy_quark_residual, r->heavy_quark_residual);
+        if (r->inner < total.inner) {
+            total.inner = r->inner;
+            total.inner_reconstruct = r->inner_reconstruct;
+        }
+    }
+    return total;
 }
 
 bool solve_request_read(cli *c, solve_request *r)
@@ -101,9 +136,7 @@ bool solve_request_read(cli *c, solve_request *r)
         return cli_fail(c, EXIT_USAGE, "solve needs --action " ACTIONS);
     if (!read_action(c, &r->action))
         return false;
-    if (!cli_has(c, "--mass"))
-        return cli_fail(c, EXIT_USAGE, "solve needs --mass M");
-    return read_masses(c, r) && read_solver(c, &r->solve) && read_source(c, r) && read_probes(c, r);
+    return solve_request_read_solver(c, r) && read_source(c, r) && read_probes(c, r);
 }
 
 static bool lies_within(cli *c, const char *option, int index, const int at[4], const int dims[4])

@@ -17,8 +17,25 @@ typedef struct {
 
 extern const cli_option solve_options[];
 
+/* In the order of lf_precision and of lf_normal_form. */
+#define INNER_PRECISIONS "double|single|half"
+#define NORMAL_FORMS "auto|fused|gather"
+#define SOLVER_OPTIONS                                                                                       \
+    {"--inner", INNER_PRECISIONS, "the precision of the iterations; default by backend and mass", false},    \
+    {                                                                                                        \
+        "--normal", NORMAL_FORMS, "D^+ D in one pass over the links or two; default by backend and sources", \
+            false                                                                                            \
+    }
+
+const char *solve_precision_name(lf_precision inner);
+/* The sum of the iterations, and the worst of the rest. */
+lf_solve_report solve_reports_total(const lf_solve_report *reports, int count);
+
 /* `request` starts as {0}, and needs solve_request_free() whatever happens. */
 bool solve_request_read(cli *c, solve_request *request);
+
+/* Only the masses and the solver's options. */
+bool solve_request_read_solver(cli *c, solve_request *request);
 
 /* Whether the source and the probes lie on the lattice. */
 bool solve_request_fits(cli *c, const solve_request *request, const int dims[4]);

@@ -5,13 +5,15 @@
 static void emit_arguments(lf_text *out, const lf_descriptor *d)
 {
     static const char *const types[] = {
-        [LF_ARG_REAL] = "double", [LF_ARG_COMPLEX] = "double", [LF_ARG_INTEGER] = "long long"};
+        [LF_ARG_REAL] = "lf_real_argument", [LF_ARG_COMPLEX] = "double", [LF_ARG_INTEGER] = "long long"};
     lf_text_print(out, "\n/* ---- arguments and accessors ---- */\ntypedef struct {\n    lf_geometry g;\n");
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
+        if (d->slots[i].member)
+            continue;
         if (p->kind == LF_ARG_FIELD)
-            lf_text_print(out, "    lf_view field_%s; /* %s */\n", p->name,
-                          lf_storage_describe(&p->field).text);
+            lf_text_print(out, "    lf_view field_%s%s; /* %s */\n", d->slots[i].group,
+                          d->slots[i].is_each ? "[LF_MEMBERS]" : "", lf_storage_describe(&p->field).text);
         else if (!lf_is_result(p->kind))
             lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], p->name,
                           p->kind == LF_ARG_COMPLEX ? "[2]" : "");
@@ -24,12 +26,12 @@ static void emit_format_constants(lf_text *out, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
     const lf_field_params *f = &p->field;
-    lf_text_print(out, "enum { precision_%s = %s, ", p->name, lf_precisions.terms[f->precision].symbol);
+    lf_text_print(out, "enum { precision_%s = %s, ", slot->group, lf_precisions.terms[f->precision].symbol);
     if (f->kind == LF_LINKS)
-        lf_text_print(out, "reconstruct_%s = %d, ", p->name, f->reconstruct);
+        lf_text_print(out, "reconstruct_%s = %d, ", slot->group, f->reconstruct);
     else
-        lf_text_print(out, "basis_%s = %s, ", p->name, lf_bases.terms[f->basis].symbol);
-    lf_text_print(out, "layout_%s = %s", p->name, lf_orders.terms[f->order].symbol);
+        lf_text_print(out, "basis_%s = %s, ", slot->group, lf_bases.terms[f->basis].symbol);
+    lf_text_print(out, "layout_%s = %s", slot->group, lf_orders.terms[f->order].symbol);
     if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
         lf_text_print(out, " | LF_TRANSPOSED");
     for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++) {
@@ -47,52 +49,107 @@ static void emit_format_constants(lf_text *out, const lf_slot *slot)
 /* Ends a call with those constants. */
 static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
 {
-    const char *name = slot->parameter.name;
+    const char *name = slot->group;
     lf_text_print(out, "precision_%s, ", name);
     if (slot->parameter.field.kind == LF_LINKS)
         lf_text_print(out, "reconstruct_%s, ", name);
     lf_text_print(out, "layout_%s);%s\n", name, ending);
 }
 
-/* A link has a direction, and a spinor in a pointwise kernel a chunk. */
+/* How an accessor names the field, and the part of a site: a link's direction, or in a pointwise kernel a
+ * chunk. */
+typedef struct {
+    const char *type, *parameters, *part, *unused;
+    char view[2 * LF_NAME_SIZE];
+} access;
+
+static access access_to(const lf_descriptor *d, const lf_slot *slot)
+{
+    const bool links = slot->parameter.field.kind == LF_LINKS;
+    access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", ""}
+                 : links || d->pointwise
+                     ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", ""}
+                     : (access){"lf_spinor", "", "0", "0", ""};
+    snprintf(how.view, sizeof how.view, "&a->g, a->field_%s%s, x", slot->group,
+             slot->is_each ? "[member]" : "");
+    return how;
+}
+
+static const char *spinor_storer(const lf_slot *slot)
+{
+    return slot->parameter.field.order == LF_COUNTS ? "lf_counts_store" : "lf_chunk_store";
+}
+
+static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", how->type, slot->group,
+                  how->parameters);
+    if (present) {
+        lf_text_print(out, "{ return %s_load(%s, %s, ", f->order == LF_COUNTS ? "lf_counts" : how->type,
+                      how->view, how->part);
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s; }\n", how->unused,
+                      f->kind == LF_LINKS ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
+    }
+}
+
+static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, bool present)
+{
+    const char *n = slot->group;
+    lf_text_print(out, "LF_INLINE lf_link unscaled_%s(const lf_args *a, lf_site x, int part)\n{ return ", n);
+    if (present) {
+        lf_text_print(out,
+                      "lf_link_load(&a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
+                      n, n, n);
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "load_%s(a, x, part); }\n", n);
+    }
+    lf_text_print(out, "LF_INLINE lf_real unit_%s(const lf_args *a)\n{ return ", n);
+    if (present)
+        lf_text_print(out, "lf_link_unit(a->field_%s, precision_%s, reconstruct_%s); }\n", n, n, n);
+    else
+        lf_text_print(out, "(void)a, 0; }\n");
+}
+
+static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n",
+                  slot->parameter.adds ? "add" : "store", slot->group, how->parameters, how->type);
+    if (!present)
+        lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
+    else if (slot->parameter.adds)
+        lf_text_print(out, "{ lf_counts_add(%s, v, ", how->view);
+    else if (slot->parameter.field.kind == LF_LINKS)
+        lf_text_print(out, "{ lf_link_store(%s, part, v, ", how->view);
+    else
+        lf_text_print(out, "{ %s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
+    if (present)
+        emit_format(out, slot, " }");
+}
+
 static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
 {
     const lf_parameter *p = &slot->parameter;
-    const bool links = p->field.kind == LF_LINKS, has_part = links || d->pointwise;
-    const char *type = links ? "lf_link" : "lf_spinor", *part = has_part ? "part" : "0",
-               *int_part = has_part ? ", int part" : "";
+    const access how = access_to(d, slot);
     if (present)
         emit_format_constants(out, slot);
     if (d->raw)
         return;
     if (d->pointwise && !*d->expression && p->reads) {
-        lf_text_print(out,
-                      "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return "
-                      "lf_spinor_bound(&a->g, a->field_%s, x, ",
-                      p->name, p->name);
+        lf_text_print(
+            out, "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return lf_spinor_bound(%s, ",
+            slot->group, how.view);
         emit_format(out, slot, " }");
     }
-    if (p->reads) {
-        lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", type, p->name, int_part);
-        if (present) {
-            lf_text_print(out, "{ return %s_load(&a->g, a->field_%s, x, %s, ", type, p->name, part);
-            emit_format(out, slot, " }");
-        } else {
-            lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s; }\n", part,
-                          links ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
-        }
-    }
-    if (p->writes && !d->pointwise) {
-        lf_text_print(out, "LF_INLINE void store_%s(const lf_args *a, lf_site x%s, %s v)\n", p->name,
-                      int_part, type);
-        if (present) {
-            lf_text_print(out, "{ %s(&a->g, a->field_%s, x, %s, ", links ? "lf_link_store" : "lf_chunk_store",
-                          p->name, links ? "part, v" : "0, v, lf_spinor_largest(v)");
-            emit_format(out, slot, " }");
-        } else {
-            lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", part);
-        }
-    }
+    if (p->reads && !p->adds)
+        emit_loader(out, slot, &how, present);
+    if (p->reads && p->field.kind == LF_LINKS)
+        emit_unscaled_loader(out, slot, present);
+    if (p->writes && !d->pointwise)
+        emit_storer(out, slot, &how, present);
 }
 
 static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
@@ -109,16 +166,21 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
                       p->name, p->name, p->name);
     } else if (!lf_is_result(p->kind)) {
         lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a) ", type, p->name);
-        if (present)
-            lf_text_print(out, "{ return (%s)a->scalar_%s; }\n", type, p->name);
+        if (present && p->kind == LF_ARG_REAL)
+            lf_text_print(out, "{ return (lf_real)lf_scalar(&a->g, %d, a->scalar_%s); }\n",
+                          (int)(slot - d->slots), p->name);
+        else if (present)
+            lf_text_print(out, "{ return a->scalar_%s; }\n", p->name);
         else
             lf_text_print(out, "{ return (void)a, 0; }\n");
     } else if (!d->pointwise) {
-        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, double v) ", verb, p->name);
+        const char *member = slot->is_each ? "member" : "0";
+        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %sdouble v) ", verb, slot->group,
+                      slot->is_each ? "int member, " : "");
         if (present)
-            lf_text_print(out, "{ lf_sum_%s(&t->sums[%d], v); }\n", verb, slot->sum);
+            lf_text_print(out, "{ lf_sum_%s(&t->sums[%d + %s], v); }\n", verb, slot->sum, member);
         else
-            lf_text_print(out, "{ (void)t, (void)v; }\n");
+            lf_text_print(out, "{ (void)t, (void)%s, (void)v; }\n", member);
     }
 }
 
@@ -134,7 +196,8 @@ static void emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
         const lf_parameter *p = &d->slots[i].parameter;
         if (!p->writes)
             continue;
-        lf_text_print(out, "    lf_%s_store(&a->g, a->field_%s, x, ", steps ? "step" : "chunk", p->name);
+        lf_text_print(out, "    %s(&a->g, a->field_%s, x, ",
+                      steps ? "lf_step_store" : spinor_storer(&d->slots[i]), p->name);
         if (!steps)
             lf_text_print(out, "chunk, v[%d], ", output);
         lf_text_print(out, "largest[%d], ", output++);
@@ -147,7 +210,8 @@ void lf_emit_bindings(lf_text *out, const lf_descriptor *d)
 {
     emit_arguments(out, d);
     for (int i = 0; i < d->variant.parameter_count; i++)
-        emit_accessors(out, d, &d->slots[i], true);
+        if (!d->slots[i].member)
+            emit_accessors(out, d, &d->slots[i], true);
     for (int i = 0; i < d->absent_count; i++)
         if (!lf_descriptor_slot(d, d->absent[i].parameter.name))
             emit_accessors(out, d, &d->absent[i], false);

@@ -27,9 +27,9 @@ static lf_field_params implied_storage(const lf_descriptor *d, const lf_slot *sl
 static void name_field(lf_text *name, const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_field_params *field = &slot->parameter.field, implied = implied_storage(d, slot);
-    if (lf_storage_equal(field, &implied))
+    if (slot->member || lf_storage_equal(field, &implied))
         return;
-    lf_text_print(name, "_%s", slot->parameter.name);
+    lf_text_print(name, "_%s", slot->group);
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (lf_format_get(field, key) != lf_format_get(&implied, key))
             lf_text_print(name, "_%s", key->vocabulary->terms[lf_format_get(field, key)].tag);
@@ -61,6 +61,8 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
     lf_text_print(&name, "%s_%s_nc%d", v->kernel, lf_precisions.terms[lf_descriptor_precision(d)].tag, v->nc);
     if (v->ns != 1)
         lf_text_print(&name, "_ns%d", v->ns);
+    if (v->members > 1)
+        lf_text_print(&name, "_by%d", v->members);
     if (common_reconstruct(d))
         lf_text_print(&name, "_r%d", common_reconstruct(d));
     for (int i = 0; i < d->option_count; i++)
@@ -130,6 +132,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
         "precision", lf_precisions.terms[lf_descriptor_precision(d)].name, "nc", v->nc, "ns", v->ns,
         "reconstruct", reconstruct_json(common_reconstruct(d)), "parity", lf_parities.terms[v->parity].name);
     int failed = set_dims(spec, v->dims);
+    if (v->members > 1)
+        failed |= json_object_set_new(spec, "members", json_integer(v->members));
     if (v->divided)
         failed |= json_object_set_new(spec, "divided", json_string(lf_axes_name(v->divided).text));
     for (int i = 0; i < d->option_count; i++)
@@ -140,7 +144,7 @@ char *lf_descriptor_json(const lf_descriptor *d)
         if (p->kind == LF_ARG_COMPLEX)
             failed |= set_member(spec, "scalars", p->name, json_string("complex"));
         if (p->kind == LF_ARG_FIELD && !lf_storage_equal(&p->field, &implied))
-            failed |= set_member(spec, "fields", p->name, storage_json(&p->field));
+            failed |= set_member(spec, "fields", d->slots[i].group, storage_json(&p->field));
         else if (p->kind == LF_ARG_FIELD && *d->expression)
             failed |= set_member(spec, "fields", p->name, json_object());
     }
@@ -181,6 +185,8 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_er
         failed |= json_object_set_new(choice, "nc", json_integer(spec->nc));
     if (spec->ns)
         failed |= json_object_set_new(choice, "ns", json_integer(spec->ns));
+    if (spec->members)
+        failed |= json_object_set_new(choice, "members", json_integer(spec->members));
     if (spec->parity)
         failed |= json_object_set_new(choice, "parity",
                                       json_string(lf_vocabulary_name(&lf_parities, spec->parity)));

@@ -42,7 +42,7 @@ bool lf_descriptor_fixed_outputs(const lf_descriptor *d)
 
 lf_precision lf_descriptor_precision(const lf_descriptor *d)
 {
-    lf_precision widest = LF_QUARTER;
+    lf_precision widest = lf_descriptor_count(d, LF_ARG_FIELD) ? LF_QUARTER : LF_DOUBLE;
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
         if (d->slots[i].parameter.field.precision < widest)
             widest = d->slots[i].parameter.field.precision;

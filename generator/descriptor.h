@@ -12,6 +12,9 @@ enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 5 };
 
 typedef struct {
     lf_parameter parameter;
+    char group[LF_NAME_SIZE]; /* its name in specs and templates, without the member's number */
+    bool is_each;             /* there is one for each member */
+    int member;
     bool streamed;              /* each value is read once, so should not displace others from the caches */
     bool arriving;              /* of the links beyond the site, only those that end on it are read */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
@@ -41,6 +44,7 @@ typedef struct {
     lf_form forms[LF_MAX_FORMS];
     lf_parity usual_parity;
     bool tune_launch_bounds;
+    bool one_pass;    /* a GPU thread takes one site only, so its sums need no registers until the end */
     bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
     double flops;
     int sum_count, ratio_count;

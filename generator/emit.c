@@ -68,7 +68,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     if (d->pointwise)
         lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
                       outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
-    lf_text_print(out, "#define LF_PER_SLICE %d\n", v->per_slice);
+    lf_text_print(out, "#define LF_PER_SLICE %d\n#define LF_MEMBERS %d\n#define LF_ONE_PASS %d\n",
+                  v->per_slice, v->members, d->one_pass);
     for (int i = 0; i < d->option_count; i++) {
         lf_text_print(out, "#define LF_OPTION_");
         for (const char *c = d->options[i].name; *c; c++)
@@ -93,9 +94,13 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
 
 static void paste_storage(emitter *e, const lf_slot *slots, int count)
 {
-    for (int i = 0; i < count; i++)
-        if (slots[i].parameter.kind == LF_ARG_FIELD)
-            paste(e, slots[i].parameter.field.kind == LF_LINKS ? "storage/link.h" : "storage/spinor.h");
+    for (int i = 0; i < count; i++) {
+        const lf_parameter *p = &slots[i].parameter;
+        if (p->kind == LF_ARG_FIELD)
+            paste(e, p->field.kind == LF_LINKS ? "storage/scale.h" : "storage/spinor.h");
+        if (p->field.order == LF_COUNTS)
+            paste(e, "storage/counts.h");
+    }
 }
 
 lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error)

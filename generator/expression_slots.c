@@ -46,6 +46,7 @@ static void add_slot(lf_descriptor *d, const lf_symbol *s)
     lf_slot *slot = &d->slots[d->variant.parameter_count++];
     lf_parameter *p = &slot->parameter;
     memcpy(p->name, s->name, sizeof p->name);
+    memcpy(slot->group, s->name, sizeof slot->group);
     p->kind = s->reduction == LF_NODE_CDOT ? LF_ARG_COMPLEX_RESULT : kinds[s->type];
     p->reads = s->reads;
     p->writes = s->first_write;

@@ -12,7 +12,7 @@ typedef struct {
     lf_descriptor *d;
     json_t *choice, *signature;
     lf_field_params common;                  /* the storage that the spec's own keys ask for */
-    lf_binding bindings[LF_MAX_OPTIONS + 3]; /* the options, nc and ns */
+    lf_binding bindings[LF_MAX_OPTIONS + 4]; /* the options, nc, ns and members */
     bool broken;                             /* the signature itself is at fault */
     lf_error *error;
 } resolver;
@@ -64,12 +64,14 @@ static lf_status read_choices(resolver *r)
     lf_variant *v = &r->d->variant;
     copy_name(r, v->kernel, text_of(r->signature, "name", ""));
     v->nc = 3;
+    v->members = 1;
     v->ns = (int)value_of(r, r->signature, "ns", 1);
     int parity = lf_vocabulary_find(&lf_parities, text_of(r->signature, "parity", "even"));
     r->d->usual_parity = (lf_parity)parity;
     r->common = (lf_field_params){.size = sizeof r->common, .precision = LF_DOUBLE, .parity = LF_BOTH};
     LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
     LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
+    LF_TRY(lf_key_count(r->choice, "members", &v->members, r->error));
     LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
     v->parity = (lf_parity)parity;
     LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
@@ -86,6 +88,7 @@ static lf_status read_options(resolver *r)
     r->broken |= json_object_size(known) > LF_MAX_OPTIONS;
     r->bindings[0] = (lf_binding){"nc", d->variant.nc};
     r->bindings[1] = (lf_binding){"ns", d->variant.ns};
+    r->bindings[2] = (lf_binding){"members", d->variant.members};
     const char *name;
     json_object_foreach (known, name, entry) {
         if (r->broken)
@@ -93,8 +96,12 @@ static lf_status read_options(resolver *r)
         const int i = d->option_count++;
         copy_name(r, d->options[i].name, name);
         LF_TRY(lf_key_boolean(given, name, &d->options[i].on, r->error));
-        r->bindings[2 + i] = (lf_binding){name, d->options[i].on};
+        r->bindings[3 + i] = (lf_binding){name, d->options[i].on};
     }
+    const int most = (int)value_of(r, r->signature, "members", 1);
+    if (d->variant.members > most)
+        return LF_FAIL(r->error, LF_ERR_SPEC, "\"members\" is %d; allowed here: up to %d", d->variant.members,
+                       most);
     size_t i;
     json_array_foreach (json_object_get(r->signature, "requires"), i, entry)
         if (!value_of(r, entry, "that", 1))
@@ -112,8 +119,25 @@ static lf_slot *add_slot(resolver *r, const json_t *entry, lf_arg_kind kind, boo
     *count += *count < room;
     lf_slot *slot = (*present ? r->d->slots : r->d->absent) + *count - 1;
     copy_name(r, slot->parameter.name, text_of(entry, "name", ""));
+    copy_name(r, slot->group, slot->parameter.name);
     slot->parameter.kind = kind;
+    slot->is_each = value_of(r, entry, "each", 0);
     return slot;
+}
+
+/* Makes the latest slot, if it is for each member, into as many. */
+static void number_members(resolver *r)
+{
+    lf_variant *v = &r->d->variant;
+    lf_slot *first = &r->d->slots[v->parameter_count - 1];
+    const int count = first->is_each && v->members > 1 ? v->members : 0;
+    r->broken |= v->parameter_count + count > LF_MAX_PARAMETERS;
+    for (int m = 0; m < count && !r->broken; m++) {
+        first[m] = *first;
+        first[m].member = m;
+        snprintf(first[m].parameter.name, LF_NAME_SIZE, "%.20s%d", first->group, m);
+        v->parameter_count += m > 0;
+    }
 }
 
 static bool array_has(const json_t *array, const char *name, int number)
@@ -170,11 +194,26 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
         field->order = LF_NATIVE;
         field->site_order = LF_EVEN_ODD;
     }
+    const bool needs_counts = strcmp(text_of(entry, "kind", ""), "counts") == 0;
+    if (needs_counts)
+        *field = (lf_field_params){.size = sizeof *field,
+                                   .nc = field->nc,
+                                   .ns = field->ns,
+                                   .parity = LF_BOTH,
+                                   .basis = field->basis,
+                                   .precision = field->precision == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE,
+                                   .order = LF_COUNTS,
+                                   .scale = 1};
     json_t *own;
-    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->parameter.name, &own, r->error));
+    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->group, &own, r->error));
     LF_TRY(lf_keys_check_list(own, keys, r->error));
     LF_TRY(lf_key_storage(own, field, r->error));
     LF_TRY(lf_storage_check(field, r->error));
+    if (needs_counts
+            ? field->order != LF_COUNTS
+            : field->order == LF_COUNTS && (slot->parameter.reach || value_of(r, r->signature, "raw", 0)))
+        return LF_FAIL(r->error, LF_ERR_SPEC, "\"order\" %s be \"counts\" here",
+                       needs_counts ? "must" : "cannot");
     if (field->reconstruct == 18)
         field->reconstruct = 0;
     return check_against_signature(r, entry, field);
@@ -196,6 +235,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->field.kind = strcmp(text_of(entry, "kind", ""), "links") == 0 ? LF_LINKS : LF_SPINOR;
     p->reads = strcmp(access, "write") != 0;
     p->writes = strcmp(access, "read") != 0;
+    p->adds = strcmp(access, "add") == 0;
     p->sites = strcmp(sites, "all") == 0    ? LF_SITES_ALL
                : strcmp(sites, "same") == 0 ? LF_SITES_SAME
                                             : LF_SITES_OPPOSITE;
@@ -204,7 +244,11 @@ static lf_status add_field(resolver *r, const json_t *entry)
     slot->arriving = value_of(r, entry, "arriving", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
-    return present ? choose_storage(r, entry, slot) : LF_OK;
+    if (present) {
+        LF_TRY(choose_storage(r, entry, slot));
+        number_members(r);
+    }
+    return LF_OK;
 }
 
 static lf_status check_one_basis(resolver *r)
@@ -256,14 +300,14 @@ static lf_status check_keys_were_used(resolver *r)
         ordered |= lf_order_suits(r->common.order, slot->parameter.field.kind);
         compressed |= slot->compressible;
         has_spin |= slot->parameter.field.kind == LF_SPINOR;
-        out_of_memory |= json_object_set_new(names, slot->parameter.name, json_true());
+        out_of_memory |= json_object_set_new(names, slot->group, json_true());
     }
     const lf_status status =
         out_of_memory ? LF_NO_MEMORY(r->error)
                       : lf_keys_check(json_object_get(r->choice, "fields"), names, "field", r->error);
     json_decref(names);
     LF_TRY(status);
-    if (!ordered)
+    if (!ordered && r->common.order)
         return refuse_unused(r, "order", lf_orders_of(has_spin ? LF_SPINOR : LF_LINKS));
     if (!has_spin && r->common.basis)
         return refuse_unused(r, "basis", "nothing, as this kernel has no spinors");
@@ -285,8 +329,11 @@ static void add_scalars_and_results(resolver *r)
         p->low = evaluate(r, json_array_get(range, 0), 0);
         p->top = evaluate(r, json_array_get(range, 1), 0);
     }
-    json_array_foreach (json_object_get(r->signature, "results"), i, entry)
+    json_array_foreach (json_object_get(r->signature, "results"), i, entry) {
         add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+        if (present)
+            number_members(r);
+    }
     for (lf_slot *slot = r->d->slots; slot < r->d->slots + r->d->variant.parameter_count; slot++) {
         slot->sum = r->d->sum_count;
         r->d->sum_count +=
@@ -310,6 +357,7 @@ static void add_forms(resolver *r)
         d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE};
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
+    d->one_pass = value_of(r, r->signature, "one_pass", 0);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
@@ -317,7 +365,7 @@ static lf_status resolve(resolver *r)
 {
     static const char *const keys[] = {"expression",  "scalars", "kernel",     "precision", "nc",     "ns",
                                        "reconstruct", "order",   "site_order", "basis",     "parity", "dims",
-                                       "divided",     "options", "fields",     NULL};
+                                       "divided",     "members", "options",    "fields",    NULL};
     json_t *entry;
     size_t i;
     LF_TRY(lf_keys_check_list(r->choice, keys, r->error));

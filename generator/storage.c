@@ -17,6 +17,7 @@ static const lf_term orders[] = {
     [LF_SPACE_SPIN_COLOR] = {"space-spin-color", "ssc", "LF_PLAIN"},
     [LF_SPACE_COLOR_SPIN] = {"space-color-spin", "scs", "LF_TRANSPOSED"},
     [LF_PADDED] = {"padded", "padded", "LF_PADDED"},
+    [LF_COUNTS] = {"counts", "counts", "LF_COUNTS"},
     [LF_FLOAT2] = {"float2", "float2", "LF_FLOAT2"},
     [LF_FLOAT4] = {"float4", "float4", "LF_FLOAT4"},
     [LF_FLOAT8] = {"float8", "float8", "LF_FLOAT8"},
@@ -121,7 +122,7 @@ const char *lf_orders_of(lf_field_kind kind)
 {
     return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
                             : "for spinors, native, float2, float4, float8, space-spin-color, "
-                              "space-color-spin, padded, qdp-jit";
+                              "space-color-spin, padded, qdp-jit, counts";
 }
 
 bool lf_is_anisotropic(const lf_field_params *field)
@@ -205,7 +206,7 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
     const lf_order o = field->order;
     const bool has_whole_sites =
         o == LF_SPACE_SPIN_COLOR || o == LF_SPACE_COLOR_SPIN || (o >= LF_MILC && o <= LF_CPS);
-    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT;
+    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS;
     if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !has_whole_sites)))
         return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
                       site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
@@ -244,6 +245,9 @@ lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
     if (!lf_order_suits(field->order, field->kind))
         return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
                       lf_orders_of(field->kind));
+    if (field->order == LF_COUNTS && field->precision >= LF_HALF)
+        return REFUSE("\"precision\" is \"%s\"; allowed for counts: \"double\", \"single\"",
+                      precisions[field->precision].name);
     LF_TRY(check_site_order(field, error));
     LF_TRY(check_conventions(field, error));
     return check_reconstruct(field, error);
@@ -260,7 +264,7 @@ lf_status lf_dims_check(const int dims[4], lf_error *error)
         volume *= dims[mu];
     }
     if (volume > (double)LF_MAX_VOLUME)
-        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; a lattice has at most 2^40", dims[0], dims[1], dims[2],
-                      dims[3], volume);
+        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; a lattice has at most 2^40", dims[0], dims[1],
+                      dims[2], dims[3], volume);
     return LF_OK;
 }

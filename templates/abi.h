@@ -15,6 +15,7 @@
 #define LF_SUM_WORDS 68
 #define LF_SUM_BIAS 1107
 #define LF_SUM_NOT_FINITE 127
+#define LF_SUM_DECODED 126 /* the first word is the bits of the result, summed over all ranks */
 
 /* An entry of a site list is an index within a parity, plus a flip of that parity, plus one of a link's
  * directions from 1, or 0 for all four. */
@@ -32,6 +33,10 @@ typedef struct {
     int first_parity, parities;
     const unsigned *list;        /* the sites to work on, if not all in their order */
     unsigned long long *results; /* [slice][result][LF_SUM_WORDS] */
+                                 /* For work that is queued ahead of the numbers that steer it. */
+    const int *gate;             /* the launch does nothing if this is there and not zero */
+    unsigned long long resident; /* bit i: argument i is the address of its real scalar */
+    void *state;                 /* of a kernel that has no fields */
 } lf_geometry;
 
 typedef struct {

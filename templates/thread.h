@@ -4,9 +4,20 @@
 
 #define LF_SUM_SLOTS (LF_RESULTS ? LF_RESULTS : 1)
 
+typedef union {
+    double value;
+    const double *address;
+} lf_real_argument;
+
 LF_INLINE int lf_is_maximum(int result)
 {
     return (int)((lf_word)LF_MAXIMA >> result) & 1;
+}
+
+/* Real argument number `slot`, which holds either its value or the value's address on the device. */
+LF_INLINE double lf_scalar(const lf_geometry *g, int slot, lf_real_argument argument)
+{
+    return g->resident >> slot & 1 ? *argument.address : argument.value;
 }
 
 typedef struct {

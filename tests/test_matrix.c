@@ -37,7 +37,8 @@ int main(int argc, char **argv)
         lf_variant *variant = (lf_variant *)lf_variants_get(variants, i);
         if (!chosen[i] || (SANITIZED && taken++ % 9 != 3))
             continue;
-        *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};
+        if (trial_is_possible(variant))
+            *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};
         if (!SANITIZED && test_backend() == LF_BACKEND_HOST)
             *next++ =
                 (struct CMUnitTest){text("NVRTC %s", variant->name), compiles_for_gpus, NULL, NULL, variant};

@@ -21,6 +21,7 @@ typedef enum {
     LF_SPACE_SPIN_COLOR,
     LF_SPACE_COLOR_SPIN,
     LF_PADDED,
+    LF_COUNTS, /* integers that kernels add to in any order; double or single, and below 2 in size */
     LF_FLOAT2,
     LF_FLOAT4,
     LF_FLOAT8,

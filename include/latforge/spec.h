@@ -27,6 +27,7 @@ typedef struct {
     /* Names in it that are scalars, separated by spaces. Real ones need listing only where that is in doubt.
      */
     const char *real_scalars, *complex_scalars;
+    int members;
 } lf_spec;
 
 typedef enum {
@@ -36,7 +37,9 @@ typedef enum {
     LF_ARG_COMPLEX,
     LF_ARG_INTEGER,
     LF_ARG_RESULT,
-    LF_ARG_COMPLEX_RESULT
+    LF_ARG_COMPLEX_RESULT,
+    LF_ARG_RESIDENT /* the library's own: a real scalar in device memory */
+
 } lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */
@@ -50,6 +53,7 @@ typedef struct {
     lf_arg_kind kind;
     lf_field_params field;
     bool reads, writes;
+    bool adds; /* to neighbouring sites, so it is also both of those */
     lf_sites sites;
     int reach;        /* the furthest hop at which the field is read */
     bool corners;     /* it is also read off the axes, up to that far along each */
@@ -62,6 +66,7 @@ typedef struct {
     char name[240]; /* unique, and both a C identifier and a file name */
     char kernel[LF_NAME_SIZE];
     int nc, ns;
+    int members;      /* vectors at once. With several, their arguments are numbered: in0, in1 */
     int dims[4];      /* zero unless fixed in the source */
     int divided;      /* bit mu: it reads ghosts along mu. A handle follows its lattice, whatever this says */
     lf_parity parity; /* where it runs unless a launch says otherwise */

@@ -32,6 +32,7 @@ typedef struct {
     unsigned units, slices; /* the work: units in each slice */
     unsigned grid, block, shared_bytes;
     bool reversed;
+    bool is_chained; /* its blocks may take their places before the kernel ahead of it has ended */
 } lf_launch_shape;
 
 typedef struct {
@@ -71,6 +72,12 @@ struct lf_backend_table {
     lf_status (*event_precede)(lf_device *device, void *event, void *stream);
     lf_status (*event_wait)(lf_device *device, void *event);
     lf_status (*event_seconds)(lf_device *device, void *start, void *stop, double *seconds);
+
+    /* Records the launches on a stream between the first two, to replay. NULL where that gains nothing. */
+    lf_status (*graph_begin)(lf_device *device, void *stream);
+    lf_status (*graph_end)(lf_device *device, void *stream, void **graph);
+    lf_status (*graph_launch)(lf_device *device, void *graph, void *stream);
+    void (*graph_destroy)(lf_device *device, void *graph);
 
     /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
     lf_status (*toolchain)(lf_device *device, const char **identity);

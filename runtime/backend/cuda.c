@@ -9,6 +9,7 @@ typedef struct {
     lf_cuda_driver driver;
     int device;
     void *context;
+    bool can_chain;
 
     lf_nvrtc *nvrtc;
 } cuda_state;
@@ -61,6 +62,9 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
         LF_TRY(CALL(device, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, s->device));
     device->arch = 10 * major + minor;
     device->has_own_memory = true;
+    int version = 0;
+    LF_TRY(CALL(device, cuDriverGetVersion, &version));
+    s->can_chain = device->arch >= 90 && version >= 12030 && !getenv("X_NOCHAIN");
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 
@@ -241,8 +245,38 @@ static lf_status cuda_load(lf_device *device, const lf_text *binary, const char 
 static lf_status cuda_launch(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
                              void *stream)
 {
-    return CALL(device, cuLaunchKernel, module->entry, shape.grid, shape.slices, 1, shape.block, 1, 1,
-                shape.shared_bytes, stream, &args, NULL);
+    const lf_cuda_attribute chained = {CU_LAUNCH_PROGRAMMATIC_ORDER, {1}};
+    const lf_cuda_launch launch = {{shape.grid, shape.slices, 1},
+                                   {shape.block, 1, 1},
+                                   shape.shared_bytes,
+                                   stream,
+                                   &chained,
+                                   shape.is_chained && ((const cuda_state *)device->state)->can_chain};
+    return CALL(device, cuLaunchKernelEx, &launch, module->entry, &args, NULL);
+}
+
+static lf_status cuda_graph_begin(lf_device *device, void *stream)
+{
+    return CALL(device, cuStreamBeginCapture, stream, CU_CAPTURE_THREAD_LOCAL);
+}
+
+static lf_status cuda_graph_end(lf_device *device, void *stream, void **graph)
+{
+    void *recording;
+    LF_TRY(CALL(device, cuStreamEndCapture, stream, &recording));
+    const lf_status status = CALL(device, cuGraphInstantiateWithFlags, graph, recording, 0);
+    RUN(device, cuGraphDestroy, recording);
+    return status;
+}
+
+static lf_status cuda_graph_launch(lf_device *device, void *graph, void *stream)
+{
+    return CALL(device, cuGraphLaunch, graph, stream);
+}
+
+static void cuda_graph_destroy(lf_device *device, void *graph)
+{
+    RUN(device, cuGraphExecDestroy, graph);
 }
 
 const lf_backend_table lf_cuda_backend = {
@@ -267,6 +301,10 @@ const lf_backend_table lf_cuda_backend = {
     .event_precede = cuda_event_precede,
     .event_wait = cuda_event_wait,
     .event_seconds = cuda_event_seconds,
+    .graph_begin = cuda_graph_begin,
+    .graph_end = cuda_graph_end,
+    .graph_launch = cuda_graph_launch,
+    .graph_destroy = cuda_graph_destroy,
     .toolchain = cuda_toolchain,
     .compile = cuda_compile,
     .load = cuda_load,

@@ -19,6 +19,21 @@ enum {
     CU_DEVICE_MULTIPROCESSOR_SHARED = 81
 };
 
+enum { CU_CAPTURE_THREAD_LOCAL = 1, CU_LAUNCH_PROGRAMMATIC_ORDER = 6 };
+
+/* CUlaunchAttribute and CUlaunchConfig. */
+typedef struct {
+    int id;
+    _Alignas(8) int value[16];
+} lf_cuda_attribute;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    void *stream;
+    const lf_cuda_attribute *attributes;
+    unsigned attribute_count;
+} lf_cuda_launch;
+
 #define LF_CUDA_FUNCTIONS(X)                                                                                 \
     X(cuInit, "", unsigned)                                                                                  \
     X(cuGetErrorString, "", int, const char **)                                                              \
@@ -50,12 +65,18 @@ enum {
     X(cuEventRecord, "", void *, void *)                                                                     \
     X(cuEventSynchronize, "", void *)                                                                        \
     X(cuEventElapsedTime, "", float *, void *, void *)                                                       \
+    X(cuDriverGetVersion, "", int *)                                                                         \
+    X(cuStreamBeginCapture, "_v2", void *, int)                                                              \
+    X(cuStreamEndCapture, "", void *, void **)                                                               \
+    X(cuGraphInstantiateWithFlags, "", void **, void *, unsigned long long)                                  \
+    X(cuGraphLaunch, "", void *, void *)                                                                     \
+    X(cuGraphDestroy, "", void *)                                                                            \
+    X(cuGraphExecDestroy, "", void *)                                                                        \
     X(cuModuleLoadData, "", void **, const void *)                                                           \
     X(cuModuleUnload, "", void *)                                                                            \
     X(cuModuleGetFunction, "", void **, void *, const char *)                                                \
     X(cuFuncGetAttribute, "", int *, int, void *)                                                            \
-    X(cuLaunchKernel, "", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
-      void *, void **, void **)
+    X(cuLaunchKernelEx, "", const lf_cuda_launch *, void *, void **, void **)
 
 typedef struct {
     void *library;

@@ -127,7 +127,7 @@ static void fetch(lf_text *to, void *program, int (*get_size)(void *, size_t *),
 lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, const char *name, const char *source, lf_text *cubin,
                            lf_error *error)
 {
-    const char *const options[] = {nvrtc->arch_option, NO_CONTRACTION};
+    const char *const options[] = {nvrtc->arch_option, NO_CONTRACTION, "--device-int128"};
     void *program = NULL;
     int result = nvrtc->create(&program, source, name, 0, NULL, NULL);
     if (result)

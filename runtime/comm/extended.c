@@ -29,9 +29,8 @@ lf_status lf_field_fill_halo(lf_field *field)
 {
     LF_NEED_HANDLE(field);
     LF_COLLECTIVE(field->owned.context, lf_field_fill_halo(field));
-    if (lf_field_is_remote(field))
-        return LF_REFUSE(field->owned.context,
-                         "the field is in host memory; copy it to a field on the device");
+    if (lf_field_is_remote(field) || field->params.order == LF_COUNTS)
+        return LF_REFUSE(field->owned.context, "a halo is filled on the device, and in any order but counts");
     for (int i = 0; i < field->params.count && field->lattice->base != field->lattice; i++) {
         const lf_field member = lf_field_member(field, i);
         LF_TRY(fill_member(&member, field->params.parity));
@@ -63,6 +62,7 @@ static lf_status make_go_between(lf_lattice *lattice, const lf_field *model, lf_
     lf_field_params params = lf_flat_field(lattice, &model->params, NULL, 0).params;
     params.count = model->params.count;
     params.parity = parity;
+    params.order = LF_NATIVE;
     return lf_field_create(lattice, &params, field);
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     lf_channel *channel;
     lf_ends ends;
     lf_parity parity;
+    bool is_added_to; /* so its ghosts start as zero, and travel back */
 } need;
 
 typedef struct {
@@ -34,6 +35,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
             "the ghosts of \"%s\" are being exchanged; unpack them before a launch that reads them", p->name);
     n->ends = (lf_ends){field, &n->zone->ghosts};
     n->parity = key.parity;
+    n->is_added_to = p->adds;
     LF_TRY(lf_channel_get(routes, n->ends, use, &n->channel));
     if (!n->zone->is_loaded)
         LF_TRY(lf_channel_load(n->channel, n->ends));
@@ -140,8 +142,13 @@ lf_status lf_ghosts_launch(const lf_kernel *kernel, const lf_plan *plan, lf_call
     launch l;
     uint64_t stale = 0;
     LF_TRY(find_needs(kernel, call, &l));
-    for (int i = 0; i < l.count; i++)
-        stale |= (uint64_t)!lf_zone_is_fresh(l.needs[i].zone, l.needs[i].parity) << i;
+    for (int i = 0; i < l.count; i++) {
+        const need *n = &l.needs[i];
+        stale |= (uint64_t)(!n->is_added_to && !lf_zone_is_fresh(n->zone, n->parity)) << i;
+        if (n->is_added_to)
+            LF_TRY(LF_DEVICE(l.context, fill, n->zone->ghosts.arrays[0], 0, n->zone->ghosts.layout.bytes,
+                             stream));
+    }
     LF_TRY(pack(&l, stale, stream));
     if (plan && stale)
         LF_TRY(run_interior(kernel, plan, call, stream));
@@ -156,4 +163,18 @@ lf_status lf_ghosts_launch(const lf_kernel *kernel, const lf_plan *plan, lf_call
     if (plan)
         LF_TRY(lf_plan_run(kernel, plan, call, l.kept->stream));
     return order_streams(&l, l.kept->stream, stream);
+}
+
+lf_status lf_ghosts_return(const lf_kernel *kernel, lf_call *call, void *stream)
+{
+    launch l;
+    lf_status status = find_needs(kernel, call, &l);
+    for (const need *n = l.needs; !status && n < l.needs + l.count; n++) {
+        if (!n->is_added_to)
+            continue;
+        n->channel->reversed = true;
+        status = lf_channel_exchange(n->channel, LF_ALL_FACES, n->ends, stream);
+        n->channel->reversed = false;
+    }
+    return status;
 }

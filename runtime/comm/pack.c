@@ -10,6 +10,7 @@ static lf_field_params native_format(const lf_field_params *f)
                              .ns = f->ns,
                              .parity = LF_BOTH,
                              .precision = f->precision,
+                             .order = f->order == LF_COUNTS ? LF_COUNTS : LF_NATIVE,
                              .basis = f->basis,
                              .count = 1,
                              .reconstruct = f->reconstruct,
@@ -51,9 +52,12 @@ lf_status lf_records_move(const lf_field *to, const lf_field *from, bool scatter
     lf_lattice *listed = (scatters ? to : from)->lattice;
     lf_field out = as_bytes(to, listed), in = as_bytes(from, listed);
     in.params.scale = out.params.scale;
-    return lf_kernel_run_listed(
-        to->params.kind == LF_LINKS ? "move_links" : "move_spinor", scatters ? "scatter" : NULL, parity,
-        (lf_arg[]){lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()}, sites, stream);
+    return lf_kernel_run_listed(to->params.kind == LF_LINKS     ? "move_links"
+                                : to->params.order == LF_COUNTS ? "move_counts"
+                                                                : "move_spinor",
+                                scatters ? "scatter" : NULL, parity,
+                                (lf_arg[]){lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()},
+                                sites, stream);
 }
 
 /* Between whole records and the wire's. The two halves of a route are taken for the two parities of a field,
@@ -97,10 +101,11 @@ static lf_status move_run(const lf_channel *c, lf_route run, lf_ends ends, bool 
 }
 
 /* Routes that follow each other share a launch. A projection is a face's own, and several ghosts may go back
- * to one site, so those take their turns. */
+ * to one site, so those take their turns unless they are added. */
 static lf_status move(lf_channel *c, int faces, lf_ends ends, bool inwards, void *stream)
 {
-    const bool merges = !c->wire.project && !(c->reversed && inwards);
+    const bool merges =
+        !c->wire.project && !(c->reversed && inwards && ends.owned->params.order != LF_COUNTS);
     LF_TRY(lf_channel_follow(c, faces, stream));
     for (const lf_route *r = lf_channel_next(c, faces, NULL); r;) {
         lf_route run = *r;

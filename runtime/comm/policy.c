@@ -96,9 +96,10 @@ static lf_status recall_or_search(const request *q, lf_text *key, lf_text *name,
 static lf_status choose(const request *q, lf_channel **channel)
 {
     lf_context *context = q->routes->lattice->context;
-    /* On a CPU the other policies only add copies. Links are sent too seldom to repay a search. */
+    /* On a CPU the other policies only add copies. Links are sent too seldom to repay a search, and timing
+     * counts would add them. */
     if (context->params.tuning == LF_TUNING_OFF || !context->device.has_own_memory ||
-        q->routes->key.kind == LF_LINKS || !q->routes->slots)
+        q->routes->key.kind == LF_LINKS || q->ends.owned->params.order == LF_COUNTS || !q->routes->slots)
         return search(q, false, channel);
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);

@@ -65,7 +65,8 @@ static lf_status sort_into_slots(lf_call *call, lf_context *context, const lf_de
         const ptrdiff_t i = slot - d->slots;
         if (call->by_slot[i].kind)
             return LF_REFUSE(context, "the argument \"%s\" is given twice", name);
-        if (args->kind != d->slots[i].parameter.kind)
+        call->packed.geometry.resident |= (unsigned long long)(args->kind == LF_ARG_RESIDENT) << i;
+        if ((args->kind == LF_ARG_RESIDENT ? LF_ARG_REAL : args->kind) != d->slots[i].parameter.kind)
             return LF_REFUSE(context, "the argument \"%s\" must come from lf_arg_%s()", name,
                              kinds[d->slots[i].parameter.kind]);
         call->by_slot[i] = *args;
@@ -100,6 +101,8 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
             return LF_REFUSE(context,
                              "the field \"%s\" is read %d sites away, but its halo along %c is %d deep",
                              p->name, p->reach, "xyzt"[mu], field -> lattice -> part.halo[mu]);
+    if (p->adds && field->lattice->base != field->lattice)
+        return LF_REFUSE(context, "the field \"%s\" is added to, which an extended one cannot be", p->name);
     const int lacking = (int)(lf_parameter_parity(p, parity) & ~field->params.parity);
     if (lacking)
         return LF_REFUSE(context, "the field \"%s\" has no %s sites", p->name,

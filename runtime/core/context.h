@@ -61,7 +61,8 @@ struct lf_context {
     struct {
         void *memory, *stream;
     } staging[2];
-    lf_context *cpu; /* beside a GPU, for copies within the host; made on first use */
+    void *solver_memory; /* pinned, and made on first use, since that takes longer than a small solve */
+    lf_context *cpu;     /* beside a GPU, for copies within the host; made on first use */
     lf_text kernel_dir;
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
 };

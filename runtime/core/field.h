@@ -91,8 +91,8 @@ lf_status lf_field_download(const lf_field *field, void *values, lf_precision pr
 /* link_format.c */
 /* The results of the kernel link_survey, for the links divided by `scale`. */
 typedef struct {
-    double trace, norm, det, det2;            /* means over links, the first two divided by Nc */
-    double largest, off_unitary, off_special; /* maxima */
+    double trace, norm, det, det2;                      /* means over links, the first two divided by Nc */
+    double largest, off_unitary, off_special, stretch2; /* maxima */
 } lf_link_survey;
 lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *survey);
 /* The scale at which the compressed or fixed-point format `to` holds these links, if any does. */

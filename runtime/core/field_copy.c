@@ -23,7 +23,7 @@ static lf_status convert_across(lf_field *to, const lf_field *from, lf_parity pa
     LF_TRY(lf_field_shadow(remote, &shadow));
     /* Bytes that the kernel will not write have to come back as they were. */
     const bool keeps_bytes = !lf_field_fills_region(to, parity) ||
-                             (to->params.order >= LF_FLOAT2 && to->params.order <= LF_FLOAT8) ||
+                             (to->params.order >= LF_COUNTS && to->params.order <= LF_FLOAT8) ||
                              to->params.order == LF_NATIVE;
     lf_status status = upwards || keeps_bytes ? lf_field_transfer(&shadow, remote, parity) : LF_OK;
     if (!status)

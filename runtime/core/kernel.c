@@ -140,19 +140,46 @@ static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_pla
     return lf_plan_run(kernel, plan, call, stream);
 }
 
+static bool sums_over_halo(const lf_kernel *kernel)
+{
+    return kernel->lattice->base != kernel->lattice && kernel->asked.sum_count;
+}
+
+static lf_status run_whole(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    return (sums_over_halo(kernel) ? run_without_counting_halo : lf_plan_run)(kernel, plan, call, stream);
+}
+
 static lf_status run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
 {
-    const bool has_halo = kernel->lattice->base != kernel->lattice,
-               counts = has_halo && kernel->asked.sum_count;
-    LF_TRY(lf_results_clear(kernel, call, stream));
+    if (!call->packed.geometry.results)
+        LF_TRY(lf_results_clear(kernel, call, stream));
     if (kernel->compiled.variant.divided) {
         /* Lists that are already spoken for cannot also keep the interior apart. */
-        const bool overlaps = !counts && !kernel->asked.variant.per_slice;
+        const bool overlaps = !sums_over_halo(kernel) && !kernel->asked.variant.per_slice;
         LF_TRY(lf_ghosts_launch(kernel, overlaps ? plan : NULL, call, stream));
-        if (overlaps)
-            return LF_OK;
+        if (!overlaps)
+            LF_TRY(run_whole(kernel, plan, call, stream));
+        return lf_ghosts_return(kernel, call, stream);
     }
-    return (counts ? run_without_counting_halo : lf_plan_run)(kernel, plan, call, stream);
+    return run_whole(kernel, plan, call, stream);
+}
+
+static lf_status launch(lf_kernel *kernel, lf_parity parity, void *queue, lf_steering steering,
+                        const lf_arg *args)
+{
+    lf_call call;
+    LF_TRY(bind(&call, kernel, parity, args));
+    if (kernel->compiled.variant.divided)
+        LF_TRY(lf_ghosts_bind(kernel, &call));
+    lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
+    if (!plan->module)
+        LF_TRY(lf_plan_choose(kernel, &call, plan));
+    call.packed.geometry.gate = steering.gate;
+    call.packed.geometry.results = steering.sums;
+    const lf_status status = run(kernel, plan, &call, queue);
+    note_writes(kernel, &call);
+    return status ? status : lf_results_deliver(kernel, &call, queue);
 }
 
 lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args)
@@ -162,17 +189,35 @@ lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *strea
     LF_COLLECTIVE(context, lf_kernel_launch(kernel, parity, stream, args));
     LF_NEED(context, args);
     void *queue;
-    lf_call call;
     LF_TRY(lf_stream_handle(context, stream, &queue));
-    LF_TRY(bind(&call, kernel, parity, args));
-    if (kernel->compiled.variant.divided)
-        LF_TRY(lf_ghosts_bind(kernel, &call));
-    lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
-    if (!plan->module)
-        LF_TRY(lf_plan_choose(kernel, &call, plan));
-    const lf_status status = run(kernel, plan, &call, queue);
-    note_writes(kernel, &call);
-    return status ? status : lf_results_deliver(kernel, &call, queue);
+    if (!lf_descriptor_count(&kernel->asked, LF_ARG_FIELD))
+        return LF_REFUSE(context, "%s has no fields, and only a solver can launch it",
+                         kernel->asked.variant.kernel);
+    return launch(kernel, parity, queue, (lf_steering){0}, args);
+}
+
+lf_status lf_kernel_steer(lf_kernel *kernel, lf_parity parity, lf_steering steering, const lf_arg *args)
+{
+    return launch(kernel, parity, kernel->lattice->context->stream, steering, args);
+}
+
+static lf_status run_briefly(lf_kernel *kernel, lf_call *call, lf_site_list sites, void *stream)
+{
+    if (!kernel->brief.module)
+        LF_TRY(lf_plan_make(kernel, (lf_launch_config){0}, &kernel->brief));
+    lf_call_select(call, sites);
+    if (sites.count)
+        note_writes(kernel, call);
+    return lf_plan_run(kernel, &kernel->brief, call, stream);
+}
+
+lf_status lf_kernel_run_on_state(lf_kernel *kernel, const int *gate, void *state, unsigned count)
+{
+    lf_call call;
+    LF_TRY(bind(&call, kernel, LF_EVEN, (lf_arg[]){lf_arg_end()}));
+    call.packed.geometry.gate = gate;
+    call.packed.geometry.state = state;
+    return run_briefly(kernel, &call, (lf_site_list){NULL, count}, kernel->lattice->context->stream);
 }
 
 lf_status lf_kernel_run_listed(const char *name, const char *options, lf_parity parity, const lf_arg *args,
@@ -182,12 +227,7 @@ lf_status lf_kernel_run_listed(const char *name, const char *options, lf_parity 
     lf_call call;
     LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
     LF_TRY(bind(&call, kernel, parity, args));
-    if (!kernel->brief.module)
-        LF_TRY(lf_plan_make(kernel, (lf_launch_config){0}, &kernel->brief));
-    lf_call_select(&call, sites);
-    if (sites.count)
-        note_writes(kernel, &call);
-    return lf_plan_run(kernel, &kernel->brief, &call, stream);
+    return run_briefly(kernel, &call, sites, stream);
 }
 
 lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args)

@@ -43,7 +43,22 @@ lf_status lf_lattice_split(lf_lattice *lattice, const int margin[4], lf_site_lis
                            lf_site_list *outer);
 void lf_splits_free(lf_lattice *lattice);
 
+/* A real scalar that the kernel reads from the device's memory when it runs. */
+static inline lf_arg lf_arg_resident(const char *name, const double *address)
+{
+    return (lf_arg){name, LF_ARG_RESIDENT, {.result = (double *)address}};
+}
+
+/* What a launch takes from the device's memory, beside such scalars. Any member may be NULL. */
+typedef struct {
+    const int *gate;
+    unsigned long long *sums; /* its accumulators, which it adds to and which nothing clears or fetches */
+} lf_steering;
+
 /* kernel.c */
+lf_status lf_kernel_steer(lf_kernel *kernel, lf_parity parity, lf_steering steering, const lf_arg *args);
+/* Runs a kernel that has no fields, with `count` threads, on the context's stream. */
+lf_status lf_kernel_run_on_state(lf_kernel *kernel, const int *gate, void *state, unsigned count);
 /* Runs a kernel that is no stencil and has no results on a list of sites. A run on none only loads its code,
  * and is collective unless that has been done. */
 lf_status lf_kernel_run_listed(const char *name, const char *options, lf_parity parity, const lf_arg *args,
@@ -56,6 +71,8 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
 /* kernel_for_args.c. `expression` may be NULL. */
 lf_status lf_kernel_for_args(const char *name, const char *options, const char *expression,
                              const lf_arg *args, lf_kernel **kernel);
+/* The same for a kernel that has no fields. */
+lf_status lf_kernel_named(lf_lattice *lattice, const char *name, const char *options, lf_kernel **kernel);
 const lf_field *lf_args_first_field(const lf_arg *args);
 void lf_memos_free(lf_lattice *lattice);
 
@@ -107,6 +124,8 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
 /* results.c */
 lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream);
 lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void *stream);
+/* Replaces `count` accumulators on the device by their totals over all ranks. Bit i of `maxima` marks one. */
+lf_status lf_results_share(lf_context *context, unsigned long long *sums, int count, uint64_t maxima);
 void lf_results_free(lf_context *context);
 
 #endif

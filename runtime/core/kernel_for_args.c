@@ -36,10 +36,24 @@ static void write_question(lf_text *question, const lf_spec *spec, const lf_arg 
     }
 }
 
+/* A name such as "in2" is that of the field "in" in a kernel of three members or more. */
+static void take_member_number(const char **name, char group[2 * LF_NAME_SIZE], int *members)
+{
+    const size_t length = strcspn(*name, "0123456789");
+    char *end;
+    const long number = strtol(*name + length, &end, 10);
+    if (!(*name)[length] || *end || number >= LF_MAX_FIELDS)
+        return;
+    snprintf(group, 2 * LF_NAME_SIZE, "%.*s", (int)length, *name);
+    *name = group;
+    *members = number >= *members ? (int)number + 1 : *members;
+}
+
 static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
 {
     lf_context *context = lattice->context;
     lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
+    char groups[LF_MAX_FIELDS][2 * LF_NAME_SIZE];
     lf_text reals = {0}, complexes = {0};
     int count = 0;
     for (const lf_arg *arg = args; arg->kind != LF_ARG_END; arg++) {
@@ -51,7 +65,10 @@ static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, 
         if (count == LF_MAX_FIELDS)
             return LF_REFUSE(context, "a kernel takes at most %d fields", LF_MAX_FIELDS);
         const lf_field_params *p = &arg->as.field->params;
-        fields[count++] = (lf_spec_field){arg->name, p};
+        fields[count] = (lf_spec_field){arg->name, p};
+        if (!spec.expression)
+            take_member_number(&fields[count].name, groups[count], &spec.members);
+        count++;
         if ((spec.nc && p->nc != spec.nc) || (spec.ns && p->kind == LF_SPINOR && p->ns != spec.ns))
             return LF_REFUSE(context, "the field \"%s\" holds %s, but \"%s\" holds %s", arg->name,
                              lf_storage_describe(p).text, fields->name,
@@ -60,8 +77,8 @@ static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, 
         spec.ns = spec.ns || p->kind != LF_SPINOR ? spec.ns : p->ns;
     }
     for (const lf_arg *arg = args; spec.expression && arg->kind != LF_ARG_END; arg++)
-        if (arg->kind == LF_ARG_REAL || arg->kind == LF_ARG_COMPLEX)
-            lf_text_print(arg->kind == LF_ARG_REAL ? &reals : &complexes, "%s ", arg->name);
+        if (arg->kind == LF_ARG_REAL || arg->kind == LF_ARG_RESIDENT || arg->kind == LF_ARG_COMPLEX)
+            lf_text_print(arg->kind == LF_ARG_COMPLEX ? &complexes : &reals, "%s ", arg->name);
     spec.fields = fields;
     spec.real_scalars = reals.data;
     spec.complex_scalars = complexes.data;
@@ -100,18 +117,29 @@ const lf_field *lf_args_first_field(const lf_arg *args)
     return NULL;
 }
 
+static lf_status ask(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
+{
+    lf_text question = {0};
+    write_question(&question, &spec, args);
+    const lf_status status = answer(lattice, &question, &spec, args, kernel);
+    lf_text_free(&question);
+    return status;
+}
+
 lf_status lf_kernel_for_args(const char *name, const char *options, const char *expression,
                              const lf_arg *args, lf_kernel **kernel)
 {
     const lf_field *field = lf_args_first_field(args);
     LF_NEED_HANDLE(field);
     LF_NEED(field->owned.context, kernel);
-    const lf_spec spec = {.size = sizeof spec, .kernel = name, .options = options, .expression = expression};
-    lf_text question = {0};
-    write_question(&question, &spec, args);
-    const lf_status status = answer(field->lattice, &question, &spec, args, kernel);
-    lf_text_free(&question);
-    return status;
+    return ask(field->lattice, (lf_spec){sizeof(lf_spec), name, .options = options, .expression = expression},
+               args, kernel);
+}
+
+lf_status lf_kernel_named(lf_lattice *lattice, const char *name, const char *options, lf_kernel **kernel)
+{
+    return ask(lattice, (lf_spec){sizeof(lf_spec), name, .options = options}, (lf_arg[]){lf_arg_end()},
+               kernel);
 }
 
 lf_status lf_kernel_from_args(const char *name, const char *options, const lf_arg *args, lf_kernel **kernel)

@@ -9,6 +9,11 @@ static size_t round_up(size_t value, size_t multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+static bool is_tiled(const lf_field_params *p)
+{
+    return p->order == LF_NATIVE || p->order == LF_COUNTS;
+}
+
 /* The places for sites in one parity, padding included. */
 static size_t places(const lf_lattice *lattice, const lf_field_params *p)
 {
@@ -18,7 +23,7 @@ static size_t places(const lf_lattice *lattice, const lf_field_params *p)
         return x / 2 * y * (z + 4) * t;
     if (p->order == LF_BQCD)
         return (x / 2 + 2) * (y + 2) * (z + 2) * (t + 2);
-    return round_up(x / 2 * y * z * t, p->order == LF_NATIVE ? LF_TILE : 1);
+    return round_up(x / 2 * y * z * t, is_tiled(p) ? LF_TILE : 1);
 }
 
 static void place_parities(lf_layout *l, const lf_field_params *p, size_t apart)
@@ -35,8 +40,7 @@ static lf_layout spinor_layout(const lf_field_params *p, size_t sites)
     const bool interleaved = p->site_order == LF_LEXICOGRAPHIC || p->order == LF_QDP_JIT;
     const size_t run = interleaved ? 2 * sites : sites, data = run * round_up(reals, group) * real_bytes;
     lf_layout l = {.arrays = 1, .stride = run * group * real_bytes, .has_gaps = p->order == LF_PADDED};
-    l.bytes = p->order == LF_NATIVE ? sites * lf_site_bytes(p)
-                                    : round_up(data + run * step_bytes, group > 1 ? 128 : 1);
+    l.bytes = is_tiled(p) ? sites * lf_site_bytes(p) : round_up(data + run * step_bytes, group > 1 ? 128 : 1);
     if (!interleaved) {
         l.parity_bytes = l.bytes;
         place_parities(&l, p, l.bytes);

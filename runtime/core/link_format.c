@@ -15,6 +15,7 @@ lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s
                            lf_arg_result("largest", &s->largest),
                            lf_arg_result("off_unitary", &s->off_unitary),
                            lf_arg_result("off_special", &s->off_special),
+                           lf_arg_result("stretch2", &s->stretch2),
                            lf_arg_end()};
     *s = (lf_link_survey){0};
     LF_TRY(lf_kernel_run("link_survey", NULL, LF_BOTH, args));

@@ -59,18 +59,23 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
 {
     lf_context *context = kernel->lattice->context;
     const lf_launch_config *c = &plan->config;
+    const int *gate = call->packed.geometry.gate;
     const lf_form form = kernel->compiled.forms[c->form];
     const unsigned units = call->packed.geometry.tiles * (unsigned)(LF_TILE / form.lanes);
     const unsigned held = c->block ? (unsigned)(c->block / (form.lanes * form.roles)) : 1;
     const unsigned work = (units + held - 1) / held;
-    const unsigned most = c->grid    ? (unsigned)c->grid
-                          : c->block ? work
+    const unsigned most = c->grid && !(c->block && kernel->compiled.one_pass) ? (unsigned)c->grid
+                          : c->block                                          ? work
                                      : (unsigned)context->device.processors;
     const lf_launch_shape shape = {.units = units,
                                    .slices = call->slices,
                                    .grid = work < most ? work : most,
                                    .block = (unsigned)c->block,
                                    .shared_bytes = (unsigned)c->shared_bytes,
-                                   .reversed = c->reversed};
+                                   .reversed = c->reversed,
+                                   .is_chained = gate && !kernel->compiled.variant.divided};
+    /* A CPU's gate is final by the time of the launch. */
+    if (gate && !context->device.has_own_memory && *gate)
+        return LF_OK;
     return units ? LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream) : LF_OK;
 }

@@ -1,7 +1,8 @@
 /* The accumulators that kernels sum into, and their conversion to doubles. See templates/math/sum.h. */
 #include "runtime/core/kernel.h"
 
-#include <math.h>
+#include "templates/math/decode.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,20 @@ void lf_results_free(lf_context *context)
     memset(&context->results, 0, sizeof context->results);
 }
 
+static lf_status reserve(lf_context *context, size_t bytes)
+{
+    if (bytes <= context->results.bytes)
+        return LF_OK;
+    void *memory;
+    lf_results_free(context);
+    LF_TRY(LF_DEVICE(context, allocate, 2 * bytes, false, &memory));
+    context->results.device = memory;
+    LF_TRY(LF_DEVICE(context, allocate, bytes, true, &memory));
+    context->results.host = memory;
+    context->results.bytes = bytes;
+    return LF_OK;
+}
+
 /* One buffer serves all streams, since a launch waits for the results that it wants. Those that nobody wants
  * go to its second half, which is never read. */
 lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
@@ -25,15 +40,7 @@ lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
     const size_t bytes = result_bytes(kernel, call);
     if (!bytes)
         return LF_OK;
-    if (bytes > context->results.bytes) {
-        void *memory;
-        lf_results_free(context);
-        LF_TRY(LF_DEVICE(context, allocate, 2 * bytes, false, &memory));
-        context->results.device = memory;
-        LF_TRY(LF_DEVICE(context, allocate, bytes, true, &memory));
-        context->results.host = memory;
-        context->results.bytes = bytes;
-    }
+    LF_TRY(reserve(context, bytes));
     call->packed.geometry.results =
         context->results.device +
         (call->wants_results ? 0 : context->results.bytes / sizeof(unsigned long long));
@@ -48,6 +55,11 @@ static lf_tally tally_of(const unsigned long long *words)
     return sum;
 }
 
+static lf_tally maximum_of(const unsigned long long *words)
+{
+    return (lf_tally){LF_TALLY_MAXIMUM, .top = words[LF_SUM_TOP]};
+}
+
 static double decode(const lf_tally *t)
 {
     if (t->kind == LF_TALLY_MAXIMUM) {
@@ -55,15 +67,7 @@ static double decode(const lf_tally *t)
         memcpy(&largest, &t->top, sizeof largest);
         return largest;
     }
-    if (t->top == LF_SUM_NOT_FINITE)
-        return NAN;
-    const int64_t base = (int64_t)1 << 32;
-    __extension__ const __int128 upper = t->digit[0] * base + t->digit[1];
-    const int place = 32 * ((int)t->top - 1) - LF_SUM_BIAS;
-    /* Only many ranks' terms come near overflowing, and then the last digit is far below a double's bits. */
-    if (fabs((double)upper) > 0x1p94)
-        return ldexp((double)upper, place);
-    return ldexp((double)(upper * base + t->digit[2]), place - 32);
+    return lf_sum_decode((int)t->top, t->digit[0], t->digit[1], t->digit[2]);
 }
 
 /* `tallies` is [slice of the whole lattice][sum], and this rank fills in its own slices. */
@@ -78,10 +82,7 @@ static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_tally 
     for (size_t i = 0; i < call->slices * sums; i++) {
         const unsigned long long *words = kernel->lattice->context->results.host + i * LF_SUM_WORDS;
         lf_tally *own = &tallies[first * sums + i];
-        if (own->kind == LF_TALLY_MAXIMUM)
-            own->top = words[LF_SUM_TOP];
-        else
-            *own = tally_of(words);
+        *own = (own->kind == LF_TALLY_MAXIMUM ? maximum_of : tally_of)(words);
     }
     return lf_job_combine(
         kernel->lattice->context,
@@ -110,4 +111,25 @@ lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void 
     }
     free(tallies);
     return status;
+}
+
+lf_status lf_results_share(lf_context *context, unsigned long long *sums, int count, uint64_t maxima)
+{
+    const size_t bytes = sizeof(unsigned long long[LF_SUM_WORDS]) * (size_t)count;
+    lf_tally tallies[LF_MAX_SUMS];
+    if (!context->job)
+        return LF_OK;
+    LF_TRY(reserve(context, bytes));
+    unsigned long long(*words)[LF_SUM_WORDS] = (void *)context->results.host;
+    LF_TRY(LF_DEVICE(context, copy, words, sums, bytes, context->stream));
+    LF_TRY(LF_DEVICE(context, wait, context->stream));
+    for (int i = 0; i < count; i++)
+        tallies[i] = (maxima >> i & 1 ? maximum_of : tally_of)(words[i]);
+    LF_TRY(lf_job_combine(context, (lf_subject){"the solver's sums", maxima}, tallies, (size_t)count));
+    for (int i = 0; i < count; i++) {
+        const double total = decode(&tallies[i]);
+        words[i][LF_SUM_TOP] = LF_SUM_DECODED;
+        memcpy(&words[i][maxima >> i & 1 ? LF_SUM_TOP : 0], &total, sizeof total);
+    }
+    return LF_DEVICE(context, copy, sums, words, bytes, context->stream);
 }

@@ -1,131 +1,182 @@
-#include "runtime/qcd/cg.h"
+/* Reliable updates: when CG measures its true residuals, and what it makes of them. */
+#include "runtime/qcd/cg_engine.h"
 
-#include <latforge/blas.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* The true residual is measured once the iterated one has fallen by this factor from its peak. */
 static const double update_ratio = 0.1;
 
-/* That many updates that disappoint, with the true residual never halved between them, are stagnation. */
-enum { MAX_STALLS = 6 };
+/* That many updates that disappoint, with the true residual never halved between them, are stagnation. The
+ * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
+enum { MAX_STALLS = 6, MAX_HEAVY_QUARK_STALLS = 40 };
 
 typedef struct {
-    const lf_cg_system *system;
+    lf_cg_engine engine;
     const lf_solve_params *params;
-    lf_solve_report *report;
-    lf_field *z, *r, *p, *ap;
-    double r2;    /* of the r that p was last built from */
-    double peak2; /* the largest r2 since the last update */
-    double best;  /* the true residual at the last sign of progress */
-    int stalls;
 } solver;
 
-static lf_status advance(const solver *s, double alpha, double gamma, double beta)
+static bool meets_tolerance(const solver *v, const lf_cg_system *s)
 {
-    const lf_arg args[] = {lf_arg_field("z", s->z),
-                           lf_arg_field("p", s->p),
-                           lf_arg_field("r", s->r),
-                           lf_arg_real("alpha", alpha),
-                           lf_arg_real("beta", beta),
-                           lf_arg_real("gamma", gamma),
-                           lf_arg_end()};
-    return lf_blas("z += alpha*p; p = gamma*r + beta*p", LF_EVEN, args);
+    return s->report->residual <= v->params->tolerance;
 }
 
-static lf_status reduce_residual(const solver *s, double alpha, double *r2)
+/* Once only the heavy-quark residual is left, the true L2 one is rounding noise near the source, and CG goes
+ * as far between updates as its precision allows. */
+static void set_goals(const solver *v, lf_cg_system *s)
 {
-    const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("ap", s->ap), lf_arg_real("alpha", alpha),
-                           lf_arg_result("r2", r2), lf_arg_end()};
-    return lf_blas("r -= alpha*ap; r2 = norm2(r)", LF_EVEN, args);
+    const double ratio = !meets_tolerance(v, s) ? (getenv("X_RATIO") ? atof(getenv("X_RATIO")) : update_ratio)
+                         : v->engine.op->accuracy != 0 ? 1e-3
+                                                       : 1e-8;
+    s->scalars.goal2 = meets_tolerance(v, s) ? 0 : v->params->tolerance * v->params->tolerance * s->source2;
+    s->scalars.fall2 = ratio * ratio;
+    s->scalars.peak2 = s->scalars.r2 = s->measured.r2;
+    s->scalars.alpha = 0;
 }
 
-static bool has_converged(const solver *s)
+static void read_measurement(const solver *v, lf_cg_system *s)
 {
-    return s->report->residual <= s->params->tolerance;
+    lf_solve_report *report = s->report;
+    report->residual = sqrt(s->measured.true2 / s->source2);
+    report->heavy_quark_residual = s->measured.heavy_quark;
+    s->has_converged =
+        meets_tolerance(v, s) && report->heavy_quark_residual <= v->params->heavy_quark_tolerance;
+    s->has_ended = s->has_converged || !isfinite(report->residual) || s->measured.r2 == 0 ||
+                   s->scalars.broke_down || report->iterations >= v->params->max_iterations;
 }
 
-/* Hands z over and measures the true residual. */
-static lf_status measure(solver *s, const lf_field *z, double *r2)
+static void begin(const solver *v, lf_cg_system *s)
 {
-    double true2;
-    LF_TRY(s->system->correct(s->system->data, z, s->r, r2, &true2));
-    s->report->residual = sqrt(true2 / s->system->source2);
-    s->peak2 = *r2;
-    if (s->params->progress)
-        s->params->progress(s->report->iterations, s->report->residual, s->params->progress_data);
-    if (!isfinite(true2))
-        return LF_ERR_CONVERGENCE;
-    return lf_field_zero(s->z);
+    const double accuracy = v->engine.op->accuracy;
+    s->scalars = (lf_cg_scalars){.shift = s->shift, .gamma = 1, .last_alpha = 1};
+    s->best = s->report->residual;
+    s->best_heavy_quark = INFINITY;
+    set_goals(v, s);
+    for (lf_cg_follower *w = s->followers; w < s->followers + v->engine.followers; w++)
+        w->scalars =
+            (lf_cg_rider){.more_shift = w->more_shift,
+                          .zeta = 1,
+                          .next_zeta = 1,
+                          .gate = 1,
+                          .floor2 = fmax(s->scalars.goal2 / 4, accuracy * accuracy * s->measured.r2)};
 }
 
-/* Replaces the iterated residual, of squared norm `iterated2`, by the true one and builds the next p. */
-static lf_status reliable_update(solver *s, double iterated2, bool expected_to_finish)
+static bool has_stagnated(const solver *v, lf_cg_system *s, bool lost_touch)
 {
-    double r2, overlap = 0;
-    s->report->reliable_updates++;
-    LF_TRY(measure(s, s->z, &r2));
-    if (has_converged(s))
-        return LF_OK;
-    if (s->report->iterations >= s->params->max_iterations)
-        return LF_ERR_CONVERGENCE;
-    const bool lost_touch = r2 > 4 * iterated2;
+    const lf_solve_report *report = s->report;
+    const bool is_approximate = v->engine.op->accuracy != 0, by_heavy_quark = meets_tolerance(v, s);
     /* In double, a residual that rises for a while is CG at work. With narrower links it may never come back.
      */
-    const bool may_be_diverging = s->system->is_approximate && s->report->residual > s->best;
-    s->stalls += lost_touch || expected_to_finish || may_be_diverging;
-    if (s->report->residual < s->best / 2) {
-        s->best = s->report->residual;
+    s->stalls += by_heavy_quark || lost_touch || s->scalars.r2 <= s->scalars.goal2 ||
+                 (is_approximate && report->residual > s->best);
+    double *best = by_heavy_quark ? &s->best_heavy_quark : &s->best;
+    const double now = by_heavy_quark ? report->heavy_quark_residual : report->residual;
+    if (now < *best / 2) {
+        *best = now;
         s->stalls = 0;
     }
-    if (s->stalls == MAX_STALLS || r2 == 0)
-        return LF_ERR_CONVERGENCE;
-    /* The old direction is worth keeping only if the residual is still much the same one. CG needs it to be
-     * orthogonal to the residual. */
-    const double beta = lost_touch ? 0 : r2 / s->r2;
-    LF_TRY(lf_real_dot(s->r, s->p, &overlap));
-    s->r2 = r2;
-    return advance(s, 0, 1 - beta * overlap / r2, beta);
+    return s->stalls >= (!by_heavy_quark  ? MAX_STALLS
+                         : is_approximate ? 2 * MAX_STALLS
+                                          : MAX_HEAVY_QUARK_STALLS);
 }
 
-static lf_status iterate(solver *s)
+/* The old direction is worth keeping only if the residual is still much the same one, and CG needs the two to
+ * be orthogonal. Without it, shifted systems cannot follow. */
+static void resume(const solver *v, lf_cg_system *s)
 {
-    const double goal2 = s->params->tolerance * s->params->tolerance * s->system->source2;
-    LF_TRY(measure(s, NULL, &s->r2));
-    s->best = s->report->residual;
-    LF_TRY(advance(s, 0, 1, 0));
-    while (!has_converged(s)) {
-        double pap = 0, r2 = 0;
-        LF_TRY(s->system->apply(s->system->data, s->ap, s->p, &pap));
-        const double alpha = s->r2 / pap;
-        if (!(alpha > 0 && isfinite(alpha))) {
-            LF_TRY(measure(s, s->z, &r2));
-            return has_converged(s) ? LF_OK : LF_ERR_CONVERGENCE;
+    const double r2 = s->measured.r2;
+    const bool lost_touch = r2 > 4 * s->scalars.r2;
+    s->has_ended |= has_stagnated(v, s, lost_touch);
+    s->scalars.beta = lost_touch || s->scalars.r2 == 0 ? 0 : s->scalars.beta * r2 / s->scalars.r2;
+    s->scalars.gamma = 1 - s->scalars.beta * s->measured.overlap / r2;
+    for (int k = 0; k < v->engine.followers; k++)
+        s->followers[k].scalars.is_done |= lost_touch;
+    set_goals(v, s);
+}
+
+/* A system that is half way to its next update joins the one that called for this, so they stay in step. */
+static bool is_due(const solver *v, const lf_cg_system *s)
+{
+    const lf_cg_scalars *c = &s->scalars;
+    return c->broke_down || !(c->r2 > c->goal2 && c->r2 >= sqrt(c->fall2) * c->peak2) ||
+           s->report->iterations >= v->params->max_iterations;
+}
+
+static lf_status update(solver *v, bool is_first)
+{
+    lf_cg_engine *e = &v->engine;
+    lf_cg_system *due[LF_CG_SYSTEMS] = {0};
+    int count = 0, remaining = 0;
+    for (int i = 0; i < e->count; i++)
+        if (is_first || is_due(v, e->active[i]))
+            due[count++] = e->active[i];
+    LF_TRY(e->op->correct(e->op->data, due, count));
+    for (int i = 0; i < count; i++) {
+        read_measurement(v, due[i]);
+        due[i]->report->reliable_updates += !is_first;
+        (is_first ? begin : resume)(v, due[i]);
+    }
+    double worst = 0;
+    int64_t iterations = 0;
+    for (int i = 0; i < e->count; i++) {
+        lf_cg_system *s = e->active[i];
+        worst = s->report->residual <= worst ? worst : s->report->residual;
+        iterations = s->report->iterations > iterations ? s->report->iterations : iterations;
+        if (!s->has_ended)
+            e->active[remaining++] = s;
+    }
+    e->count = remaining;
+    if (v->params->progress)
+        v->params->progress(iterations, worst, v->params->progress_data);
+    return LF_OK;
+}
+
+static lf_status iterate(solver *v)
+{
+    lf_cg_engine *e = &v->engine;
+    LF_TRY(update(v, true));
+    while (e->count) {
+        int64_t limit = INT64_MAX, taken = 0;
+        for (int i = 0; i < e->count; i++) {
+            const int64_t left = v->params->max_iterations - e->active[i]->report->iterations;
+            limit = left < limit ? left : limit;
         }
-        LF_TRY(reduce_residual(s, alpha, &r2));
-        s->report->iterations++;
-        s->peak2 = fmax(s->peak2, r2);
-        if (r2 <= goal2 || r2 < update_ratio * update_ratio * s->peak2 ||
-            s->report->iterations >= s->params->max_iterations) {
-            LF_TRY(advance(s, alpha, 0, 1));
-            LF_TRY(reliable_update(s, r2, r2 <= goal2));
-        } else {
-            LF_TRY(advance(s, alpha, 1, r2 / s->r2));
-            s->r2 = r2;
-        }
+        LF_TRY(lf_cg_engine_run(e, limit, &taken));
+        for (int i = 0; i < e->count; i++)
+            e->active[i]->report->iterations += taken;
+        LF_TRY(update(v, false));
     }
     return LF_OK;
 }
 
-lf_status lf_cg_solve(const lf_cg_system *system, const lf_solve_params *params, lf_solve_report *report)
+static lf_status create_vectors(const lf_field *model, lf_cg_system *s, int followers)
 {
-    solver s = {.system = system, .params = params, .report = report};
-    lf_field **vectors[] = {&s.z, &s.r, &s.p, &s.ap};
-    lf_status status = LF_OK;
-    for (int i = 0; i < LF_COUNT(vectors) && !status; i++)
-        status = lf_field_create_like(system->model, system->model->params.precision, LF_EVEN, vectors[i]);
+    lf_field **own[] = {&s->z, &s->r, &s->p};
+    for (int i = 0; i < LF_COUNT(own) + followers; i++)
+        LF_TRY(lf_field_create_like(model, model->params.precision, LF_EVEN,
+                                    i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
+    return LF_OK;
+}
+
+lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, lf_cg_system *systems,
+                      int count, int followers)
+{
+    solver v = {{.op = op, .context = op->model->owned.context, .count = count, .followers = followers},
+                params};
+    lf_status status = lf_cg_engine_open(&v.engine);
+    for (int i = 0; i < count && !status; i++) {
+        v.engine.active[i] = &systems[i];
+        status = create_vectors(op->model, &systems[i], followers);
+    }
     if (!status)
-        status = iterate(&s);
-    for (int i = 0; i < LF_COUNT(vectors); i++)
-        lf_field_destroy(*vectors[i]);
+        status = iterate(&v);
+    lf_cg_engine_close(&v.engine);
+    for (lf_cg_system *s = systems; s < systems + count; s++) {
+        lf_field_destroy(s->z);
+        lf_field_destroy(s->r);
+        lf_field_destroy(s->p);
+        for (int k = 0; k < followers; k++)
+            lf_field_destroy(s->followers[k].q);
+    }
     return status;
 }

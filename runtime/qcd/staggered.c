@@ -6,10 +6,11 @@
 
 #include <math.h>
 
-static void free_links(lf_hop_links *links)
+static void free_links(const lf_staggered *op, lf_hop_links *links)
 {
-    lf_field_destroy(links->fat);
-    lf_field_destroy(links->lng);
+    const bool is_exact = links == &op->exact;
+    lf_field_destroy(is_exact || links->fat != op->exact.fat ? links->fat : NULL);
+    lf_field_destroy(is_exact || links->lng != op->exact.lng ? links->lng : NULL);
     *links = (lf_hop_links){0};
 }
 
@@ -17,7 +18,8 @@ static void finish_operator(lf_owned *object)
 {
     lf_staggered *op = (lf_staggered *)object;
     for (int precision = LF_DOUBLE; precision <= LF_HALF; precision++)
-        free_links(&op->links[precision]);
+        free_links(op, &op->inner[precision]);
+    free_links(op, &op->exact);
 }
 
 static lf_status check_params(lf_context *context, lf_staggered_params *p)
@@ -37,11 +39,29 @@ static lf_status check_params(lf_context *context, lf_staggered_params *p)
     return LF_OK;
 }
 
+/* Each of a site's eight hops of one length stretches a vector by at most its link's norm, and a vector is at
+ * most root 2 Nc times its largest part. A tenth more covers the rounding of narrower links and of counts. */
+static lf_status bound_gain(lf_staggered *op)
+{
+    const lf_field *fields[] = {op->exact.fat, op->exact.lng};
+    double stretch = 0;
+    for (int i = 0; i < 2 && fields[i]; i++) {
+        lf_link_survey survey;
+        LF_TRY(lf_links_survey(fields[i], 1, &survey));
+        stretch += 8 * sqrt(survey.stretch2);
+    }
+    op->gain = fmax(1e-10, 1.1 / 2 * sqrt(2.0 * fields[0]->params.nc) * stretch * stretch);
+    if (!isfinite(stretch))
+        return LF_FAIL(
+            &op->owned.context->error, LF_ERR_NUMERIC,
+            "the operator's links are not all finite; check the gauge field, u0 and the Naik epsilon");
+    return LF_OK;
+}
+
 static lf_status build_links(lf_staggered *op, const lf_field *u)
 {
     const lf_staggered_params *p = &op->params;
-    lf_hop_links *links = &op->links[LF_DOUBLE];
-    lf_link_survey survey;
+    lf_hop_links *links = &op->exact;
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->fat));
     if (p->action == LF_NAIVE) {
         LF_TRY(lf_field_copy(links->fat, u));
@@ -50,12 +70,7 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
         LF_TRY(p->action == LF_HISQ ? lf_smear_hisq(links->fat, links->lng, u, p->naik_epsilon)
                                     : lf_smear_asqtad(links->fat, links->lng, u, p->u0));
     }
-    LF_TRY(lf_links_survey(links->fat, 1, &survey));
-    if (!isfinite(survey.norm))
-        return LF_FAIL(
-            &op->owned.context->error, LF_ERR_NUMERIC,
-            "the operator's links are not all finite; check the gauge field, u0 and the Naik epsilon");
-    return LF_OK;
+    return bound_gain(op);
 }
 
 /* Smearing reads each link many times, so any other format is expanded first. */
@@ -85,6 +100,8 @@ lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *
     lf_staggered_params complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, params, "lf_staggered_params"));
     LF_TRY(check_params(context, &complete));
+    const double choices[] = {complete.action, complete.u0, complete.naik_epsilon, complete.periodic_time};
+    LF_TRY(lf_job_meet(context, lf_subject_of("the action's parameters", choices, sizeof choices), NULL));
     lf_staggered *made = lf_owned_create(context, sizeof *made, finish_operator);
     if (!made)
         return LF_ERR_MEMORY;
@@ -104,20 +121,23 @@ void lf_staggered_destroy(lf_staggered *op)
 
 const lf_field *lf_staggered_fat_links(const lf_staggered *op)
 {
-    return op ? op->links[LF_DOUBLE].fat : NULL;
+    return op ? op->exact.fat : NULL;
 }
 
 const lf_field *lf_staggered_long_links(const lf_staggered *op)
 {
-    return op ? op->links[LF_DOUBLE].lng : NULL;
+    return op ? op->exact.lng : NULL;
 }
 
 /* Stores `exact` as `reconstruct` reals if it is unitary enough for that, and whole otherwise. */
-static lf_status narrow(const lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy)
+static lf_status narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy)
 {
     lf_field_params params = exact->params;
     params.precision = precision;
     params.reconstruct = params.nc == 3 ? reconstruct : 0;
+    *copy = exact;
+    if (precision == LF_DOUBLE && !params.reconstruct)
+        return LF_OK;
     LF_TRY(lf_field_create(exact->lattice, &params, copy));
     const lf_status status = lf_field_copy(*copy, exact);
     if (status != LF_ERR_NUMERIC || !params.reconstruct)
@@ -128,57 +148,73 @@ static lf_status narrow(const lf_field *exact, lf_precision precision, int recon
 
 lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision)
 {
-    const lf_hop_links *exact = &op->links[LF_DOUBLE];
-    lf_hop_links *links = &op->links[precision];
+    const lf_hop_links *exact = &op->exact;
+    lf_hop_links *links = &op->inner[precision];
     if (links->fat)
         return LF_OK;
-    lf_status status = narrow(exact->fat, precision, exact->lng ? 0 : 8, &links->fat);
+    /* A CPU is limited by arithmetic, so its double-precision links stay whole. */
+    const bool compresses = precision != LF_DOUBLE || op->owned.context->info.backend != LF_BACKEND_HOST;
+    lf_status status = narrow(exact->fat, precision, exact->lng || !compresses ? 0 : 8, &links->fat);
     if (!status && exact->lng)
-        status = narrow(exact->lng, precision, 9, &links->lng);
+        status = narrow(exact->lng, precision, compresses ? 9 : 0, &links->lng);
+    if (!status)
+        status = lf_job_meet(op->owned.context, (lf_subject){"the inner precision", precision}, NULL);
     if (status)
-        free_links(links);
+        free_links(op, links);
     return status;
 }
 
 int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision)
 {
-    const lf_hop_links *links = &op->links[precision];
+    const lf_hop_links *links = &op->inner[precision];
     return (links->lng ? links->lng : links->fat)->params.reconstruct;
+}
+
+/* `more` has up to two arguments beside the vectors and links. */
+static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, const lf_arg more[2])
+{
+    enum { MOST_MEMBERS = 8 };
+    lf_arg args[2 * MOST_MEMBERS + 6] = {lf_arg_field("links", hop.links->fat),
+                                         lf_arg_integer("antiperiodic", !op->params.periodic_time)};
+    lf_arg *next = &args[2];
+    char names[2 * MOST_MEMBERS][16], options[64];
+    if (hop.links->lng)
+        *next++ = lf_arg_field("long_links", hop.links->lng);
+    for (int i = 0; i < 2 * hop.width; i++) {
+        snprintf(names[i], sizeof *names, hop.width > 1 ? "%s%d" : "%s", i % 2 ? "in" : "out", i / 2);
+        *next++ = lf_arg_field(names[i], i % 2 ? hop.in[i / 2] : hop.out[i / 2]);
+    }
+    next[0] = more[0];
+    next[1] = more[1];
+    snprintf(options, sizeof options, "%s %s", hop.links->lng ? "improved" : "", hop.options);
+    lf_kernel *kernel;
+    LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
+    return lf_kernel_steer(kernel, hop.parity, hop.steering, args);
 }
 
 lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop)
 {
-    const lf_hop_links *links = &op->links[hop.precision];
-    lf_arg args[9] = {lf_arg_field("out", hop.out), lf_arg_field("in", hop.in),
-                      lf_arg_field("links", links->fat),
-                      lf_arg_integer("antiperiodic", !op->params.periodic_time)};
-    lf_arg *next = &args[4];
-    if (links->lng)
-        *next++ = lf_arg_field("long_links", links->lng);
-    if (hop.x) {
-        *next++ = lf_arg_field("x", hop.x);
-        *next++ = lf_arg_real("a", hop.a);
-    }
-    if (hop.dot)
-        *next = lf_arg_result("dot", hop.dot);
-    char options[32];
-    snprintf(options, sizeof options, "%s %s %s %s", links->lng ? "improved" : "", hop.dagger ? "dagger" : "",
-             hop.x ? "xpay" : "", hop.dot ? "dot" : "");
-    return lf_kernel_run("staggered_dslash", options, hop.parity, args);
+    return launch(op, "staggered_dslash", hop, (lf_arg[2]){{0}});
+}
+
+lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *largest)
+{
+    return launch(op, "staggered_normal", hop,
+                  (lf_arg[]){lf_arg_real("gain", op->gain), lf_arg_resident("largest", largest)});
 }
 
 lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in)
 {
-    const lf_field *links = op->links[LF_DOUBLE].fat, *fields[] = {out, in};
+    const lf_field *links = op->exact.fat, *fields[] = {out, in};
     lf_context *context = op->owned.context;
-    if (!out || !in || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH))
+    if (!out || !in || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH) || lf_members_cross(out, in, LF_BOTH))
         return LF_REFUSE(context, "the operator needs two different fields");
     for (int i = 0; i < 2; i++) {
         const lf_field_params *p = &fields[i]->params;
         if (fields[i]->lattice != links->lattice)
             return LF_REFUSE(context, "a field belongs to another lattice than the operator");
-        if (p->count > 1 || lf_field_is_remote(fields[i]))
-            return LF_REFUSE(context, "the operator acts on single fields on the device");
+        if (lf_field_is_remote(fields[i]))
+            return LF_REFUSE(context, "the operator acts on fields on the device");
         if (p->kind != LF_SPINOR || p->nc != links->params.nc || p->ns != 1 || p->parity != LF_BOTH)
             return LF_REFUSE(
                 context,
@@ -193,5 +229,9 @@ lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const
     LF_NEED_HANDLE(op);
     LF_COLLECTIVE(op->owned.context, lf_staggered_apply(op, mass, out, in));
     LF_TRY(lf_staggered_check_fields(op, out, in));
-    return lf_staggered_hop(op, (lf_hop){LF_DOUBLE, LF_BOTH, .out = out, .in = in, .x = in, .a = 2 * mass});
+    if (out->params.count > 1 || in->params.count > 1)
+        return LF_REFUSE(op->owned.context,
+                         "the operator is applied to single fields; pass views of members");
+    return launch(op, "staggered_dslash", (lf_hop){&op->exact, "xpay", LF_BOTH, 1, &out, &in, {0}},
+                  (lf_arg[]){lf_arg_field("x", in), lf_arg_real("a", 2 * mass)});
 }

@@ -2,7 +2,7 @@
 #ifndef LF_QCD_STAGGERED_H
 #define LF_QCD_STAGGERED_H
 
-#include "runtime/core/field.h"
+#include "runtime/core/kernel.h"
 
 #include <latforge/staggered.h>
 
@@ -13,7 +13,10 @@ typedef struct {
 struct lf_staggered {
     lf_owned owned;
     lf_staggered_params params;
-    lf_hop_links links[LF_HALF + 1]; /* by precision; the lower ones are made on first use */
+    lf_hop_links exact;
+    lf_hop_links
+        inner[LF_HALF + 1]; /* by precision, made on first use; those in double may be the exact ones */
+    double gain;            /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
 };
 
 lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision);
@@ -21,20 +24,22 @@ lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision);
 /* The reals stored for a link that may be compressed, or 0 if it is whole. */
 int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision);
 
-/* out = a x + D in on the sites of `parity`, or with D^+ if `dagger`. Without x there is no first term.
- * `dot` may be NULL; it receives Re x^+ out. */
+/* out[i] = D in[i] on the sites of `parity`, with `options` of the kernel staggered_dslash. */
 typedef struct {
-    lf_precision precision; /* of the links */
+    const lf_hop_links *links;
+    const char *options;
     lf_parity parity;
-    bool dagger;
-    lf_field *out;
-    const lf_field *in, *x;
-    double a, *dot;
+    int width;
+    lf_field *const *out;
+    const lf_field *const *in;
+    lf_steering steering;
 } lf_hop;
-
 lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop);
 
-/* Refuses what is not two different colour-vector fields on all sites of the operator's lattice. */
+/* The same for staggered_normal, on one vector whose largest part is at that address on the device. */
+lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *largest);
+
+/* Refuses what is not two different colour-vector fields or sets on all sites of the operator's lattice. */
 lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in);
 
 #endif

@@ -1,204 +1,197 @@
-/* M x = b by even-odd CG.
- *
- * For any x_e, setting x_o = (b_o - D x_e) / 2m solves the odd equations, and leaves on the even sites
- * r = b_e - 2m x_e - D x_o. Adding 2m z to x_e takes (4m^2 - D D) z from r, so CG works on the residual of M
- * itself, and each reliable update measures the very number that the tolerance is about. */
-#include "generator/storage.h"
-#include "runtime/qcd/cg.h"
-#include "runtime/qcd/staggered.h"
+/* A solve for any number of sources and masses: which of them go through CG together, and in what order. */
+#include "runtime/qcd/recover.h"
 
 #include <inttypes.h>
 #include <latforge/blas.h>
 #include <math.h>
-
-/* One pass of CG on M x = unit b, from x = 0. */
-typedef struct {
-    const lf_staggered *op;
-    lf_precision inner;
-    double mass, unit;
-    lf_field *x;
-    const lf_field *b;
-    lf_field *rest;     /* double, on both parities */
-    lf_field *half_way; /* D p, on the odd sites */
-} even_odd;
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     lf_staggered *op;
+    lf_context *context;
     lf_solve_params params;
-    lf_solve_report report;
-    double unit;    /* a power of two that brings b to order one, so that no scale of b changes the solve */
-    double source2; /* the squared norm of unit b */
-    lf_field *x;
-    const lf_field *b;
-    lf_field *rest, *defect, *correction; /* the last two only once a pass has stalled */
+    int sources, count;
+    lf_problem *problems; /* as the members of x */
+    lf_problem **queue;
+    int *by_mass; /* the masses' numbers, lightest first */
+    double link_seconds;
 } solution;
 
-static lf_status apply_normal(void *data, lf_field *ap, const lf_field *p, double *pap)
+/* In the fewest passes, of nearly equal widths. */
+static lf_status run_passes(solution *s, int count, int heavier)
 {
-    const even_odd *s = data;
-    LF_TRY(lf_staggered_hop(s->op, (lf_hop){s->inner, LF_ODD, .out = s->half_way, .in = p}));
-    return lf_staggered_hop(s->op, (lf_hop){s->inner, LF_EVEN, .dagger = true, .out = ap, .in = s->half_way,
-                                            .x = p, .a = 4 * s->mass * s->mass, .dot = pap});
-}
-
-/* out = unit b - D x */
-static lf_status source_less_hop(const lf_staggered *op, lf_parity parity, lf_field *out, double unit,
-                                 const lf_field *b, const lf_field *x)
-{
-    return lf_staggered_hop(
-        op, (lf_hop){LF_DOUBLE, parity, .dagger = true, .out = out, .in = x, .x = b, .a = unit});
-}
-
-/* r = rest - 2m x, and its squared norm. */
-static lf_status less_mass_term(lf_parity parity, lf_field *r, const lf_field *rest, double mass,
-                                const lf_field *x, double *r2)
-{
-    const lf_arg args[] = {lf_arg_field("r", r),       lf_arg_field("rest", rest), lf_arg_field("x", x),
-                           lf_arg_real("a", 2 * mass), lf_arg_result("r2", r2),    lf_arg_end()};
-    return lf_blas("r = rest - a*x; r2 = norm2(r)", parity, args);
-}
-
-static lf_status correct(void *data, const lf_field *z, lf_field *r, double *r2, double *true2)
-{
-    const even_odd *s = data;
-    const lf_arg x = lf_arg_field("x", s->x), a = lf_arg_real("a", 2 * s->mass);
-    double odd2 = 0;
-    if (z)
-        LF_TRY(lf_blas("x += a*z", LF_EVEN, (lf_arg[]){x, a, lf_arg_field("z", z), lf_arg_end()}));
-    LF_TRY(source_less_hop(s->op, LF_ODD, s->rest, s->unit, s->b, s->x));
-    LF_TRY(
-        lf_blas("x = rest/a; r2 = norm2(rest - a*x)", LF_ODD,
-                (lf_arg[]){x, a, lf_arg_field("rest", s->rest), lf_arg_result("r2", &odd2), lf_arg_end()}));
-    LF_TRY(source_less_hop(s->op, LF_EVEN, s->rest, s->unit, s->b, s->x));
-    LF_TRY(less_mass_term(LF_EVEN, r, s->rest, s->mass, s->x, r2));
-    *true2 = *r2 + odd2;
-    return LF_OK;
-}
-
-static lf_status prepare_links(solution *s)
-{
-    lf_context *context = s->op->owned.context;
-    LF_TRY(lf_context_wait(context));
-    const double start = lf_context_working_seconds(context);
-    LF_TRY(lf_staggered_prepare(s->op, s->report.inner));
-    LF_TRY(lf_context_wait(context));
-    s->report.link_seconds += lf_context_working_seconds(context) - start;
-    s->report.inner_reconstruct = lf_staggered_reconstruct(s->op, s->report.inner);
-    return LF_OK;
-}
-
-static lf_status run_pass(solution *s, lf_field *x, double unit, const lf_field *b)
-{
-    even_odd pass = {s->op, s->report.inner, s->params.mass, unit, x, b, s->rest, NULL};
-    LF_TRY(prepare_links(s));
-    LF_TRY(lf_field_zero(x));
-    /* Links are nine tenths of the traffic, so vectors gain more from single's accuracy than from half's
-     * size. */
-    LF_TRY(lf_field_create_like(b, pass.inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE, LF_ODD, &pass.half_way));
-    const lf_cg_system system = {&pass,      apply_normal,  correct,
-                                 s->source2, pass.half_way, pass.inner != LF_DOUBLE};
-    const lf_status status = lf_cg_solve(&system, &s->params, &s->report);
-    lf_field_destroy(pass.half_way);
-    return status;
-}
-
-/* defect = unit b - M x, and its relative size. */
-static lf_status measure_defect(const solution *s, const lf_field *x, double *residual)
-{
-    double defect2 = 0;
-    LF_TRY(source_less_hop(s->op, LF_BOTH, s->defect, s->unit, s->b, x));
-    LF_TRY(less_mass_term(LF_BOTH, s->defect, s->defect, s->params.mass, x, &defect2));
-    *residual = sqrt(defect2 / s->source2);
-    return LF_OK;
-}
-
-static void step_up(solution *s)
-{
-    lf_error note;
-    lf_error_set(&note, "CG stalled at a residual of %.1e with %s inside, and goes on in %s",
-                 s->report.residual, lf_vocabulary_name(&lf_precisions, s->report.inner),
-                 lf_vocabulary_name(&lf_precisions, (int)s->report.inner - 1));
-    lf_context_warn(s->op->owned.context, note.message);
-    s->report.inner--;
-}
-
-/* A pass stalls when its inner precision is too coarse, or when dividing by 2m has magnified the rounding of
- * x_o. So the next is one precision up, and solves for a correction to both parities, which is kept if it
- * helps. */
-static lf_status refine(solution *s)
-{
-    lf_solve_report *report = &s->report;
-    double best = 1, next = 1;
-    LF_TRY(lf_field_create_like(s->b, LF_DOUBLE, LF_BOTH, &s->defect));
-    LF_TRY(lf_field_create_like(s->b, LF_DOUBLE, LF_BOTH, &s->correction));
-    if (!(report->residual < 1))
-        LF_TRY(lf_field_zero(s->x));
-    for (bool is_stuck = false;;) {
-        LF_TRY(measure_defect(s, s->x, &best));
-        report->residual = best;
-        if (best <= s->params.tolerance)
-            return LF_OK;
-        if (is_stuck || report->iterations >= s->params.max_iterations)
-            return LF_ERR_CONVERGENCE;
-        if (report->inner != LF_DOUBLE)
-            step_up(s);
-        const lf_status status = run_pass(s, s->correction, 1, s->defect);
-        if (status && status != LF_ERR_CONVERGENCE)
-            return status;
-        LF_TRY(lf_axpy(1, s->x, s->correction));
-        LF_TRY(measure_defect(s, s->correction, &next));
-        if (next < best)
-            LF_TRY(lf_field_copy(s->x, s->correction));
-        is_stuck = report->inner == LF_DOUBLE && !(next < best / 2);
+    const int width = lf_even_odd_width(s->op, &s->params, s->params.inner),
+              passes = (count + width - 1) / width;
+    for (int i = 0; i < passes; i++) {
+        const int first = (int)((int64_t)count * i / passes), end = (int)((int64_t)count * (i + 1) / passes);
+        LF_TRY(lf_even_odd_pass(s->op, &s->params, s->queue + first, end - first, heavier, &s->link_seconds));
     }
+    return LF_OK;
 }
 
-/* Sets the unit and the source's norm in it, which is 0 only for a zero source. */
-static lf_status measure_source(solution *s)
+/* Multi-shift CG: the lightest of these masses is solved, and the others follow as far as the inner precision
+ * lets them. A source's two parities scale differently with the mass, so one that has both goes round twice.
+ */
+static lf_status solve_lightest(solution *s, const int *masses, int count)
 {
-    double largest = 0;
-    LF_TRY(lf_max(s->b, &largest));
-    lf_error *error = &s->op->owned.context->error;
-    if (!isfinite(largest))
-        return LF_FAIL(error, LF_ERR_NUMERIC, "the source is not finite");
-    if (largest != 0 && (largest < 1e-250 || largest > 1e250))
-        return LF_FAIL(error, LF_ERR_NUMERIC, "the source's largest part is %g; allowed: 1e-250 to 1e250",
-                       largest);
-    s->unit = largest != 0 ? ldexp(1, -ilogb(largest)) : 1;
-    const lf_arg args[] = {lf_arg_field("b", s->b), lf_arg_real("a", s->unit),
-                           lf_arg_result("b2", &s->source2), lf_arg_end()};
+    for (int round = 0; round < 2; round++) {
+        int queued = 0;
+        for (int source = 0; source < s->sources; source++) {
+            lf_problem *p = &s->problems[masses[0] * s->sources + source];
+            for (int k = 1; k < count; k++)
+                p->heavier[k - 1] = &s->problems[masses[k] * s->sources + source];
+            p->leaves_odd_source = round == 0;
+            if (round ? p->source2 != 0 : p->lit == LF_BOTH && p->source2 != 0)
+                s->queue[queued++] = p;
+        }
+        LF_TRY(run_passes(s, queued, count - 1));
+    }
+    return LF_OK;
+}
+
+static lf_status solve_all(solution *s)
+{
+    const int masses = s->params.mass_count;
+    for (int first = 0; first + 1 < masses && !s->params.has_guess; first += LF_CG_SHIFTS + 1)
+        LF_TRY(solve_lightest(s, s->by_mass + first,
+                              masses - first < LF_CG_SHIFTS + 1 ? masses - first : LF_CG_SHIFTS + 1));
+    int queued = 0;
+    for (int i = 0; i < s->count; i++) {
+        lf_problem *p = &s->problems[s->by_mass[i / s->sources] * s->sources + i % s->sources];
+        if (!p->report.normal && !p->has_converged)
+            s->queue[queued++] = p;
+    }
+    LF_TRY(run_passes(s, queued, 0));
+    for (lf_problem *p = s->problems; p < s->problems + s->count; p++) {
+        LF_TRY(lf_problem_recover(s->op, &s->params, p, &s->link_seconds));
+        if (p->unit != 1)
+            LF_TRY(lf_scale(1 / p->unit, &p->x));
+    }
+    return LF_OK;
+}
+
+static lf_status measure_source(const solution *s, lf_problem *p)
+{
+    double largest[2] = {0};
+    /* Only multi-shift CG needs to tell the parities apart. */
+    const bool by_parity = s->params.mass_count > 1;
+    for (int odd = 0; odd <= by_parity; odd++)
+        LF_TRY(
+            lf_blas("s = max(x)", by_parity ? LF_EVEN << odd : LF_BOTH,
+                    (lf_arg[]){lf_arg_field("x", &p->b), lf_arg_result("s", &largest[odd]), lf_arg_end()}));
+    const double most = fmax(largest[0], largest[1]);
+    if (!isfinite(largest[0] + largest[1]))
+        return LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the source is not finite");
+    if (most != 0 && (most < 1e-250 || most > 1e250))
+        return LF_FAIL(&s->context->error, LF_ERR_NUMERIC,
+                       "the source's largest part is %g; allowed: 1e-250 to 1e250", most);
+    p->lit = largest[0] == 0 ? LF_ODD : largest[1] == 0 && by_parity ? LF_EVEN : LF_BOTH;
+    p->unit = most != 0 ? ldexp(1, -ilogb(most)) : 1;
+    const lf_arg args[] = {lf_arg_field("b", &p->b), lf_arg_real("a", p->unit),
+                           lf_arg_result("b2", &p->source2), lf_arg_end()};
     return lf_blas("b2 = norm2(a*b)", LF_BOTH, args);
 }
 
-static lf_status solve(solution *s)
+static lf_status check_guess(const solution *s, const lf_problem *p)
 {
-    LF_TRY(measure_source(s));
-    if (s->source2 == 0)
-        return lf_field_zero(s->x);
-    LF_TRY(lf_field_create_like(s->b, LF_DOUBLE, LF_BOTH, &s->rest));
-    lf_status status = run_pass(s, s->x, s->unit, s->b);
-    if (status == LF_ERR_CONVERGENCE && s->report.iterations < s->params.max_iterations)
-        status = refine(s);
-    if (status && status != LF_ERR_CONVERGENCE)
-        return status;
-    if (s->unit != 1)
-        LF_TRY(lf_scale(1 / s->unit, s->x));
-    if (!status)
+    double largest = 0;
+    LF_TRY(lf_max(&p->x, &largest));
+    return isfinite(largest * p->unit)
+               ? LF_OK
+               : LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the initial guess is not finite");
+}
+
+/* Everything is checked before any x is written. */
+static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b)
+{
+    for (int i = 0; i < s->count; i++) {
+        lf_problem *p = &s->problems[i];
+        if (i < s->sources) {
+            *p = (lf_problem){.b = lf_field_member(b, i), .report.inner = s->params.inner};
+            LF_TRY(measure_source(s, p));
+        }
+        *p = s->problems[i % s->sources];
+        p->x = lf_field_member(x, i);
+        p->mass = s->params.masses[i / s->sources];
+        p->has_converged = p->source2 == 0;
+        if (s->params.has_guess)
+            LF_TRY(check_guess(s, p));
+    }
+    for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
+        LF_TRY(s->params.has_guess && p->source2 != 0 ? lf_scale(p->unit, &p->x) : lf_field_zero(&p->x));
+    for (int i = 0; i < s->params.mass_count; i++) {
+        int place = i;
+        for (; place > 0 && s->params.masses[s->by_mass[place - 1]] > s->params.masses[i]; place--)
+            s->by_mass[place] = s->by_mass[place - 1];
+        s->by_mass[place] = i;
+    }
+    return LF_OK;
+}
+
+static lf_status judge(const solution *s)
+{
+    const lf_problem *p = s->problems;
+    while (p < s->problems + s->count && p->has_converged)
+        p++;
+    if (p == s->problems + s->count)
         return LF_OK;
-    return LF_FAIL(&s->op->owned.context->error, status,
-                   "CG %s after %" PRId64 " iterations, at a true residual of %.3e; the tolerance is %.3e",
-                   s->report.iterations < s->params.max_iterations ? "stagnated"
-                                                                   : "reached its iteration limit",
-                   s->report.iterations, s->report.residual, s->params.tolerance);
+    const bool by_heavy_quark = p->report.residual <= s->params.tolerance;
+    lf_error *error = &s->context->error;
+    lf_error_set(error, "CG %s after %" PRId64 " iterations, at a %s residual of %.3e; the tolerance is %.3e",
+                 p->report.iterations < s->params.max_iterations ? "stagnated"
+                                                                 : "reached its iteration limit",
+                 p->report.iterations, by_heavy_quark ? "heavy-quark" : "true",
+                 by_heavy_quark ? p->report.heavy_quark_residual : p->report.residual,
+                 by_heavy_quark ? s->params.heavy_quark_tolerance : s->params.tolerance);
+    if (s->count > 1)
+        lf_error_set(error, "mass %g, source %d: %s", p->mass, (int)(p - s->problems) % s->sources,
+                     error->message);
+    return LF_ERR_CONVERGENCE;
+}
+
+static lf_status solve(solution *s, const lf_field *x, const lf_field *b, lf_solve_report *reports)
+{
+    LF_TRY(lf_context_wait(s->context));
+    const double start = lf_context_working_seconds(s->context);
+    LF_TRY(pose_problems(s, x, b));
+    LF_TRY(solve_all(s));
+    LF_TRY(lf_context_wait(s->context));
+    const double seconds = lf_context_working_seconds(s->context) - start - s->link_seconds;
+    for (size_t i = 0; reports && i < (size_t)s->count; i++) {
+        lf_solve_report *own = &s->problems[i].report;
+        char *theirs = memmove((char *)reports + i * reports->size, &reports->size, sizeof reports->size);
+        own->seconds = seconds;
+        own->link_seconds = s->link_seconds;
+        lf_params_export(theirs, own);
+    }
+    return judge(s);
 }
 
 /* A CPU is limited by arithmetic, which narrow links only add to. On a GPU the links are as narrow as they
  * can be while their rounding stays well below the mass, and its square well within the range of a float. */
-static lf_precision usual_inner(const lf_context *context, double mass)
+static lf_precision usual_inner(const lf_context *context, double lightest, double heaviest)
 {
-    if (context->info.backend == LF_BACKEND_HOST || mass < 1e-5 || mass > 1e3)
+    if (context->info.backend == LF_BACKEND_HOST || lightest < 1e-5 || heaviest > 1e3)
         return LF_DOUBLE;
-    return mass < 1e-3 ? LF_SINGLE : LF_HALF;
+    return lightest < 1e-3 ? LF_SINGLE : LF_HALF;
+}
+
+static lf_status complete_masses(lf_context *context, lf_solve_params *p)
+{
+    if (p->mass_count < 0 || !p->masses != !p->mass_count || (p->masses && p->mass != 0))
+        return LF_REFUSE(context, "give either \"mass\", or \"masses\" and a positive \"mass_count\"");
+    p->masses = p->masses ? p->masses : &p->mass;
+    p->mass_count = p->mass_count ? p->mass_count : 1;
+    double lightest = INFINITY, heaviest = 0;
+    for (const double *mass = p->masses; mass < p->masses + p->mass_count; mass++) {
+        if (!(*mass > 0 && isfinite(*mass)))
+            return LF_REFUSE(context, "the mass is %g; it must be positive", *mass);
+        lightest = fmin(lightest, *mass);
+        heaviest = fmax(heaviest, *mass);
+    }
+    p->inner = p->inner ? p->inner : usual_inner(context, lightest, heaviest);
+    return LF_OK;
 }
 
 static lf_status complete_params(lf_context *context, lf_solve_params *p, const lf_solve_params *given)
@@ -206,45 +199,54 @@ static lf_status complete_params(lf_context *context, lf_solve_params *p, const 
     LF_TRY(lf_params_import(context, p, sizeof *p, given, "lf_solve_params"));
     p->tolerance = p->tolerance != 0 ? p->tolerance : LF_DEFAULT_TOLERANCE;
     p->max_iterations = p->max_iterations ? p->max_iterations : 100000;
-    p->inner = p->inner ? p->inner : usual_inner(context, p->mass);
-    if (!(p->mass > 0 && isfinite(p->mass)))
-        return LF_REFUSE(context, "the mass is %g; it must be positive", p->mass);
+    LF_TRY(complete_masses(context, p));
     if (!(p->tolerance > 0 && isfinite(p->tolerance)))
         return LF_REFUSE(context, "the tolerance is %g; it must be positive", p->tolerance);
+    if (!(p->heavy_quark_tolerance >= 0 && isfinite(p->heavy_quark_tolerance)))
+        return LF_REFUSE(context, "the heavy-quark tolerance is %g; it must be positive, or 0 for none",
+                         p->heavy_quark_tolerance);
     if (p->max_iterations < 0)
         return LF_REFUSE(context, "the iteration limit is %" PRId64 "; it must be positive",
                          p->max_iterations);
     if ((unsigned)p->inner > LF_HALF)
         return LF_REFUSE(context, "the inner precision must be double, single or half");
-    return LF_OK;
+    if ((unsigned)p->normal > LF_GATHER || (p->normal == LF_FUSED && p->heavy_quark_tolerance != 0))
+        return LF_REFUSE(
+            context,
+            "the normal operator must be fused or a gather, and a gather for a heavy-quark residual");
+    const double choices[] = {
+        p->tolerance, (double)p->max_iterations, p->inner, p->heavy_quark_tolerance, p->has_guess, p->normal};
+    lf_subject subject = lf_subject_of("the solver's parameters", choices, sizeof choices);
+    subject.hash += lf_subject_of(NULL, p->masses, (size_t)p->mass_count * sizeof *p->masses).hash;
+    return lf_job_meet(context, subject, NULL);
 }
 
 lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf_field *x, const lf_field *b,
-                             lf_solve_report *report)
+                             lf_solve_report *reports)
 {
     LF_NEED_HANDLE(op);
     lf_context *context = op->owned.context;
-    LF_COLLECTIVE(context, lf_staggered_solve(op, params, x, b, report));
-    solution s = {.op = op, .x = x, .b = b};
+    LF_COLLECTIVE(context, lf_staggered_solve(op, params, x, b, reports));
+    solution s = {.op = op, .context = context};
     LF_TRY(complete_params(context, &s.params, params));
-    LF_TRY(lf_params_start_report(context, &s.report, sizeof s.report, report, "lf_solve_report"));
+    LF_TRY(
+        lf_params_start_report(context, &(lf_solve_report){0}, sizeof *reports, reports, "lf_solve_report"));
     LF_TRY(lf_staggered_check_fields(op, x, b));
-    if (x->params.precision != LF_DOUBLE || b->params.precision != LF_DOUBLE)
+    if (x->params.precision != LF_DOUBLE || b->params.precision != LF_DOUBLE || x->params.order == LF_COUNTS)
         return LF_REFUSE(
             context, "the source and the solution must be in double precision; \"inner\" chooses the rest");
-
-    const double choices[] = {s.params.mass, s.params.tolerance, (double)s.params.max_iterations,
-                              s.params.inner};
-    LF_TRY(lf_job_meet(context, lf_subject_of("the solver's parameters", choices, sizeof choices), NULL));
-    LF_TRY(lf_context_wait(context));
-    const double start = lf_context_working_seconds(context);
-    s.report.inner = s.params.inner;
-    const lf_status status = solve(&s);
-    lf_field_destroy(s.rest);
-    lf_field_destroy(s.defect);
-    lf_field_destroy(s.correction);
-    LF_TRY(lf_context_wait(context));
-    s.report.seconds = lf_context_working_seconds(context) - start - s.report.link_seconds;
-    lf_params_export(report, &s.report);
+    s.sources = b->params.count;
+    s.count = x->params.count;
+    if ((int64_t)s.sources * s.params.mass_count != s.count)
+        return LF_REFUSE(context, "x is a set of %d, for %d sources and %d masses", s.count, s.sources,
+                         s.params.mass_count);
+    s.problems = calloc((size_t)s.count, sizeof *s.problems);
+    s.queue = calloc((size_t)s.count, sizeof(lf_problem *));
+    s.by_mass = calloc((size_t)s.params.mass_count, sizeof *s.by_mass);
+    const lf_status status =
+        s.problems && s.queue && s.by_mass ? solve(&s, x, b, reports) : LF_NO_MEMORY(&context->error);
+    free(s.problems);
+    free(s.queue);
+    free(s.by_mass);
     return status;
 }

@@ -3,6 +3,21 @@
 
 #ifdef __CUDACC__
 
+LF_INLINE lf_word lf_warp_add(lf_word value)
+{
+#if __CUDA_ARCH__ >= 800
+    /* The hardware adds 32 bits at a time, so each piece leaves room for its carries. */
+    const unsigned mask = (1U << 24) - 1;
+    return __reduce_add_sync(~0u, (unsigned)value & mask) +
+           ((lf_word)__reduce_add_sync(~0u, (unsigned)(value >> 24) & mask) << 24) +
+           ((lf_word)__reduce_add_sync(~0u, (unsigned)(value >> 48)) << 48);
+#else
+    for (int distance = LF_TILE / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+#endif
+}
+
 LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
 {
     if (is_maximum) {
@@ -20,8 +35,7 @@ LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
     sum = lf_sum_raise(sum, top);
 #pragma unroll
     for (int k = 0; k < LF_SUM_DIGITS; k++)
-        for (int distance = LF_TILE / 2; distance; distance /= 2)
-            sum.digit[k] += __shfl_xor_sync(~0u, sum.digit[k], distance);
+        sum.digit[k] = lf_warp_add(sum.digit[k]);
     return sum;
 }
 
@@ -31,15 +45,16 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
     const unsigned lane = threadIdx.x % LF_TILE, warp = threadIdx.x / LF_TILE;
 #pragma unroll
     for (int i = 0; i < LF_RESULTS; i++) {
-        const lf_sum total = lf_warp_total(sums[i], lf_is_maximum(i));
+        /* Often only one role has terms. */
+        const int is_empty =
+            LF_ROLES > 1 && !__any_sync(~0u, sums[i].top > LF_SUM_DIGITS ||
+                                                 (sums[i].digit[0] | sums[i].digit[1] | sums[i].digit[2]));
+        const lf_sum total = is_empty ? sums[i] : lf_warp_total(sums[i], lf_is_maximum(i));
         if (lane == 0)
             of_warp[i][warp] = total;
     }
     __syncthreads();
-    if (warp != 0)
-        return;
-#pragma unroll
-    for (int i = 0; i < LF_RESULTS; i++) {
+    for (int i = (int)warp; i < LF_RESULTS; i += (int)(blockDim.x / LF_TILE)) {
         const lf_sum part = lane < blockDim.x / LF_TILE ? of_warp[i][lane] : lf_sum_zero();
         const lf_sum total = lf_warp_total(part, lf_is_maximum(i));
         if (lane == 0)
@@ -51,6 +66,13 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
 extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
 {
     __shared__ lf_unit_memory memory[LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
+#if __CUDA_ARCH__ >= 900
+    /* In a chain, the next kernel's blocks take their places while this one's last are still running. */
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+    if (args.g.gate && *args.g.gate)
+        return;
     const unsigned row = threadIdx.x / LF_LANES, at_once = blockDim.x / (LF_LANES * LF_ROLES);
     lf_sum sums[LF_SUM_SLOTS];
 #pragma unroll
@@ -76,6 +98,8 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
             if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < units))
                 __syncthreads();
         }
+        if (LF_ONE_PASS)
+            break;
     }
     if (LF_RESULTS)
         lf_block_publish(&args, sums);

@@ -10,10 +10,11 @@ static json_t *list_choices(lf_context *context, const lf_variant *v)
 {
     char *text = NULL;
     json_t *spec = lf_variant_json(context, v, &text) ? NULL : json_loads(text, 0, NULL), *on;
-    json_t *choices = json_pack("[ooooo]", json_sprintf("nc=%d", v->nc), json_sprintf("ns=%d", v->ns),
-                                json_sprintf("parity=%d", v->parity),
-                                json_sprintf("fixed=%d divided=%d", v->dims[0] != 0, v->divided),
-                                json_sprintf("%.100s", lf_variant_expression(v)));
+    json_t *choices =
+        json_pack("[ooooo]", json_sprintf("nc=%d", v->nc),
+                  json_sprintf("ns=%d members=%d", v->ns, v->members), json_sprintf("parity=%d", v->parity),
+                  json_sprintf("fixed=%d divided=%d", v->dims[0] != 0, v->divided),
+                  json_sprintf("%.100s", lf_variant_expression(v)));
     int failed = !spec || !choices;
     const char *option;
     json_object_foreach (json_object_get(spec, "options"), option, on)

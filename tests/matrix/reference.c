@@ -5,12 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-/* -1 if this variant has no such argument. */
+/* Of the first member, which the others follow. -1 if this variant has no such argument. */
 static int position(const host_call *call, const char *name)
 {
-    for (int i = 0; i < call->variant->parameter_count; i++)
-        if (strcmp(call->arguments[i].parameter->name, name) == 0)
+    const size_t length = strlen(name);
+    for (int i = 0; i < call->variant->parameter_count; i++) {
+        const char *own = call->arguments[i].parameter->name;
+        if (strncmp(own, name, length) == 0 && (!own[length] || strcmp(own + length, "0") == 0))
             return i;
+    }
     return -1;
 }
 
@@ -87,26 +90,61 @@ static double hop_sign(const host_call *call, int64_t site, int mu, int hop)
     return minus_signs % 2 ? -1 : 1;
 }
 
-static void staggered_dslash(const host_call *call, int64_t site, cplx *terms)
+/* sum += factor D in, at one site. */
+static void add_hops(const host_call *call, int64_t site, const cplx *in, double factor, cplx *sum)
 {
     static const int hops[] = {1, -1, 3, -3};
     const int n = call->variant->nc, hop_count = lf_variant_option(call->variant, "improved") ? 4 : 2;
-    const bool xpay = lf_variant_option(call->variant, "xpay");
-    cplx *out = output(call, "out", site);
-    for (int c = 0; c < n; c++)
-        out[c] = xpay ? scalar(call, "a") * input(call, "x", site)[c] : 0;
     for (int k = 0; k < 4 * hop_count; k++) {
         const int mu = k / hop_count, hop = hops[k % hop_count];
         const int64_t there = plain_neighbour(call->dims, site, mu, hop);
         const cplx *u = link_in(call, hop * hop == 1 ? "links" : "long_links", hop > 0 ? site : there, mu);
-        const cplx *in = input(call, "in", there);
-        const double sign = hop_sign(call, site, mu, hop);
+        const double sign = factor * hop_sign(call, site, mu, hop);
         for (int r = 0; r < n; r++)
             for (int c = 0; c < n; c++)
-                out[r] += sign * (hop > 0 ? u[r * n + c] : conj(u[c * n + r])) * in[c];
+                sum[r] += sign * (hop > 0 ? u[r * n + c] : conj(u[c * n + r])) * in[there * n + c];
     }
-    if (xpay)
-        contribute(call, terms, "dot", real_dot_at(n, input(call, "x", site), out));
+}
+
+static void staggered_dslash(const host_call *call, int64_t site, cplx *terms)
+{
+    const int n = call->variant->nc, first_x = position(call, "x"), dot = position(call, "dot"),
+              norm = position(call, "norm");
+    for (int m = 0; m < call->variant->members; m++) {
+        cplx *out = call->arguments[position(call, "out") + m].after + site * n;
+        const cplx *x = first_x < 0 ? NULL : call->arguments[first_x + m].before + site * n;
+        for (int c = 0; c < n; c++)
+            out[c] = x ? scalar(call, "a") * x[c] : 0;
+        add_hops(call, site, call->arguments[position(call, "in") + m].before, 1, out);
+        if (x && dot >= 0)
+            terms[dot + m] = real_dot_at(n, x, out);
+        if (norm >= 0)
+            terms[norm + m] = real_dot_at(n, out, out);
+    }
+}
+
+/* Two gathers, which leave D in among the call's spare values. */
+static void staggered_normal(const host_call *call, int64_t site, cplx *terms)
+{
+    cplx *hopped = call->spare + site * call->variant->nc;
+    add_hops(call, site, input(call, "in", 0), 1, hopped);
+    contribute(call, terms, "norm", real_dot_at(call->variant->nc, hopped, hopped));
+}
+
+void reference_finish(const host_call *call, int64_t site)
+{
+    memcpy(output(call, "out", site), input(call, "out", site), (size_t)call->variant->nc * sizeof(cplx));
+    add_hops(call, site, call->spare, -1 / (scalar(call, "gain") * scalar(call, "largest")),
+             output(call, "out", site));
+}
+
+static void move_counts(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int i = 0; i < components(call); i++)
+        output(call, "out", site)[i] =
+            input(call, "in", site)[i] +
+            (lf_variant_option(call->variant, "scatter") ? input(call, "out", site)[i] : 0);
 }
 
 static void copy(const host_call *call, int64_t site, cplx *terms)
@@ -257,6 +295,12 @@ static void link_survey(const host_call *call, int64_t site, cplx *terms)
         contribute(call, terms, "det2", creal(det * det));
         contribute(call, terms, "largest", plain_distance(elements(call), v, NULL));
         contribute(call, terms, "off_unitary", plain_distance(elements(call), square, one));
+        for (int row = 0; row < n; row++) {
+            double sum = 0;
+            for (int column = 0; column < n; column++)
+                sum += cabs(square[row * n + column]);
+            contribute(call, terms, "stretch2", sum);
+        }
         contribute(call, terms, "off_special", plain_distance(1, &det, one));
     }
 }
@@ -276,6 +320,7 @@ reference_kernel *reference_find(const char *kernel)
         {"link_reunitarise", link_reunitarise},
         {"link_staple", link_staple},
         {"link_survey", link_survey},
+        {"move_counts", move_counts},
         {"move_links", copy},
         {"move_spinor", copy},
         {"noise", noise},
@@ -283,6 +328,7 @@ reference_kernel *reference_find(const char *kernel)
 
         {"source", source},
         {"staggered_dslash", staggered_dslash},
+        {"staggered_normal", staggered_normal},
     };
     for (size_t i = 0; i < sizeof references / sizeof *references; i++)
         if (strcmp(references[i].name, kernel) == 0)

@@ -12,6 +12,11 @@ static const double link_scale = 0.75;
  */
 static const double input_size = 0.1;
 
+bool trial_is_possible(const lf_variant *variant)
+{
+    return variant->parameter_count > 0;
+}
+
 bool trial_has_results(const trial *t, int argument)
 {
     return t->args[argument].kind == LF_ARG_RESULT || t->args[argument].kind == LF_ARG_COMPLEX_RESULT;
@@ -111,6 +116,20 @@ static void random_link(const trial *t, const lf_parameter *p, uint64_t *state, 
         u[i] = link_scale * (unitary ? u[i] : 0.7 * u[i] + 0.28 / n * random_complex(state));
 }
 
+/* Counts hold only small values. */
+static bool has_counts(const trial *t)
+{
+    bool found = false;
+    for (int i = 0; i < t->call.variant->parameter_count; i++)
+        found |= lf_variant_parameter(t->call.variant, i)->field.order == LF_COUNTS;
+    return found;
+}
+
+static bool adds_to_neighbours(const trial *t)
+{
+    return lf_variant_parameter(t->call.variant, 0)->adds;
+}
+
 static void randomise(const trial *t, const host_argument *a, uint64_t seed)
 {
     const int64_t volume = lf_lattice_volume(t->lattice);
@@ -124,7 +143,10 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
             if (links)
                 random_link(t, a->parameter, &state, values + i);
             else
-                values[i] = random_complex(&state);
+                values[i] = (has_counts(t) && !adds_to_neighbours(t) ? 0.25
+                             : a->parameter->adds                    ? 0.05
+                                                                     : 1) *
+                            random_complex(&state);
         }
     }
 }
@@ -166,7 +188,8 @@ static bool make_argument(trial *t, int i, bool low_integers)
     host_argument *a = &t->call.arguments[i];
     uint64_t state = 2 * (uint64_t)i + low_integers;
     if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
-        const double draw = random_uniform(&state), re = draw + copysign(0.5, draw),
+        const double draw = random_uniform(&state),
+                     re = (draw + copysign(0.5, draw)) * (adds_to_neighbours(t) ? 20 : 1),
                      im = p->kind == LF_ARG_REAL ? 0 : random_uniform(&state);
         a->scalar = re + I * im;
         t->args[i] =
@@ -227,7 +250,8 @@ static bool run_reference(trial *t)
     int64_t count = 0;
     for (int i = 0; i < v->parameter_count; i++)
         count += trial_has_results(t, i);
-    cplx *terms = allocate(t, volume * count + 1, sizeof *terms);
+    t->call.spare = adds_to_neighbours(t) ? allocate(t, volume * v->nc, sizeof(cplx)) : NULL;
+    cplx *terms = *t->verdict->failure ? NULL : allocate(t, volume * count + 1, sizeof *terms);
     if (!terms)
         return false;
 #pragma omp parallel for schedule(static)
@@ -238,6 +262,10 @@ static bool run_reference(trial *t)
             reference(&t->call, site, own);
         memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
     }
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < (t->call.spare ? volume : 0); site++)
+        if (includes(t, parity_of(t, t->call.arguments->parameter), site))
+            reference_finish(&t->call, site);
     total_terms(t, terms, count);
     free(terms);
     return true;
@@ -307,7 +335,7 @@ static bool judge_field(trial *t, int i)
 #pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
     for (int64_t own = 0; own < sites; own++) {
         const int64_t site = whole_site(t, own);
-        if (!includes(t, t->call.variant->parity, site))
+        if (!includes(t, a->parameter->adds ? parity_of(t, a->parameter) : t->call.variant->parity, site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
@@ -358,4 +386,5 @@ void trial_close(trial *t)
         free(t->call.arguments[i].after);
     }
     free(t->results);
+    free(t->call.spare);
 }

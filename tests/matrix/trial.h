@@ -25,6 +25,9 @@ typedef struct {
     verdict *verdict;
 } trial;
 
+/* A kernel without fields works on a solver's own state, so only the solver's tests can run it. */
+bool trial_is_possible(const lf_variant *variant);
+
 /* These return whether all is well, and otherwise say why in the verdict.
  * Integer arguments are at the top of their range, or at the bottom if `low_integers`. */
 bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],

@@ -1,0 +1,150 @@
+/* latforge bench --solve: times (4m^2 - D D) x = b on the even sites, for HISQ links as the file stores them.
+ * For an even b that is M y = b with y = 2m x there, and the two have the same residual. */
+#include "cli/solve_request.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { RUNS = 5, MOST_SOURCES = 4096 };
+
+typedef struct {
+    cli *c;
+    solve_request request;
+    int sources;
+    lf_lattice *lattice;
+    lf_staggered *op;
+    lf_field *b, *y, *check;
+    lf_solve_report *reports;
+    size_t live_bytes; /* the most while iterating */
+} job;
+
+static void watch_memory(int64_t iterations, double residual, void *data)
+{
+    (void)iterations, (void)residual;
+    job *j = data;
+    const size_t live = lf_context_describe(j->c->context)->live_bytes;
+    j->live_bytes = live > j->live_bytes ? live : j->live_bytes;
+}
+
+static bool read_options(job *j)
+{
+    cli *c = j->c;
+    const char *given = cli_value(c, "--rhs", 0);
+    if (c->operand_count)
+        return cli_fail(c, EXIT_USAGE, "bench takes either specs or --solve FILE, not both");
+    if (given && !(cli_scan_integers(given, 1, 1, &j->sources) && j->sources <= MOST_SOURCES))
+        return cli_refuse(c, "--rhs", given, "a whole number from 1 to 4096");
+    if (!solve_request_read_solver(c, &j->request))
+        return false;
+    j->request.solve.progress = watch_memory;
+    j->request.solve.progress_data = j;
+    return true;
+}
+
+/* Source i is 1 in colour i mod Nc at (0, 0, 0, 2 (i div Nc)), going round if the lattice is short. */
+static bool set_up(job *j)
+{
+    cli *c = j->c;
+    lf_field *gauge, *b;
+    lf_read_report file;
+    if (!cli_open(c, c->backend) || !cli_read_gauge(c, cli_value(c, "--solve", 0), &gauge, &file) ||
+        !cli_ok(c, lf_staggered_create(gauge, NULL, &j->op)))
+        return false;
+    const int nc = lf_field_describe(gauge)->nc, count = j->sources * j->request.mass_count;
+    j->lattice = lf_field_lattice(gauge);
+    lf_field_destroy(gauge);
+    j->reports = calloc((size_t)count, sizeof *j->reports);
+    if (!j->reports)
+        return cli_fail(c, EXIT_FAILED, "out of host memory");
+    j->reports->size = sizeof *j->reports;
+    bool good =
+        cli_ok(c, lf_field_create(j->lattice,
+                                  &(lf_field_params){sizeof(lf_field_params), .nc = nc, .count = j->sources},
+                                  &j->b)) &&
+        cli_ok(c, lf_field_create(j->lattice,
+                                  &(lf_field_params){sizeof(lf_field_params), .nc = nc, .count = count},
+                                  &j->y)) &&
+        cli_ok(c,
+               lf_field_create(j->lattice, &(lf_field_params){sizeof(lf_field_params), .nc = nc}, &j->check));
+    for (int i = 0; good && i < j->sources; i++)
+        good = cli_ok(c, lf_field_member_view(j->b, i, &b)) &&
+               cli_ok(c, lf_spinor_point(b, (int[]){0, 0, 0, 2 * (i / nc) % lf_lattice_dims(j->lattice)[3]},
+                                         0, i % nc));
+    return good;
+}
+
+/* The first run compiles, tunes and makes the inner links. */
+static bool time_solves(job *j, double *seconds)
+{
+    double times[RUNS];
+    for (int run = -1; run < RUNS; run++) {
+        if (!cli_ok(j->c, lf_staggered_solve(j->op, &j->request.solve, j->y, j->b, j->reports)))
+            return false;
+        times[run < 0 ? 0 : run] = j->reports->seconds;
+    }
+    *seconds = cli_median(times, RUNS);
+    return true;
+}
+
+/* The residual by the plain operator in double, apart from the solver's own. */
+static bool check_solution(job *j, int member, double *worst)
+{
+    cli *c = j->c;
+    const double mass = j->request.masses[member / j->sources];
+    lf_field *b, *y;
+    double r2 = 0, overlap = 0;
+    if (!cli_ok(c, lf_field_member_view(j->b, member % j->sources, &b)) ||
+        !cli_ok(c, lf_field_member_view(j->y, member, &y)) ||
+        !cli_ok(c, lf_staggered_apply(j->op, mass, j->check, y)) || !cli_ok(c, lf_axpy(-1, b, j->check)) ||
+        !cli_ok(c, lf_norm2(j->check, &r2)) || !cli_ok(c, lf_real_dot(b, y, &overlap)))
+        return false;
+    *worst = sqrt(r2) <= *worst ? *worst : sqrt(r2);
+    if (member < j->sources)
+        cli_append(c, "overlaps", cli_number(overlap / (2 * mass)));
+    return true;
+}
+
+static void report(const job *j, double seconds, double residual)
+{
+    cli *c = j->c;
+    const int count = j->sources * j->request.mass_count, *dims = lf_lattice_dims(j->lattice);
+    const lf_context_info *info = lf_context_describe(c->context);
+    const lf_solve_report total = solve_reports_total(j->reports, count);
+    int64_t iterations = 0;
+    for (int i = 0; i < count; i++)
+        iterations = j->reports[i].iterations > iterations ? j->reports[i].iterations : iterations;
+    cli_report_part(c, j->lattice);
+    cli_put(c, "backend", json_string(info->backend_name));
+    cli_put(c, "device", cli_text(info->device_name));
+    cli_put(c, "dims", cli_dims(dims));
+    cli_put(c, "seconds", cli_number(seconds));
+    cli_put(c, "iterations", json_integer(iterations));
+    cli_put(c, "total_iterations", json_integer(total.iterations));
+    cli_put(c, "reliable_updates", json_integer(total.reliable_updates));
+    cli_put(c, "residual", cli_number(residual));
+    cli_put(c, "inner", json_string(solve_precision_name(total.inner)));
+    cli_put(c, "normal", json_string(total.normal == LF_FUSED ? "fused" : "gather"));
+    cli_put(c, "live_bytes", json_integer((json_int_t)j->live_bytes));
+    cli_put(c, "peak_bytes", json_integer((json_int_t)info->peak_bytes));
+    cli_say(c, "HISQ on %dx%dx%dx%d, on %s: sources %d, masses %d, %s inside\n", dims[0], dims[1], dims[2],
+            dims[3], info->device_name, j->sources, j->request.mass_count, solve_precision_name(total.inner));
+    cli_say(c, "%.5f s, %" PRId64 " iterations at most, true residual %.2e, %.2f GB while iterating\n",
+            seconds, iterations, residual, 1e-9 * (double)j->live_bytes);
+    /* The two ways of measuring differ by rounding. */
+    if (!(residual <= 1.001 * LF_DEFAULT_TOLERANCE))
+        cli_fail(c, EXIT_FAILED, "the plain operator finds a residual of %.3e", residual);
+}
+
+void cli_bench_solve(cli *c)
+{
+    job j = {.c = c, .sources = 1};
+    double seconds = 0, residual = 0;
+    bool good = read_options(&j) && set_up(&j) && time_solves(&j, &seconds);
+    for (int i = 0; good && i < j.sources * j.request.mass_count; i++)
+        good = check_solution(&j, i, &residual);
+    if (good)
+        report(&j, seconds, residual);
+    free(j.reports);
+    solve_request_free(&j.request);
+}

@@ -1,0 +1,28 @@
+/* The iterations of CG between two reliable updates, with all their scalars on the device. */
+#ifndef LF_QCD_CG_ENGINE_H
+#define LF_QCD_CG_ENGINE_H
+
+#include "runtime/qcd/cg.h"
+
+typedef struct {
+    const lf_cg_operator *op;
+    lf_context *context;
+    lf_cg_system *active[LF_CG_SYSTEMS];
+    int count, width, followers;
+    lf_field *ap[LF_CG_SYSTEMS];
+    lf_block *state;
+    lf_kernel *steps[2];
+    void *events[2];
+    void *graph;
+    int recorded; /* the systems and followers in the graph, who only ever get fewer */
+} lf_cg_engine;
+
+/* `engine` starts with its op, context, active systems and followers, and is closed whatever happens. */
+lf_status lf_cg_engine_open(lf_cg_engine *engine);
+void lf_cg_engine_close(lf_cg_engine *engine);
+
+/* Builds each active system's next p from its scalars, and iterates until one needs an update, or `limit`
+ * times. That leaves the last step along p untaken, and the scalars for the next p. */
+lf_status lf_cg_engine_run(lf_cg_engine *engine, int64_t limit, int64_t *iterations);
+
+#endif

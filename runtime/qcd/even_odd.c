@@ -1,0 +1,246 @@
+#include "runtime/qcd/even_odd.h"
+
+#include <latforge/blas.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A thread's sums for all its sources must fit its registers. */
+enum { COLOURS_AT_ONCE = 36 };
+
+typedef struct {
+    const lf_staggered *op;
+    const lf_hop_links *links;
+    bool wants_heavy_quark;
+    int exact_width;
+    lf_field *rest[LF_CG_SYSTEMS];     /* -D x, in double on both parities */
+    lf_field *half_way[LF_CG_SYSTEMS]; /* D p, on the odd sites */
+    lf_cg_system systems[LF_CG_SYSTEMS];
+} even_odd;
+
+static int width_for(const lf_staggered *op, lf_precision precision)
+{
+    int width = COLOURS_AT_ONCE / op->exact.fat->params.nc;
+    width = width < LF_CG_SYSTEMS ? width : LF_CG_SYSTEMS;
+    width /= precision == LF_DOUBLE ? 2 : 1;
+    if (getenv("X_WIDTH") && atoi(getenv("X_WIDTH")) < width)
+        width = atoi(getenv("X_WIDTH"));
+    return width > 1 ? width : 1;
+}
+
+int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params, lf_precision inner)
+{
+    return params->normal == LF_FUSED ? 1 : width_for(op, inner);
+}
+
+static lf_status apply_fused(void *data, const lf_cg_product *p)
+{
+    const even_odd *e = data;
+    return lf_staggered_normal(e->op, (lf_hop){e->links, "", LF_ODD, 1, p->ap, p->p, p->steering},
+                               p->largest);
+}
+
+static lf_status apply_gathers(void *data, const lf_cg_product *p)
+{
+    const even_odd *e = data;
+    LF_TRY(lf_staggered_hop(e->op,
+                            (lf_hop){e->links, "norm", LF_ODD, p->width, e->half_way, p->p, p->steering}));
+    return lf_staggered_hop(e->op, (lf_hop){e->links,
+                                            "dagger",
+                                            LF_EVEN,
+                                            p->width,
+                                            p->ap,
+                                            (const lf_field *const *)e->half_way,
+                                            {p->steering.gate, NULL}});
+}
+
+static lf_status take_step(lf_cg_system *s)
+{
+    const lf_problem *p = s->data;
+    const lf_arg args[] = {lf_arg_field("x", &p->x),
+                           lf_arg_field("z", s->z),
+                           lf_arg_field("p", s->p),
+                           lf_arg_real("a", 2 * p->mass),
+                           lf_arg_real("alpha", s->scalars.alpha),
+                           lf_arg_end()};
+    return lf_blas("x += a*(z + alpha*p); z = 0", LF_EVEN, args);
+}
+
+static lf_status solve_odd_sites(lf_cg_system *s, const lf_field *rest)
+{
+    const lf_problem *p = s->data;
+    const lf_arg args[] = {lf_arg_field("x", &p->x),
+                           lf_arg_field("b", &p->b),
+                           lf_arg_field("rest", rest),
+                           lf_arg_real("a", 2 * p->mass),
+                           lf_arg_real("u", p->leaves_odd_source ? 0 : p->unit),
+                           lf_arg_result("r2", &s->measured.true2),
+                           lf_arg_end()};
+    return lf_blas("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
+}
+
+static lf_status measure_even_sites(const even_odd *e, lf_cg_system *s, const lf_field *rest)
+{
+    const lf_problem *p = s->data;
+    double ratios = 0;
+    const lf_arg args[] = {lf_arg_field("x", &p->x),
+                           lf_arg_field("b", &p->b),
+                           lf_arg_field("rest", rest),
+                           lf_arg_field("r", s->r),
+                           lf_arg_field("p", s->p),
+                           lf_arg_real("a", 2 * p->mass),
+                           lf_arg_real("u", p->unit),
+                           lf_arg_result("r2", &s->measured.r2),
+                           lf_arg_result("rp", &s->measured.overlap),
+                           e->wants_heavy_quark ? lf_arg_result("h", &ratios) : lf_arg_end(),
+                           lf_arg_end()};
+#define RESIDUAL "r = u*b + rest - a*x; r2 = norm2(r); rp = redot(r, p)"
+    LF_TRY(lf_blas(e->wants_heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, LF_EVEN, args));
+    s->measured.true2 += s->measured.r2;
+    s->measured.heavy_quark = sqrt(2 * ratios / (double)p->x.lattice->volume);
+    return LF_OK;
+}
+
+static lf_status correct_together(const even_odd *e, lf_cg_system *const *systems, int count)
+{
+    const lf_field *x[LF_CG_SYSTEMS];
+    lf_hop hop = {&e->op->exact, "dagger", LF_ODD, lf_cg_narrowed(e->exact_width, count), e->rest, x, {0}};
+    for (int i = 0; i < hop.width; i++)
+        x[i] = &((const lf_problem *)systems[i < count ? i : 0]->data)->x;
+    for (int i = 0; i < count; i++)
+        LF_TRY(take_step(systems[i]));
+    LF_TRY(lf_staggered_hop(e->op, hop));
+    for (int i = 0; i < count; i++)
+        LF_TRY(solve_odd_sites(systems[i], e->rest[i]));
+    hop.parity = LF_EVEN;
+    LF_TRY(lf_staggered_hop(e->op, hop));
+    for (int i = 0; i < count; i++)
+        LF_TRY(measure_even_sites(e, systems[i], e->rest[i]));
+    return LF_OK;
+}
+
+static lf_status correct(void *data, lf_cg_system *const *systems, int count)
+{
+    const even_odd *e = data;
+    for (int first = 0; first < count; first += e->exact_width)
+        LF_TRY(correct_together(e, systems + first,
+                                count - first < e->exact_width ? count - first : e->exact_width));
+    return LF_OK;
+}
+
+/* Atomic adds are slow on a CPU, and for several sources. Counts cannot hold the tiny values that a
+ * heavy-quark residual weighs, and 32 bits of them are coarser than the single precision that light masses
+ * take. */
+static bool fuses(const lf_staggered *op, const lf_solve_params *params, const lf_problem *p, int count)
+{
+    if (params->normal)
+        return params->normal == LF_FUSED;
+    return count == 1 && op->owned.context->info.backend == LF_BACKEND_CUDA && p->x.params.nc <= 4 &&
+           params->heavy_quark_tolerance == 0 && (p->report.inner != LF_SINGLE || p->mass >= 1e-3);
+}
+
+static lf_status prepare_links(lf_staggered *op, lf_precision inner, double *link_seconds)
+{
+    lf_context *context = op->owned.context;
+    if (op->inner[inner].fat)
+        return LF_OK;
+    LF_TRY(lf_context_wait(context));
+    const double start = lf_context_working_seconds(context);
+    LF_TRY(lf_staggered_prepare(op, inner));
+    LF_TRY(lf_context_wait(context));
+    *link_seconds += lf_context_working_seconds(context) - start;
+    return LF_OK;
+}
+
+static lf_status enlist(lf_cg_system *s, lf_problem *p, int heavier, const lf_field *model)
+{
+    *s = (lf_cg_system){
+        .data = p, .shift = 4 * p->mass * p->mass, .source2 = p->source2, .report = &p->report};
+    for (int k = 0; k < heavier; k++) {
+        s->followers[k].more_shift = 4 * p->heavier[k]->mass * p->heavier[k]->mass - s->shift;
+        LF_TRY(lf_field_create_like(model, model->params.precision, LF_EVEN, &s->followers[k].y));
+    }
+    return LF_OK;
+}
+
+/* An even source starts every mass with the same residual, and an odd one with that residual over its mass.
+ */
+static lf_status hand_to_heavier(const lf_cg_system *s, int heavier)
+{
+    const lf_problem *p = s->data;
+    for (int k = 0; k < heavier && isfinite(p->report.residual); k++) {
+        lf_problem *h = p->heavier[k];
+        h->report.iterations += s->followers[k].scalars.iterations;
+        const double mass = p->lit == LF_EVEN || p->leaves_odd_source ? h->mass : p->mass;
+        LF_TRY(lf_blas("y += a*x", LF_EVEN,
+                       (lf_arg[]){lf_arg_field("y", &h->x), lf_arg_field("x", s->followers[k].y),
+                                  lf_arg_real("a", 2 * mass), lf_arg_end()}));
+    }
+    return LF_OK;
+}
+
+static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *const *problems, int count,
+                     int heavier)
+{
+    static const double accuracies[] = {[LF_SINGLE] = 1e-7, [LF_HALF] = 1e-5};
+    const lf_precision inner = problems[0]->report.inner;
+    const bool is_fused = fuses(e->op, params, problems[0], count);
+    const int most = width_for(e->op, LF_DOUBLE), rounds = (count + most - 1) / most;
+    e->exact_width = (count + rounds - 1) / rounds;
+    for (int i = 0; i < count; i++) {
+        /* Links are most of the traffic, so vectors gain more from single's accuracy than from half's size.
+         */
+        LF_TRY(lf_field_create_like(&problems[i]->b, inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE, LF_ODD,
+                                    &e->half_way[i]));
+        if (i < e->exact_width)
+            LF_TRY(lf_field_create_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &e->rest[i]));
+        LF_TRY(enlist(&e->systems[i], problems[i], heavier, e->half_way[i]));
+        problems[i]->report.inner_reconstruct = lf_staggered_reconstruct(e->op, inner);
+        problems[i]->report.normal = is_fused ? LF_FUSED : LF_GATHER;
+    }
+    const lf_cg_operator cg = {e,
+                               e->half_way[0],
+                               is_fused ? e->op->gain : 0,
+                               accuracies[inner],
+                               is_fused ? apply_fused : apply_gathers,
+                               correct};
+    LF_TRY(lf_cg_solve(&cg, params, e->systems, count, heavier));
+    for (int i = 0; i < count; i++) {
+        problems[i]->has_converged = e->systems[i].has_converged;
+        LF_TRY(hand_to_heavier(&e->systems[i], heavier));
+    }
+    return LF_OK;
+}
+
+lf_status lf_even_odd_pass(lf_staggered *op, const lf_solve_params *params, lf_problem *const *problems,
+                           int count, int heavier, double *link_seconds)
+{
+    const lf_precision inner = problems[0]->report.inner;
+    LF_TRY(prepare_links(op, inner, link_seconds));
+    even_odd e = {
+        .op = op, .links = &op->inner[inner], .wants_heavy_quark = params->heavy_quark_tolerance != 0};
+    const lf_status status = run(&e, params, problems, count, heavier);
+    for (int i = 0; i < count; i++) {
+        lf_field_destroy(e.rest[i]);
+        lf_field_destroy(e.half_way[i]);
+        for (int k = 0; k < heavier; k++)
+            lf_field_destroy(e.systems[i].followers[k].y);
+    }
+    return status;
+}
+
+lf_status lf_even_odd_defect(const lf_staggered *op, const lf_problem *p, const lf_field *x, lf_field *defect,
+                             double *residual)
+{
+    double defect2 = 0;
+    const lf_arg args[] = {lf_arg_field("r", defect),
+                           lf_arg_field("b", &p->b),
+                           lf_arg_field("x", x),
+                           lf_arg_real("a", 2 * p->mass),
+                           lf_arg_real("u", p->unit),
+                           lf_arg_result("r2", &defect2),
+                           lf_arg_end()};
+    LF_TRY(lf_staggered_hop(op, (lf_hop){&op->exact, "dagger", LF_BOTH, 1, &defect, &x, {0}}));
+    LF_TRY(lf_blas("r = u*b + r - a*x; r2 = norm2(r)", LF_BOTH, args));
+    *residual = sqrt(defect2 / p->source2);
+    return LF_OK;
+}

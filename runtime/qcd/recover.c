@@ -1,0 +1,96 @@
+#include "runtime/qcd/recover.h"
+
+#include <latforge/blas.h>
+
+typedef struct {
+    lf_staggered *op;
+    const lf_solve_params *params;
+    lf_problem *problem;
+    double *link_seconds;
+    lf_field *defect, *correction;
+} recovery;
+
+static bool has_iterations_left(const recovery *r)
+{
+    return r->problem->report.iterations < r->params->max_iterations;
+}
+
+static void step_up(const recovery *r)
+{
+    lf_solve_report *report = &r->problem->report;
+    lf_error note;
+    lf_error_set(&note, "CG stalled at a residual of %.1e with %s inside, and goes on in %s",
+                 report->residual > r->params->tolerance ? report->residual : report->heavy_quark_residual,
+                 lf_vocabulary_name(&lf_precisions, report->inner),
+                 lf_vocabulary_name(&lf_precisions, (int)report->inner - 1));
+    lf_context_warn(r->op->owned.context, note.message);
+    report->inner--;
+}
+
+static lf_status forget_hopeless(lf_problem *p)
+{
+    return p->report.residual < 1 ? LF_OK : lf_field_zero(&p->x);
+}
+
+/* A heavy-quark residual weighs the whole of x, so the passes go on in place. */
+static lf_status carry_on(const recovery *r)
+{
+    lf_problem *p = r->problem;
+    while (!p->has_converged && p->report.inner != LF_DOUBLE && has_iterations_left(r)) {
+        LF_TRY(forget_hopeless(p));
+        step_up(r);
+        LF_TRY(lf_even_odd_pass(r->op, r->params, &p, 1, 0, r->link_seconds));
+    }
+    return LF_OK;
+}
+
+static lf_status solve_for_correction(const recovery *r)
+{
+    lf_problem part = *r->problem, *list = &part;
+    part.x = *r->correction;
+    part.b = *r->defect;
+    part.unit = 1;
+    LF_TRY(lf_field_zero(r->correction));
+    LF_TRY(lf_even_odd_pass(r->op, r->params, &list, 1, 0, r->link_seconds));
+    r->problem->report = part.report;
+    return lf_axpy(1, &r->problem->x, r->correction);
+}
+
+/* A pass stalls when its inner precision is too coarse, or when dividing by 2m has magnified the rounding of
+ * x_o. So the next is one precision up, and solves for a correction to both parities, which is kept if it
+ * helps. */
+static lf_status refine(recovery *r)
+{
+    lf_problem *p = r->problem;
+    double best = 1, next = 1;
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &r->defect));
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &r->correction));
+    LF_TRY(forget_hopeless(p));
+    for (bool is_stuck = false;;) {
+        LF_TRY(lf_even_odd_defect(r->op, p, &p->x, r->defect, &best));
+        p->report.residual = best;
+        p->has_converged = best <= r->params->tolerance;
+        if (p->has_converged || is_stuck || !has_iterations_left(r))
+            return LF_OK;
+        if (p->report.inner != LF_DOUBLE)
+            step_up(r);
+        LF_TRY(solve_for_correction(r));
+        LF_TRY(lf_even_odd_defect(r->op, p, r->correction, r->defect, &next));
+        if (next < best)
+            LF_TRY(lf_field_copy(&p->x, r->correction));
+        is_stuck = p->report.inner == LF_DOUBLE && !(next < best / 2);
+    }
+}
+
+lf_status lf_problem_recover(lf_staggered *op, const lf_solve_params *params, lf_problem *problem,
+                             double *link_seconds)
+{
+    recovery r = {.op = op, .params = params, .problem = problem};
+    r.link_seconds = link_seconds;
+    if (problem->has_converged || !has_iterations_left(&r))
+        return LF_OK;
+    const lf_status status = params->heavy_quark_tolerance != 0 ? carry_on(&r) : refine(&r);
+    lf_field_destroy(r.defect);
+    lf_field_destroy(r.correction);
+    return status;
+}

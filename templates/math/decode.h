@@ -1,0 +1,33 @@
+/* A sum's digits as a double. The runtime and the kernels both compile this file, so they agree to the bit.
+ */
+#ifndef LF_DECODE_H
+#define LF_DECODE_H
+
+#ifndef LF_INLINE
+#define LF_INLINE static inline
+#define LF_UNROLL_ALWAYS
+#endif
+#ifndef LF_DOUBLE_MATH
+#define LF_DOUBLE_MATH(name) __builtin_##name
+#endif
+
+#ifdef __CUDACC__
+typedef __int128 lf_wide;
+#else
+__extension__ typedef __int128 lf_wide;
+#endif
+
+LF_INLINE double lf_sum_decode(int top, lf_wide high, lf_wide middle, lf_wide low)
+{
+    const long long base = 1LL << 32;
+    const lf_wide upper = high * base + middle, limit = (lf_wide)1 << 94;
+    const int place = 32 * (top - 1) - LF_SUM_BIAS;
+    if (top == LF_SUM_NOT_FINITE)
+        return LF_DOUBLE_MATH(nan)("");
+    /* Only many ranks' terms come near overflowing, and then the last digit is far below a double's bits. */
+    if (upper > limit || upper < -limit)
+        return LF_DOUBLE_MATH(ldexp)((double)upper, place);
+    return LF_DOUBLE_MATH(ldexp)((double)(upper * base + low), place - 32);
+}
+
+#endif
