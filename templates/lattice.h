@@ -11,6 +11,9 @@ typedef struct {
     unsigned index;  /* within the parity */
     int parity;
     int outside; /* bit mu: a ghost, beyond the part along mu */
+#if LF_PACK > 1
+    int count; /* it is the first of a pack of this many, with consecutive indices */
+#endif
 } lf_site;
 
 LF_INLINE int lf_pick(int mu, int x, int y, int z, int t)
@@ -45,6 +48,9 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
     x.index = index;
     x.parity = parity;
     x.outside = 0;
+#if LF_PACK > 1
+    x.count = 1;
+#endif
     return x;
 }
 

@@ -2,9 +2,12 @@
 #include "target/cpu.h"
 #include "target/gpu.h"
 
+#if LF_PACK == 1
 /* Contraction is off on both targets, so these are the only fused multiply-adds. */
 #define lf_fma LF_MATH(fma)
+#define lf_term_fma LF_DOUBLE_MATH(fma) /* only for factors that were values */
 #define lf_abs LF_MATH(fabs)
+#endif
 #define lf_sqrt LF_MATH(sqrt)
 #define lf_cos LF_MATH(cos)
 #define lf_acos LF_MATH(acos)

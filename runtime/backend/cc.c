@@ -156,6 +156,11 @@ const char *lf_cc_identity(const lf_cc *cc)
     return cc->identity.data;
 }
 
+static bool is_gcc_on_packs(const lf_cc *cc, const char *source)
+{
+    return strstr(cc->identity.data, "Free Software Foundation") && strstr(source, "#define LF_PACKABLE 1");
+}
+
 lf_status lf_cc_compile(const lf_cc *cc, const char *name, const char *source, lf_text *object,
                         lf_error *error)
 {
@@ -163,8 +168,17 @@ lf_status lf_cc_compile(const lf_cc *cc, const char *name, const char *source, l
     LF_TRY(workspace_open(&w, error));
     lf_text log = {0};
     lf_status status = write_file(w.source, source, strlen(source), error);
+    /* GCC would copy a pack's links through memory, which halves the speed of a hop, and spend a third of its
+     * time on searches through their stores that gain nothing. */
+    const char *words[] = {"--param=sra-max-scalarization-size-Ospeed=1024",
+                           "--param=sccvn-max-alias-queries-per-access=100",
+                           w.source,
+                           "-o",
+                           w.object,
+                           "-lm",
+                           NULL};
     if (!status)
-        status = run(cc, &w, (const char *[]){w.source, "-o", w.object, "-lm", NULL}, &log, error);
+        status = run(cc, &w, words + (is_gcc_on_packs(cc, source) ? 0 : 2), &log, error);
     if (!status && !read_file(w.object, object))
         status = LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" left no object:\n%s", cc->words[0],
                          lf_text_string(&log));

@@ -3,6 +3,24 @@
 
 #ifndef __CUDACC__
 
+#if LF_PACK > 1
+/* How many sites from the thread's on can be a pack. In a stencil they share a row, and so all signs. */
+LF_INLINE int lf_pack_count(const lf_thread *t, const lf_geometry *g, unsigned slice)
+{
+    const unsigned in_slice = (slice + 1) * g->span - t->slot;
+    const int in_row = (lf_extent(g, 0) + 1 - t->x.at[0]) / 2;
+    int most = LF_LANES - t->lane < LF_PACK ? LF_LANES - t->lane : LF_PACK;
+    most = in_slice < (unsigned)most ? (int)in_slice : most;
+    most = LF_STENCIL && in_row < most ? in_row : most;
+    if (LF_IS_WHOLE || !g->list)
+        return most;
+    int count = 1;
+    while (count < most && g->list[t->slot + count] == g->list[t->slot] + count)
+        count++;
+    return count;
+}
+#endif
+
 /* One CPU thread's share: the units from `first` up to `end` of one slice. */
 void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
 {
@@ -21,8 +39,14 @@ void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, in
                 t.held = &held[thread];
                 t.lane = thread % LF_LANES;
                 t.role = thread / LF_LANES % LF_ROLES;
-                if (lf_thread_place(&t, &a->g, slice, unit))
-                    lf_body(a, &t);
+                if (!lf_thread_place(&t, &a->g, slice, unit))
+                    continue;
+#if LF_PACK > 1
+                /* Reversed, the sites go one by one, so that no race hides inside a pack. */
+                t.x.count = reversed ? 1 : lf_pack_count(&t, &a->g, slice);
+                turn += t.x.count - 1;
+#endif
+                lf_body(a, &t);
             }
     for (int i = 0; i < LF_RESULTS; i++)
         lf_sum_publish(lf_result_words(a, slice, i), sums[i], lf_is_maximum(i));

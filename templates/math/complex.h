@@ -2,10 +2,10 @@
 #include "target.h"
 
 typedef struct {
-    lf_real re, im;
+    lf_value re, im;
 } lf_complex;
 
-LF_INLINE lf_complex lf_complex_of(lf_real re, lf_real im)
+LF_INLINE lf_complex lf_complex_of(lf_value re, lf_value im)
 {
     lf_complex z = {re, im};
     return z;
@@ -21,7 +21,7 @@ LF_INLINE lf_complex lf_negate(lf_complex z)
     return lf_complex_of(-z.re, -z.im);
 }
 
-LF_INLINE lf_complex lf_scale(lf_real a, lf_complex z)
+LF_INLINE lf_complex lf_scale(lf_value a, lf_complex z)
 {
     return lf_complex_of(a * z.re, a * z.im);
 }
@@ -44,13 +44,20 @@ LF_INLINE lf_complex lf_times_add(lf_complex a, lf_complex b, lf_complex c)
                          lf_fma(a.re, b.im, lf_fma(a.im, b.re, c.im)));
 }
 
-LF_INLINE lf_real lf_norm(lf_complex z)
+LF_INLINE lf_value lf_norm(lf_complex z)
 {
     return lf_fma(z.re, z.re, z.im * z.im);
 }
 
 /* The larger of `so_far` and the magnitudes of both parts. */
-LF_INLINE lf_real lf_largest_part(lf_real so_far, lf_complex z)
+LF_INLINE lf_value lf_largest_part(lf_value so_far, lf_complex z)
 {
     return lf_max(so_far, lf_max(lf_abs(z.re), lf_abs(z.im)));
 }
+
+/* Where these expect a value, a pack also takes one real for all its sites. */
+#if LF_PACK > 1
+#define lf_complex_of(re, im) lf_complex_of(LF_VALUE(re), LF_VALUE(im))
+#define lf_scale(a, z) lf_scale(LF_VALUE(a), z)
+#define lf_largest_part(so_far, z) lf_largest_part(LF_VALUE(so_far), z)
+#endif

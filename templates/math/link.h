@@ -69,9 +69,9 @@ LF_INLINE lf_spinor lf_link_apply(lf_link u, lf_spinor v, lf_spinor sum)
     return sum;
 }
 
-LF_INLINE lf_real lf_real_trace(lf_link u)
+LF_INLINE lf_value lf_real_trace(lf_link u)
 {
-    lf_real sum = 0;
+    lf_value sum = LF_SPREAD(lf_value, 0);
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i += LF_NC + 1)
         sum += u.e[i].re;
@@ -79,18 +79,18 @@ LF_INLINE lf_real lf_real_trace(lf_link u)
 }
 
 /* Re Tr u v^+ */
-LF_INLINE lf_real lf_link_real_dot(lf_link u, lf_link v)
+LF_INLINE lf_value lf_link_real_dot(lf_link u, lf_link v)
 {
-    lf_real sum = 0;
+    lf_value sum = LF_SPREAD(lf_value, 0);
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)
         sum = lf_fma(u.e[i].re, v.e[i].re, lf_fma(u.e[i].im, v.e[i].im, sum));
     return sum;
 }
 
-LF_INLINE lf_real lf_link_largest(lf_link u)
+LF_INLINE lf_value lf_link_largest(lf_link u)
 {
-    lf_real largest = 0;
+    lf_value largest = LF_SPREAD(lf_value, 0);
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)
         largest = lf_largest_part(largest, u.e[i]);
@@ -112,7 +112,7 @@ LF_INLINE lf_complex lf_determinant(lf_link u)
     return lf_times_add(lf_cofactor(&u, 2), u.e[8], lf_times_add(lf_cofactor(&u, 1), u.e[7], first));
 }
 
-#else
+#elif LF_PACK == 1
 
 /* Gaussian elimination with partial pivoting. */
 LF_RARE lf_complex lf_determinant(lf_link u)

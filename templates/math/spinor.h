@@ -18,13 +18,17 @@ LF_INLINE lf_spinor lf_spinor_zero(void)
     return v;
 }
 
-LF_INLINE lf_spinor lf_spinor_scale(lf_real a, lf_spinor x)
+LF_INLINE lf_spinor lf_spinor_scale(lf_value a, lf_spinor x)
 {
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
         x.e[i] = lf_scale(a, x.e[i]);
     return x;
 }
+
+#if LF_PACK > 1
+#define lf_spinor_scale(a, x) lf_spinor_scale(LF_VALUE(a), x)
+#endif
 
 /* a x + y */
 LF_INLINE lf_spinor lf_spinor_axpy(lf_real a, lf_spinor x, lf_spinor y)
@@ -36,19 +40,19 @@ LF_INLINE lf_spinor lf_spinor_axpy(lf_real a, lf_spinor x, lf_spinor y)
 }
 
 /* Re x^+ y, in double so that squares of single-precision numbers neither underflow nor overflow. */
-LF_INLINE double lf_spinor_real_dot(lf_spinor x, lf_spinor y)
+LF_INLINE lf_term lf_spinor_real_dot(lf_spinor x, lf_spinor y)
 {
-    double sum = 0;
+    lf_term sum = LF_SPREAD(lf_term, 0);
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
-        sum = LF_DOUBLE_MATH(fma)((double)x.e[i].re, (double)y.e[i].re,
-                                  LF_DOUBLE_MATH(fma)((double)x.e[i].im, (double)y.e[i].im, sum));
+        sum = lf_term_fma(LF_CONVERT(lf_term, x.e[i].re), LF_CONVERT(lf_term, y.e[i].re),
+                          lf_term_fma(LF_CONVERT(lf_term, x.e[i].im), LF_CONVERT(lf_term, y.e[i].im), sum));
     return sum;
 }
 
-LF_INLINE lf_real lf_spinor_largest(lf_spinor x)
+LF_INLINE lf_value lf_spinor_largest(lf_spinor x)
 {
-    lf_real largest = 0;
+    lf_value largest = LF_SPREAD(lf_value, 0);
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
         largest = lf_largest_part(largest, x.e[i]);

@@ -10,11 +10,16 @@
 /* A chart's first coordinate is squeezed into (0, 1), which frees its sign to say which chart it is. */
 #define LF_SQUEEZE ((lf_real)0.46875)
 
+LF_INLINE lf_value lf_sign(lf_value x)
+{
+    return LF_CHOOSE(lf_value, x < 0, -1, 1);
+}
+
 /* A unit vector of n complex numbers as 2n - 1 reals. Flips it so that Re z[0] >= 0, and projects that
  * hemisphere stereographically from the far pole, which stretches errors by 2 at most. */
-LF_INLINE void lf_sphere_encode(lf_real *code, lf_complex *z, int n)
+LF_INLINE void lf_sphere_encode(lf_value *code, lf_complex *z, int n)
 {
-    const lf_real sign = z[0].re < 0 ? -1 : 1, shrink = 1 / (1 + lf_abs(z[0].re));
+    const lf_value sign = lf_sign(z[0].re), shrink = 1 / (1 + lf_abs(z[0].re));
     LF_UNROLL
     for (int k = 0; k < n; k++) {
         z[k] = lf_scale(sign, z[k]);
@@ -25,14 +30,14 @@ LF_INLINE void lf_sphere_encode(lf_real *code, lf_complex *z, int n)
     code[0] = sign * lf_fma(code[0], LF_SQUEEZE, (lf_real)0.5);
 }
 
-LF_INLINE void lf_sphere_decode(lf_complex *z, const lf_real *code, int n)
+LF_INLINE void lf_sphere_decode(lf_complex *z, const lf_value *code, int n)
 {
-    const lf_real first = (lf_abs(code[0]) - (lf_real)0.5) * (1 / LF_SQUEEZE), sign = code[0] < 0 ? -1 : 1;
-    lf_real one_plus_radius2 = lf_fma(first, first, (lf_real)1);
+    const lf_value first = (lf_abs(code[0]) - (lf_real)0.5) * (1 / LF_SQUEEZE), sign = lf_sign(code[0]);
+    lf_value one_plus_radius2 = lf_fma(first, first, (lf_real)1);
     LF_UNROLL
     for (int i = 1; i < 2 * n - 1; i++)
         one_plus_radius2 = lf_fma(code[i], code[i], one_plus_radius2);
-    const lf_real grow = 2 * sign * lf_reciprocal(one_plus_radius2);
+    const lf_value grow = 2 * sign * lf_reciprocal(one_plus_radius2);
     z[0] = lf_complex_of(grow - sign, grow * first);
     LF_UNROLL
     for (int k = 1; k < n; k++)
@@ -41,7 +46,7 @@ LF_INLINE void lf_sphere_decode(lf_complex *z, const lf_real *code, int n)
 
 /* Row 1 is (0, q) H, where the reflection H takes (1, 0, 0) to row 0 up to a sign. H is built from the sum of
  * the two with the sign of row 0's chart, so `pivot`, that sum's first element, has modulus at least 1. */
-LF_INLINE void lf_rows_encode(lf_real *code, lf_link u)
+LF_INLINE void lf_rows_encode(lf_value *code, lf_link u)
 {
     lf_sphere_encode(code, u.e, 3);
     const lf_complex pivot = lf_complex_of(1 + u.e[0].re, u.e[0].im);
@@ -50,12 +55,12 @@ LF_INLINE void lf_rows_encode(lf_real *code, lf_link u)
     lf_sphere_encode(code + 5, q, 2);
 }
 
-LF_INLINE void lf_rows_decode(lf_link *u, const lf_real *code)
+LF_INLINE void lf_rows_decode(lf_link *u, const lf_value *code)
 {
     lf_complex q[2];
     lf_sphere_decode(u->e, code, 3);
     lf_sphere_decode(q, code + 5, 2);
-    const lf_real sign = code[0] < 0 ? -1 : 1;
+    const lf_value sign = lf_sign(code[0]);
     const lf_complex pivot = lf_complex_of(u->e[0].re + sign, u->e[0].im);
     const lf_complex overlap = lf_times_add(q[0], lf_conj(u->e[1]), lf_times(q[1], lf_conj(u->e[2])));
     const lf_complex factor = lf_scale(-sign * lf_reciprocal(lf_norm(pivot)), lf_times(overlap, pivot));
@@ -64,7 +69,7 @@ LF_INLINE void lf_rows_decode(lf_link *u, const lf_real *code)
     u->e[5] = lf_times_add(factor, u->e[2], q[1]);
 }
 
-LF_INLINE void lf_compress(lf_real *code, lf_link u, int reals)
+LF_INLINE void lf_compress(lf_value *code, lf_link u, int reals)
 {
     if (reals < 12) {
         lf_rows_encode(code, u);
@@ -82,7 +87,7 @@ LF_INLINE void lf_compress(lf_real *code, lf_link u, int reals)
 }
 
 /* `scale` times the matrix. */
-LF_INLINE lf_link lf_expand(const lf_real *code, int reals, lf_real scale)
+LF_INLINE lf_link lf_expand(const lf_value *code, int reals, lf_real scale)
 {
     lf_link u;
     if (reals < 12) {

@@ -4,6 +4,7 @@
  * In memory a link may carry a weight: staggered phases, the sign of the time boundary, an anisotropy.
  * Loading removes it and storing applies it, so kernels and compression only ever meet bare links. */
 #include "storage/compress.h"
+#include "storage/pack.h"
 #include "storage/untiled.h"
 
 LF_INLINE lf_real lf_link_weight(const lf_geometry *g, lf_view view, lf_site x, int mu, int layout)
@@ -46,6 +47,9 @@ LF_INLINE void lf_link_move(lf_record *r, const lf_geometry *g, lf_view view, lf
                             int precision, int reconstruct, int layout, int writing)
 {
     const int bytes = (reconstruct ? reconstruct : 2 * LF_ELEMENTS) * precision;
+#if LF_PACK > 1
+    lf_pack_move(r, g, view, x, mu, 4, bytes, precision, layout, writing);
+#else
     if (layout & LF_NATIVE) {
         lf_tiled_move(r, bytes, view.array[0] + mu * view.stride + lf_parity_offset(view, x), x, layout,
                       writing);
@@ -54,6 +58,7 @@ LF_INLINE void lf_link_move(lf_record *r, const lf_geometry *g, lf_view view, lf
     char *base = mu == 0 ? view.array[0] : mu == 1 ? view.array[1] : mu == 2 ? view.array[2] : view.array[3];
     lf_untiled_move(r, 0, bytes, lf_piece_width(bytes, precision, layout), base + lf_parity_offset(view, x),
                     view, lf_place(g, x, layout), (lf_word)view.stride, 0, 1, precision, layout, writing);
+#endif
 }
 
 /* Of compressed reals only those that are elements of the link carry its weight. */
@@ -71,7 +76,7 @@ LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, in
     lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 0);
 #if LF_NC == 3
     if (reconstruct) {
-        lf_real code[13];
+        lf_value code[13];
         LF_UNROLL
         for (int i = 0; i < reconstruct; i++)
             code[i] = (lf_is_element(i, reconstruct) ? bare_step : step) * lf_record_get(&r, i, precision);
@@ -92,16 +97,17 @@ LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, in
                                int reconstruct, int layout)
 {
     const int kept = -LF_WEIGHTED | (reconstruct ? LF_TRANSPOSED : 0);
-    if (lf_enter_ghosts(g, &view, &x, mu, 4, layout))
+    if (LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, 4, layout))
         return lf_link_read(g, view, x, mu, precision, reconstruct, LF_NATIVE | (layout & kept));
     return lf_link_read(g, view, x, mu, precision, reconstruct, layout);
 }
 
 /* Fixed point saturates. */
-LF_INLINE void lf_link_set(lf_record *r, int slot, int precision, lf_real value)
+LF_INLINE void lf_link_set(lf_record *r, int slot, int precision, lf_value value)
 {
     if (lf_is_fixed(precision))
-        value = lf_full_scale(precision) * (value > 1 ? 1 : value >= -1 ? value : -1);
+        value = lf_full_scale(precision) *
+                LF_CHOOSE(lf_value, value > 1, 1, LF_CHOOSE(lf_value, value >= -1, value, -1));
     lf_record_set(r, slot, precision, value);
 }
 
@@ -114,7 +120,7 @@ LF_INLINE void lf_link_store(const lf_geometry *g, lf_view view, lf_site x, int 
     lf_record r;
 #if LF_NC == 3
     if (reconstruct) {
-        lf_real code[13];
+        lf_value code[13];
         lf_compress(code, u, reconstruct);
         LF_UNROLL
         for (int i = 0; i < reconstruct; i++)

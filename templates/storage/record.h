@@ -36,14 +36,15 @@ enum {
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)
 
+/* For a pack, by4, doubles and singles have a lane for each site, and the other members are not used. */
 typedef union {
     lf_bytes16 by16[LF_RECORD_BYTES / 16];
     lf_bytes8 by8[LF_RECORD_BYTES / 8];
-    unsigned by4[LF_RECORD_BYTES / 4];
+    lf_bits by4[LF_RECORD_BYTES / 4];
     unsigned short by2[LF_RECORD_BYTES / 2];
     unsigned char by1[LF_RECORD_BYTES];
-    double doubles[LF_RECORD_BYTES / 8];
-    float singles[LF_RECORD_BYTES / 4];
+    lf_term doubles[LF_RECORD_BYTES / 8];
+    lf_singles singles[LF_RECORD_BYTES / 4];
     short halves[LF_RECORD_BYTES / 2];
     signed char quarters[LF_RECORD_BYTES];
 } lf_record;
@@ -58,6 +59,8 @@ LF_INLINE lf_real lf_full_scale(int precision)
 {
     return precision == LF_HALF ? 32767 : precision == LF_QUARTER ? 127 : 1;
 }
+
+#if LF_PACK == 1
 
 LF_INLINE lf_real lf_record_get(const lf_record *r, int i, int precision)
 {
@@ -79,6 +82,8 @@ LF_INLINE void lf_record_set(lf_record *r, int i, int precision, lf_real value)
     else
         r->quarters[i] = (signed char)lf_nearest_integer(value);
 }
+
+#endif
 
 LF_INLINE void lf_record_copy(lf_record *to, int slot, const lf_record *from, int i, int precision)
 {

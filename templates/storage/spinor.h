@@ -1,6 +1,7 @@
 /* Spinors in memory. In fixed point each site has a step: the value of the integer 1.
  * A site moves as LF_CHUNKS chunks, each with all spins of LF_CHUNK colours. */
 #include "math/spinor.h"
+#include "storage/pack.h"
 #include "storage/untiled.h"
 
 #define LF_CHUNKS ((LF_NC + LF_CHUNK - 1) / LF_CHUNK)
@@ -68,6 +69,10 @@ LF_INLINE void lf_colours_move(lf_record *r, const lf_geometry *g, lf_view view,
 LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int chunk,
                               int precision, int layout, int writing)
 {
+#if LF_PACK > 1
+    (void)chunk;
+    lf_pack_move(r, g, view, x, 0, 1, lf_native_bytes(precision), precision, layout, writing);
+#else
     if (LF_CHUNKS == 1 && (layout & LF_NATIVE)) {
         lf_tiled_move(r, lf_native_bytes(precision), view.array[0] + lf_parity_offset(view, x), x, layout,
                       writing);
@@ -84,6 +89,7 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
     if (lf_is_fixed(precision) && (!writing || LF_CHUNKS == 1))
         lf_piece_move(r, 4 * lf_step_slot(precision), 4, lf_step_address(g, view, x, precision, layout),
                       layout, writing);
+#endif
 }
 
 LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
@@ -96,13 +102,15 @@ LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x
     for (int i = 0; i < LF_COMPONENTS; i++)
         v.e[i] = lf_complex_of(lf_record_get(&r, lf_component_slot(i, 0, layout), precision),
                                lf_record_get(&r, lf_component_slot(i, 1, layout), precision));
-    return lf_is_fixed(precision) ? lf_spinor_scale(r.singles[lf_step_slot(precision)], v) : v;
+    return lf_is_fixed(precision)
+               ? lf_spinor_scale(LF_CONVERT(lf_value, r.singles[lf_step_slot(precision)]), v)
+               : v;
 }
 
 LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
                                    int layout)
 {
-    if (lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+    if (LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
         return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE);
     return lf_spinor_read(g, view, x, chunk, precision, layout);
 }
@@ -116,20 +124,21 @@ LF_INLINE lf_real lf_spinor_bound(const lf_geometry *g, lf_view view, lf_site x,
     return step * lf_full_scale(precision);
 }
 
-LF_INLINE float lf_step_for(lf_real largest, int precision)
+LF_INLINE lf_singles lf_step_for(lf_value largest, int precision)
 {
-    return (float)(largest * (1 / lf_full_scale(precision)));
+    return LF_CONVERT(lf_singles, largest * (1 / lf_full_scale(precision)));
 }
 
 /* `largest` is the largest part in the whole site, so that no integer can wrap. */
 LF_INLINE void lf_chunk_store(const lf_geometry *g, lf_view view, lf_site x, int chunk, lf_spinor v,
-                              lf_real largest, int precision, int layout)
+                              lf_value largest, int precision, int layout)
 {
     lf_record r;
     if (lf_is_fixed(precision)) {
         /* Below 1e-33 the step would leave the range of a float, so the site becomes zero. */
-        v = lf_spinor_scale(largest < (lf_real)1e-33 ? 0 : lf_full_scale(precision) / largest, v);
-        r.by4[lf_step_slot(precision) - 1] = 0; /* may end in padding */
+        v = lf_spinor_scale(
+            LF_CHOOSE(lf_value, largest < (lf_real)1e-33, 0, lf_full_scale(precision) / largest), v);
+        r.by4[lf_step_slot(precision) - 1] = LF_SPREAD(lf_bits, 0); /* may end in padding */
         r.singles[lf_step_slot(precision)] = lf_step_for(largest, precision);
     }
     LF_UNROLL
@@ -141,10 +150,10 @@ LF_INLINE void lf_chunk_store(const lf_geometry *g, lf_view view, lf_site x, int
 }
 
 /* Completes a site of several chunks. */
-LF_INLINE void lf_step_store(const lf_geometry *g, lf_view view, lf_site x, lf_real largest, int precision,
+LF_INLINE void lf_step_store(const lf_geometry *g, lf_view view, lf_site x, lf_value largest, int precision,
                              int layout)
 {
-    const float step = lf_step_for(largest, precision);
+    const lf_singles step = lf_step_for(largest, precision);
     if (lf_is_fixed(precision))
         LF_WRITE(lf_step_address(g, view, x, precision, layout), float, step);
 }

@@ -1,5 +1,5 @@
 /* target.h on a CPU. */
-#include "target/types.h"
+#include "target/pack.h"
 
 #ifndef __CUDACC__
 
@@ -18,7 +18,11 @@
 #define LF_UNROLL
 #endif
 #define LF_UNROLL_AXES
+#if LF_PACK > 1
+#define LF_UNROLL_ALWAYS LF_UNROLL
+#else
 #define LF_UNROLL_ALWAYS
+#endif
 
 typedef struct {
     lf_word half[2];
@@ -35,9 +39,9 @@ LF_INLINE lf_word lf_double_bits(double x)
     return bits;
 }
 
-LF_INLINE lf_real lf_max(lf_real a, lf_real b)
+LF_INLINE lf_value lf_max(lf_value a, lf_value b)
 {
-    return a > b || a != a ? a : b;
+    return LF_CHOOSE(lf_value, (a > b) | (a != a), a, b);
 }
 
 LF_INLINE int lf_nearest_integer(lf_real x)
@@ -52,7 +56,7 @@ LF_INLINE double lf_double_from_bits(lf_word bits)
     return x;
 }
 
-LF_INLINE lf_real lf_reciprocal(lf_real x)
+LF_INLINE lf_value lf_reciprocal(lf_value x)
 {
     return 1 / x;
 }
