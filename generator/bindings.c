@@ -175,10 +175,10 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
             lf_text_print(out, "{ return (void)a, 0; }\n");
     } else if (!d->pointwise) {
         const char *member = slot->is_each ? "member" : "0";
-        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %sdouble v) ", verb, slot->group,
+        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %slf_term v) ", verb, slot->group,
                       slot->is_each ? "int member, " : "");
         if (present)
-            lf_text_print(out, "{ lf_sum_%s(&t->sums[%d + %s], v); }\n", verb, slot->sum, member);
+            lf_text_print(out, "{ lf_terms_%s(&t->sums[%d + %s], t->x, v); }\n", verb, slot->sum, member);
         else
             lf_text_print(out, "{ (void)t, (void)%s, (void)v; }\n", member);
     }
@@ -188,7 +188,7 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
 static void emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
 {
     lf_text_print(out,
-                  "LF_INLINE void %s, const lf_real *largest)\n{\n    (void)a, (void)x, %s(void)largest;\n",
+                  "LF_INLINE void %s, const lf_value *largest)\n{\n    (void)a, (void)x, %s(void)largest;\n",
                   steps ? "lf_store_steps(const lf_args *a, lf_site x"
                         : "lf_store_outputs(const lf_args *a, lf_site x, int chunk, const lf_spinor *v",
                   steps ? "" : "(void)chunk, (void)v, ");

@@ -46,6 +46,7 @@ typedef struct {
     bool tune_launch_bounds;
     bool one_pass;    /* a GPU thread takes one site only, so its sums need no registers until the end */
     bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
+    bool packs;       /* its body can run on several sites at once, in a CPU's SIMD lanes */
     double flops;
     int sum_count, ratio_count;
     bool pointwise;

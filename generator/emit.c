@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_PACKED_COMPONENTS = 12 };
+
 typedef struct {
     lf_text *out;
     lf_text pasted; /* each path so far, in quotes */
@@ -78,11 +80,23 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     }
 }
 
+/* What docs/cpu.md asks of a kernel whose sites are to share SIMD registers. */
+static bool is_packable(const lf_descriptor *d, lf_form form)
+{
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_field_params *f = &d->slots[i].parameter.field;
+        const int components = d->variant.nc * (f->kind == LF_LINKS ? d->variant.nc : d->variant.ns);
+        if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS)
+            return false;
+    }
+    return d->packs && form.roles == 1 && form.phases == 1;
+}
+
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build)
 {
     const lf_form form = d->forms[build.form];
     lf_text_print(out, "#define LF_ROLES %d\n#define LF_PHASES %d\n", form.roles, form.phases);
-    lf_text_print(out, "#define LF_LANES %d\n", form.lanes);
+    lf_text_print(out, "#define LF_LANES %d\n#define LF_PACKABLE %d\n", form.lanes, is_packable(d, form));
     const int threads = form.lanes * form.roles;
     lf_text_print(out, "#define LF_MAX_THREADS %d\n",
                   threads > build.max_threads ? threads : build.max_threads);

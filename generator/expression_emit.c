@@ -137,8 +137,10 @@ static void write_reduction(writer *w, const lf_node *node, int sum)
     const int u = write_field(w, node->left), v = node->right ? write_field(w, node->right) : u;
     const bool is_ratio = node->kind == LF_NODE_HEAVY_QUARK;
     if (node->kind == LF_NODE_MAX)
-        lf_text_print(w->out, "    terms[%d] = lf_max((lf_real)terms[%d], lf_spinor_largest(v%d));\n", sum,
-                      sum, u);
+        lf_text_print(w->out,
+                      "    terms[%d] = LF_CONVERT(lf_term, lf_max(LF_CONVERT(lf_value, terms[%d]), "
+                      "lf_spinor_largest(v%d)));\n",
+                      sum, sum, u);
     else
         lf_text_print(w->out, "    terms[%d] += lf_spinor_real_dot(v%d, v%d);\n", sum, is_ratio ? v : u, v);
     if (node->kind == LF_NODE_CDOT)
@@ -149,10 +151,9 @@ static void write_reduction(writer *w, const lf_node *node, int sum)
 
 static void write_function(writer *w, const lf_descriptor *d)
 {
-    lf_text_print(
-        w->out,
-        "\nLF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor *out, double *terms)\n"
-        "{\n    (void)a, (void)x, (void)chunk, (void)out, (void)terms;\n");
+    lf_text_print(w->out, "\nLF_INLINE void lf_compute(const lf_args *a, lf_site x, int chunk, lf_spinor "
+                          "*out, lf_term *terms)\n"
+                          "{\n    (void)a, (void)x, (void)chunk, (void)out, (void)terms;\n");
     for (const lf_statement *s = w->e->statements; s < w->e->statements + w->e->statement_count; s++) {
         const lf_symbol *target = s->target->symbol;
         if (target->type == LF_TYPE_RESULT)

@@ -358,6 +358,7 @@ static void add_forms(resolver *r)
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->one_pass = value_of(r, r->signature, "one_pass", 0);
+    d->packs = value_of(r, r->signature, "packs", 0);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 

@@ -6,18 +6,18 @@
 #define LF_OUTPUT_SLOTS (LF_OUTPUTS ? LF_OUTPUTS : 1)
 #define LF_TERMS (LF_SUM_SLOTS + LF_RATIOS)
 
-LF_INLINE void lf_add_term(lf_thread *t, int result, double term)
+LF_INLINE void lf_add_term(lf_thread *t, int result, lf_term term)
 {
     if (lf_is_maximum(result))
-        lf_sum_max(&t->sums[result], term);
+        lf_terms_max(&t->sums[result], t->x, term);
     else
-        lf_sum_add(&t->sums[result], term);
+        lf_terms_add(&t->sums[result], t->x, term);
 }
 
 /* A site whose denominator is zero counts as 1. */
-LF_INLINE double lf_ratio(double above, double below)
+LF_INLINE lf_term lf_ratio(lf_term above, lf_term below)
 {
-    return below == 0 ? 1 : above / below;
+    return LF_CHOOSE(lf_term, below == 0, 1, above / below);
 }
 
 #if LF_CHUNKS == 1
@@ -25,8 +25,8 @@ LF_INLINE double lf_ratio(double above, double below)
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     lf_spinor out[LF_OUTPUT_SLOTS];
-    lf_real largest[LF_OUTPUT_SLOTS];
-    double terms[LF_TERMS] = {0};
+    lf_value largest[LF_OUTPUT_SLOTS];
+    lf_term terms[LF_TERMS] = {0};
     lf_compute(a, t->x, 0, out, terms);
     LF_UNROLL
     for (int i = 0; i < LF_OUTPUTS; i++)

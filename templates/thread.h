@@ -1,6 +1,6 @@
 /* What a kernel's body is told about the thread that runs it. */
 #include "lattice.h"
-#include "math/sum.h"
+#include "math/terms.h"
 
 #define LF_SUM_SLOTS (LF_RESULTS ? LF_RESULTS : 1)
 

@@ -4,7 +4,7 @@
 LF_INLINE lf_complex lf_inverse(lf_complex z)
 {
     /* Scaled first, so that the squares stay in range. */
-    const lf_real shrink = 1 / lf_largest_part(0, z);
+    const lf_value shrink = 1 / lf_largest_part(0, z);
     z = lf_scale(shrink, z);
     return lf_scale(shrink / lf_norm(z), lf_conj(z));
 }
@@ -35,7 +35,7 @@ LF_INLINE lf_spinor lf_spinor_caxpy(lf_complex a, lf_spinor x, lf_spinor y)
 }
 
 /* Im x^+ y, which is Re (i x)^+ y. */
-LF_INLINE double lf_spinor_imaginary_dot(lf_spinor x, lf_spinor y)
+LF_INLINE lf_term lf_spinor_imaginary_dot(lf_spinor x, lf_spinor y)
 {
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
