@@ -28,6 +28,11 @@ done
 strict="-std=c11 -Wall -Wextra -Wshadow -Wpedantic -Werror"
 # shellcheck disable=SC2086
 find "$build/gen" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -O1 -x c -c FILE -o /dev/null
+if [ "$(uname -m)" = x86_64 ]; then
+    # shellcheck disable=SC2086
+    grep -lZ 'define LF_PACKABLE 1' "$build"/gen/*.cu |
+        xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -mavx2 -mfma -Wno-psabi -O1 -x c -c FILE -o /dev/null
+fi
 # shellcheck disable=SC2086
 find "$build/gen" -name '*.cu' -print0 |
     xargs -0 -P "$JOBS" -I FILE clang-tidy --quiet --config-file=templates/.clang-tidy FILE -- -x c $strict -fno-caret-diagnostics

@@ -23,8 +23,9 @@ DEFINE_TEST(generated_files_compile_with_plain_nvcc)
 
 DEFINE_TEST(a_miscompiled_kernel_fails_its_check)
 {
-    const outcome broken = run("LATFORGE_CFLAGS=-D__builtin_fma(a,b,c)=((a)*(b)-(c))", built("bin/latforge"),
-                               "check", two_hops(), "--dims=2,2,2,4", "--backend=host", "--json");
+    const outcome broken =
+        run("LATFORGE_CFLAGS=-D__builtin_fma(a,b,c)=((a)*(b)-(c)) -U__AVX2__", built("bin/latforge"), "check",
+            two_hops(), "--dims=2,2,2,4", "--backend=host", "--json");
     expect_true(number_at(json_of(broken, 1), "failed") == 2);
 }
 
