@@ -2,6 +2,8 @@
  * templates/. */
 #include "generator/emit.h"
 
+#include <string.h>
+
 static void emit_arguments(lf_text *out, const lf_descriptor *d)
 {
     static const char *const types[] = {
@@ -15,8 +17,10 @@ static void emit_arguments(lf_text *out, const lf_descriptor *d)
             lf_text_print(out, "    lf_view field_%s%s; /* %s */\n", d->slots[i].group,
                           d->slots[i].is_each ? "[LF_MEMBERS]" : "", lf_storage_describe(&p->field).text);
         else if (!lf_is_result(p->kind))
-            lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], p->name,
-                          p->kind == LF_ARG_COMPLEX ? "[2]" : "");
+            lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], d->slots[i].group,
+                          p->kind == LF_ARG_COMPLEX ? "[2]"
+                          : d->slots[i].is_each     ? "[LF_MEMBERS]"
+                                                    : "");
     }
     lf_text_print(out, "} lf_args;\n\n");
 }
@@ -117,7 +121,8 @@ static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, bool present
 static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
     lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n",
-                  slot->parameter.adds ? "add" : "store", slot->group, how->parameters, how->type);
+                  slot->parameter.adds ? "add" : "store", slot->group, how->parameters,
+                  slot->parameter.adds ? "lf_counts" : how->type);
     if (!present)
         lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
     else if (slot->parameter.adds)
@@ -164,6 +169,13 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
                       "LF_INLINE lf_complex get_%s(const lf_args *a)\n"
                       "{ return lf_complex_of((lf_real)a->scalar_%s[0], (lf_real)a->scalar_%s[1]); }\n",
                       p->name, p->name, p->name);
+    } else if (p->kind == LF_ARG_REAL && slot->is_each) {
+        lf_text_print(out, "LF_INLINE lf_real get_%s(const lf_args *a, int member) ", slot->group);
+        if (present)
+            lf_text_print(out, "{ return (lf_real)lf_scalar(&a->g, %d + member, a->scalar_%s[member]); }\n",
+                          (int)(slot - d->slots), slot->group);
+        else
+            lf_text_print(out, "{ return (void)a, (void)member, 0; }\n");
     } else if (!lf_is_result(p->kind)) {
         lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a) ", type, p->name);
         if (present && p->kind == LF_ARG_REAL)
@@ -206,6 +218,14 @@ static void emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
     lf_text_print(out, "}\n");
 }
 
+static bool has_group(const lf_descriptor *d, const char *group)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (strcmp(d->slots[i].group, group) == 0)
+            return true;
+    return false;
+}
+
 void lf_emit_bindings(lf_text *out, const lf_descriptor *d)
 {
     emit_arguments(out, d);
@@ -213,7 +233,7 @@ void lf_emit_bindings(lf_text *out, const lf_descriptor *d)
         if (!d->slots[i].member)
             emit_accessors(out, d, &d->slots[i], true);
     for (int i = 0; i < d->absent_count; i++)
-        if (!lf_descriptor_slot(d, d->absent[i].parameter.name))
+        if (!has_group(d, d->absent[i].group))
             emit_accessors(out, d, &d->absent[i], false);
     for (int steps = 0; d->pointwise && steps < 2; steps++)
         emit_output_stores(out, d, steps);

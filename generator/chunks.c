@@ -53,7 +53,7 @@ void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
     d->forms[d->variant.form_count++] = (lf_form){roles, d->raw ? 1 : reads_twice ? 3 : 2, LF_TILE};
     /* Fewer sites at a time, with more threads each, fit registers or the cache. Sums would change their
      * bits. */
-    static const lf_form narrow[] = {{32, 4, 8}, {64, 4, 4}, {128, 4, 4}, {128, 4, 8}};
+    static const lf_form narrow[] = {{32, 4, 8}, {128, 4, 8}};
     for (int i = 0; i < LF_COUNT(narrow) && reads_twice && !d->sum_count; i++)
         if (components > CACHED_SITE_COMPONENTS && (i == 0 || chunks >= narrow[i].roles))
             d->forms[d->variant.form_count++] = narrow[i];

@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <latforge/spec.h>
 
-enum { LF_MAX_ABSENT = 8, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 5 };
+enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
 
 typedef struct {
     lf_parameter parameter;

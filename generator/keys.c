@@ -108,6 +108,8 @@ lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error)
             return lf_key_refuse("dims", given, "four even extents, [x, y, z, t]", error);
         dims[mu] = (int)json_integer_value(json_array_get(given, mu));
     }
+    if ((double)dims[0] * dims[1] * dims[2] * dims[3] > (double)LF_MAX_LOCAL_VOLUME)
+        return lf_key_refuse("dims", given, "at most 2^28 sites, which is what one rank holds", error);
     return lf_dims_check(dims, error) ? LF_FAIL(error, LF_ERR_SPEC, "\"dims\": %s", error->message) : LF_OK;
 }
 

@@ -328,6 +328,8 @@ static void add_scalars_and_results(resolver *r)
         lf_parameter *p = &add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present)->parameter;
         p->low = evaluate(r, json_array_get(range, 0), 0);
         p->top = evaluate(r, json_array_get(range, 1), 0);
+        if (present)
+            number_members(r);
     }
     json_array_foreach (json_object_get(r->signature, "results"), i, entry) {
         add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);

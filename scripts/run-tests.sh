@@ -24,6 +24,7 @@ fi
 
 build=$1
 coverage=${2:-pairwise}
+JOBS=${JOBS:-1}
 export LOGS="$build/test-logs"
 export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
 export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
@@ -42,8 +43,10 @@ list_jobs() {
     done
     for source in tests/test_*.c; do
         case $2/${source%.c} in
-        */test_masks) echo "$1 $2/${source%.c} $coverage" ;;
-        */test_matrix | */test_mpi | */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
+        */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
+        */test_masks) for part in $(seq 0 $((JOBS - 1))); do echo "$1 $2/${source%.c} $coverage $part $JOBS"; done ;;
+        */test_ranks) for part in $(seq 0 $((JOBS - 1))); do echo "$1 $2/${source%.c} $part $JOBS"; done ;;
+        */test_matrix | */test_mpi) ;;
         *) echo "$1 $2/${source%.c}" ;;
         esac
     done
@@ -52,7 +55,7 @@ list_jobs() {
 for backend in $backends; do
     list_jobs "$backend" "$build"
     [ "$backend" != host ] || list_jobs host "$build/sanitized"
-done | xargs -L 1 -P "${JOBS:-1}" "$0" --job
+done | xargs -L 1 -P "$JOBS" "$0" --job
 
 cat "$LOGS"/*.log | awk '
     /^(not )?ok.*# SKIP/ { skipped++; next }

@@ -20,21 +20,19 @@ static void expect_all_listed(const lf_lattice *lattice, const lf_variants *list
     }
 }
 
-static void solve(lf_field *gauge, lf_action action, lf_precision inner)
+/* As a GPU would by default. */
+static void solve(lf_field *gauge, lf_action action, int sources, int masses)
 {
     lf_staggered *op;
-    lf_field *b = spinor_field(lf_field_lattice(gauge), .nc = 3),
-             *x = spinor_field(lf_field_lattice(gauge), .nc = 3);
+    lf_field *b = spinor_field(lf_field_lattice(gauge), .count = sources), *one;
+    lf_field *x = spinor_field(lf_field_lattice(gauge), .count = sources * masses);
     expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
                                   &op));
-    expect_ok(lf_spinor_corner_wall(b, 0, 0, 0));
-    expect_ok(
-        lf_staggered_solve(op, &(lf_solve_params){sizeof(lf_solve_params), 0.5, .inner = inner}, x, b, NULL));
-    if (inner == LF_DOUBLE)
-        expect_error(
-            lf_staggered_solve(op, &(lf_solve_params){sizeof(lf_solve_params), 0.5, 1e-30, .inner = inner}, x,
-                               b, NULL),
-            LF_ERR_CONVERGENCE, "stagnated");
+    for (int i = 0; i < sources; i++)
+        expect_ok(lf_field_member_view(b, i, &one) || lf_spinor_point(one, (int[]){i == 1, 0, 0, 0}, 0, i));
+    const lf_solve_params params = {sizeof params, .masses = (double[]){0.05, 0.5}, .mass_count = masses,
+                                    .inner = LF_HALF, .normal = sources == 1 ? LF_FUSED : LF_GATHER};
+    expect_ok(lf_staggered_solve(op, &params, x, b, NULL));
 }
 
 DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
@@ -43,21 +41,11 @@ DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
     lf_field *gauge;
     reopen_context(LF_TUNING_OFF, NULL);
     expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
-    solve(gauge, LF_HISQ, LF_HALF);
+    solve(gauge, LF_HISQ, 3, 1);
+    solve(gauge, LF_ASQTAD, 3, 1);
     expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", NULL));
-    for (int i = 0; i < 9; i++)
-        solve(gauge, (lf_action)(i / 3), (lf_precision)(LF_DOUBLE + i % 3));
-    cplx *not_unitary = values_of(gauge);
-    not_unitary[0] += 0.1;
-    for (int i = 0; i < 4; i++)
-        solve(set_values(gauge, not_unitary), i / 2 ? LF_NAIVE : LF_ASQTAD, i % 2 ? LF_HALF : LF_SINGLE);
-    lf_variants *listed = load("kernelspecs/solve.json", "kernelspecs/solve_others.json");
-    /* This test's own loading and saving. */
-    expect_ok(lf_variants_add_json(listed, "[{\"kernel\": \"copy_links\", \"fields\": {\"in\": {\"order\": "
-                                           "\"milc\", \"site_order\": \"lexicographic\"}}},"
-                                           "{\"kernel\": \"copy_links\", \"fields\": {\"out\": {\"order\": "
-                                           "\"milc\", \"site_order\": \"lexicographic\"}}}]"));
-    expect_all_listed(lf_field_lattice(gauge), listed);
+    solve(gauge, LF_HISQ, 1, 2);
+    expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", "kernelspecs/solve_one.json"));
 }
 
 static void need_nvcc(void)

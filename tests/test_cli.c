@@ -89,7 +89,7 @@ DEFINE_TEST(solve_shows_progress_on_a_terminal)
     expect_true(read(terminal, shown, sizeof shown - 1) > 0);
     close(held_open);
     close(terminal);
-    expect_text(shown, "colour 2 of 3: iteration");
+    expect_text(shown, "iteration 0, residual");
 }
 
 DEFINE_TEST(a_solve_that_falls_short_exits_1_with_its_residual)
@@ -148,7 +148,31 @@ DEFINE_TEST(the_examples_run)
     expect_true(plaquette > 0.5 && plaquette < 0.9);
 }
 
-TEST_MAIN(TEST(help_and_usage), TEST(info_and_kernels_describe_the_program_and_a_file),
-          TEST(check_and_bench_report_each_variant), TEST(solve_gives_a_result_for_each_mass),
-          TEST(solve_shows_progress_on_a_terminal), TEST(a_solve_that_falls_short_exits_1_with_its_residual),
+DEFINE_TEST(bench_times_a_solve_and_checks_it)
+{
+    const char *file = gauge_file(0.4);
+    const json_t *many =
+        json_of(latforge("bench", "--solve", file, "--mass=0.1,0.5", "--rhs=3", "--json"), 0);
+    const json_t *one = json_of(latforge("bench", "--solve", file, "--mass=0.1", "--json"), 0);
+    const json_t *solved = json_of(latforge("solve", file, "--action=hisq", "--mass=0.1", "--probe=0,0,0,0",
+                                            "--no-reunitarise", "--json"),
+                                   0);
+    const json_t *probe =
+        json_array_get(json_array_get(json_object_get(result_of(solved, 0), "probes"), 0), 0);
+    expect_true(json_array_size(json_object_get(many, "overlaps")) == 3 && number_at(many, "seconds") > 0);
+    for (int i = 0; i < 2; i++) {
+        expect_below(number_at(i ? one : many, "residual"), 1e-10);
+        expect_near(json_number_value(json_array_get(json_object_get(i ? one : many, "overlaps"), 0)),
+                    json_number_value(json_array_get(probe, 0)) / 0.2, 1e-8);
+    }
+    expect_exit(latforge("bench", "--solve", file), 2, "bench needs --mass");
+    expect_exit(latforge("bench", "--solve", file, "--mass=1", "--rhs=0"), 2, "--rhs");
+    expect_exit(latforge("bench", two_hops(), "--mass=1"), 2, "needs --solve");
+    expect_exit(latforge("bench"), 2, "SPEC");
+}
+
+TEST_MAIN(TEST(bench_times_a_solve_and_checks_it), TEST(help_and_usage),
+          TEST(info_and_kernels_describe_the_program_and_a_file), TEST(check_and_bench_report_each_variant),
+          TEST(solve_gives_a_result_for_each_mass), TEST(solve_shows_progress_on_a_terminal),
+          TEST(a_solve_that_falls_short_exits_1_with_its_residual),
           TEST(bad_input_exits_2_and_names_the_cause), TEST(the_examples_run))

@@ -118,9 +118,12 @@ DEFINE_TEST(projected_ghosts_agree_under_their_projector)
 {
     lf_field *field =
         spinor_field(divided_lattice(shape, X | Y | Z | T, LF_POLICY_AUTO), .ns = 4, .basis = LF_UKQCD);
-    for (int dagger = 0; dagger < 2; dagger++)
-        expect_below(exchange_error(field, (lf_ghost_params){.depth = 1, .project = true, .dagger = dagger}),
-                     1e-14);
+    const lf_ghost_params plain = {.depth = 1, .project = true};
+    lf_ghosts *first = ghosts_of(fill_by_place(field, 7), plain);
+    expect_ok(lf_ghosts_exchange(first, NULL));
+    expect_below(exchange_error(field, (lf_ghost_params){.depth = 1, .project = true, .dagger = true}),
+                 1e-14);
+    expect_below(ghost_error(first, field, plain, 7, 1), 1e-14);
 }
 
 DEFINE_TEST(faces_take_their_steps_apart_on_their_own_streams)
@@ -193,6 +196,12 @@ DEFINE_TEST(an_extended_field_has_the_sites_around_its_part)
             wide, fill_by_place(field_of(extended, (lf_field_params){.kind = formats[i].kind}), 5)));
         expect_true(same_bits(back, field));
     }
+    /* Other formats are read once, and not rounded again on the way. */
+    lf_field *coarse =
+        fill_by_place(link_field(lattice, .precision = LF_QUARTER, .order = LF_MILC, .anisotropy = 2.5), 1);
+    lf_field *wide = link_field(extended, .nc = 3), *back = link_field(lattice, .nc = 3);
+    expect_ok(lf_field_copy(wide, coarse) || lf_field_copy(back, wide));
+    expect_true(same_bits(back, coarse));
 }
 
 DEFINE_TEST(sums_leave_the_halo_out_and_stencils_use_it)
@@ -265,6 +274,11 @@ DEFINE_TEST(ghosts_are_sent_again_exactly_when_they_may_be_stale)
     lf_ghosts *g = ghosts_of(x, (lf_ghost_params){.parity = LF_EVEN});
     expect_ok(lf_ghosts_exchange(g, NULL));
     expect_true(hop(x, u, false) == 0);
+    for (int lends = 0; lends < 2; lends++) {
+        expect_ok(lf_ghosts_exchange(
+            ghosts_of(x, (lf_ghost_params){.precision = LF_HALF, .lends_rounded = lends}), NULL));
+        expect_true(hop(x, u, false) == !lends);
+    }
     expect_ok(lf_links_reunitarise(u, NULL));
     expect_true(hop(x, u, false) == 2);
     const cplx *right = values_of(x);

@@ -5,7 +5,7 @@
 typedef struct {
     lf_precision precision;
     int reconstruct;
-    bool improved;
+    bool improved, is_fused;
 } format;
 
 /* Extents of 2 are crossed twice by three hops, and those of 8 leave an interior. */
@@ -29,7 +29,18 @@ static lf_field *hop(const format *f, int mask, double *dot)
     expect_ok(
         lf_kernel_run("staggered_dslash", f->improved ? "improved xpay dot" : "xpay dot", LF_BOTH, args));
     expect_true(lf_context_describe(context)->exchanges - before == (mask ? 2 + f->improved : 0));
-    return out;
+    if (!f->is_fused)
+        return out;
+    /* D^+ D of what the hop gave. */
+    lf_field *counts = spinor_field(lattice, .precision = f->precision == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE,
+                                    .order = LF_COUNTS);
+    args[0] = lf_arg_field("out", counts);
+    args[1] = lf_arg_field("in", out);
+    args[2] = lf_arg_real("gain", 400);
+    args[3] = lf_arg_real("largest", 20);
+    args[5] = lf_arg_result("norm", dot);
+    expect_ok(lf_kernel_run("staggered_normal", f->improved ? "improved" : NULL, LF_BOTH, args));
+    return counts;
 }
 
 static void all_masks_give_the_undivided_bits(void **state)
@@ -51,12 +62,13 @@ int main(int argc, char **argv)
     struct CMUnitTest tests[32], *next = tests;
     for (int i = part; i < 32; i += parts) {
         const bool is_sampled = SANITIZED ? i == 18 : i == 0 || i == 9 || i == 18 || i == 29 || i == 15;
-        formats[i] = (format){(lf_precision)(LF_DOUBLE + i / 8), reconstructs[i % 8], i % 8 < 3};
+        formats[i] = (format){(lf_precision)(LF_DOUBLE + i / 8), reconstructs[i % 8], i % 8 < 3,
+                              i == 0 || i == 18 || i == 13};
         snprintf(names[i], sizeof *names, "%d-bit, %d reals%s", 64 >> i / 8, reconstructs[i % 8],
                  i % 8 < 3 ? ", improved" : "");
         if (is_sampled || (argc > 1 && strcmp(argv[1], "full") == 0 && !SANITIZED))
             *next++ = (struct CMUnitTest){names[i], all_masks_give_the_undivided_bits, test_setup,
                                           test_teardown, &formats[i]};
     }
-    return _cmocka_run_group_tests("masks", tests, (size_t)(next - tests), NULL, NULL);
+    return next > tests && _cmocka_run_group_tests("masks", tests, (size_t)(next - tests), NULL, NULL);
 }

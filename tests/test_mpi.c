@@ -2,6 +2,9 @@
 #include "tests/support/support.h"
 
 #include <latforge/mpi.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static int rank;
 static const int shape[4] = {4, 2, 2, 2};
@@ -39,6 +42,7 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
                                                     .count = rank == 1 ? 1 << 30 : 1},
                                  &made),
                  LF_ERR_MEMORY, "rank 1: out of");
+    expect_true(!made);
     expect_error(lf_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
     expect_ok(
         lf_staggered_create(u, &(lf_staggered_params){sizeof(lf_staggered_params), LF_NAIVE, .u0 = 1}, &op));
@@ -57,6 +61,19 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
     expect_error(rank ? lf_field_zero(x) : lf_spinor_noise(x, (lf_distribution)9, 1), LF_ERR_ARGUMENT,
                  "rank 0: ");
     expect_error(rank ? lf_field_zero(x) : lf_field_copy(x, y), LF_ERR_RANKS, "not all in");
+    expect_ok(lf_axpy(1, x, y) || lf_scale(2, y));
+    expect_error(rank ? lf_axpy(1, x, y) : lf_scale(2, y), LF_ERR_RANKS, "its kernels");
+    expect_error(lf_staggered_apply(op, rank, y, x), LF_ERR_RANKS, "arguments");
+    expect_error(lf_staggered_create(
+                     u, &(lf_staggered_params){sizeof(lf_staggered_params), .periodic_time = rank}, &op),
+                 LF_ERR_RANKS, "the action's");
+    lf_kernel *kernel;
+    expect_ok(lf_kernel_from_json(lattice, "{\"kernel\": \"source\"}", &kernel) ||
+              lf_spinor_point(x, (int[4]){0}, 0, 0));
+    expect_error(
+        lf_kernel_configure(kernel, &(lf_launch_config){sizeof(lf_launch_config), .grid = rank ? 7 : -1}),
+        LF_ERR_ARGUMENT, "rank 0: grid");
+    expect_true(lf_kernel_config(kernel, LF_BOTH)->grid == 0);
     expect_usable(lattice);
 }
 
@@ -76,8 +93,11 @@ DEFINE_TEST(a_rank_that_leaves_strands_nobody)
 {
     lf_field *x = spinor_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3);
     double norm;
+    if (rank == 2)
+        expect_error(lf_field_member_view(x, 5, &x), LF_ERR_ARGUMENT, "no member");
     for (int again = 0; again < 2 && rank != 2; again++)
-        expect_error(lf_norm2(x, &norm), LF_ERR_RANKS, "rank 2 has left");
+        expect_error(lf_norm2(x, &norm), LF_ERR_RANKS,
+                     "rank 2 has left the job; its last error was: there is no member");
 }
 
 DEFINE_TEST(a_context_that_fails_on_one_rank_fails_on_all)
@@ -116,9 +136,31 @@ DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
     expect_true(own[1] > 0.3 * own[0] && own[1] < 0.7 * own[0]);
 }
 
+/* As on a disk that fills up. */
+static lf_status write_within(const lf_field *links, const char *path, rlim_t bytes)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max});
+    const lf_status status = lf_gauge_write_milc(links, path);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    return status;
+}
+
+/* As on nodes that share no disk. */
+static lf_status write_in_own_folder(const lf_field *links)
+{
+    char *usual = getcwd(scratch(4096, 1), 4096);
+    expect_true(usual && chdir(temporary("")) == 0);
+    const lf_status status = lf_gauge_write_milc(links, "apart");
+    expect_true(chdir(usual) == 0);
+    return status;
+}
+
 DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
 {
-    const char *together = common_file("with: colon"), *alone = temporary("alone");
+    const char *together = common_file(text("long, with: colon %0200d", 0)), *alone = temporary("alone");
     lf_field *links = fill_by_place(
                  link_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .precision = LF_SINGLE), 4),
              *read;
@@ -127,6 +169,9 @@ DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
     expect_error(lf_gauge_read(context, rank == 2 ? alone : together, NULL, &read, NULL), LF_ERR_INPUT,
                  "rank 2: ");
     expect_error(lf_gauge_write_milc(links, text("%s/no", together)), LF_ERR_OUTPUT, "cannot write");
+    /* Each of these must leave the file as it is. */
+    expect_error(write_within(links, together, 20000), LF_ERR_OUTPUT, "cannot write");
+    expect_error(write_in_own_folder(links), LF_ERR_OUTPUT, "rank 1: ");
     cplx *values = values_of(links);
     values[36] = rank == 2 ? NAN : values[36];
     expect_error(lf_gauge_write_milc(set_values(links, values), together), LF_ERR_NUMERIC, "site 1,0,0,4");

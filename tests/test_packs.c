@@ -24,7 +24,7 @@ static uint64_t fingerprint_with(const char *flags, const char *spec)
 static void expect_same_bits(const char *spec)
 {
     if (test_backend() != LF_BACKEND_HOST)
-        return;
+        skip();
     const char *given = getenv("LATFORGE_CFLAGS"), *flags = text("%s", given ? given : "");
     const uint64_t alone = fingerprint_with(text("%s -U__AVX2__", flags), spec);
     expect_true(fingerprint_with(flags, spec) == alone);
@@ -32,8 +32,7 @@ static void expect_same_bits(const char *spec)
 
 DEFINE_TEST(hops_keep_their_bits)
 {
-    if (SANITIZED)
-        return;
+
     expect_same_bits(
         "{\"kernel\": \"staggered_dslash\", \"precision\": \"half\", \"reconstruct\": 9,"
         "\"divided\": \"xt\", \"options\": {\"improved\": true, \"xpay\": true, \"dot\": true}}");
@@ -46,4 +45,8 @@ DEFINE_TEST(updates_and_sums_keep_their_bits)
                      "\"options\": {\"slices\": true}}");
 }
 
-TEST_MAIN(TEST(hops_keep_their_bits), TEST(updates_and_sums_keep_their_bits))
+int main(void)
+{
+    const struct CMUnitTest tests[] = {TEST(updates_and_sums_keep_their_bits), TEST(hops_keep_their_bits)};
+    return _cmocka_run_group_tests("packs", tests, SANITIZED ? 1 : COUNT(tests), NULL, NULL);
+}

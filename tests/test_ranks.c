@@ -1,4 +1,4 @@
-/* Real ranks, under mpirun. */
+/* test_ranks [PART PARTS]: real ranks, under mpirun. */
 #include "tests/support/support.h"
 
 static const char *seeded_file(int x, int y, int z, int t)
@@ -8,40 +8,39 @@ static const char *seeded_file(int x, int y, int z, int t)
     return path;
 }
 
-/* `choice` is one more option. What may differ from run to run is taken out. */
-static json_t *solve_on(int ranks, const char *file, const char *choice, bool periodic)
+/* `method` and `choice` are options. What may differ from run to run is taken out. */
+static json_t *solve_on(int ranks, const char *file, const char *method, const char *choice)
 {
     json_t *output =
-        json_of(mpirun(ranks, built("bin/latforge"), "solve", file, "--action=hisq", "--mass=0.2",
-                       "--source=point:1,0,3,5", "--probe=0,1,0,0", "--probe=3,3,2,4", "--inner=half",
-                       periodic ? "--time-bc=periodic" : "--json", choice, "--json", "--backend",
-                       test_backend_name()),
+        json_of(mpirun(ranks, built("bin/latforge"), "solve", file, "--action=hisq", "--mass=0.5,0.3",
+                       "--source=point:1,0,3,5", "--probe=0,1,0,0", "--probe=3,3,2,4", "--inner=half", method,
+                       choice, "--json", "--backend", test_backend_name()),
                 0);
     expect_true(number_at(output, "ranks") == ranks);
-    json_object_del(result_of(output, 0), "seconds");
+    for (size_t mass = 0; mass < 2; mass++)
+        json_object_del(result_of(output, mass), "seconds");
     return output;
 }
 
 static void expect_same_results(const json_t *a, const json_t *b, const char *choice)
 {
-    expect(json_equal(result_of(a, 0), result_of(b, 0)) &&
+    expect(json_equal(json_object_get(a, "results"), json_object_get(b, "results")) &&
                number_at(a, "plaquette") == number_at(b, "plaquette"),
            "%s gives other bits", choice);
 }
 
-DEFINE_TEST(a_solve_gives_the_same_bits_on_every_grid)
+typedef struct {
+    int ranks;
+    const char *choice;
+} division;
+
+static void a_solve_gives_the_bits_of_one_rank(void **state)
 {
-    static const struct {
-        int ranks;
-        const char *choice;
-    } jobs[] = {{4, "--grid=2,1,1,2"},  {3, "--policy=zero-copy"},   {2, "--grid=1,1,1,2"},
-                {2, "--grid=2,1,1,1"},  {2, "--grid=1,2,1,1"},       {2, "--grid=1,1,2,1"},
-                {2, "--policy=staged"}, {2, "--self-exchange=xyzt"}, {3, "--grid=1,1,1,3"},
-                {4, "--grid=1,2,2,1"},  {4, "--grid=1,1,4,1"},       {4, "--json"}};
-    const char *file = seeded_file(4, 4, 8, 12);
-    const json_t *alone = solve_on(1, file, "--json", false);
-    for (size_t i = 0; i < (SANITIZED ? 1 : COUNT(jobs)); i++)
-        expect_same_results(alone, solve_on(jobs[i].ranks, file, jobs[i].choice, false), jobs[i].choice);
+    const division *job = *state;
+    const char *file = seeded_file(4, 4, 8, 12),
+               *form = job->ranks == 2 ? "--normal=gather" : "--normal=fused";
+    expect_same_results(solve_on(1, file, form, "--json"), solve_on(job->ranks, file, form, job->choice),
+                        job->choice);
 }
 
 DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
@@ -49,8 +48,9 @@ DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
     const char *file = seeded_file(6, 6, 6, 6);
     const json_t *results[2];
     for (int periodic = 0; periodic < 2; periodic++) {
-        results[periodic] = solve_on(1, file, "--json", periodic);
-        expect_same_results(results[periodic], solve_on(3, file, "--grid=1,1,1,3", periodic), "1,1,1,3");
+        const char *boundary = periodic ? "--time-bc=periodic" : "--time-bc=antiperiodic";
+        results[periodic] = solve_on(1, file, boundary, "--json");
+        expect_same_results(results[periodic], solve_on(3, file, boundary, "--grid=1,1,1,3"), "1,1,1,3");
     }
     expect_true(!json_equal(result_of(results[0], 0), result_of(results[1], 0)));
 }
@@ -86,6 +86,8 @@ DEFINE_TEST(a_bad_grid_is_refused_once_with_grids_that_would_do)
                 "no grid of 5 ranks would do; for 4 ranks use");
     expect_exit(latforge("info", file, "--grid=1,1,1,2"), 2, "has 2 ranks, but the job has 1");
     expect_exit(latforge("info", file, "--self-exchange=tw"), 2, "xyzt");
+    expect_exit(run("PMI_SIZE=4", "ASAN_OPTIONS=detect_leaks=0", program, "info", file, "--backend=host"), 1,
+                "each would do the whole job");
 }
 
 DEFINE_TEST(kernels_match_their_references_on_several_ranks)
@@ -113,15 +115,28 @@ DEFINE_TEST(the_library_works_inside_an_mpi_program)
     expect_exit(mpirun(3, built("tests/test_mpi")), 0, "");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    /* The sanitizers take the first three, which reach all of comm/. */
-    const struct CMUnitTest tests[] = {TEST(ghosts_travel_between_ranks),
-                                       TEST(the_library_works_inside_an_mpi_program),
-                                       TEST(a_solve_gives_the_same_bits_on_every_grid),
-                                       TEST(three_hops_cross_parts_that_are_two_sites_thick),
-                                       TEST(a_kernel_is_compiled_and_tuned_once_a_job),
-                                       TEST(a_bad_grid_is_refused_once_with_grids_that_would_do),
-                                       TEST(kernels_match_their_references_on_several_ranks)};
-    return _cmocka_run_group_tests("ranks", tests, SANITIZED ? 3 : COUNT(tests), NULL, NULL);
+    static division jobs[] = {{4, "--grid=2,1,1,2"},  {3, "--policy=zero-copy"},   {2, "--grid=1,1,1,2"},
+                              {2, "--grid=2,1,1,1"},  {2, "--grid=1,2,1,1"},       {2, "--grid=1,1,2,1"},
+                              {2, "--policy=staged"}, {2, "--self-exchange=xyzt"}, {3, "--grid=1,1,1,3"},
+                              {4, "--grid=1,2,2,1"},  {4, "--grid=1,1,4,1"},       {4, "--json"}};
+    const struct CMUnitTest others[] = {TEST(ghosts_travel_between_ranks),
+                                        TEST(the_library_works_inside_an_mpi_program),
+                                        TEST(three_hops_cross_parts_that_are_two_sites_thick),
+                                        TEST(a_kernel_is_compiled_and_tuned_once_a_job),
+                                        TEST(a_bad_grid_is_refused_once_with_grids_that_would_do),
+                                        TEST(kernels_match_their_references_on_several_ranks)};
+    const size_t part = argc > 2 ? strtoul(argv[1], NULL, 10) : 0,
+                 parts = argc > 2 ? strtoul(argv[2], NULL, 10) : 1;
+    struct CMUnitTest tests[COUNT(others) + COUNT(jobs)], *next = tests;
+    for (size_t i = part; i < COUNT(tests); i += parts) {
+        division *job = i < COUNT(others) ? NULL : &jobs[i - COUNT(others)];
+        /* The sanitizers take the first two, which reach all of comm/. */
+        if (!SANITIZED || i < 2)
+            *next++ = job ? (struct CMUnitTest){job->choice, a_solve_gives_the_bits_of_one_rank, test_setup,
+                                                test_teardown, job}
+                          : others[i];
+    }
+    return next > tests && _cmocka_run_group_tests("ranks", tests, (size_t)(next - tests), NULL, NULL);
 }

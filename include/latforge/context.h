@@ -1,7 +1,7 @@
 /* A context owns a device and every object made from it. Use one from a single thread at a time.
  *
  * With several ranks, a call that makes, reads or writes the values of a field is collective: all ranks make
- * it, in the same order, and all get the same status and message. docs/ranks.md has the rules. */
+ * it, in the same order, and all get the same status. docs/ranks.md has the rules. */
 #ifndef LATFORGE_CONTEXT_H
 #define LATFORGE_CONTEXT_H
 

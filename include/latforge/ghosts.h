@@ -26,11 +26,14 @@ typedef struct {
     /* For ns 4, send half: a ghost then equals its site only under 1 - gamma_mu above and 1 + gamma_mu below,
      * or the other way round with `dagger`. */
     bool project, dagger;
+    /* Lets launches read ghosts that travelled in a lower precision. Their results then depend on the grid.
+     */
+    bool lends_rounded;
 } lf_ghost_params;
 
-/* Allocates the ghosts of one field on the device, and their buffers, once. Collective. A launch that needs
- * ghosts of this depth uses them as they are, unless they are projected or the field may have been written
- * since it was packed. */
+/* Allocates the ghosts of one field on the device, and their buffers, once. Collective. Handles with the same
+ * depth, corners and format on the way share their ghosts. So does a launch that needs just those, which then
+ * sends them only if the field may have been written since it was packed. */
 LF_API lf_status lf_ghosts_create(lf_field *field, const lf_ghost_params *params, lf_ghosts **ghosts);
 LF_API void lf_ghosts_destroy(lf_ghosts *ghosts);
 
@@ -52,7 +55,7 @@ LF_API lf_status lf_ghosts_unpack(lf_ghosts *ghosts, int faces, lf_stream *strea
 LF_API lf_status lf_ghosts_exchange(lf_ghosts *ghosts, lf_stream *stream);
 
 /* The reverse: writes the ghosts of `faces` over the sites that they are copies of. Where copies of a site
- * differ the last face wins. Collective. */
+ * differ the last face wins, and among one face's corners any of them. Collective. */
 LF_API lf_status lf_ghosts_inject(lf_ghosts *ghosts, int faces, lf_stream *stream);
 
 /* The ghosts as a native field on a lattice of their own, to save, load or pass to kernels. It belongs to

@@ -64,7 +64,7 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
     device->has_own_memory = true;
     int version = 0;
     LF_TRY(CALL(device, cuDriverGetVersion, &version));
-    s->can_chain = device->arch >= 90 && version >= 12030 && !getenv("X_NOCHAIN");
+    s->can_chain = device->arch >= 90 && version >= 12030;
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 

@@ -1,5 +1,5 @@
 /* Copies to and from extended lattices. Stored numbers move as they are, between native fields of one format;
- * any other goes by way of such a field. */
+ * any other goes by way of two such fields. */
 #include "generator/storage.h"
 #include "runtime/comm/channel.h"
 
@@ -55,14 +55,13 @@ static lf_status move_members(lf_field *to, const lf_field *from)
     return LF_OK;
 }
 
-/* A native field on `lattice` in the precision of `model`, on the parities that are copied. */
+/* Plain double holds what any format does, so the copy rounds only once. */
 static lf_status make_go_between(lf_lattice *lattice, const lf_field *model, lf_parity parity,
                                  lf_field **field)
 {
-    lf_field_params params = lf_flat_field(lattice, &model->params, NULL, 0).params;
-    params.count = model->params.count;
-    params.parity = parity;
-    params.order = LF_NATIVE;
+    const lf_field_params *m = &model->params;
+    const lf_field_params params = {sizeof params,     m->kind,          m->nc, m->ns, parity,
+                                    .basis = m->basis, .count = m->count};
     return lf_field_create(lattice, &params, field);
 }
 

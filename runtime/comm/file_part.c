@@ -10,13 +10,19 @@ static size_t bytes_of(const lf_file_part *part)
     return part->site_bytes * (size_t)part->lattice->part.sites;
 }
 
-static lf_status transfer(const lf_file_part *part, bool writes)
+/* Open MPI overruns a buffer on a long path, and ROMIO takes a colon for a file system's name. Those go by
+ * way of the open `descriptor`; others by name, from which MPI may learn how to lock. */
+static lf_status transfer(lf_file_part part, int descriptor, bool writes)
 {
-    lf_context *context = part->lattice->context;
+    lf_context *context = part.lattice->context;
     lf_network *network = lf_job_network(context);
-    LF_TRY(lf_job_meet(context, (lf_subject){"the file's layout", (uint64_t)part->offset + part->site_bytes},
-                       NULL));
-    if (lf_job_check(context, network->transfer_file(network, part, writes)))
+    char alias[32];
+    uint64_t is_awkward = strlen(part.path) > 160 || strchr(part.path, ':');
+    snprintf(alias, sizeof alias, "/proc/self/fd/%d", descriptor);
+    LF_TRY(lf_job_meet(context, (lf_subject){"the file's layout", (uint64_t)part.offset + part.site_bytes},
+                       &is_awkward));
+    part.path = is_awkward ? alias : part.path;
+    if (lf_job_check(context, network->transfer_file(network, &part, writes)))
         return LF_FAIL(&context->error, writes ? LF_ERR_OUTPUT : LF_ERR_INPUT, "cannot %s: %s",
                        writes ? "write" : "read", context->error.message);
     return lf_job_meet(context, (lf_subject){"the file", 0}, NULL);
@@ -26,7 +32,7 @@ lf_status lf_file_part_read(const lf_file_part *part, int descriptor)
 {
     lf_context *context = part->lattice->context;
     if (context->job)
-        return transfer(part, false);
+        return transfer(*part, descriptor, false);
     for (size_t done = 0; done < bytes_of(part);) {
         const ssize_t got =
             pread(descriptor, (char *)part->sites + done, bytes_of(part) - done, part->offset + (off_t)done);
@@ -43,6 +49,40 @@ static lf_status cannot_write(lf_context *context)
     return LF_FAIL(&context->error, LF_ERR_OUTPUT, "cannot write: %s", strerror(errno));
 }
 
+/* MPI may report success after a short write, as on a full disk. */
+static lf_status read_back(const lf_file_part *part, int descriptor)
+{
+    const lf_lattice *lattice = part->lattice;
+    const size_t row_bytes = part->site_bytes * (size_t)lattice->part.extent[0];
+    char piece[1 << 14];
+    for (size_t done = 0, length; done < bytes_of(part); done += length) {
+        const size_t within = done % row_bytes;
+        const int64_t site =
+            lf_lattice_locate(lattice, (int64_t)((done - within) / part->site_bytes), (int[4]){0});
+        length = row_bytes - within < sizeof piece ? row_bytes - within : sizeof piece;
+        if (pread(descriptor, piece, length,
+                  part->offset + site * (int64_t)part->site_bytes + (int64_t)within) != (ssize_t)length ||
+            memcmp(piece, (const char *)part->sites + done, length) != 0)
+            return LF_FAIL(&lattice->context->error, LF_ERR_OUTPUT,
+                           "cannot write: the file does not read back as written; the disk may be full");
+    }
+    return lf_job_meet(lattice->context, (lf_subject){"the file that they wrote", 0}, NULL);
+}
+
+/* MPI may hang if only some ranks can open a file, so each tries first. */
+static lf_status write_together(lf_file_part part, const char *path)
+{
+    const int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return cannot_write(part.lattice->context);
+    part.path = path;
+    lf_status status = transfer(part, descriptor, true);
+    if (!status)
+        status = read_back(&part, descriptor);
+    close(descriptor);
+    return status;
+}
+
 static lf_status fill_draft(const lf_file_part *part, const void *header, const lf_draft *draft)
 {
     lf_context *context = part->lattice->context;
@@ -57,10 +97,8 @@ static lf_status fill_draft(const lf_file_part *part, const void *header, const 
     lf_status status = lf_text_check(&name, &context->error);
     if (!status)
         status = lf_job_broadcast(context, &name, 0);
-    lf_file_part drafted = *part;
-    drafted.path = name.data;
     if (!status)
-        status = transfer(&drafted, true);
+        status = write_together(*part, name.data);
     lf_text_free(&name);
     return status;
 }

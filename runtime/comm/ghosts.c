@@ -51,6 +51,8 @@ static lf_status complete_params(const lf_field *field, lf_ghost_params *p)
         return LF_REFUSE(context, "the ghosts' parity must be one that the field has, and both for links");
     if (p->precision < f->precision || p->precision > (f->kind == LF_LINKS ? f->precision : LF_QUARTER))
         return LF_REFUSE(context, "ghosts travel in their field's precision, or for spinors a lower one");
+    if (p->project && p->lends_rounded)
+        return LF_REFUSE(context, "projected ghosts cannot be lent to launches");
     if (p->project ? f->ns != 4 || p->corners : p->dagger)
         return LF_REFUSE(context, "\"project\" needs ns 4 and no corners, and \"dagger\" needs \"project\"");
     return LF_OK;
@@ -66,7 +68,7 @@ static lf_status set_up(lf_ghosts *g, const lf_ghost_params *p)
                           p->project, p->dagger};
     const lf_routes *routes;
     LF_TRY(lf_routes_get(lattice, &key, &routes));
-    LF_TRY(lf_zone_get(&g->source, &key.halo, &g->zone));
+    LF_TRY(lf_zone_get(&g->source, &key.halo, p->lends_rounded ? (lf_wire){0} : wire, &g->zone));
     g->zone->handles++;
     lattice->exchanges->handles++;
     LF_TRY(lf_channel_open_best(routes, ends_of(g), wire, p->policy, &g->channel));
@@ -146,7 +148,7 @@ static lf_status unpack(lf_channel *channel, int faces, void *stream, lf_ghosts 
     g->unpacked |= faces;
     g->own_writes = own->writes;
     g->as_field.params.scale = g->zone->ghosts.params.scale = g->source.block->scale;
-    bool is_whole = !channel->wire.project;
+    bool is_whole = true;
     for (const lf_route *r = NULL; (r = lf_channel_next(channel, LF_ALL_FACES, r));)
         is_whole &= (g->unpacked >> r->face & 1) && g->packed_at[r->face] == g->source.block->writes;
     if (is_whole)

@@ -16,6 +16,7 @@ typedef struct lf_job {
     failure deferred;
     bool has_ended; /* a rank has left, so there are no more meetings; `shared` says so for good */
     int serial;
+    uint64_t notes;
 } lf_job;
 
 /* A rank is sent as its complement, so that the maximum is the lowest; and a subject both ways, so that any
@@ -59,6 +60,12 @@ lf_status lf_job_check(lf_context *context, int code)
     return code ? LF_ERR_RANKS : LF_OK;
 }
 
+void lf_job_note(lf_context *context, const void *bytes, size_t count)
+{
+    if (context->job)
+        context->job->notes = 1000003 * context->job->notes + lf_subject_of(NULL, bytes, count).hash;
+}
+
 int lf_job_next_serial(lf_context *context)
 {
     return context->job ? context->job->serial++ : 0;
@@ -76,6 +83,16 @@ static lf_status hear_failure(lf_context *context, failure own, int rank)
     if (differs.top)
         return LF_FAIL(&context->error, own.status, "rank %d: %s", rank, own.error.message);
     return LF_FAIL(&context->error, own.status, "%s", own.error.message);
+}
+
+/* A rank usually leaves early because one of its local calls failed. */
+static lf_status hear_farewell(lf_context *context, int rank)
+{
+    lf_network *network = context->job->network;
+    lf_error last = context->error;
+    LF_TRY(lf_job_check(context, network->broadcast(network, &last, sizeof last, rank)));
+    return LF_FAIL(&context->error, LF_ERR_RANKS, "rank %d has left the job%s%s", rank,
+                   *last.message ? "; its last error was: " : "", last.message);
 }
 
 static lf_status hold(lf_context *context, lf_subject subject, lf_status status, lf_tally seats[SEATS])
@@ -98,7 +115,7 @@ static lf_status hold(lf_context *context, lf_subject subject, lf_status status,
         return hear_failure(context, own, (int)~seats[FAILED].top);
     }
     if (job->has_ended)
-        return LF_FAIL(&context->error, LF_ERR_RANKS, "rank %d has left the job", (int)~seats[LEFT].top);
+        return hear_farewell(context, (int)~seats[LEFT].top);
     if (seats[SUBJECT].top != ~seats[NOT_SUBJECT].top)
         return LF_FAIL(&context->error, LF_ERR_RANKS, "the ranks are not all in %s, or they differ in %s",
                        call, subject.name);
@@ -183,13 +200,15 @@ bool lf_job_enter(lf_context *context, const char *call)
     if (!context || !context->job || context->job->call)
         return false;
     context->job->call = call;
+    context->job->notes = 0;
     return true;
 }
 
 lf_status lf_job_exit(lf_context *context, lf_status status)
 {
     lf_job *job = context->job;
-    status = meet(context, (lf_subject){"its arguments", 0}, status, (lf_tally[SEATS]){0});
+    status =
+        meet(context, (lf_subject){"its kernels or arguments", job->notes}, status, (lf_tally[SEATS]){0});
     job->call = NULL;
     if (!job->has_ended)
         job->shared.status = LF_OK;

@@ -230,6 +230,11 @@ lf_status lf_network_open(const void *communicator, bool can_join, lf_network **
     if (given == MPI_COMM_NULL || MPI_Comm_test_inter(given, &joins_groups) || joins_groups)
         return LF_FAIL(error, LF_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL or an intercommunicator");
     MPI_Comm_size(given, &ranks);
+    if (ranks == 1 && !communicator && lf_launched_ranks() > 1)
+        return LF_FAIL(error, LF_ERR_RANKS,
+                       "%d ranks were started, but MPI sees one, so each would do the whole job; use the "
+                       "launcher of the MPI that latforge was built with",
+                       lf_launched_ranks());
     if (ranks == 1)
         return LF_OK;
     mpi_network *m = calloc(1, sizeof *m);

@@ -28,7 +28,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
         lf_parameter_parity(p, call->parity), false};
     const lf_routes *routes;
     LF_TRY(lf_routes_get(kernel->lattice, &key, &routes));
-    LF_TRY(lf_zone_get(field, &key.halo, &n->zone));
+    LF_TRY(lf_zone_get(field, &key.halo, (lf_wire){0}, &n->zone));
     if (n->zone->busy_handles)
         return LF_FAIL(
             &kernel->lattice->context->error, LF_ERR_STATE,

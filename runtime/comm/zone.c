@@ -1,14 +1,13 @@
 #include "runtime/comm/zone.h"
 
-#include "runtime/comm/channel.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-static bool serves(const lf_zone *zone, const lf_field *field, const lf_halo *halo)
+static bool serves(const lf_zone *zone, const lf_field *field, const lf_halo *halo, lf_wire wire)
 {
-    return zone->source.block == field->block && zone->source.arrays[0] == field->arrays[0] &&
-           memcmp(&zone->halo, halo, sizeof *halo) == 0;
+    return zone->wire.precision == wire.precision && zone->wire.project == wire.project &&
+           zone->wire.dagger == wire.dagger && zone->source.block == field->block &&
+           zone->source.arrays[0] == field->arrays[0] && memcmp(&zone->halo, halo, sizeof *halo) == 0;
 }
 
 static lf_status allocate(lf_zone *zone)
@@ -24,17 +23,17 @@ static lf_status allocate(lf_zone *zone)
     return LF_DEVICE(context, wait, context->stream);
 }
 
-lf_status lf_zone_get(const lf_field *field, const lf_halo *halo, lf_zone **zone)
+lf_status lf_zone_get(const lf_field *field, const lf_halo *halo, lf_wire wire, lf_zone **zone)
 {
     lf_context *context = field->owned.context;
     for (*zone = context->zones; *zone; *zone = (*zone)->next)
-        if (serves(*zone, field, halo))
+        if (serves(*zone, field, halo, wire))
             return LF_OK;
     LF_TRY(lf_halo_check(context, halo));
     lf_zone *made = malloc(sizeof *made);
     if (!made)
         return LF_NO_MEMORY(&context->error);
-    *made = (lf_zone){.next = context->zones, .source = *field, .halo = *halo};
+    *made = (lf_zone){.next = context->zones, .source = *field, .halo = *halo, .wire = wire};
     context->zones = made;
     const lf_status status = allocate(made);
     if (status)

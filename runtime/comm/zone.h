@@ -2,12 +2,13 @@
 #ifndef LF_COMM_ZONE_H
 #define LF_COMM_ZONE_H
 
-#include "runtime/comm/routes.h"
+#include "runtime/comm/channel.h"
 
 typedef struct lf_zone {
     struct lf_zone *next; /* in the context */
     lf_field source;      /* borrowed, and the zone goes when its block does */
     lf_halo halo;
+    lf_wire wire;     /* launches use the zone that has none */
     lf_field ghosts;  /* flat, with a block of its own */
     int handles;      /* lf_ghosts that use it */
     int busy_handles; /* and those of them that are between packing and unpacking */
@@ -19,7 +20,7 @@ typedef struct lf_zone {
 } lf_zone;
 
 /* Made on first use. Local. */
-lf_status lf_zone_get(const lf_field *field, const lf_halo *halo, lf_zone **zone);
+lf_status lf_zone_get(const lf_field *field, const lf_halo *halo, lf_wire wire, lf_zone **zone);
 void lf_zone_free(lf_zone *zone);
 
 bool lf_zone_is_fresh(const lf_zone *zone, lf_parity parity);

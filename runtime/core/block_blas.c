@@ -115,12 +115,16 @@ static lf_status run_tiles(const block *b)
     return LF_OK;
 }
 
+static lf_context *context_of(lf_field *const *x, int x_count, lf_field *const *y, int y_count)
+{
+    return lf_field_context(x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL);
+}
+
 static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *const *y, int y_count)
 {
-    const lf_field *any = x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL;
-    LF_NEED_HANDLE(any);
-    b.context = any->owned.context;
-    LF_COLLECTIVE(b.context, run_block(b, x, x_count, y, y_count));
+    b.context = context_of(x, x_count, y, y_count);
+    LF_NEED_HANDLE(b.context);
+
     LF_NEED(b.context, x);
     LF_NEED(b.context, y);
     if (!b.a && !b.dots)
@@ -140,10 +144,12 @@ static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *c
 lf_status lf_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
                          int y_count)
 {
+    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_block_caxpy(a, x, x_count, y, y_count));
     return run_block((block){.a = a}, x, x_count, y, y_count);
 }
 
 lf_status lf_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y, int y_count)
 {
+    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_block_dot(dots, x, x_count, y, y_count));
     return run_block((block){.dots = dots}, x, x_count, y, y_count);
 }

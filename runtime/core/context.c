@@ -234,3 +234,12 @@ void lf_owned_destroy(void *object)
     owned->newer->older = owned->older;
     free(owned);
 }
+
+lf_status lf_owned_keep(lf_context *context, lf_status status, void *object)
+{
+    if (!status)
+        status = lf_job_meet(context, (lf_subject){"what they are making", 0}, NULL);
+    if (status)
+        lf_owned_destroy(object);
+    return status;
+}

@@ -88,6 +88,8 @@ lf_status lf_lattice_intern(lf_context *context, const lf_shape *shape, lf_latti
 lf_status lf_lattice_outline(lf_context *context, const lf_lattice_params *params, int ranks,
                              lf_lattice *outline);
 void lf_lattices_free(lf_context *context);
+/* The position and the number, on the whole lattice, of one of this rank's own sites. */
+int64_t lf_lattice_locate(const lf_lattice *lattice, int64_t site, int at[4]);
 /* Refuses an extended lattice, naming the calling function. */
 lf_status lf_lattice_expect_plain(const lf_lattice *lattice, const char *caller);
 
@@ -109,6 +111,8 @@ void lf_context_remember(lf_context *context, const char *kind, const lf_text *k
 /* A zeroed object of `size` bytes that starts with an lf_owned, or NULL with the message set. */
 void *lf_owned_create(lf_context *context, size_t size, void (*finish)(lf_owned *));
 void lf_owned_destroy(void *object);
+/* Ends the making of an object, which may be NULL: destroys it unless this rank and all others succeeded. */
+lf_status lf_owned_keep(lf_context *context, lf_status status, void *object);
 
 /* The backend's handle for a stream of this context, NULL being its own. */
 lf_status lf_stream_handle(lf_context *context, const lf_stream *stream, void **handle);

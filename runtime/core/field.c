@@ -88,6 +88,13 @@ static lf_status adopt(const lf_field *borrowed, lf_field **field)
     return LF_OK;
 }
 
+static lf_status keep(lf_context *context, lf_status status, lf_field **field)
+{
+    status = lf_owned_keep(context, status, *field);
+    *field = status ? NULL : *field;
+    return status;
+}
+
 static lf_status fill_block(lf_context *context, const lf_block *block, lf_contents contents)
 {
     const int byte = contents == LF_POISONED ? 0xff : 0;
@@ -117,7 +124,7 @@ lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf
     if (!status)
         status = adopt(&f, field);
     lf_block_release(context, f.block);
-    return status;
+    return keep(context, status, field);
 }
 
 lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
@@ -147,12 +154,7 @@ lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf
     if (from->params.parity != LF_BOTH && p.parity != LF_BOTH && p.site_order == LF_LEXICOGRAPHIC)
         p.site_order = LF_EVEN_ODD;
     LF_TRY(lf_field_create(from->lattice, &p, field));
-    const lf_status status = lf_field_copy(*field, from);
-    if (status) {
-        lf_field_destroy(*field);
-        *field = NULL;
-    }
-    return status;
+    return keep(from->owned.context, lf_field_copy(*field, from), field);
 }
 
 lf_status lf_field_bytes(lf_lattice *lattice, const lf_field_params *params, size_t *bytes)
@@ -199,7 +201,7 @@ lf_status lf_field_wrap(lf_lattice *lattice, const lf_field_params *params, void
     LF_TRY(lf_block_foreign(lattice->context, &f.block));
     const lf_status status = adopt(&f, field);
     lf_block_release(lattice->context, f.block);
-    return status;
+    return keep(lattice->context, status, field);
 }
 
 lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **view)

@@ -52,6 +52,7 @@ static lf_status open_cpu_context(lf_context *context)
         return status;
     }
     context->cpu->job = context->job;
+    context->cpu->device.processors = context->cpu->device.host_threads = context->device.host_threads;
     context->cpu->info.rank = context->info.rank;
     context->cpu->info.ranks = context->info.ranks;
     return LF_OK;
@@ -125,7 +126,7 @@ static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_pari
 
 lf_status lf_field_copy(lf_field *to, const lf_field *from)
 {
-    LF_COLLECTIVE(lf_field_context(to), lf_field_copy(to, from));
+    LF_COLLECTIVE(lf_field_context(to ? to : from), lf_field_copy(to, from));
     LF_NEED_HANDLE(to);
     LF_NEED(to->owned.context, from);
     LF_TRY(check_shapes(to, from));

@@ -32,6 +32,9 @@ typedef struct {
 } lf_subject;
 lf_subject lf_subject_of(const char *name, const void *bytes, size_t count);
 
+/* Adds to what the ranks compare at the end of the call, which costs no meeting. */
+void lf_job_note(lf_context *context, const void *bytes, size_t count);
+
 /* `flags` may be NULL. It becomes the OR of all ranks'. */
 lf_status lf_job_meet(lf_context *context, lf_subject subject, uint64_t *flags);
 /* Replaces each other rank's text by that of `root`. */

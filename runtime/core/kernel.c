@@ -169,7 +169,11 @@ static lf_status launch(lf_kernel *kernel, lf_parity parity, void *queue, lf_ste
                         const lf_arg *args)
 {
     lf_call call;
+    lf_context *context = kernel->lattice->context;
     LF_TRY(bind(&call, kernel, parity, args));
+    lf_job_note(context, kernel->asked.variant.name, strlen(kernel->asked.variant.name));
+    lf_job_note(context, &call.parity, sizeof call.parity);
+    lf_job_note(context, &kernel->lattice->shape, sizeof kernel->lattice->shape);
     if (kernel->compiled.variant.divided)
         LF_TRY(lf_ghosts_bind(kernel, &call));
     lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
@@ -244,8 +248,10 @@ lf_status lf_kernel_configure(lf_kernel *kernel, const lf_launch_config *config)
     LF_COLLECTIVE(kernel->lattice->context, lf_kernel_configure(kernel, config));
     lf_launch_config given;
     LF_TRY(lf_params_import(kernel->lattice->context, &given, sizeof given, config, "lf_launch_config"));
-    LF_TRY(lf_plan_make(kernel, given, &kernel->plans[0]));
-    kernel->plans[1] = kernel->plans[0];
+    lf_plan plan;
+    LF_TRY(lf_plan_make(kernel, given, &plan));
+    LF_TRY(lf_job_meet(kernel->lattice->context, (lf_subject){"the kernel that they configure", 0}, NULL));
+    kernel->plans[0] = kernel->plans[1] = plan;
     return LF_OK;
 }
 

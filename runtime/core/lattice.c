@@ -165,3 +165,11 @@ lf_status lf_lattice_find(const lf_lattice *lattice, const int position[4], int 
     }
     return LF_OK;
 }
+
+int64_t lf_lattice_locate(const lf_lattice *lattice, int64_t site, int at[4])
+{
+    const int *d = lattice->shape.dims;
+    for (int mu = 0; mu < 4; site /= lattice->part.extent[mu++])
+        at[mu] = lattice->part.origin[mu] + (int)(site % lattice->part.extent[mu]);
+    return at[0] + d[0] * (at[1] + d[1] * (at[2] + (int64_t)d[2] * at[3]));
+}

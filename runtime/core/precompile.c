@@ -3,7 +3,6 @@
 #include "runtime/core/kernel.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d,
                               lf_compile_job *jobs)
@@ -46,8 +45,12 @@ lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant,
     lf_descriptor d;
     lf_nvrtc *nvrtc;
     LF_TRY(lf_params_import(context, &params, sizeof params, lattice, "lf_lattice_params"));
-    if (variant->dims[0])
-        memcpy(params.dims, variant->dims, sizeof params.dims);
+    /* A spec's extents are a rank's own, so of the grid only the divided axes matter. */
+    for (int mu = 0; variant->dims[0] && mu < 4; mu++) {
+        params.dims[mu] = variant->dims[mu];
+        params.division.self_exchange |= variant->divided | (params.division.grid[mu] > 1) << mu;
+        params.division.grid[mu] = 1;
+    }
     LF_TRY(lf_lattice_outline(context, &params, 0, &outline));
     LF_TRY(lf_descriptor_specialise(&d, lf_descriptor_of(variant), &outline, true));
     LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));

@@ -50,15 +50,6 @@ static size_t word_count(const lf_lattice *lattice)
     return SITE_WORDS * (size_t)lattice->part.sites;
 }
 
-/* Returns the number on the whole lattice of one of this rank's sites. */
-static int64_t locate(const lf_lattice *lattice, int64_t site, int at[4])
-{
-    const int *d = lattice->shape.dims;
-    for (int mu = 0; mu < 4; site /= lattice->part.extent[mu++])
-        at[mu] = lattice->part.origin[mu] + (int)(site % lattice->part.extent[mu]);
-    return at[0] + d[0] * (at[1] + d[1] * (at[2] + (int64_t)d[2] * at[3]));
-}
-
 /* The XOR of the file's word i rotated left by i mod `period`. Words that share a rotation are combined
  * first. */
 static uint32_t checksum(const lf_lattice *lattice, const uint32_t *words, size_t period)
@@ -66,7 +57,7 @@ static uint32_t checksum(const lf_lattice *lattice, const uint32_t *words, size_
     uint32_t lanes[32] = {0}, sum = 0;
     const int row = lattice->part.extent[0];
     for (int64_t site = 0; site < lattice->part.sites; site += row) {
-        size_t lane = (size_t)locate(lattice, site, (int[4]){0}) * SITE_WORDS % period;
+        size_t lane = (size_t)lf_lattice_locate(lattice, site, (int[4]){0}) * SITE_WORDS % period;
         for (size_t left = (size_t)row * SITE_WORDS; left; lane = 0) {
             const size_t length = left < period - lane ? left : period - lane;
             for (size_t i = 0; i < length; i++)
@@ -175,7 +166,7 @@ static lf_status verify_finite(const lf_lattice *lattice, const uint32_t *words,
     if (i == count)
         return LF_OK;
     int at[4];
-    locate(lattice, (int64_t)(i / SITE_WORDS), at);
+    lf_lattice_locate(lattice, (int64_t)(i / SITE_WORDS), at);
     return LF_FAIL(&lattice->context->error, failure, "the %c link at site %d,%d,%d,%d holds NaN or infinity",
                    "xyzt"[i / LINK_WORDS % 4], at[0], at[1], at[2], at[3]);
 }
@@ -238,6 +229,8 @@ lf_status lf_gauge_read(lf_context *context, const char *path, const lf_read_par
         lf_error_set(&context->error, "%s: %s", path, context->error.message);
     else
         status = make_field(&r, links);
+    status = lf_owned_keep(context, status, *links);
+    *links = status ? NULL : *links;
     if (!status)
         lf_params_export(report, &r.report);
     if (r.file)

@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The true residual is measured once the iterated one has fallen by this factor from its peak. */
-static const double update_ratio = 0.1;
-
 /* That many updates that disappoint, with the true residual never halved between them, are stagnation. The
  * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
 enum { MAX_STALLS = 6, MAX_HEAVY_QUARK_STALLS = 40 };
+
+/* An operator that is too coarse may never let the residual fall, so this many iterations force an update. */
+enum { MAX_UNCHECKED_ITERATIONS = 1000 };
 
 typedef struct {
     lf_cg_engine engine;
@@ -21,13 +21,15 @@ static bool meets_tolerance(const solver *v, const lf_cg_system *s)
     return s->report->residual <= v->params->tolerance;
 }
 
-/* Once only the heavy-quark residual is left, the true L2 one is rounding noise near the source, and CG goes
- * as far between updates as its precision allows. */
+/* The true residual is measured once the iterated one has fallen by some factor from its peak. Once only the
+ * heavy-quark residual is left, the true L2 one is rounding noise near the source, and CG goes as far between
+ * updates as its precision allows. */
 static void set_goals(const solver *v, lf_cg_system *s)
 {
-    const double ratio = !meets_tolerance(v, s) ? (getenv("X_RATIO") ? atof(getenv("X_RATIO")) : update_ratio)
-                         : v->engine.op->accuracy != 0 ? 1e-3
-                                                       : 1e-8;
+    const bool is_approximate = v->engine.op->accuracy != 0;
+    const double ratio = meets_tolerance(v, s) ? (is_approximate ? 1e-3 : 1e-8)
+                         : is_approximate      ? 0.05
+                                               : 1e-3;
     s->scalars.goal2 = meets_tolerance(v, s) ? 0 : v->params->tolerance * v->params->tolerance * s->source2;
     s->scalars.fall2 = ratio * ratio;
     s->scalars.peak2 = s->scalars.r2 = s->measured.r2;
@@ -39,6 +41,7 @@ static void read_measurement(const solver *v, lf_cg_system *s)
     lf_solve_report *report = s->report;
     report->residual = sqrt(s->measured.true2 / s->source2);
     report->heavy_quark_residual = s->measured.heavy_quark;
+    s->checked_at = report->iterations;
     s->has_converged =
         meets_tolerance(v, s) && report->heavy_quark_residual <= v->params->heavy_quark_tolerance;
     s->has_ended = s->has_converged || !isfinite(report->residual) || s->measured.r2 == 0 ||
@@ -94,12 +97,19 @@ static void resume(const solver *v, lf_cg_system *s)
     set_goals(v, s);
 }
 
+static int64_t iterations_left(const solver *v, const lf_cg_system *s)
+{
+    const int64_t in_all = v->params->max_iterations - s->report->iterations;
+    const int64_t unchecked = MAX_UNCHECKED_ITERATIONS - (s->report->iterations - s->checked_at);
+    return v->engine.op->accuracy != 0 && unchecked < in_all ? unchecked : in_all;
+}
+
 /* A system that is half way to its next update joins the one that called for this, so they stay in step. */
 static bool is_due(const solver *v, const lf_cg_system *s)
 {
     const lf_cg_scalars *c = &s->scalars;
-    return c->broke_down || !(c->r2 > c->goal2 && c->r2 >= sqrt(c->fall2) * c->peak2) ||
-           s->report->iterations >= v->params->max_iterations;
+    return c->broke_down || iterations_left(v, s) <= 0 ||
+           !(c->r2 > c->goal2 && c->r2 >= sqrt(c->fall2) * c->peak2);
 }
 
 static lf_status update(solver *v, bool is_first)
@@ -122,8 +132,10 @@ static lf_status update(solver *v, bool is_first)
         lf_cg_system *s = e->active[i];
         worst = s->report->residual <= worst ? worst : s->report->residual;
         iterations = s->report->iterations > iterations ? s->report->iterations : iterations;
-        if (!s->has_ended)
-            e->active[remaining++] = s;
+        if (s->has_ended)
+            continue;
+        e->active[i] = e->active[remaining];
+        e->active[remaining++] = s;
     }
     e->count = remaining;
     if (v->params->progress)
@@ -138,7 +150,7 @@ static lf_status iterate(solver *v)
     while (e->count) {
         int64_t limit = INT64_MAX, taken = 0;
         for (int i = 0; i < e->count; i++) {
-            const int64_t left = v->params->max_iterations - e->active[i]->report->iterations;
+            const int64_t left = iterations_left(v, e->active[i]);
             limit = left < limit ? left : limit;
         }
         LF_TRY(lf_cg_engine_run(e, limit, &taken));
@@ -149,12 +161,13 @@ static lf_status iterate(solver *v)
     return LF_OK;
 }
 
-static lf_status create_vectors(const lf_field *model, lf_cg_system *s, int followers)
+static lf_status create_vectors(const lf_cg_operator *op, lf_cg_system *s, int followers)
 {
     lf_field **own[] = {&s->z, &s->r, &s->p};
     for (int i = 0; i < LF_COUNT(own) + followers; i++)
-        LF_TRY(lf_field_create_like(model, model->params.precision, LF_EVEN,
-                                    i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
+        LF_TRY(lf_field_create_like(
+            op->model, i == 2 || (i == 1 && getenv("X_R")) ? op->direction_precision : op->precision, LF_EVEN,
+            i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
     return LF_OK;
 }
 
@@ -166,7 +179,7 @@ lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, l
     lf_status status = lf_cg_engine_open(&v.engine);
     for (int i = 0; i < count && !status; i++) {
         v.engine.active[i] = &systems[i];
-        status = create_vectors(op->model, &systems[i], followers);
+        status = create_vectors(op, &systems[i], followers);
     }
     if (!status)
         status = iterate(&v);

@@ -14,7 +14,7 @@
 /* Solves (A + shift + more_shift) y = r, for the r that its system starts with. */
 typedef struct {
     double more_shift;
-    lf_field *y; /* the caller's, zeroed and like the operator's model */
+    lf_field *y; /* the caller's, zeroed and in the operator's precision */
     lf_field *q;
     lf_cg_rider scalars;
 } lf_cg_follower;
@@ -36,28 +36,30 @@ typedef struct {
     lf_field *z, *r, *p;
     lf_cg_scalars scalars;
     double best, best_heavy_quark; /* the true residuals at the last sign of progress */
+    int64_t checked_at;            /* the iteration of the latest update */
     int stalls;
     bool has_converged, has_ended;
 } lf_cg_system;
 
-/* ap[i] = A p[i], and p[i]^+ A p[i] into the steering's sums. Those from `count` up to `width` are padding.
- */
+/* The vectors of one iteration. Those beyond the active systems' are padding, whose results go unused. */
 typedef struct {
     int width;
-    lf_field *const *ap;
     const lf_field *p[LF_CG_SYSTEMS];
-    const double *largest; /* part of p[0], on the device */
-    lf_steering steering;
-} lf_cg_product;
+    lf_field *r[LF_CG_SYSTEMS];
+    /* On the device. */
+    const lf_cg_scalars *scalars;
+    const double *largest; /* part of p[0] */
+} lf_cg_vectors;
 
 typedef struct {
     void *data;
-    const lf_field *model; /* CG's vectors have its shape and precision */
-    /* If not zero, there is one system, and apply() adds to counts in units of this times the largest part.
-     */
-    double gain;
-    double accuracy; /* of apply(), relative to correct(); 0 if it is as good */
-    lf_status (*apply)(void *data, const lf_cg_product *product);
+    const lf_field *model;                       /* CG's vectors have its shape */
+    lf_precision precision, direction_precision; /* the second is that of p */
+    double gain;                                 /* as in lf_cg_state */
+    double accuracy;                             /* of A, relative to correct(); 0 if it is as good */
+    /* The first begins A p and sums p^+ A p. The second does r += of_ap A p + of_p p, and sums |r|^2. */
+    lf_status (*begin)(void *data, const lf_cg_vectors *v, lf_steering steering);
+    lf_status (*reduce)(void *data, const lf_cg_vectors *v, lf_steering steering);
     /* Takes in z + alpha p and clears z; then writes r, and what is `measured`. */
     lf_status (*correct)(void *data, lf_cg_system *const *systems, int count);
 } lf_cg_operator;
@@ -66,6 +68,9 @@ typedef struct {
  * stall, or numbers out of range; that is no error. */
 lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, lf_cg_system *systems,
                       int count, int followers);
+
+/* A pass of BLAS on the even sites, as the steering says. */
+lf_status lf_cg_pass(const char *expression, lf_steering steering, const lf_arg *args);
 
 /* A kernel for fewer systems is worth compiling once half of them are gone. */
 static inline int lf_cg_narrowed(int width, int count)

@@ -3,10 +3,9 @@
  * So the host can queue iterations far ahead, and where they stop does not depend on how many it queued. */
 #include "runtime/qcd/cg_engine.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { GRAPH_ITERATIONS = 4 };
+enum { GRAPH_ITERATIONS = 2 };
 
 /* Pinned. */
 typedef struct {
@@ -23,12 +22,7 @@ lf_status lf_cg_engine_open(lf_cg_engine *e)
 {
     lf_context *context = e->context;
     const lf_field *model = e->op->model;
-    lf_field_params ap = model->params;
-    ap.parity = LF_EVEN;
-    ap.order = e->op->gain != 0 ? LF_COUNTS : LF_NATIVE;
     e->width = e->count;
-    for (int i = 0; i < e->count; i++)
-        LF_TRY(lf_field_create(model->lattice, &ap, &e->ap[i]));
     if (!context->solver_memory)
         LF_TRY(LF_DEVICE(context, allocate, sizeof(host_memory), true, &context->solver_memory));
     LF_TRY(lf_block_acquire(context, sizeof(lf_cg_state), false, &e->state));
@@ -52,11 +46,9 @@ void lf_cg_engine_close(lf_cg_engine *e)
     forget_graph(e);
     for (int i = 0; i < 2 && e->events[i]; i++)
         LF_DEVICE(e->context, event_destroy, e->events[i]);
-    for (int i = 0; i < LF_CG_SYSTEMS; i++)
-        lf_field_destroy(e->ap[i]);
 }
 
-static lf_status pass(const char *expression, lf_steering steering, const lf_arg *args)
+lf_status lf_cg_pass(const char *expression, lf_steering steering, const lf_arg *args)
 {
     lf_kernel *kernel;
     LF_TRY(lf_kernel_for_args("blas", NULL, expression, args, &kernel));
@@ -76,24 +68,10 @@ static lf_status queue_directions(const lf_cg_engine *e)
                                lf_arg_resident("beta", &c->beta),
                                lf_arg_resident("gamma", &c->gamma),
                                lf_arg_end()};
-        LF_TRY(pass("z += alpha*p; p = gamma*r + beta*p; pp = norm2(p); top = max(p)",
-                    (lf_steering){&state->gate, state->of_p[i][0]}, args));
+        LF_TRY(lf_cg_pass("z += alpha*p; p = gamma*r + beta*p; pp = norm2(p); top = max(p)",
+                          (lf_steering){&state->gate, state->of_p[i][0]}, args));
     }
     return LF_OK;
-}
-
-static lf_status queue_product(const lf_cg_engine *e)
-{
-    lf_cg_state *state = on_device(e);
-    lf_cg_product product = {.width = e->width,
-                             .ap = e->ap,
-                             .largest = (const double *)&state->of_p[0][1][LF_SUM_TOP],
-                             .steering = {&state->gate, state->pap[0]}};
-    for (int i = 0; i < e->width; i++)
-        product.p[i] = e->active[i < e->count ? i : 0]->p;
-    LF_TRY(lf_results_share(e->context, state->of_p[0][0], 2 * e->count, 0xaaaaaaaa));
-    LF_TRY(e->op->apply(e->op->data, &product));
-    return lf_results_share(e->context, state->pap[0], e->count, 0);
 }
 
 static lf_status queue_followers(const lf_cg_engine *e, int system)
@@ -109,37 +87,29 @@ static lf_status queue_followers(const lf_cg_engine *e, int system)
                                lf_arg_resident("alpha", &c->alpha),
                                lf_arg_end()};
         if (!s->followers[k].scalars.is_done)
-            LF_TRY(pass("q = zeta*r + beta*q; y += alpha*q", (lf_steering){&c->gate, NULL}, args));
+            LF_TRY(lf_cg_pass("q = zeta*r + beta*q; y += alpha*q", (lf_steering){&c->gate, NULL}, args));
     }
     return LF_OK;
-}
-
-static lf_status queue_residuals(const lf_cg_engine *e)
-{
-    lf_cg_state *state = on_device(e);
-    const char *expression =
-        e->op->gain != 0 ? "r -= c*ap + d*p; ap = 0; rr = norm2(r)" : "r -= c*ap + d*p; rr = norm2(r)";
-    /* Backwards, so that the directions start with the vectors that are still in the cache. */
-    for (int i = e->count - 1; i >= 0; i--) {
-        const lf_cg_system *s = e->active[i];
-        const lf_arg args[] = {lf_arg_field("r", s->r),
-                               lf_arg_field("ap", e->ap[i]),
-                               lf_arg_field("p", s->p),
-                               lf_arg_resident("c", &state->systems[i].of_ap),
-                               lf_arg_resident("d", &state->systems[i].of_p),
-                               lf_arg_end()};
-        LF_TRY(queue_followers(e, i));
-        LF_TRY(pass(expression, (lf_steering){&state->gate, state->rr[i]}, args));
-    }
-    return lf_results_share(e->context, state->rr[0], e->count, 0);
 }
 
 static lf_status queue_iteration(const lf_cg_engine *e)
 {
     lf_cg_state *state = on_device(e);
-    LF_TRY(queue_product(e));
+    lf_cg_vectors v = {.width = e->width,
+                       .scalars = state->systems,
+                       .largest = (const double *)&state->of_p[0][1][LF_SUM_TOP]};
+    for (int i = 0; i < e->width; i++) {
+        v.p[i] = e->active[i < e->count ? i : 0]->p;
+        v.r[i] = e->active[i]->r;
+    }
+    LF_TRY(lf_results_share(e->context, state->of_p[0][0], 2 * e->count, 0xaaaaaaaa));
+    LF_TRY(e->op->begin(e->op->data, &v, (lf_steering){&state->gate, state->pap[0]}));
+    LF_TRY(lf_results_share(e->context, state->pap[0], e->count, 0));
     LF_TRY(lf_kernel_run_on_state(e->steps[0], &state->gate, state, (unsigned)e->count));
-    LF_TRY(queue_residuals(e));
+    for (int i = 0; i < e->count; i++)
+        LF_TRY(queue_followers(e, i));
+    LF_TRY(e->op->reduce(e->op->data, &v, (lf_steering){&state->gate, state->rr[0]}));
+    LF_TRY(lf_results_share(e->context, state->rr[0], e->count, 0));
     LF_TRY(lf_kernel_run_on_state(e->steps[1], &state->gate, state, (unsigned)e->count));
     return queue_directions(e);
 }
@@ -152,8 +122,7 @@ static lf_status record_graph(lf_cg_engine *e)
     LF_TRY(queue_iteration(e));
     LF_TRY(LF_DEVICE(context, graph_begin, context->stream));
     lf_status status = LF_OK;
-    const int length = getenv("X_LENGTH") ? atoi(getenv("X_LENGTH")) : GRAPH_ITERATIONS;
-    for (int i = 0; !status && i < length; i++)
+    for (int i = 0; !status && i < GRAPH_ITERATIONS; i++)
         status = queue_iteration(e);
     const lf_error pending = context->error;
     const lf_status ending = LF_DEVICE(context, graph_end, context->stream, &e->graph);

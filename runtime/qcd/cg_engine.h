@@ -7,9 +7,9 @@
 typedef struct {
     const lf_cg_operator *op;
     lf_context *context;
-    lf_cg_system *active[LF_CG_SYSTEMS];
+    lf_cg_system *active[LF_CG_SYSTEMS]; /* `count` of them, then those that have ended */
     int count, width, followers;
-    lf_field *ap[LF_CG_SYSTEMS];
+
     lf_block *state;
     lf_kernel *steps[2];
     void *events[2];

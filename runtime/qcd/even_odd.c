@@ -5,52 +5,61 @@
 #include <stdlib.h>
 
 /* A thread's sums for all its sources must fit its registers. */
-enum { COLOURS_AT_ONCE = 36 };
+enum { COLOURS_AT_ONCE = 18 };
 
 typedef struct {
     const lf_staggered *op;
     const lf_hop_links *links;
     bool wants_heavy_quark;
-    int exact_width;
+    int width;
+    double tolerance;
     lf_field *rest[LF_CG_SYSTEMS];     /* -D x, in double on both parities */
-    lf_field *half_way[LF_CG_SYSTEMS]; /* D p, on the odd sites */
+    lf_field *half_way[LF_CG_SYSTEMS]; /* D p on the odd sites, or if fused the counts of A p on the even */
     lf_cg_system systems[LF_CG_SYSTEMS];
 } even_odd;
 
-static int width_for(const lf_staggered *op, lf_precision precision)
+int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params)
 {
-    int width = COLOURS_AT_ONCE / op->exact.fat->params.nc;
-    width = width < LF_CG_SYSTEMS ? width : LF_CG_SYSTEMS;
-    width /= precision == LF_DOUBLE ? 2 : 1;
-    if (getenv("X_WIDTH") && atoi(getenv("X_WIDTH")) < width)
-        width = atoi(getenv("X_WIDTH"));
-    return width > 1 ? width : 1;
+    const int width = params->normal == LF_FUSED ? 1 : COLOURS_AT_ONCE / op->exact.fat->params.nc;
+    return width < 1 ? 1 : width < LF_CG_SYSTEMS ? width : LF_CG_SYSTEMS;
 }
 
-int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params, lf_precision inner)
-{
-    return params->normal == LF_FUSED ? 1 : width_for(op, inner);
-}
-
-static lf_status apply_fused(void *data, const lf_cg_product *p)
+static lf_status begin_fused(void *data, const lf_cg_vectors *v, lf_steering steering)
 {
     const even_odd *e = data;
-    return lf_staggered_normal(e->op, (lf_hop){e->links, "", LF_ODD, 1, p->ap, p->p, p->steering},
-                               p->largest);
+    return lf_staggered_normal(e->op, (lf_hop){e->links, "", LF_ODD, 1, e->half_way, v->p, steering},
+                               v->largest);
 }
 
-static lf_status apply_gathers(void *data, const lf_cg_product *p)
+static lf_status reduce_fused(void *data, const lf_cg_vectors *v, lf_steering steering)
 {
     const even_odd *e = data;
-    LF_TRY(lf_staggered_hop(e->op,
-                            (lf_hop){e->links, "norm", LF_ODD, p->width, e->half_way, p->p, p->steering}));
-    return lf_staggered_hop(e->op, (lf_hop){e->links,
-                                            "dagger",
-                                            LF_EVEN,
-                                            p->width,
-                                            p->ap,
-                                            (const lf_field *const *)e->half_way,
-                                            {p->steering.gate, NULL}});
+    const lf_arg args[] = {lf_arg_field("r", v->r[0]),
+                           lf_arg_field("ap", e->half_way[0]),
+                           lf_arg_field("p", v->p[0]),
+                           lf_arg_resident("c", &v->scalars->of_ap),
+                           lf_arg_resident("d", &v->scalars->of_p),
+                           lf_arg_end()};
+    return lf_cg_pass("r += c*ap + d*p; ap = 0; rr = norm2(r)", steering, args);
+}
+
+/* The first hop gives the step length, so the second can update the residual, and A p is never stored. */
+static lf_status begin_gathers(void *data, const lf_cg_vectors *v, lf_steering steering)
+{
+    const even_odd *e = data;
+    return lf_staggered_hop(e->op, (lf_hop){e->links, "norm", LF_ODD, v->width, e->half_way, v->p, steering});
+}
+
+static lf_status reduce_gathers(void *data, const lf_cg_vectors *v, lf_steering steering)
+{
+    const even_odd *e = data;
+    lf_hop_update updates[LF_CG_SYSTEMS];
+    for (int i = 0; i < v->width; i++)
+        updates[i] = (lf_hop_update){v->p[i], &v->scalars[i].of_ap, &v->scalars[i].of_p};
+    return lf_staggered_update(e->op,
+                               (lf_hop){e->links, "dagger update norm", LF_EVEN, v->width, v->r,
+                                        (const lf_field *const *)e->half_way, steering},
+                               updates);
 }
 
 static lf_status take_step(lf_cg_system *s)
@@ -65,7 +74,8 @@ static lf_status take_step(lf_cg_system *s)
     return lf_blas("x += a*(z + alpha*p); z = 0", LF_EVEN, args);
 }
 
-static lf_status solve_odd_sites(lf_cg_system *s, const lf_field *rest)
+/* Their residual is mere rounding, so the host waits for it only when it might count. */
+static lf_status solve_odd_sites(const lf_cg_system *s, const lf_field *rest, double *r2)
 {
     const lf_problem *p = s->data;
     const lf_arg args[] = {lf_arg_field("x", &p->x),
@@ -73,7 +83,7 @@ static lf_status solve_odd_sites(lf_cg_system *s, const lf_field *rest)
                            lf_arg_field("rest", rest),
                            lf_arg_real("a", 2 * p->mass),
                            lf_arg_real("u", p->leaves_odd_source ? 0 : p->unit),
-                           lf_arg_result("r2", &s->measured.true2),
+                           lf_arg_result("r2", r2),
                            lf_arg_end()};
     return lf_blas("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
 }
@@ -95,35 +105,30 @@ static lf_status measure_even_sites(const even_odd *e, lf_cg_system *s, const lf
                            lf_arg_end()};
 #define RESIDUAL "r = u*b + rest - a*x; r2 = norm2(r); rp = redot(r, p)"
     LF_TRY(lf_blas(e->wants_heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, LF_EVEN, args));
-    s->measured.true2 += s->measured.r2;
+    double odd2 = 0;
+    if (s->measured.r2 <= fmax(1e-18, e->tolerance * e->tolerance) * s->source2)
+        LF_TRY(solve_odd_sites(s, rest, &odd2));
+    s->measured.true2 = s->measured.r2 + odd2;
     s->measured.heavy_quark = sqrt(2 * ratios / (double)p->x.lattice->volume);
-    return LF_OK;
-}
-
-static lf_status correct_together(const even_odd *e, lf_cg_system *const *systems, int count)
-{
-    const lf_field *x[LF_CG_SYSTEMS];
-    lf_hop hop = {&e->op->exact, "dagger", LF_ODD, lf_cg_narrowed(e->exact_width, count), e->rest, x, {0}};
-    for (int i = 0; i < hop.width; i++)
-        x[i] = &((const lf_problem *)systems[i < count ? i : 0]->data)->x;
-    for (int i = 0; i < count; i++)
-        LF_TRY(take_step(systems[i]));
-    LF_TRY(lf_staggered_hop(e->op, hop));
-    for (int i = 0; i < count; i++)
-        LF_TRY(solve_odd_sites(systems[i], e->rest[i]));
-    hop.parity = LF_EVEN;
-    LF_TRY(lf_staggered_hop(e->op, hop));
-    for (int i = 0; i < count; i++)
-        LF_TRY(measure_even_sites(e, systems[i], e->rest[i]));
     return LF_OK;
 }
 
 static lf_status correct(void *data, lf_cg_system *const *systems, int count)
 {
     const even_odd *e = data;
-    for (int first = 0; first < count; first += e->exact_width)
-        LF_TRY(correct_together(e, systems + first,
-                                count - first < e->exact_width ? count - first : e->exact_width));
+    const lf_field *x[LF_CG_SYSTEMS];
+    lf_hop hop = {&e->op->exact, "dagger", LF_ODD, lf_cg_narrowed(e->width, count), e->rest, x, {0}};
+    for (int i = 0; i < hop.width; i++)
+        x[i] = &((const lf_problem *)systems[i < count ? i : 0]->data)->x;
+    for (int i = 0; i < count; i++)
+        LF_TRY(take_step(systems[i]));
+    LF_TRY(lf_staggered_hop(e->op, hop));
+    for (int i = 0; i < count; i++)
+        LF_TRY(solve_odd_sites(systems[i], e->rest[i], NULL));
+    hop.parity = LF_EVEN;
+    LF_TRY(lf_staggered_hop(e->op, hop));
+    for (int i = 0; i < count; i++)
+        LF_TRY(measure_even_sites(e, systems[i], e->rest[i]));
     return LF_OK;
 }
 
@@ -151,13 +156,13 @@ static lf_status prepare_links(lf_staggered *op, lf_precision inner, double *lin
     return LF_OK;
 }
 
-static lf_status enlist(lf_cg_system *s, lf_problem *p, int heavier, const lf_field *model)
+static lf_status enlist(lf_cg_system *s, lf_problem *p, int heavier, lf_precision precision)
 {
     *s = (lf_cg_system){
         .data = p, .shift = 4 * p->mass * p->mass, .source2 = p->source2, .report = &p->report};
     for (int k = 0; k < heavier; k++) {
         s->followers[k].more_shift = 4 * p->heavier[k]->mass * p->heavier[k]->mass - s->shift;
-        LF_TRY(lf_field_create_like(model, model->params.precision, LF_EVEN, &s->followers[k].y));
+        LF_TRY(lf_field_create_like(&p->b, precision, LF_EVEN, &s->followers[k].y));
     }
     return LF_OK;
 }
@@ -184,24 +189,31 @@ static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *con
     static const double accuracies[] = {[LF_SINGLE] = 1e-7, [LF_HALF] = 1e-5};
     const lf_precision inner = problems[0]->report.inner;
     const bool is_fused = fuses(e->op, params, problems[0], count);
-    const int most = width_for(e->op, LF_DOUBLE), rounds = (count + most - 1) / most;
-    e->exact_width = (count + rounds - 1) / rounds;
+    /* z and r need single's accuracy. The vectors that are hopped can be as narrow as the links, since z and
+     * r take their steps along the same rounded p; but fixed point lacks the range for a heavy-quark
+     * residual. */
+    const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;
+    const lf_precision hopped = e->wants_heavy_quark ? precision : inner;
+    const lf_field_params half_way = {.size = sizeof half_way,
+                                      .nc = problems[0]->b.params.nc,
+                                      .parity = is_fused ? LF_EVEN : LF_ODD,
+                                      .precision = is_fused ? precision : hopped,
+                                      .order = is_fused ? LF_COUNTS : LF_NATIVE};
     for (int i = 0; i < count; i++) {
-        /* Links are most of the traffic, so vectors gain more from single's accuracy than from half's size.
-         */
-        LF_TRY(lf_field_create_like(&problems[i]->b, inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE, LF_ODD,
-                                    &e->half_way[i]));
-        if (i < e->exact_width)
-            LF_TRY(lf_field_create_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &e->rest[i]));
-        LF_TRY(enlist(&e->systems[i], problems[i], heavier, e->half_way[i]));
+        LF_TRY(lf_field_create(problems[i]->b.lattice, &half_way, &e->half_way[i]));
+        LF_TRY(lf_field_create_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &e->rest[i]));
+        LF_TRY(enlist(&e->systems[i], problems[i], heavier, precision));
         problems[i]->report.inner_reconstruct = lf_staggered_reconstruct(e->op, inner);
         problems[i]->report.normal = is_fused ? LF_FUSED : LF_GATHER;
     }
     const lf_cg_operator cg = {e,
                                e->half_way[0],
+                               precision,
+                               hopped,
                                is_fused ? e->op->gain : 0,
                                accuracies[inner],
-                               is_fused ? apply_fused : apply_gathers,
+                               is_fused ? begin_fused : begin_gathers,
+                               is_fused ? reduce_fused : reduce_gathers,
                                correct};
     LF_TRY(lf_cg_solve(&cg, params, e->systems, count, heavier));
     for (int i = 0; i < count; i++) {
@@ -216,8 +228,11 @@ lf_status lf_even_odd_pass(lf_staggered *op, const lf_solve_params *params, lf_p
 {
     const lf_precision inner = problems[0]->report.inner;
     LF_TRY(prepare_links(op, inner, link_seconds));
-    even_odd e = {
-        .op = op, .links = &op->inner[inner], .wants_heavy_quark = params->heavy_quark_tolerance != 0};
+    even_odd e = {.op = op,
+                  .links = &op->inner[inner],
+                  .width = count,
+                  .tolerance = params->tolerance,
+                  .wants_heavy_quark = params->heavy_quark_tolerance != 0};
     const lf_status status = run(&e, params, problems, count, heavier);
     for (int i = 0; i < count; i++) {
         lf_field_destroy(e.rest[i]);

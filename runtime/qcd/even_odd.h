@@ -25,7 +25,7 @@ typedef struct lf_problem {
 } lf_problem;
 
 /* The problems that one pass can take. */
-int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params, lf_precision inner);
+int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params);
 
 /* One pass of CG from each x as it is, in the inner precision of the first problem's report, each with the
  * same number of `heavier`. Adds the time to make that precision's links to `link_seconds`. */

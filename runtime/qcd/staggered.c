@@ -106,11 +106,8 @@ lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *
     if (!made)
         return LF_ERR_MEMORY;
     made->params = complete;
-    const lf_status status = build_from_any_format(made, gauge);
-    if (status)
-        lf_owned_destroy(made);
-    else
-        *op = made;
+    const lf_status status = lf_owned_keep(context, build_from_any_format(made, gauge), made);
+    *op = status ? NULL : made;
     return status;
 }
 
@@ -170,37 +167,60 @@ int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision)
     return (links->lng ? links->lng : links->fat)->params.reconstruct;
 }
 
-/* `more` has up to two arguments beside the vectors and links. */
-static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, const lf_arg more[2])
+/* A launch's arguments, with room for the numbered names. */
+typedef struct {
+    lf_arg items[LF_MAX_PARAMETERS + 1];
+    char names[LF_MAX_PARAMETERS][16];
+    int count;
+} arguments;
+
+static void add_member(arguments *list, const lf_hop *hop, int member, lf_arg arg)
 {
-    enum { MOST_MEMBERS = 8 };
-    lf_arg args[2 * MOST_MEMBERS + 6] = {lf_arg_field("links", hop.links->fat),
-                                         lf_arg_integer("antiperiodic", !op->params.periodic_time)};
-    lf_arg *next = &args[2];
-    char names[2 * MOST_MEMBERS][16], options[64];
-    if (hop.links->lng)
-        *next++ = lf_arg_field("long_links", hop.links->lng);
-    for (int i = 0; i < 2 * hop.width; i++) {
-        snprintf(names[i], sizeof *names, hop.width > 1 ? "%s%d" : "%s", i % 2 ? "in" : "out", i / 2);
-        *next++ = lf_arg_field(names[i], i % 2 ? hop.in[i / 2] : hop.out[i / 2]);
+    char *name = list->names[list->count];
+    snprintf(name, sizeof *list->names, hop->width > 1 ? "%s%d" : "%s", arg.name, member);
+    arg.name = name;
+    list->items[list->count++] = arg;
+}
+
+/* `list` has what the kernel takes beside its vectors and links. */
+static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, arguments *list)
+{
+    char options[64];
+    for (int m = 0; m < hop.width; m++) {
+        add_member(list, &hop, m, lf_arg_field("out", hop.out[m]));
+        add_member(list, &hop, m, lf_arg_field("in", hop.in[m]));
     }
-    next[0] = more[0];
-    next[1] = more[1];
+    list->items[list->count++] = lf_arg_field("links", hop.links->fat);
+    list->items[list->count++] = lf_arg_integer("antiperiodic", !op->params.periodic_time);
+    if (hop.links->lng)
+        list->items[list->count++] = lf_arg_field("long_links", hop.links->lng);
     snprintf(options, sizeof options, "%s %s", hop.links->lng ? "improved" : "", hop.options);
     lf_kernel *kernel;
-    LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
-    return lf_kernel_steer(kernel, hop.parity, hop.steering, args);
+    LF_TRY(lf_kernel_from_args(name, options, list->items, &kernel));
+    return lf_kernel_steer(kernel, hop.parity, hop.steering, list->items);
 }
 
 lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop)
 {
-    return launch(op, "staggered_dslash", hop, (lf_arg[2]){{0}});
+    return launch(op, "staggered_dslash", hop, &(arguments){0});
+}
+
+lf_status lf_staggered_update(const lf_staggered *op, lf_hop hop, const lf_hop_update *updates)
+{
+    arguments list = {0};
+    for (int m = 0; m < hop.width; m++) {
+        add_member(&list, &hop, m, lf_arg_field("x", updates[m].x));
+        add_member(&list, &hop, m, lf_arg_resident("c", updates[m].c));
+        add_member(&list, &hop, m, lf_arg_resident("d", updates[m].d));
+    }
+    return launch(op, "staggered_dslash", hop, &list);
 }
 
 lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *largest)
 {
-    return launch(op, "staggered_normal", hop,
-                  (lf_arg[]){lf_arg_real("gain", op->gain), lf_arg_resident("largest", largest)});
+    return launch(
+        op, "staggered_normal", hop,
+        &(arguments){{lf_arg_real("gain", op->gain), lf_arg_resident("largest", largest)}, .count = 2});
 }
 
 lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in)
@@ -229,9 +249,10 @@ lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const
     LF_NEED_HANDLE(op);
     LF_COLLECTIVE(op->owned.context, lf_staggered_apply(op, mass, out, in));
     LF_TRY(lf_staggered_check_fields(op, out, in));
+    lf_job_note(op->owned.context, &mass, sizeof mass);
     if (out->params.count > 1 || in->params.count > 1)
         return LF_REFUSE(op->owned.context,
                          "the operator is applied to single fields; pass views of members");
     return launch(op, "staggered_dslash", (lf_hop){&op->exact, "xpay", LF_BOTH, 1, &out, &in, {0}},
-                  (lf_arg[]){lf_arg_field("x", in), lf_arg_real("a", 2 * mass)});
+                  &(arguments){{lf_arg_field("x", in), lf_arg_real("a", 2 * mass)}, .count = 2});
 }

@@ -36,6 +36,13 @@ typedef struct {
 } lf_hop;
 lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop);
 
+/* The same with the option "update": out[i] += c[i] D in[i] + d[i] x[i], the factors being on the device. */
+typedef struct {
+    const lf_field *x;
+    const double *c, *d;
+} lf_hop_update;
+lf_status lf_staggered_update(const lf_staggered *op, lf_hop hop, const lf_hop_update *updates);
+
 /* The same for staggered_normal, on one vector whose largest part is at that address on the device. */
 lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *largest);
 

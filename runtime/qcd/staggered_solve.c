@@ -21,8 +21,7 @@ typedef struct {
 /* In the fewest passes, of nearly equal widths. */
 static lf_status run_passes(solution *s, int count, int heavier)
 {
-    const int width = lf_even_odd_width(s->op, &s->params, s->params.inner),
-              passes = (count + width - 1) / width;
+    const int width = lf_even_odd_width(s->op, &s->params), passes = (count + width - 1) / width;
     for (int i = 0; i < passes; i++) {
         const int first = (int)((int64_t)count * i / passes), end = (int)((int64_t)count * (i + 1) / passes);
         LF_TRY(lf_even_odd_pass(s->op, &s->params, s->queue + first, end - first, heavier, &s->link_seconds));

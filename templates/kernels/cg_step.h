@@ -37,8 +37,8 @@ LF_INLINE void find_step_length(lf_cg_state *state, int i)
     state->of_p[i][1][LF_SUM_TOP] = 0;
     s->broke_down = !(alpha > 0 && alpha * 0 == 0);
     s->last_alpha = s->alpha = s->broke_down ? 0 : alpha;
-    s->of_ap = state->gain != 0 ? s->alpha * state->gain * largest : s->alpha;
-    s->of_p = s->alpha * before.shift;
+    s->of_ap = state->gain != 0 ? -s->alpha * state->gain * largest : -s->alpha;
+    s->of_p = -s->alpha * before.shift;
     for (lf_cg_rider *w = state->rider + i * state->riders; w < state->rider + (i + 1) * state->riders; w++) {
         w->gate = w->is_done |= s->broke_down;
         if (!w->is_done)

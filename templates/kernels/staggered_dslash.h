@@ -1,4 +1,4 @@
-/* out = D in, or a x + D in with xpay, for each of LF_MEMBERS vectors. */
+/* out = D in, or a x + D in with xpay, or out + c D in + d x with update, for each of LF_MEMBERS vectors. */
 #include "operators/staggered.h"
 
 typedef struct {
@@ -48,6 +48,10 @@ LF_INLINE void finish(const lf_args *a, lf_thread *t, int m, lf_spinor sum)
         sum = lf_spinor_axpy(get_a(a), x, sum);
         add_dot(t, m, lf_spinor_real_dot(x, sum));
     }
+#if LF_OPTION_UPDATE
+    sum = lf_spinor_axpy(get_c(a, m), sum,
+                         lf_spinor_axpy(get_d(a, m), load_x(a, t->x, m), load_out(a, t->x, m)));
+#endif
     add_norm(t, m, lf_spinor_real_dot(sum, sum));
     store_out(a, t->x, m, sum);
 }

@@ -10,7 +10,7 @@ typedef struct {
     double r2, peak2;          /* |r|^2 now, and at its largest since the true one was measured */
     double goal2, fall2;       /* iterating stops below the first, or below the second times the peak */
     double alpha, beta, gamma; /* z += alpha p; p = gamma r + beta p */
-    double of_ap, of_p;        /* r -= of_ap ap + of_p p */
+    double of_ap, of_p;        /* r += of_ap A p + of_p p */
     double last_alpha;         /* the same alpha, even once the host has taken the step */
     int broke_down;
 } lf_cg_scalars;

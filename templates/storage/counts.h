@@ -88,13 +88,27 @@ LF_INLINE void lf_counts_store(const lf_geometry *g, lf_view view, lf_site x, in
     }
 }
 
-/* Adds `counts`, rounded, to a site that may be a ghost. */
-LF_INLINE void lf_counts_add(const lf_geometry *g, lf_view view, lf_site x, lf_spinor counts, int precision,
+/* One site's words. */
+typedef struct {
+    lf_word word[LF_COMPONENTS * LF_ARITHMETIC_BITS / 32];
+} lf_counts;
+
+LF_INLINE lf_counts lf_counts_rounded(lf_spinor counts, int precision)
+{
+    lf_counts c;
+    LF_UNROLL
+    for (int w = 0; w < lf_count_words(precision); w++)
+        c.word[w] = lf_counts_word_of(counts.e[w * 4 / precision], w % 2, precision);
+    return c;
+}
+
+/* The site may be a ghost. */
+LF_INLINE void lf_counts_add(const lf_geometry *g, lf_view view, lf_site x, lf_counts c, int precision,
                              int layout)
 {
     lf_enter_ghosts(g, &view, &x, 0, 1, layout);
     lf_word *words = lf_counts_at(view, x, precision);
     LF_UNROLL
     for (int w = 0; w < lf_count_words(precision); w++)
-        lf_atomic_add(words + LF_TILE * w, lf_counts_word_of(counts.e[w * 4 / precision], w % 2, precision));
+        lf_atomic_add(words + LF_TILE * w, c.word[w]);
 }

@@ -61,6 +61,9 @@ LF_INLINE lf_value lf_reciprocal(lf_value x)
     return 1 / x;
 }
 
+#define LF_HAS_SHUFFLES 0
+#define lf_from_lane(value, lane) (value)
+
 LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
 {
     __atomic_fetch_add(to, value, __ATOMIC_RELAXED);

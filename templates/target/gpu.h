@@ -66,6 +66,10 @@ LF_INLINE lf_real lf_reciprocal(lf_real x)
     return r;
 }
 
+/* Another lane's value, where the whole tile calls this together. Only a shortcut, as a CPU lacks it. */
+#define LF_HAS_SHUFFLES 1
+#define lf_from_lane(value, lane) __shfl_sync(~0u, value, lane)
+
 LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
 {
     atomicAdd(to, value);

@@ -113,9 +113,14 @@ static void staggered_dslash(const host_call *call, int64_t site, cplx *terms)
     for (int m = 0; m < call->variant->members; m++) {
         cplx *out = call->arguments[position(call, "out") + m].after + site * n;
         const cplx *x = first_x < 0 ? NULL : call->arguments[first_x + m].before + site * n;
+        const cplx *old = call->arguments[position(call, "out") + m].before;
+        const double of_x = !x    ? 0
+                            : old ? creal(call->arguments[position(call, "d") + m].scalar)
+                                  : scalar(call, "a");
         for (int c = 0; c < n; c++)
-            out[c] = x ? scalar(call, "a") * x[c] : 0;
-        add_hops(call, site, call->arguments[position(call, "in") + m].before, 1, out);
+            out[c] = (old ? old[site * n + c] : 0) + (x ? of_x * x[c] : 0);
+        add_hops(call, site, call->arguments[position(call, "in") + m].before,
+                 old ? creal(call->arguments[position(call, "c") + m].scalar) : 1, out);
         if (x && dot >= 0)
             terms[dot + m] = real_dot_at(n, x, out);
         if (norm >= 0)
