@@ -109,7 +109,7 @@ $(BUILD)/kernels/%.cubin: $(BUILD)/gen/$$(basename $$*).cu
 	@$(NVCC) -cubin --fmad=false -arch=$(subst .,,$(suffix $*)) $< -o $@.part && mv $@.part $@
 
 bench: $(PROGRAM)
-	$(PROGRAM) bench $(BENCH_SPECS)
+	$(PROGRAM) bench $(BENCH_SPECS) --roofline $(BUILD)/roofline.svg
 
 test-programs: all $(TESTS)
 

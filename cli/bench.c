@@ -118,10 +118,13 @@ static void run(cli *c)
         cli_fail(c, EXIT_USAGE, "bench needs SPEC... or --solve FILE; see latforge bench --help");
     if (!c->exit_status)
         bench_kernels(c);
+    if (!c->exit_status && cli_has(c, "--roofline"))
+        cli_plot_roofline(c, cli_value(c, "--roofline", 0));
 }
 
 static const cli_option options[] = {
     {"--dims", "X,Y,Z,T", "the lattice; by default 32^4 on a GPU and 16^4 on a CPU", false},
+    {"--roofline", "FILE", "also plot the specs' results there, as SVG", false},
     {"--solve", "FILE", "instead of specs, time HISQ solves on this gauge file, as stored", false},
     {"--mass", "M[,M...]", "with --solve, the masses; required", false},
     {"--rhs", "N", "with --solve, the point sources; default 1", false},

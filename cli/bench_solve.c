@@ -31,8 +31,9 @@ static bool read_options(job *j)
 {
     cli *c = j->c;
     const char *given = cli_value(c, "--rhs", 0);
-    if (c->operand_count)
-        return cli_fail(c, EXIT_USAGE, "bench takes either specs or --solve FILE, not both");
+    if (c->operand_count || cli_has(c, "--roofline"))
+        return cli_fail(c, EXIT_USAGE,
+                        "bench takes either specs and their --roofline, or --solve FILE, not both");
     if (given && !(cli_scan_integers(given, 1, 1, &j->sources) && j->sources <= MOST_SOURCES))
         return cli_refuse(c, "--rhs", given, "a whole number from 1 to 4096");
     if (!solve_request_read_solver(c, &j->request))

@@ -95,6 +95,9 @@ double cli_median(double *values, size_t count);
 /* bench_solve.c: latforge bench --solve */
 void cli_bench_solve(cli *c);
 
+/* roofline.c: plots the results that bench has put in the output. */
+void cli_plot_roofline(cli *c, const char *path);
+
 #define CLI_GAUGE_OPTIONS                                                                                    \
     {"--dims", "X,Y,Z,T", "the extents that the file must have", false},                                     \
     {                                                                                                        \

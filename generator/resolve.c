@@ -135,7 +135,9 @@ static void number_members(resolver *r)
     for (int m = 0; m < count && !r->broken; m++) {
         first[m] = *first;
         first[m].member = m;
-        snprintf(first[m].parameter.name, LF_NAME_SIZE, "%.20s%d", first->group, m);
+        char name[2 * LF_NAME_SIZE];
+        snprintf(name, sizeof name, "%s%d", first->group, m);
+        copy_name(r, first[m].parameter.name, name);
         v->parameter_count += m > 0;
     }
 }

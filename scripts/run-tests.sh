@@ -39,7 +39,8 @@ fi
 
 list_jobs() {
     for spec in kernelspecs/*.json; do
-        echo "$1 $2/tests/test_matrix $coverage $spec"
+        # The solves of test_ranks run those kernels too.
+        [ "$coverage $spec" = "pairwise kernelspecs/solve_divided.json" ] || echo "$1 $2/tests/test_matrix $coverage $spec"
     done
     for source in tests/test_*.c; do
         case $2/${source%.c} in

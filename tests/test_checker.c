@@ -44,10 +44,13 @@ DEFINE_TEST(every_kernel_has_a_reference_and_a_spec)
     globfree(&files);
     for (size_t k = 0; lf_builtin_signature(k); k++) {
         const char *name = string_at(keep_json(json_loads(lf_builtin_signature(k), 0, NULL)), "name");
-        bool listed = false;
+        bool listed = false, needs_reference = true;
         for (size_t i = 0; i < lf_variants_count(variants); i++)
-            listed |= strcmp(lf_variants_get(variants, i)->kernel, name) == 0;
-        expect(listed && reference_find(name), "%s lacks a spec or a reference", name);
+            if (strcmp(lf_variants_get(variants, i)->kernel, name) == 0) {
+                listed = true;
+                needs_reference = trial_is_possible(lf_variants_get(variants, i));
+            }
+        expect(listed && (reference_find(name) || !needs_reference), "%s lacks a spec or a reference", name);
     }
 }
 

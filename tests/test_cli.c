@@ -169,6 +169,9 @@ DEFINE_TEST(bench_times_a_solve_and_checks_it)
     expect_exit(latforge("bench", "--solve", file, "--mass=1", "--rhs=0"), 2, "--rhs");
     expect_exit(latforge("bench", two_hops(), "--mass=1"), 2, "needs --solve");
     expect_exit(latforge("bench"), 2, "SPEC");
+    expect_exit(latforge("bench", two_hops(), "--dims=4,4,4,4", "--roofline", temporary("plot.svg")), 0,
+                "Gflop/s");
+    expect_text(read_file(temporary("plot.svg"), NULL), "<title>staggered_dslash_double_nc3_dagger</title>");
 }
 
 TEST_MAIN(TEST(bench_times_a_solve_and_checks_it), TEST(help_and_usage),

@@ -1,4 +1,5 @@
-/* test_matrix pairwise|full SPEC...: one test for each variant, and one that compiles it with NVRTC. */
+/* test_matrix pairwise|full SPEC...: one test for each variant, and one that compiles it with NVRTC. That
+ * takes longer than the rest, so the pairwise set does it for every third. */
 #include "tests/matrix/matrix.h"
 #include "tests/support/support.h"
 
@@ -29,7 +30,8 @@ int main(int argc, char **argv)
         expect_ok(lf_variants_add_file(variants, argv[i]));
     const size_t count = lf_variants_count(variants);
     bool *chosen = memset(scratch(count, sizeof(bool)), true, count);
-    if (strcmp(argv[1], "full") != 0)
+    const bool is_full = strcmp(argv[1], "full") == 0;
+    if (!is_full)
         expect_true(matrix_choose_pairwise(context, variants, chosen));
 
     struct CMUnitTest *tests = scratch(2 * count, sizeof *tests), *next = tests;
@@ -39,7 +41,7 @@ int main(int argc, char **argv)
             continue;
         if (trial_is_possible(variant))
             *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};
-        if (!SANITIZED && test_backend() == LF_BACKEND_HOST)
+        if (!SANITIZED && test_backend() == LF_BACKEND_HOST && (is_full || taken++ % 3 == 0))
             *next++ =
                 (struct CMUnitTest){text("NVRTC %s", variant->name), compiles_for_gpus, NULL, NULL, variant};
     }

@@ -137,10 +137,26 @@ static void check_spinors(lf_field_params params)
     expect_nothing_else_written();
 }
 
+DEFINE_TEST(counts_follow_their_formula_and_saturate)
+{
+    lf_field *field = wrap((lf_field_params){.precision = LF_SINGLE, .order = LF_COUNTS});
+    cplx *values = values_of(fill_random(spinor_field(lf_field_lattice(field), .nc = 3), 1));
+    values[0] = 5 - 1e30 * I;
+    set_values(field, values);
+    values[0] = 2 - 2 * I;
+    for (int64_t i = 0; i < 3 * 2 * VH; i++) {
+        const site s = site_at(i / 3);
+        const int64_t n = s.p * VH + s.h,
+                      word = ((const int64_t *)arrays[0])[(n / 32 * 3 + i % 3) * 32 + n % 32];
+        const int64_t re = (int32_t)word, im = (word - re) / 0x100000000;
+        expect_below(cabs(0x1p-30 * ((double)re + (double)im * I) - values[i]), 2e-7);
+    }
+}
+
 DEFINE_TEST(spinor_orders_follow_their_formulae)
 {
     int turn = 0;
-    for (lf_order order = LF_QDP_JIT; order <= LF_FLOAT8; order++)
+    for (lf_order order = LF_QDP_JIT; order <= LF_FLOAT8; order += 1 + (order + 1 == LF_COUNTS))
         for (int shape = SANITIZED ? order % 4 : 0; shape < 4; shape += SANITIZED ? 4 : 1, turn++) {
             const bool plain = order == LF_SPACE_SPIN_COLOR || order == LF_SPACE_COLOR_SPIN;
             const lf_site_order sites = order == LF_QDP_JIT   ? LF_EVEN_ODD
@@ -306,7 +322,7 @@ DEFINE_TEST(a_right_handed_spinor_looks_right_in_every_basis)
     }
 }
 
-TEST_MAIN(TEST(spinor_orders_follow_their_formulae),
+TEST_MAIN(TEST(counts_follow_their_formula_and_saturate), TEST(spinor_orders_follow_their_formulae),
           TEST(fixed_point_norms_follow_each_parity_and_native_half_is_16_bytes_a_site),
           TEST(link_orders_and_what_they_carry_follow_their_formulae),
           TEST(twelve_reals_are_the_first_two_rows_with_what_they_carry),

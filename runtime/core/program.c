@@ -145,6 +145,9 @@ static lf_status get_missing(const lf_kernel *kernel, const lf_build *builds, in
         LF_TRY(lf_compile_job_keep(context, &jobs[i]));
         if (lacking >> i & 1)
             LF_TRY(lf_job_broadcast(context, &jobs[i].binary, i % context->info.ranks));
+        /* Any later job can then find it on the first rank, which is where it asks for a single build. */
+        if (!modules[i] && !jobs[i].is_needed && !context->info.rank)
+            lf_context_remember(context, "code", &jobs[i].key, &jobs[i].binary);
         if (!modules[i])
             LF_TRY(load(context, name, builds[i], &jobs[i].binary, name, &modules[i]));
     }

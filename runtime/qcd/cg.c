@@ -2,7 +2,6 @@
 #include "runtime/qcd/cg_engine.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* That many updates that disappoint, with the true residual never halved between them, are stagnation. The
  * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
@@ -165,9 +164,8 @@ static lf_status create_vectors(const lf_cg_operator *op, lf_cg_system *s, int f
 {
     lf_field **own[] = {&s->z, &s->r, &s->p};
     for (int i = 0; i < LF_COUNT(own) + followers; i++)
-        LF_TRY(lf_field_create_like(
-            op->model, i == 2 || (i == 1 && getenv("X_R")) ? op->direction_precision : op->precision, LF_EVEN,
-            i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
+        LF_TRY(lf_field_create_like(op->model, i == 1 || i == 2 ? op->narrow : op->precision, LF_EVEN,
+                                    i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
     return LF_OK;
 }
 

@@ -53,10 +53,10 @@ typedef struct {
 
 typedef struct {
     void *data;
-    const lf_field *model;                       /* CG's vectors have its shape */
-    lf_precision precision, direction_precision; /* the second is that of p */
-    double gain;                                 /* as in lf_cg_state */
-    double accuracy;                             /* of A, relative to correct(); 0 if it is as good */
+    const lf_field *model;          /* CG's vectors have its shape */
+    lf_precision precision, narrow; /* the second is that of r and p */
+    double gain;                    /* as in lf_cg_state */
+    double accuracy;                /* of A, relative to correct(); 0 if it is as good */
     /* The first begins A p and sums p^+ A p. The second does r += of_ap A p + of_p p, and sums |r|^2. */
     lf_status (*begin)(void *data, const lf_cg_vectors *v, lf_steering steering);
     lf_status (*reduce)(void *data, const lf_cg_vectors *v, lf_steering steering);

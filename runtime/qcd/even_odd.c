@@ -189,15 +189,15 @@ static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *con
     static const double accuracies[] = {[LF_SINGLE] = 1e-7, [LF_HALF] = 1e-5};
     const lf_precision inner = problems[0]->report.inner;
     const bool is_fused = fuses(e->op, params, problems[0], count);
-    /* z and r need single's accuracy. The vectors that are hopped can be as narrow as the links, since z and
-     * r take their steps along the same rounded p; but fixed point lacks the range for a heavy-quark
-     * residual. */
+    /* Rounding z would show in the true residual. The others can be as narrow as the links, since z and r
+     * take their steps along the same rounded p; but fixed point lacks the range for a heavy-quark residual.
+     */
     const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;
-    const lf_precision hopped = e->wants_heavy_quark ? precision : inner;
+    const lf_precision narrow = e->wants_heavy_quark ? precision : inner;
     const lf_field_params half_way = {.size = sizeof half_way,
                                       .nc = problems[0]->b.params.nc,
                                       .parity = is_fused ? LF_EVEN : LF_ODD,
-                                      .precision = is_fused ? precision : hopped,
+                                      .precision = is_fused ? precision : narrow,
                                       .order = is_fused ? LF_COUNTS : LF_NATIVE};
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_field_create(problems[i]->b.lattice, &half_way, &e->half_way[i]));
@@ -209,7 +209,7 @@ static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *con
     const lf_cg_operator cg = {e,
                                e->half_way[0],
                                precision,
-                               hopped,
+                               narrow,
                                is_fused ? e->op->gain : 0,
                                accuracies[inner],
                                is_fused ? begin_fused : begin_gathers,
