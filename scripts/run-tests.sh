@@ -9,7 +9,11 @@ if [ "$1" = --job ]; then
     shift 2
     log=$LOGS/$(echo "$backend $*" | tr '/ ' '__').log
     case $1 in
-    */sanitized/*) export LATFORGE_CFLAGS="-O1 $SANITIZERS" CUDA_VISIBLE_DEVICES='' ASAN_OPTIONS=allocator_may_return_null=1 ;;
+    */sanitized/*) export CUDA_VISIBLE_DEVICES='' ASAN_OPTIONS=allocator_may_return_null=1 ;;
+    esac
+    # Sanitized kernels are slow to compile, so a quick run has them only for the list with one of each.
+    case "$COVERAGE $*" in
+    full*/sanitized/* | */sanitized/*tests/lint.json) export LATFORGE_CFLAGS="-O1 $SANITIZERS" ;;
     esac
     start=$(date +%s)
     if ! TEST_BACKEND=$backend "$@" >"$log" 2>&1; then
@@ -25,7 +29,8 @@ fi
 build=$1
 coverage=${2:-pairwise}
 JOBS=${JOBS:-1}
-export LOGS="$build/test-logs"
+parts=$(((JOBS + 1) / 2))
+export COVERAGE="$coverage" LOGS="$build/test-logs"
 export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
 export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
 rm -rf "$LOGS"
@@ -45,8 +50,8 @@ list_jobs() {
     for source in tests/test_*.c; do
         case $2/${source%.c} in
         */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
-        */test_masks) for part in $(seq 0 $((JOBS - 1))); do echo "$1 $2/${source%.c} $coverage $part $JOBS"; done ;;
-        */test_ranks) for part in $(seq 0 $((JOBS - 1))); do echo "$1 $2/${source%.c} $part $JOBS"; done ;;
+        */test_masks) for part in $(seq 0 $((parts - 1))); do echo "$1 $2/${source%.c} $coverage $part $parts"; done ;;
+        */test_ranks) for part in $(seq 0 $((parts - 1))); do echo "$1 $2/${source%.c} $part $parts"; done ;;
         */test_matrix | */test_mpi) ;;
         *) echo "$1 $2/${source%.c}" ;;
         esac
@@ -55,6 +60,7 @@ list_jobs() {
 
 for backend in $backends; do
     list_jobs "$backend" "$build"
+    [ "$backend" != host ] || echo "host $build/sanitized/tests/test_matrix full tests/lint.json"
     [ "$backend" != host ] || list_jobs host "$build/sanitized"
 done | xargs -L 1 -P "$JOBS" "$0" --job
 

@@ -37,7 +37,7 @@ int main(int argc, char **argv)
     struct CMUnitTest *tests = scratch(2 * count, sizeof *tests), *next = tests;
     for (size_t i = 0, taken = 0; i < count; i++) {
         lf_variant *variant = (lf_variant *)lf_variants_get(variants, i);
-        if (!chosen[i] || (SANITIZED && taken++ % 9 != 3))
+        if (!chosen[i] || (SANITIZED && count > 24 && taken++ % 9 != 3))
             continue;
         if (trial_is_possible(variant))
             *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};

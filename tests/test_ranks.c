@@ -37,10 +37,12 @@ typedef struct {
 static void a_solve_gives_the_bits_of_one_rank(void **state)
 {
     const division *job = *state;
-    const char *file = seeded_file(4, 4, 8, 12),
-               *form = job->ranks == 2 ? "--normal=gather" : "--normal=fused";
-    expect_same_results(solve_on(1, file, form, "--json"), solve_on(job->ranks, file, form, job->choice),
-                        job->choice);
+    const char *file = seeded_file(4, 4, 8, 12), *form = job->ranks == 2 ? "" : "--normal=fused";
+    const json_t *alone = solve_on(1, file, form, "--json");
+    /* On a CPU that compiles the kernels of any grid, while no ranks spin and wait for them. */
+    if (test_backend() == LF_BACKEND_HOST)
+        expect_same_results(alone, solve_on(1, file, form, "--self-exchange=t"), "self-exchange");
+    expect_same_results(alone, solve_on(job->ranks, file, form, job->choice), job->choice);
 }
 
 DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
@@ -58,15 +60,15 @@ DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
 DEFINE_TEST(a_kernel_is_compiled_and_tuned_once_a_job)
 {
     const char *file = seeded_file(4, 2, 2, 4);
-    const char *script = "LATFORGE_CACHE_DIR=$1/$2.$OMPI_COMM_WORLD_RANK exec \"$0\" solve \"$3\" "
-                         "--action=naive --mass=1 --inner=double "
-                         "--self-exchange=xt --json --backend=$TEST_BACKEND";
+    const char *script =
+        "LATFORGE_CACHE_DIR=$1/cache.$OMPI_COMM_WORLD_RANK exec \"$0\" solve \"$2\" --action=naive --mass=1 "
+        "--inner=double --normal=gather --json --backend=$TEST_BACKEND";
     double compiled[2];
     /* Each rank has a cache of its own, as on nodes that share no disk. */
     for (int again = 0; again < 2; again++) {
-        const json_t *output = json_of(mpirun(4, "env", "LATFORGE_TUNE=1", "LATFORGE_CFLAGS=-O0",
+        const json_t *output = json_of(mpirun(2, "env", "LATFORGE_TUNE=1", "LATFORGE_CFLAGS=-U__AVX2__",
                                               text("TEST_BACKEND=%s", test_backend_name()), "sh", "-c",
-                                              script, built("bin/latforge"), temporary(""), "cache", file),
+                                              script, built("bin/latforge"), temporary(""), file),
                                        0);
         compiled[again] = number_at(output, "kernels_compiled");
         expect_true((number_at(output, "kernels_tuned") > 0) == !again);

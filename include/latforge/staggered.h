@@ -1,4 +1,5 @@
-/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md. */
+/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md and
+ * docs/solver.md. */
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 

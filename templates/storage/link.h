@@ -97,7 +97,7 @@ LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, in
                                int reconstruct, int layout)
 {
     const int kept = -LF_WEIGHTED | (reconstruct ? LF_TRANSPOSED : 0);
-    if (LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, 4, layout))
+    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, 4, layout))
         return lf_link_read(g, view, x, mu, precision, reconstruct, LF_NATIVE | (layout & kept));
     return lf_link_read(g, view, x, mu, precision, reconstruct, layout);
 }

@@ -110,7 +110,7 @@ LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x
 LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
                                    int layout)
 {
-    if (LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
         return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE);
     return lf_spinor_read(g, view, x, chunk, precision, layout);
 }
