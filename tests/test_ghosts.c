@@ -270,7 +270,8 @@ DEFINE_TEST(ghosts_are_sent_again_exactly_when_they_may_be_stale)
     lf_lattice *lattice = divided_lattice(shape, T, LF_POLICY_AUTO);
     lf_field *x = fill_by_place(spinor_field(lattice, .nc = 3), 1),
              *u = fill_by_place(link_field(lattice, .nc = 3), 2);
-    expect_true(hop(x, u, false) == 2 && hop(x, u, false) == 1);
+    expect_true(hop(x, u, false) == 2);
+    expect_true(hop(x, u, false) == 1);
     lf_ghosts *g = ghosts_of(x, (lf_ghost_params){.parity = LF_EVEN});
     expect_ok(lf_ghosts_exchange(g, NULL));
     expect_true(hop(x, u, false) == 0);

@@ -57,10 +57,10 @@ int main(int argc, char **argv)
     static const int reconstructs[] = {18, 13, 9, 18, 13, 12, 9, 8};
     static format formats[32];
     static char names[32][48];
-    const int part = argc > 3 ? (int)strtol(argv[2], NULL, 10) : 0,
-              parts = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 1;
+    const size_t part = argc > 3 ? strtoul(argv[2], NULL, 10) : 0,
+                 parts = argc > 3 ? strtoul(argv[3], NULL, 10) : 1;
     struct CMUnitTest tests[32], *next = tests;
-    for (int i = part; i < 32; i += parts) {
+    for (size_t i = part; i < 32; i += parts) {
         const bool is_sampled = SANITIZED ? i == 18 : i == 0 || i == 9 || i == 18 || i == 29 || i == 15;
         formats[i] = (format){(lf_precision)(LF_DOUBLE + i / 8), reconstructs[i % 8], i % 8 < 3,
                               i == 0 || i == 18 || i == 13};

@@ -61,6 +61,7 @@ void lf_zone_free(lf_zone *zone)
 static void drop_where(lf_context *context, const lf_block *owner, const lf_lattice *lattice)
 {
     for (lf_zone *zone = context->zones; zone;)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed zone has left the list */
         if (zone->source.block == owner || (zone->source.lattice == lattice && !zone->handles)) {
             lf_zone_free(zone);
             zone = context->zones;

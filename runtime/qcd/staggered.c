@@ -45,12 +45,12 @@ static lf_status bound_gain(lf_staggered *op)
 {
     const lf_field *fields[] = {op->exact.fat, op->exact.lng};
     double stretch = 0;
-    for (int i = 0; i < 2 && fields[i]; i++) {
+    for (int i = 0; i < (op->exact.lng ? 2 : 1); i++) {
         lf_link_survey survey;
         LF_TRY(lf_links_survey(fields[i], 1, &survey));
         stretch += 8 * sqrt(survey.stretch2);
     }
-    op->gain = fmax(1e-10, 1.1 / 2 * sqrt(2.0 * fields[0]->params.nc) * stretch * stretch);
+    op->gain = fmax(1e-10, 1.1 / 2 * sqrt(2.0 * op->exact.fat->params.nc) * stretch * stretch);
     if (!isfinite(stretch))
         return LF_FAIL(
             &op->owned.context->error, LF_ERR_NUMERIC,

@@ -239,13 +239,13 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
     if ((int64_t)s.sources * s.params.mass_count != s.count)
         return LF_REFUSE(context, "x is a set of %d, for %d sources and %d masses", s.count, s.sources,
                          s.params.mass_count);
-    s.problems = calloc((size_t)s.count, sizeof *s.problems);
-    s.queue = calloc((size_t)s.count, sizeof(lf_problem *));
-    s.by_mass = calloc((size_t)s.params.mass_count, sizeof *s.by_mass);
+    lf_problem *problems = s.problems = calloc((size_t)s.count, sizeof *problems);
+    lf_problem **queue = s.queue = calloc((size_t)s.count, sizeof(lf_problem *));
+    int *by_mass = s.by_mass = calloc((size_t)s.params.mass_count, sizeof *by_mass);
     const lf_status status =
-        s.problems && s.queue && s.by_mass ? solve(&s, x, b, reports) : LF_NO_MEMORY(&context->error);
-    free(s.problems);
-    free(s.queue);
-    free(s.by_mass);
+        problems && queue && by_mass ? solve(&s, x, b, reports) : LF_NO_MEMORY(&context->error);
+    free(problems);
+    free(queue);
+    free(by_mass);
     return status;
 }

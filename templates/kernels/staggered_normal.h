@@ -86,8 +86,8 @@ LF_INLINE void scatter_axis(const lf_args *a, lf_site x, int mu, const lf_held *
             }
         }
         LF_UNROLL
-        for (int w = 0; k == 0 && w < lf_count_words(precision_out); w++)
-            counts.word[w] += pooled.word[w];
+        for (int w = 0; w < lf_count_words(precision_out); w++)
+            counts.word[w] += k == 0 ? pooled.word[w] : 0;
         if (!is_handed_on)
             add_out(a, there, counts);
     }

@@ -33,7 +33,8 @@ outcome run_words(const char *const *words)
 
 void need_mpi(void)
 {
-    if (access(built("tests/test_mpi"), X_OK) != 0 || (getenv("MPI") && strcmp(getenv("MPI"), "0") == 0))
+    const char *wanted = getenv("MPI");
+    if (access(built("tests/test_mpi"), X_OK) != 0 || (wanted && strcmp(wanted, "0") == 0))
         skip();
 }
 
