@@ -37,7 +37,8 @@ typedef struct {
 static void a_solve_gives_the_bits_of_one_rank(void **state)
 {
     const division *job = *state;
-    const char *file = seeded_file(4, 4, 8, 12), *form = job->ranks == 2 ? "" : "--normal=fused";
+    const char *file = seeded_file(4, 4, 8, 12),
+               *form = job->ranks == 2 ? "--normal=gather" : "--normal=fused";
     const json_t *alone = solve_on(1, file, form, "--json");
     /* On a CPU that compiles the kernels of any grid, while no ranks spin and wait for them. */
     if (test_backend() == LF_BACKEND_HOST)
@@ -62,7 +63,7 @@ DEFINE_TEST(a_kernel_is_compiled_and_tuned_once_a_job)
     const char *file = seeded_file(4, 2, 2, 4);
     const char *script =
         "LATFORGE_CACHE_DIR=$1/cache.$OMPI_COMM_WORLD_RANK exec \"$0\" solve \"$2\" --action=naive --mass=1 "
-        "--inner=double --normal=gather --json --backend=$TEST_BACKEND";
+        "--inner=double --json --backend=$TEST_BACKEND";
     double compiled[2];
     /* Each rank has a cache of its own, as on nodes that share no disk. */
     for (int again = 0; again < 2; again++) {
