@@ -115,13 +115,20 @@ const char *solve_precision_name(lf_precision inner)
     return inner == LF_DOUBLE ? "double" : inner == LF_SINGLE ? "single" : "half";
 }
 
+static double worse(double a, double b)
+{
+    return a > b || isnan(a) ? a : b;
+}
+
 lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
 {
     lf_solve_report total = *reports;
     for (const lf_solve_report *r = reports + 1; r < reports + count; r++) {
         total.iterations += r->iterations;
-        total.residual = total.residual > r->residual || isnan(total.residual) ? total.residual : r->residual;
-        total.heavy_quark_residual = fmax(total.heavy_quark_residual, r->heavy_quark_residual);
+        total.residual = worse(total.residual, r->residual);
+        total.heavy_quark_residual = worse(total.heavy_quark_residual, r->heavy_quark_residual);
+        total.reliable_updates =
+            r->reliable_updates > total.reliable_updates ? r->reliable_updates : total.reliable_updates;
         if (r->inner < total.inner) {
             total.inner = r->inner;
             total.inner_reconstruct = r->inner_reconstruct;

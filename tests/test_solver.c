@@ -137,6 +137,8 @@ DEFINE_TEST(a_huge_mass_stays_within_range)
     prepare_on(rough_gauge(3), LF_HISQ);
     expect_ok(solve(1e30, .inner = LF_HALF));
     expect_below(residual(1e30), 1.001e-10);
+    expect_ok(lf_scale(1e-249, b));
+    expect_error(solve(1e70), LF_ERR_NUMERIC, "range of a double");
 }
 
 DEFINE_TEST(the_fused_operator_solves_as_the_gathers_do)
@@ -253,7 +255,7 @@ DEFINE_TEST(many_sources_each_reach_their_own_residual)
 
 DEFINE_TEST(many_masses_share_one_run_and_are_each_refined)
 {
-    double masses[18] = {0.3, 0.02, 0.05};
+    double masses[18] = {0.3, 0.02, 0.05, 0.1};
     lf_solve_report reports[18];
     prepare_on(rough_gauge(3), LF_HISQ);
     lf_field *sources = mixed_sources(3);
@@ -261,7 +263,7 @@ DEFINE_TEST(many_masses_share_one_run_and_are_each_refined)
     if (SANITIZED)
         return;
     /* In double, the heavier masses need no iterations of their own, whatever the source's parity. */
-    solve_sets(sources, (lf_solve_params){.masses = masses, .mass_count = 3, .inner = LF_DOUBLE}, reports);
+    solve_sets(sources, (lf_solve_params){.masses = masses, .mass_count = 4, .inner = LF_DOUBLE}, reports);
     for (int i = 0; i < 2; i++)
         expect_true(reports[i].reliable_updates == 0 && reports[i].iterations < reports[3 + i].iterations);
     expect_true(reports[2].reliable_updates <= 1);
@@ -280,6 +282,10 @@ DEFINE_TEST(an_odd_source_at_a_tiny_mass_is_refined_past_the_rounding_of_x_o)
     expect_ok(lf_spinor_point(b, (int[]){1, 0, 0, 0}, 0, 0));
     expect_ok(solve(1e-7, .tolerance = 1e-12));
     expect_below(residual(1e-7), 1.01e-12);
+    expect_ok(solve(1e-7, .tolerance = 1e-12, .has_guess = true));
+    expect_true(report.iterations == 0);
+    expect_ok(solve(1e-7, .tolerance = 1e-12, .heavy_quark_tolerance = 1e-6));
+    expect_true(report.heavy_quark_residual > 0 && residual(1e-7) < 1.01e-12);
 }
 
 DEFINE_TEST(the_source_and_the_solution_may_have_any_order)

@@ -70,7 +70,7 @@ typedef struct {
 /* Solves M x = b by even-odd CG. `x` and `b` are different double-precision fields on both parities. `b` may
  * be a set of sources, and `x` has a member for each mass and source, the source changing fastest. `reports`
  * is NULL, or has one for each member of `x`, with the size set in the first. LF_ERR_CONVERGENCE still leaves
- * each x reached, and fills the reports. */
+ * each x reached, and fills the reports. After any later failure, such as of memory, x is undefined. */
 LF_API lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf_field *x,
                                     const lf_field *b, lf_solve_report *reports);
 

@@ -82,6 +82,27 @@ static lf_status refine(recovery *r)
     }
 }
 
+/* Corrections know nothing of the heavy-quark residual, so it is measured on the last defect. */
+static lf_status refine_both(recovery *r)
+{
+    lf_problem *p = r->problem;
+    const lf_solve_params *asked = r->params;
+    LF_TRY(carry_on(r));
+    if (p->report.residual <= asked->tolerance || !has_iterations_left(r))
+        return LF_OK;
+    lf_solve_params plain = *asked;
+    plain.heavy_quark_tolerance = 0;
+    r->params = &plain;
+    const lf_status status = refine(r);
+    r->params = asked;
+    LF_TRY(status);
+    lf_field x = p->x, defect = *r->defect;
+    x.params.parity = defect.params.parity = LF_EVEN;
+    LF_TRY(lf_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));
+    p->has_converged &= p->report.heavy_quark_residual <= asked->heavy_quark_tolerance;
+    return LF_OK;
+}
+
 lf_status lf_problem_recover(lf_staggered *op, const lf_solve_params *params, lf_problem *problem,
                              double *link_seconds)
 {
@@ -89,7 +110,7 @@ lf_status lf_problem_recover(lf_staggered *op, const lf_solve_params *params, lf
     r.link_seconds = link_seconds;
     if (problem->has_converged || !has_iterations_left(&r))
         return LF_OK;
-    const lf_status status = params->heavy_quark_tolerance != 0 ? carry_on(&r) : refine(&r);
+    const lf_status status = params->heavy_quark_tolerance != 0 ? refine_both(&r) : refine(&r);
     lf_field_destroy(r.defect);
     lf_field_destroy(r.correction);
     return status;

@@ -30,7 +30,8 @@ static lf_status run_passes(solution *s, int count, int heavier)
 }
 
 /* Multi-shift CG: the lightest of these masses is solved, and the others follow as far as the inner precision
- * lets them. A source's two parities scale differently with the mass, so one that has both goes round twice.
+ * lets them. A source's two parities scale differently with the mass, so one that has both goes round twice,
+ * which pays from four masses.
  */
 static lf_status solve_lightest(solution *s, const int *masses, int count)
 {
@@ -41,12 +42,34 @@ static lf_status solve_lightest(solution *s, const int *masses, int count)
             for (int k = 1; k < count; k++)
                 p->heavier[k - 1] = &s->problems[masses[k] * s->sources + source];
             p->leaves_odd_source = round == 0;
-            if (round ? p->source2 != 0 : p->lit == LF_BOTH && p->source2 != 0)
+            if (p->source2 != 0 && (p->lit == LF_BOTH ? count >= 4 : round))
                 s->queue[queued++] = p;
         }
         LF_TRY(run_passes(s, queued, count - 1));
     }
     return LF_OK;
+}
+
+static lf_status restore_scale(const solution *s, lf_problem *p)
+{
+    double largest = 0;
+    LF_TRY(lf_max(&p->x, &largest));
+    const double restored = largest / p->unit;
+    if (p->has_converged && !(restored > 1e-290 && restored < 1e300))
+        return LF_FAIL(&s->context->error, LF_ERR_NUMERIC,
+                       "at mass %g the solution leaves the range of a double; rescale the source", p->mass);
+    return lf_scale(1 / p->unit, &p->x);
+}
+
+/* A pass would remake the odd sites, and at a tiny mass their rounding could spoil a guess that is good. */
+static lf_status accept_if_good(const solution *s, lf_problem *p)
+{
+    lf_field *defect;
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &defect));
+    const lf_status status = lf_even_odd_defect(s->op, p, &p->x, defect, &p->report.residual);
+    lf_field_destroy(defect);
+    p->has_converged = p->report.residual <= s->params.tolerance;
+    return status;
 }
 
 static lf_status solve_all(solution *s)
@@ -58,6 +81,8 @@ static lf_status solve_all(solution *s)
     int queued = 0;
     for (int i = 0; i < s->count; i++) {
         lf_problem *p = &s->problems[s->by_mass[i / s->sources] * s->sources + i % s->sources];
+        if (s->params.has_guess && s->params.heavy_quark_tolerance == 0 && p->source2 != 0)
+            LF_TRY(accept_if_good(s, p));
         if (!p->report.normal && !p->has_converged)
             s->queue[queued++] = p;
     }
@@ -65,7 +90,7 @@ static lf_status solve_all(solution *s)
     for (lf_problem *p = s->problems; p < s->problems + s->count; p++) {
         LF_TRY(lf_problem_recover(s->op, &s->params, p, &s->link_seconds));
         if (p->unit != 1)
-            LF_TRY(lf_scale(1 / p->unit, &p->x));
+            LF_TRY(restore_scale(s, p));
     }
     return LF_OK;
 }
