@@ -31,13 +31,15 @@ static void emit_format_constants(lf_text *out, const lf_slot *slot)
     const lf_parameter *p = &slot->parameter;
     const lf_field_params *f = &p->field;
     lf_text_print(out, "enum { precision_%s = %s, ", slot->group, lf_precisions.terms[f->precision].symbol);
-    if (f->kind == LF_LINKS)
+    if (f->kind != LF_SPINOR)
         lf_text_print(out, "reconstruct_%s = %d, ", slot->group, f->reconstruct);
     else
         lf_text_print(out, "basis_%s = %s, ", slot->group, lf_bases.terms[f->basis].symbol);
     lf_text_print(out, "layout_%s = %s", slot->group, lf_orders.terms[f->order].symbol);
     if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
         lf_text_print(out, " | LF_TRANSPOSED");
+    if (f->kind == LF_MATRICES)
+        lf_text_print(out, " | LF_ONE_A_SITE");
     for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++) {
         const char *symbol = key->vocabulary->terms[lf_format_get(f, key)].symbol;
         if (symbol && key->vocabulary != &lf_bases)
@@ -55,7 +57,7 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
 {
     const char *name = slot->group;
     lf_text_print(out, "precision_%s, ", name);
-    if (slot->parameter.field.kind == LF_LINKS)
+    if (slot->parameter.field.kind != LF_SPINOR)
         lf_text_print(out, "reconstruct_%s, ", name);
     lf_text_print(out, "layout_%s);%s\n", name, ending);
 }
@@ -69,7 +71,7 @@ typedef struct {
 
 static access access_to(const lf_descriptor *d, const lf_slot *slot)
 {
-    const bool links = slot->parameter.field.kind == LF_LINKS;
+    const bool links = slot->parameter.field.kind != LF_SPINOR;
     access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", ""}
                  : links || d->pointwise
                      ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", ""}
@@ -95,7 +97,7 @@ static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bo
         emit_format(out, slot, " }");
     } else {
         lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s; }\n", how->unused,
-                      f->kind == LF_LINKS ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
+                      f->kind != LF_SPINOR ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
     }
 }
 
@@ -127,7 +129,7 @@ static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bo
         lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
     else if (slot->parameter.adds)
         lf_text_print(out, "{ lf_counts_add(%s, v, ", how->view);
-    else if (slot->parameter.field.kind == LF_LINKS)
+    else if (slot->parameter.field.kind != LF_SPINOR)
         lf_text_print(out, "{ lf_link_store(%s, part, v, ", how->view);
     else
         lf_text_print(out, "{ %s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
@@ -151,7 +153,7 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     }
     if (p->reads && !p->adds)
         emit_loader(out, slot, &how, present);
-    if (p->reads && p->field.kind == LF_LINKS)
+    if (p->reads && p->field.kind != LF_SPINOR)
         emit_unscaled_loader(out, slot, present);
     if (p->writes && !d->pointwise)
         emit_storer(out, slot, &how, present);

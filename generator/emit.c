@@ -51,7 +51,7 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     uint64_t maxima = 0;
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
-        const int reals = p->field.kind == LF_LINKS ? lf_record_reals(&p->field) : 2 * d->spins * d->chunk;
+        const int reals = p->field.kind != LF_SPINOR ? lf_record_reals(&p->field) : 2 * d->spins * d->chunk;
         record_reals = reals > record_reals ? reals : record_reals;
         outputs += p->writes;
         maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
@@ -85,7 +85,7 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
 {
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
-        const int components = d->variant.nc * (f->kind == LF_LINKS ? d->variant.nc : d->variant.ns);
+        const int components = d->variant.nc * (f->kind != LF_SPINOR ? d->variant.nc : d->variant.ns);
         if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS)
             return false;
     }
@@ -111,7 +111,7 @@ static void paste_storage(emitter *e, const lf_slot *slots, int count)
     for (int i = 0; i < count; i++) {
         const lf_parameter *p = &slots[i].parameter;
         if (p->kind == LF_ARG_FIELD)
-            paste(e, p->field.kind == LF_LINKS ? "storage/scale.h" : "storage/spinor.h");
+            paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
         if (p->field.order == LF_COUNTS)
             paste(e, "storage/counts.h");
     }

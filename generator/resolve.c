@@ -188,7 +188,7 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
     field->nc = r->d->variant.nc;
     field->ns = kind == LF_SPINOR ? r->d->variant.ns : 1;
     field->scale = 1;
-    if (kind == LF_LINKS)
+    if (kind != LF_SPINOR)
         field->basis = LF_DEGRAND_ROSSI;
     if (!slot->compressible)
         field->reconstruct = 0;
@@ -234,7 +234,10 @@ static lf_status add_field(resolver *r, const json_t *entry)
     lf_slot *slot = add_slot(r, entry, LF_ARG_FIELD, &present);
     lf_parameter *p = &slot->parameter;
     const char *access = text_of(entry, "access", "read"), *sites = text_of(entry, "sites", "same");
-    p->field.kind = strcmp(text_of(entry, "kind", ""), "links") == 0 ? LF_LINKS : LF_SPINOR;
+    const char *kind = text_of(entry, "kind", "");
+    p->field.kind = strcmp(kind, "links") == 0      ? LF_LINKS
+                    : strcmp(kind, "matrices") == 0 ? LF_MATRICES
+                                                    : LF_SPINOR;
     p->reads = strcmp(access, "write") != 0;
     p->writes = strcmp(access, "read") != 0;
     p->adds = strcmp(access, "add") == 0;
@@ -310,7 +313,8 @@ static lf_status check_keys_were_used(resolver *r)
     json_decref(names);
     LF_TRY(status);
     if (!ordered && r->common.order)
-        return refuse_unused(r, "order", lf_orders_of(has_spin ? LF_SPINOR : LF_LINKS));
+        return refuse_unused(r, "order",
+                             lf_orders_of(has_spin ? LF_SPINOR : r->d->slots->parameter.field.kind));
     if (!has_spin && r->common.basis)
         return refuse_unused(r, "basis", "nothing, as this kernel has no spinors");
     if (!compressed && r->common.reconstruct && !(r->common.reconstruct == 18 && v->nc == 3))

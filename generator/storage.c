@@ -113,13 +113,32 @@ lf_axis_letters lf_axes_name(int axes)
     return letters;
 }
 
+int lf_site_matrices(lf_field_kind kind)
+{
+    return kind == LF_LINKS ? 4 : kind == LF_MATRICES;
+}
+
+const char *lf_kind_name(lf_field_kind kind)
+{
+    return kind == LF_LINKS ? "links" : kind == LF_MATRICES ? "matrices" : "spinors";
+}
+
+const char *lf_kind_option(lf_field_kind kind)
+{
+    return kind == LF_MATRICES ? "matrices" : "";
+}
+
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
+    if (kind == LF_MATRICES)
+        return order == LF_NATIVE || order == LF_MILC;
     return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
 }
 
 const char *lf_orders_of(lf_field_kind kind)
 {
+    if (kind == LF_MATRICES)
+        return "for matrices, native, milc";
     return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
                             : "for spinors, native, float2, float4, float8, space-spin-color, "
                               "space-color-spin, padded, qdp-jit, counts";
@@ -142,15 +161,15 @@ int lf_parity_count(lf_parity parity)
 
 int lf_record_reals(const lf_field_params *field)
 {
-    return 2 * field->nc * (field->kind == LF_LINKS ? field->nc : field->ns);
+    return 2 * field->nc * (field->kind == LF_SPINOR ? field->ns : field->nc);
 }
 
 size_t lf_site_bytes(const lf_field_params *field)
 {
     const size_t reals = (size_t)(field->reconstruct ? field->reconstruct : lf_record_reals(field));
     const size_t real_bytes = (size_t)lf_real_bytes(field->precision);
-    if (field->kind == LF_LINKS)
-        return 4 * reals * real_bytes;
+    if (field->kind != LF_SPINOR)
+        return (size_t)lf_site_matrices(field->kind) * reals * real_bytes;
     if (field->precision < LF_HALF)
         return reals * real_bytes;
     return (field->order == LF_NATIVE ? LF_STEP_OFFSET(reals, real_bytes) : reals * real_bytes) +
@@ -176,7 +195,7 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
     lf_storage_phrase phrase;
     int used =
         snprintf(phrase.text, sizeof phrase.text, "%s %s %s of nc %d%s%s", precisions[field->precision].name,
-                 orders[field->order].name, field->kind == LF_LINKS ? "links" : "spinors", field->nc, detail,
+                 orders[field->order].name, lf_kind_name(field->kind), field->nc, detail,
                  lf_is_anisotropic(field) ? ", anisotropic" : "");
     for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (lf_format_get(field, key))
@@ -206,12 +225,14 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
     const lf_order o = field->order;
     const bool has_whole_sites =
         o == LF_SPACE_SPIN_COLOR || o == LF_SPACE_COLOR_SPIN || (o >= LF_MILC && o <= LF_CPS);
+    /* Lexicographic float2 is what Fourier transforms take. */
+    const bool can_interleave = has_whole_sites || o == LF_FLOAT2;
     const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS;
-    if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !has_whole_sites)))
+    if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !can_interleave)))
         return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
                       site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
-    if (field->parity != LF_BOTH && (field->kind == LF_LINKS || field->site_order == LF_LEXICOGRAPHIC))
-        return REFUSE("links and lexicographic fields must have both parities");
+    if (field->parity != LF_BOTH && (field->kind != LF_SPINOR || field->site_order == LF_LEXICOGRAPHIC))
+        return REFUSE("links, matrices and lexicographic fields must have both parities");
     return LF_OK;
 }
 
@@ -226,22 +247,22 @@ static lf_status check_conventions(const lf_field_params *field, lf_error *error
                       : field->boundary_sign     ? "boundary_sign"
                       : lf_is_anisotropic(field) ? "anisotropy"
                                                  : NULL;
-    return key && field->kind == LF_SPINOR ? REFUSE("\"%s\" applies only to links", key) : LF_OK;
+    return key && field->kind != LF_LINKS ? REFUSE("\"%s\" applies only to links", key) : LF_OK;
 }
 
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
 {
-    if ((field->kind != LF_SPINOR && field->kind != LF_LINKS) || !is_named(&lf_parities, field->parity))
+    if ((unsigned)field->kind > LF_MATRICES || !is_named(&lf_parities, field->parity))
         return REFUSE("the kind or the parity is no value of its enumeration");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (!is_named(key->vocabulary, lf_format_get(field, key)))
             return REFUSE("the %s is no value of its enumeration", key->key);
-    const bool links = field->kind == LF_LINKS;
+    const bool links = field->kind != LF_SPINOR;
     const int most = links ? LF_MAX_LINK_NC : LF_MAX_SPINOR_NC;
     if (field->nc < 1 || field->nc > most)
-        return REFUSE("\"nc\" is %d; allowed for %s: 1 to %d", field->nc, links ? "links" : "spinors", most);
+        return REFUSE("\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind), most);
     if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
-        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for links" : "1, 2, 4");
+        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for links and matrices" : "1, 2, 4");
     if (!lf_order_suits(field->order, field->kind))
         return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
                       lf_orders_of(field->kind));

@@ -52,6 +52,12 @@ int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
 /* The name of that value, or "?". */
 const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 
+/* Colour matrices a site: 4, 1, or 0 for a spinor. */
+int lf_site_matrices(lf_field_kind kind);
+const char *lf_kind_name(lf_field_kind kind);
+/* The option by which the kernels that copy, move and survey links take this kind. */
+const char *lf_kind_option(lf_field_kind kind);
+
 bool lf_order_suits(lf_order order, lf_field_kind kind);
 /* The names of the orders of that kind, for messages. */
 const char *lf_orders_of(lf_field_kind kind);

@@ -1,4 +1,4 @@
-/* Fields of spinors and of links. docs/storage.md describes the formats. */
+/* Fields of spinors, of links and of matrices. docs/storage.md describes the formats. */
 #ifndef LATFORGE_FIELD_H
 #define LATFORGE_FIELD_H
 
@@ -8,7 +8,9 @@ LF_BEGIN_DECLS
 
 typedef struct lf_field lf_field;
 
-typedef enum { LF_SPINOR, LF_LINKS } lf_field_kind;
+/* MATRICES have one colour matrix a site, such as a gauge transformation. They are stored as bare links are,
+ * in the native or the MILC order. */
+typedef enum { LF_SPINOR, LF_LINKS, LF_MATRICES } lf_field_kind;
 
 /* HALF and QUARTER are 16- and 8-bit fixed point. */
 typedef enum { LF_PRECISION_DEFAULT, LF_DOUBLE, LF_SINGLE, LF_HALF, LF_QUARTER } lf_precision;
@@ -130,7 +132,8 @@ LF_API lf_status lf_field_zero(lf_field *field);
 LF_API lf_status lf_field_copy(lf_field *to, const lf_field *from);
 
 /* Host arrays hold the rank's sites in lexicographic order (x fastest), a site being
- * [spin][colour][re, im] or [direction][row][column][re, im], and a set's members one after another.
+ * [spin][colour][re, im] or [direction][row][column][re, im], with one direction for matrices, and a set's
+ * members one after another.
  * `count` must equal lf_field_reals(). */
 LF_API size_t lf_field_reals(const lf_field *field);
 LF_API lf_status lf_field_load(lf_field *field, const double *values, size_t count);

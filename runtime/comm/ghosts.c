@@ -47,9 +47,9 @@ static lf_status complete_params(const lf_field *field, lf_ghost_params *p)
         return LF_REFUSE(context, "ghosts are of a single field on the device, in any order but counts");
     if (p->depth < 0 || (unsigned)p->policy > LF_DIRECT)
         return LF_REFUSE(context, "the depth is negative, or the policy is no lf_policy");
-    if ((p->parity & ~f->parity) || (f->kind == LF_LINKS && p->parity != LF_BOTH))
+    if ((p->parity & ~f->parity) || (f->kind != LF_SPINOR && p->parity != LF_BOTH))
         return LF_REFUSE(context, "the ghosts' parity must be one that the field has, and both for links");
-    if (p->precision < f->precision || p->precision > (f->kind == LF_LINKS ? f->precision : LF_QUARTER))
+    if (p->precision < f->precision || p->precision > (f->kind != LF_SPINOR ? f->precision : LF_QUARTER))
         return LF_REFUSE(context, "ghosts travel in their field's precision, or for spinors a lower one");
     if (p->project && p->lends_rounded)
         return LF_REFUSE(context, "projected ghosts cannot be lent to launches");

@@ -52,10 +52,12 @@ lf_status lf_records_move(const lf_field *to, const lf_field *from, bool scatter
     lf_lattice *listed = (scatters ? to : from)->lattice;
     lf_field out = as_bytes(to, listed), in = as_bytes(from, listed);
     in.params.scale = out.params.scale;
-    return lf_kernel_run_listed(to->params.kind == LF_LINKS     ? "move_links"
+    char options[32];
+    snprintf(options, sizeof options, "%s %s", scatters ? "scatter" : "", lf_kind_option(to->params.kind));
+    return lf_kernel_run_listed(to->params.kind != LF_SPINOR    ? "move_links"
                                 : to->params.order == LF_COUNTS ? "move_counts"
                                                                 : "move_spinor",
-                                scatters ? "scatter" : NULL, parity,
+                                options, parity,
                                 (lf_arg[]){lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()},
                                 sites, stream);
 }

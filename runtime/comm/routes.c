@@ -64,7 +64,7 @@ static void add_record(builder *b, int face, const int at[4], int parity, int mu
     const unsigned slot = b->next[face * lattice->context->info.ranks + offset]++;
     if (!b->owned)
         return;
-    const int is_link = key->kind == LF_LINKS, direction = is_link ? 1 + mu : 0;
+    const int is_link = key->kind != LF_SPINOR, direction = is_link ? 1 + mu : 0;
     b->owned[slot] = entry_in_part(b->routes, home, parity, direction);
     b->ghostly[slot] = key->fills_part ? entry_in_part(b->routes, at, parity, direction)
                                        : lf_halo_record(&key->halo, at, outside, parity, mu) +

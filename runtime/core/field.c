@@ -27,8 +27,9 @@ static lf_status check_run_time_params(lf_context *context, const lf_field_param
 {
     if ((unsigned)p->location > LF_ON_HOST || (unsigned)p->contents > LF_POISONED)
         return LF_REFUSE(context, "the location or the contents is no value of its enumeration");
-    if (p->count < 1 || (p->count > 1 && p->kind == LF_LINKS))
-        return LF_REFUSE(context, "count is %d; allowed: 1 for links, and from 1 for spinors", p->count);
+    if (p->count < 1 || (p->count > 1 && p->kind != LF_SPINOR))
+        return LF_REFUSE(context, "count is %d; allowed: 1 for links and matrices, and from 1 for spinors",
+                         p->count);
     if (!isfinite(p->scale) || !isfinite(p->tifr_scale))
         return LF_REFUSE(context, "a field's scales must be finite");
     if (p->tifr_scale != 1 && p->order != LF_TIFR && p->order != LF_TIFR_PADDED)
@@ -282,7 +283,7 @@ size_t lf_field_reals(const lf_field *field)
     const lf_field_params *p = &field->params;
     return (size_t)field->lattice->part.sites / 2 *
            (size_t)(lf_parity_count(p->parity) * lf_record_reals(p)) *
-           (size_t)(p->kind == LF_LINKS ? 4 : p->count);
+           (size_t)(p->kind == LF_SPINOR ? p->count : lf_site_matrices(p->kind));
 }
 
 lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller)
@@ -290,6 +291,6 @@ lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char 
     LF_NEED_HANDLE(field);
     if (field->params.kind == kind)
         return LF_OK;
-    return LF_REFUSE(field->owned.context, "%s needs %s, but the field holds %s", caller,
-                     kind == LF_LINKS ? "links" : "spinors", lf_storage_describe(&field->params).text);
+    return LF_REFUSE(field->owned.context, "%s needs %s, but the field holds %s", caller, lf_kind_name(kind),
+                     lf_storage_describe(&field->params).text);
 }

@@ -7,11 +7,12 @@ static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
 {
     const lf_field_params *t = &to->params;
     double scale = t->scale;
-    if (t->kind == LF_LINKS && (t->reconstruct || t->precision >= LF_HALF))
+    if (t->kind != LF_SPINOR && (t->reconstruct || t->precision >= LF_HALF))
         LF_TRY(lf_links_find_scale(t, from, &scale));
     to->params.scale = scale;
     const lf_arg args[] = {lf_arg_field("out", to), lf_arg_field("in", from), lf_arg_end()};
-    return lf_kernel_run(t->kind == LF_LINKS ? "copy_links" : "copy_spinor", NULL, parity, args);
+    return lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
+                         args);
 }
 
 /* One field is on the host. Its bytes cross as they are, and the GPU converts them. */
@@ -189,7 +190,7 @@ static lf_status host_array(const lf_field *field, const void *values, lf_precis
                                     .ns = p->ns,
                                     .parity = p->parity,
                                     .precision = precision,
-                                    .order = p->kind == LF_LINKS ? LF_MILC : LF_SPACE_SPIN_COLOR,
+                                    .order = p->kind == LF_SPINOR ? LF_SPACE_SPIN_COLOR : LF_MILC,
                                     .site_order = p->parity == LF_BOTH ? LF_LEXICOGRAPHIC : LF_EVEN_ODD,
                                     .location = LF_ON_HOST,
                                     .basis = p->basis,

@@ -58,20 +58,20 @@ static lf_layout spinor_layout(const lf_field_params *p, size_t sites)
 
 static lf_layout link_layout(const lf_field_params *p, size_t sites)
 {
-    const size_t link = lf_site_bytes(p) / 4;
+    const size_t directions = (size_t)lf_site_matrices(p->kind), link = lf_site_bytes(p) / directions;
     lf_layout l = {.arrays = p->order == LF_QDP || p->order == LF_QDP_JIT ? 4 : 1, .stride = link};
-    l.bytes = 8 * sites * link / (size_t)l.arrays;
+    l.bytes = 2 * directions * sites * link / (size_t)l.arrays;
     l.has_gaps = p->order == LF_MILC_SITE || p->order == LF_BQCD || p->order == LF_TIFR_PADDED;
     if (p->order == LF_NATIVE) {
         l.direction = l.stride = sites * link;
-        place_parities(&l, p, 4 * sites * link);
+        place_parities(&l, p, directions * sites * link);
     } else if (p->order == LF_QDP_JIT) {
         l.stride = 2 * sites * (size_t)lf_real_bytes(p->precision);
         place_parities(&l, p, l.stride / 2);
     } else if (p->order == LF_MILC || p->order == LF_MILC_SITE || p->order == LF_CPS) {
         l.first = p->site_offset;
         l.direction = link;
-        l.stride = p->site_size ? p->site_size : 4 * link;
+        l.stride = p->site_size ? p->site_size : directions * link;
         l.bytes = 2 * sites * l.stride;
         place_parities(&l, p, sites * l.stride);
     } else {
@@ -83,7 +83,7 @@ static lf_layout link_layout(const lf_field_params *p, size_t sites)
 
 lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params)
 {
-    return (params->kind == LF_LINKS ? link_layout : spinor_layout)(params, places(lattice, params));
+    return (params->kind == LF_SPINOR ? spinor_layout : link_layout)(params, places(lattice, params));
 }
 
 /* CPS keeps the spatial links bare, and so multiplies the temporal ones instead. */
@@ -111,7 +111,7 @@ lf_view lf_field_view(const lf_field *field)
             view.array[1 + odd] = field->arrays[0] + l->steps[odd];
         return view;
     }
-    for (int mu = 0; mu < 4; mu++)
+    for (int mu = 0; mu < lf_site_matrices(p->kind); mu++)
         view.array[mu] = field->arrays[mu % l->arrays] + l->first + (size_t)mu * l->direction;
     /* Compressed rows already reach the full scale of fixed point. */
     const double room = p->reconstruct && p->precision >= LF_HALF ? lf_links_largest_weight(p) : 1;

@@ -18,8 +18,8 @@ lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s
                            lf_arg_result("stretch2", &s->stretch2),
                            lf_arg_end()};
     *s = (lf_link_survey){0};
-    LF_TRY(lf_kernel_run("link_survey", NULL, LF_BOTH, args));
-    const double count = 4 * (double)links->lattice->volume;
+    LF_TRY(lf_kernel_run("link_survey", lf_kind_option(links->params.kind), LF_BOTH, args));
+    const double count = lf_site_matrices(links->params.kind) * (double)links->lattice->volume;
     s->trace /= count * links->params.nc;
     s->norm /= count * links->params.nc;
     s->det /= count;

@@ -8,7 +8,8 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     const lf_site to = LF_OPTION_SCATTER ? t->x : lf_slot_site(t),
                   from = LF_OPTION_SCATTER ? lf_slot_site(t) : t->x;
-    const int first = t->direction < 0 ? 0 : t->direction, last = t->direction < 0 ? 3 : t->direction;
+    const int first = t->direction < 0 ? 0 : t->direction,
+              last = t->direction < 0 ? lf_directions(layout_in) - 1 : t->direction;
     for (int mu = first; mu <= last; mu++) {
         lf_record in, out;
         lf_link_move(&in, &a->g, a->field_in, from, mu, precision_in, reconstruct_in, layout_in, 0);

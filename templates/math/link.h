@@ -106,6 +106,15 @@ LF_INLINE lf_complex lf_cofactor(const lf_link *u, int k)
     return lf_times_add(u->e[i], u->e[3 + j], lf_negate(lf_times(u->e[j], u->e[3 + i])));
 }
 
+/* The matrix of SU(3) that has u's first two rows. */
+LF_INLINE lf_link lf_with_third_row(lf_link u)
+{
+    LF_UNROLL
+    for (int k = 0; k < 3; k++)
+        u.e[6 + k] = lf_conj(lf_cofactor(&u, k));
+    return u;
+}
+
 LF_INLINE lf_complex lf_determinant(lf_link u)
 {
     const lf_complex first = lf_times(lf_cofactor(&u, 0), u.e[6]);

@@ -51,3 +51,23 @@ LF_INLINE void lf_row_complete(lf_link *u, int p)
         u->e[p * LF_NC + k] = lf_complex_of(k == axis ? 1 : 0, 0);
     lf_row_orthonormalise(u, p, LF_NC);
 }
+
+/* Into SU(Nc): all rows but the last in turn, which then follows from det = 1. Returns whether they were
+ * independent enough that rounding errors did not choose their directions. */
+LF_INLINE int lf_gram_schmidt(lf_link *u)
+{
+    const lf_real least = (lf_real)(LF_ARITHMETIC_BITS == 64 ? 1e-12 : 1e-6);
+    int independent = 1;
+    LF_UNROLL
+    for (int row = 0; row < LF_NC - 1; row++) {
+        const lf_real length2 = lf_row_dot(u, row, row).re;
+        independent &= lf_row_orthonormalise(u, row, row) > least * length2;
+    }
+#if LF_NC == 3
+    *u = lf_with_third_row(*u);
+#else
+    lf_row_complete(u, LF_NC - 1);
+    lf_row_scale(u, LF_NC - 1, lf_conj(lf_determinant(*u)));
+#endif
+    return independent;
+}

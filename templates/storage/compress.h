@@ -100,11 +100,10 @@ LF_INLINE lf_link lf_expand(const lf_value *code, int reals, lf_real scale)
     lf_complex det = lf_complex_of(1, 0);
     if (reals % 2)
         lf_sphere_decode(&det, code + reals - 1, 1);
+    u = lf_with_third_row(u);
     LF_UNROLL
-    for (int k = 0; k < 3; k++) {
-        const lf_complex special = lf_conj(lf_cofactor(&u, k));
-        u.e[6 + k] = reals % 2 ? lf_times(det, special) : special;
-    }
+    for (int k = 6; k < 9; k++)
+        u.e[k] = reals % 2 ? lf_times(det, u.e[k]) : u.e[k];
     return lf_link_scale(scale, u);
 }
 

@@ -43,12 +43,17 @@ LF_INLINE lf_link lf_link_oriented(lf_link u, int layout)
     return oriented;
 }
 
+LF_INLINE int lf_directions(int layout)
+{
+    return layout & LF_ONE_A_SITE ? 1 : 4;
+}
+
 LF_INLINE void lf_link_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int mu,
                             int precision, int reconstruct, int layout, int writing)
 {
     const int bytes = (reconstruct ? reconstruct : 2 * LF_ELEMENTS) * precision;
 #if LF_PACK > 1
-    lf_pack_move(r, g, view, x, mu, 4, bytes, precision, layout, writing);
+    lf_pack_move(r, g, view, x, mu, lf_directions(layout), bytes, precision, layout, writing);
 #else
     if (layout & LF_NATIVE) {
         lf_tiled_move(r, bytes, view.array[0] + mu * view.stride + lf_parity_offset(view, x), x, layout,
@@ -93,12 +98,16 @@ LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, in
 }
 
 /* Ghosts carry what the field's links do. The code of a compressed link is of the matrix as it is stored. */
+LF_INLINE int lf_ghost_layout(int layout, int reconstruct)
+{
+    return LF_NATIVE | (layout & (-LF_WEIGHTED | (reconstruct ? LF_TRANSPOSED : 0)));
+}
+
 LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
                                int reconstruct, int layout)
 {
-    const int kept = -LF_WEIGHTED | (reconstruct ? LF_TRANSPOSED : 0);
-    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, 4, layout))
-        return lf_link_read(g, view, x, mu, precision, reconstruct, LF_NATIVE | (layout & kept));
+    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, lf_directions(layout), layout))
+        return lf_link_read(g, view, x, mu, precision, reconstruct, lf_ghost_layout(layout, reconstruct));
     return lf_link_read(g, view, x, mu, precision, reconstruct, layout);
 }
 
@@ -111,7 +120,7 @@ LF_INLINE void lf_link_set(lf_record *r, int slot, int precision, lf_value value
     lf_record_set(r, slot, precision, value);
 }
 
-LF_INLINE void lf_link_store(const lf_geometry *g, lf_view view, lf_site x, int mu, lf_link link,
+LF_INLINE void lf_link_write(const lf_geometry *g, lf_view view, lf_site x, int mu, lf_link link,
                              int precision, int reconstruct, int layout)
 {
     const lf_real weight = lf_link_weight(g, view, x, mu, layout);
@@ -135,4 +144,13 @@ LF_INLINE void lf_link_store(const lf_geometry *g, lf_view view, lf_site x, int 
         }
     }
     lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 1);
+}
+
+LF_INLINE void lf_link_store(const lf_geometry *g, lf_view view, lf_site x, int mu, lf_link link,
+                             int precision, int reconstruct, int layout)
+{
+    if (LF_DIVIDED && (layout & LF_ARRIVING) && lf_enter_ghosts(g, &view, &x, mu, 4, layout))
+        lf_link_write(g, view, x, mu, link, precision, reconstruct, lf_ghost_layout(layout, reconstruct));
+    else
+        lf_link_write(g, view, x, mu, link, precision, reconstruct, layout);
 }

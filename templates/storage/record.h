@@ -31,7 +31,8 @@ enum {
     /* The field's ghosts, as in lf_halo. */
     LF_CORNERS = 1 << 17,
     LF_ARRIVING = 1 << 18,
-    LF_DEEP = 1 << 19 /* times their depth */
+    LF_ONE_A_SITE = 1 << 19, /* matrices rather than links */
+    LF_DEEP = 1 << 20        /* times their depth */
 };
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)

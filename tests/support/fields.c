@@ -64,8 +64,8 @@ void values_at(const lf_field *field, const int at[4], uint64_t seed, cplx *valu
         seed += (uint64_t)(((origin[mu] + at[mu]) % dims[mu] + dims[mu]) % dims[mu]);
         seed = random_bits(&seed);
     }
-    for (int i = 0; i < (p->kind == LF_LINKS ? 4 : p->ns * p->nc); i++)
-        if (p->kind == LF_LINKS)
+    for (int i = 0; i < (p->kind == LF_LINKS ? 4 : p->kind == LF_MATRICES ? 1 : p->ns * p->nc); i++)
+        if (p->kind != LF_SPINOR)
             random_unitary(&seed, p->nc, true, values + i * p->nc * p->nc);
         else
             values[i] = random_complex(&seed);

@@ -86,6 +86,7 @@ lf_lattice *divided_lattice(const int part[4], int self_exchange, lf_policy poli
 lf_field *field_of(lf_lattice *lattice, lf_field_params params);
 #define spinor_field(lattice, ...) field_of(lattice, (lf_field_params){.kind = LF_SPINOR, __VA_ARGS__})
 #define link_field(lattice, ...) field_of(lattice, (lf_field_params){.kind = LF_LINKS, __VA_ARGS__})
+#define matrix_field(lattice, ...) field_of(lattice, (lf_field_params){.kind = LF_MATRICES, __VA_ARGS__})
 int64_t size_of(const lf_field *field); /* in complex numbers */
 cplx *values_of(const lf_field *field);
 lf_field *set_values(lf_field *field, const cplx *values);
