@@ -1,4 +1,4 @@
-/* MILC files: real ones, our own, and damaged ones. */
+/* Real files of every format, and MILC files: our own, and damaged ones. */
 #include "tests/support/support.h"
 
 #include <sys/stat.h>
@@ -25,17 +25,14 @@ DEFINE_TEST(real_files_give_their_plaquette_or_name_their_format)
                                     "files"),
            *file;
     const char *name;
-    int milc_files = 0;
+    int files_read = 0;
     json_object_foreach (files, name, file) {
         lf_read_report report = {.size = sizeof report};
         const lf_status status =
             lf_gauge_read(context, shared_path(text("gauge/%s", name)), NULL, &links, &report);
         const char *format = string_at(file, "format");
-        if (strcmp(format, "milc") != 0) {
-            expect_error(status, LF_ERR_INPUT,
-                         !strcmp(format, "nersc")     ? "NERSC"
-                         : !strcmp(format, "openqcd") ? "not a MILC"
-                                                      : "LIME");
+        if (strcmp(format, "milc") != 0 && strcmp(format, "nersc") != 0) {
+            expect_error(status, LF_ERR_INPUT, !strcmp(format, "openqcd") ? "not a MILC or NERSC" : "LIME");
             continue;
         }
         double spatial, temporal, trace;
@@ -46,9 +43,11 @@ DEFINE_TEST(real_files_give_their_plaquette_or_name_their_format)
         expect_below(fabs(temporal - number_at(json_object_get(file, "plaquette"), "temporal")), 1e-12);
         expect_below(fabs(trace - number_at(file, "link_trace")), 1e-12);
         assert_string_equal(report.checksum, "ok");
-        milc_files++;
+        assert_string_equal(report.format, format);
+        files_read++;
     }
-    expect_true(milc_files >= 8);
+    expect_true(files_read >= 14);
+    assert_string_equal(warnings, "");
 }
 
 DEFINE_TEST(a_written_file_reads_back_in_either_byte_order)
@@ -96,6 +95,7 @@ DEFINE_TEST(each_kind_of_bad_file_is_named)
         const char *message;
     } edits[] = {{0, 59354, "older than version 5"},
                  {0, 1, "not a MILC"},
+                 {0, 0x088b1f, "gzip"},
                  {1, 3, "x extent of 3x4x2x6 is odd"},
                  {2, -4, "not positive"},
                  {3, 1 << 30, "cut short"},

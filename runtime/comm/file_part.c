@@ -28,20 +28,23 @@ static lf_status transfer(lf_file_part part, int descriptor, bool writes)
     return lf_job_meet(context, (lf_subject){"the file", 0}, NULL);
 }
 
-lf_status lf_file_part_read(const lf_file_part *part, int descriptor)
+lf_status lf_file_read_at(int descriptor, int64_t offset, void *bytes, size_t count, lf_error *error)
 {
-    lf_context *context = part->lattice->context;
-    if (context->job)
-        return transfer(*part, descriptor, false);
-    for (size_t done = 0; done < bytes_of(part);) {
-        const ssize_t got =
-            pread(descriptor, (char *)part->sites + done, bytes_of(part) - done, part->offset + (off_t)done);
+    for (size_t done = 0; done < count;) {
+        const ssize_t got = pread(descriptor, (char *)bytes + done, count - done, offset + (off_t)done);
         if (got == 0 || (got < 0 && errno != EINTR))
-            return LF_FAIL(&context->error, LF_ERR_INPUT, "cannot read: %s",
-                           got ? strerror(errno) : "the file shrank");
+            return LF_FAIL(error, LF_ERR_INPUT, "cannot read: %s", got ? strerror(errno) : "the file shrank");
         done += got < 0 ? 0 : (size_t)got;
     }
     return LF_OK;
+}
+
+lf_status lf_file_part_read(const lf_file_part *part, int descriptor)
+{
+    lf_context *context = part->lattice->context;
+    return context->job
+               ? transfer(*part, descriptor, false)
+               : lf_file_read_at(descriptor, part->offset, part->sites, bytes_of(part), &context->error);
 }
 
 static lf_status cannot_write(lf_context *context)
@@ -69,38 +72,54 @@ static lf_status read_back(const lf_file_part *part, int descriptor)
     return lf_job_meet(lattice->context, (lf_subject){"the file that they wrote", 0}, NULL);
 }
 
-/* MPI may hang if only some ranks can open a file, so each tries first. */
-static lf_status write_together(lf_file_part part, const char *path)
+/* MPI may hang if only some ranks can open a file, so each tries first. With no `part`, that is all. */
+static lf_status write_together(lf_context *context, const lf_file_part *part, const char *path)
 {
     const int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
-        return cannot_write(part.lattice->context);
-    part.path = path;
-    lf_status status = transfer(part, descriptor, true);
-    if (!status)
-        status = read_back(&part, descriptor);
+        return cannot_write(context);
+    lf_status status = lf_job_meet(context, (lf_subject){"the file that they opened", 0}, NULL);
+    if (!status && part) {
+        lf_file_part drafted = *part;
+        drafted.path = path;
+        status = transfer(drafted, descriptor, true);
+        if (!status)
+            status = read_back(part, descriptor);
+    }
     close(descriptor);
     return status;
 }
 
-static lf_status fill_draft(const lf_file_part *part, const void *header, const lf_draft *draft)
+/* Only the first rank has the `draft`. */
+static lf_status share_draft(lf_context *context, const lf_file_part *part, const lf_draft *draft)
 {
-    lf_context *context = part->lattice->context;
-    if (draft && !lf_draft_append(draft, (lf_piece){header, (size_t)part->offset}))
-        return cannot_write(context);
-    if (!context->job)
-        return draft && lf_draft_append(draft, (lf_piece){part->sites, bytes_of(part)})
-                   ? LF_OK
-                   : cannot_write(context);
     lf_text name = {0};
     lf_text_print(&name, "%s", draft ? draft->temporary : "");
     lf_status status = lf_text_check(&name, &context->error);
     if (!status)
         status = lf_job_broadcast(context, &name, 0);
     if (!status)
-        status = write_together(*part, name.data);
+        status = write_together(context, part, name.data);
     lf_text_free(&name);
     return status;
+}
+
+static lf_status fill_draft(const lf_file_part *part, const void *header, const lf_draft *draft)
+{
+    lf_context *context = part->lattice->context;
+    if (!lf_draft_append(draft, (lf_piece){header, (size_t)part->offset}))
+        return cannot_write(context);
+    if (context->job)
+        return share_draft(context, part, draft);
+    return lf_draft_append(draft, (lf_piece){part->sites, bytes_of(part)}) ? LF_OK : cannot_write(context);
+}
+
+static lf_status open_draft(lf_context *context, const char *path, lf_draft *draft)
+{
+    const char *obstacle = lf_file_obstacle(path);
+    if (obstacle)
+        return LF_FAIL(&context->error, LF_ERR_OUTPUT, "cannot write: the path is %s", obstacle);
+    return lf_draft_open(draft, AT_FDCWD, path, LF_FILE_DURABLE) ? LF_OK : cannot_write(context);
 }
 
 lf_status lf_file_part_write(const lf_file_part *part, const void *header)
@@ -108,9 +127,19 @@ lf_status lf_file_part_write(const lf_file_part *part, const void *header)
     lf_context *context = part->lattice->context;
     lf_draft draft;
     if (context->info.rank)
-        return fill_draft(part, header, NULL);
-    if (!lf_draft_open(&draft, AT_FDCWD, part->path, LF_FILE_DURABLE))
-        return cannot_write(context);
+        return share_draft(context, part, NULL);
+    LF_TRY(open_draft(context, part->path, &draft));
     const lf_status status = fill_draft(part, header, &draft);
     return lf_draft_close(&draft, !status) || status ? status : cannot_write(context);
+}
+
+lf_status lf_file_check_write(lf_context *context, const char *path)
+{
+    lf_draft draft;
+    if (context->info.rank)
+        return share_draft(context, NULL, NULL);
+    LF_TRY(open_draft(context, path, &draft));
+    const lf_status status = context->job ? share_draft(context, NULL, &draft) : LF_OK;
+    lf_draft_close(&draft, false);
+    return status;
 }

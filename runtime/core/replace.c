@@ -53,3 +53,25 @@ bool lf_file_replace(int folder, const char *path, const lf_piece *pieces, int c
         ok = lf_draft_append(&draft, pieces[i]);
     return lf_draft_close(&draft, ok);
 }
+
+const char *lf_special_file_name(mode_t mode)
+{
+    return S_ISDIR(mode)    ? "a directory"
+           : S_ISFIFO(mode) ? "a pipe"
+           : S_ISSOCK(mode) ? "a socket"
+                            : "a device";
+}
+
+const char *lf_file_obstacle(const char *path)
+{
+    struct stat target, entry, stream;
+    if (stat(path, &target) || lstat(path, &entry))
+        return *path ? NULL : "empty";
+    if (!S_ISREG(target.st_mode))
+        return lf_special_file_name(target.st_mode);
+    /* /dev/stdout leads to a regular file when the output is redirected. */
+    for (int descriptor = 0; S_ISLNK(entry.st_mode) && descriptor <= STDERR_FILENO; descriptor++)
+        if (!fstat(descriptor, &stream) && stream.st_dev == target.st_dev && stream.st_ino == target.st_ino)
+            return "a link to a standard stream";
+    return NULL;
+}

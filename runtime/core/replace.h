@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 typedef struct {
     const void *bytes;
@@ -28,5 +29,10 @@ typedef struct {
 bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth worth);
 bool lf_draft_append(const lf_draft *draft, lf_piece piece);
 bool lf_draft_close(lf_draft *draft, bool keep);
+
+/* For a file that is not a regular one: "a directory", "a pipe" and so on. */
+const char *lf_special_file_name(mode_t mode);
+/* What `path` is, if no file may take its place; else NULL. */
+const char *lf_file_obstacle(const char *path);
 
 #endif
