@@ -450,6 +450,9 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
     expect_entries(temporary(""), "link\nold\npipe\nshut\n");
     struct stat info;
     expect_true(!stat(temporary("link"), &info) && S_ISFIFO(info.st_mode));
+    expect_true(freopen(temporary("old"), "r", stdin) && !symlink("old", temporary("stream")));
+    expect_error(lf_gauge_check_write(context, temporary("stream"), 3, NULL), LF_ERR_OUTPUT,
+                 "standard stream");
 }
 
 /* The first link of each site. */
