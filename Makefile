@@ -22,7 +22,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prot
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -fopenmp -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
-LIBS = -ljansson -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
+LIBS = -ljansson -lfftw3f_threads -lfftw3f -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))
@@ -86,8 +86,9 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/support/*.c) $(MAT
 demo:
 	@scripts/packages.sh install build
 	@$(MAKE) -j$(JOBS) all
-	$(BUILD)/examples/weak_field $(BUILD)/demo.milc
-	$(PROGRAM) solve $(BUILD)/demo.milc --action hisq --mass 0.05
+	$(PROGRAM) generate $(BUILD)/demo.milc --dims 8,8,8,24 --beta 5.7 --sweeps 40 --overrelax 2
+	$(PROGRAM) gaugefix $(BUILD)/demo.milc --gauge coulomb -o $(BUILD)/demo.coulomb.milc
+	$(PROGRAM) solve $(BUILD)/demo.coulomb.milc --action hisq --mass 0.1 --source corner-wall:0 --plot
 
 gen: $(PROGRAM)
 	$(PROGRAM) gen $(SPECS) -o $(BUILD)/gen

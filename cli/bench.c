@@ -82,8 +82,7 @@ static void bench_kernels(cli *c)
         !cli_ok(c, lf_context_copy_rate(c->context, &copy_gbs)))
         return;
     cli_report_part(c, lattice);
-    cli_put(c, "backend", json_string(info->backend_name));
-    cli_put(c, "device", cli_text(info->device_name));
+    cli_report_device(c);
     cli_put(c, "copy_gbs", cli_number(copy_gbs));
     cli_say(c, "%s copies %.0f GB/s. Extents %dx%dx%dx%d, unless a name has its own.\n", info->device_name,
             copy_gbs, dims[0], dims[1], dims[2], dims[3]);

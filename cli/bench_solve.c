@@ -116,8 +116,7 @@ static void report(const job *j, double seconds, double residual)
     for (int i = 0; i < count; i++)
         iterations = j->reports[i].iterations > iterations ? j->reports[i].iterations : iterations;
     cli_report_part(c, j->lattice);
-    cli_put(c, "backend", json_string(info->backend_name));
-    cli_put(c, "device", cli_text(info->device_name));
+    cli_report_device(c);
     cli_put(c, "dims", cli_dims(dims));
     cli_put(c, "seconds", cli_number(seconds));
     cli_put(c, "iterations", json_integer(iterations));

@@ -24,7 +24,8 @@ typedef struct {
     void (*run)(cli *);
 } cli_command;
 
-extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile;
+extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile,
+    cli_gaugefix, cli_generate;
 
 typedef struct {
     const cli_option *option;
@@ -53,6 +54,10 @@ bool cli_ok(cli *c, lf_status status);
 void cli_warn(const char *message, void *unused);
 /* Prints to stdout, unless that is kept for JSON. */
 void cli_say(const cli *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* A line of progress on stderr. A terminal has it rewritten in place, and a log gets one every few seconds.
+ */
+void cli_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void cli_clear_status(void);
 /* Both take over `value`. */
 void cli_put(cli *c, const char *key, json_t *value);
 void cli_append(cli *c, const char *key, json_t *value);
@@ -71,6 +76,7 @@ bool cli_refuse(cli *c, const char *option, const char *value, const char *expec
 /* `names` is such as "a|b|c", and the value is the place in it. */
 bool cli_choice(cli *c, const char *option, const char *names, int *value);
 bool cli_real(cli *c, const char *option, bool positive, double *value);
+bool cli_count(cli *c, const char *option, int least, int *value);
 bool cli_extents(cli *c, const char *option, int dims[4]);
 /* Exactly `count` whole numbers from `least` up, with commas or 'x' between them. */
 bool cli_scan_integers(const char *text, int count, int least, int *values);
@@ -79,6 +85,7 @@ bool cli_scan_real(const char *text, double *value, const char **end);
 
 /* setup.c */
 bool cli_open(cli *c, lf_backend backend);
+void cli_report_device(cli *c);
 /* Says how the lattice is divided, if it is. */
 void cli_report_part(cli *c, const lf_lattice *lattice);
 /* The sum of a count over all ranks. */
@@ -86,11 +93,25 @@ bool cli_total(cli *c, int64_t own, int64_t *total);
 bool cli_load_specs(cli *c, lf_variants **variants);
 /* The same, warning of a variant whose fixed extents are not those of --dims. */
 bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants);
-/* Reads a file, as --dims and --ignore-checksum say. */
-bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
 double cli_now(void);
+/* The same, less what the library spent compiling and tuning. */
+double cli_working_seconds(const cli *c);
 /* Sorts the values. */
 double cli_median(double *values, size_t count);
+
+/* gauge_file.c */
+/* Reads a file, as --dims and --ignore-checksum say. */
+bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
+/* Unless --no-reunitarise is given. */
+bool cli_reunitarise(cli *c, lf_field *links);
+bool cli_plaquette(cli *c, const lf_field *links, double *plaquette);
+/* Whether two paths name one file, which need not exist yet. */
+bool cli_same_file(const char *a, const char *b);
+/* What --format and --file-precision say, where they are given. */
+bool cli_write_params(cli *c, lf_write_params *params);
+
+/* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */
+void cli_plot(const cli *c, const char *title, const json_t *values, size_t count);
 
 /* bench_solve.c: latforge bench --solve */
 void cli_bench_solve(cli *c);
@@ -101,7 +122,19 @@ void cli_plot_roofline(cli *c, const char *path);
 #define CLI_GAUGE_OPTIONS                                                                                    \
     {"--dims", "X,Y,Z,T", "the extents that the file must have", false},                                     \
     {                                                                                                        \
-        "--ignore-checksum", NULL, "warn of a checksum mismatch instead of stopping", false                  \
+        "--ignore-checksum", NULL, "warn of a checksum or header mismatch instead of stopping", false        \
+    }
+#define CLI_REUNITARISE_OPTION                                                                               \
+    {                                                                                                        \
+        "--no-reunitarise", NULL, "use the links exactly as stored", false                                   \
+    }
+#define CLI_FORMATS "milc|nersc"
+#define CLI_PRECISIONS "double|single"
+#define CLI_WRITE_OPTIONS                                                                                    \
+    {"--format", CLI_FORMATS, "of the output; by default milc for Nc 3, and otherwise nersc", false},        \
+    {                                                                                                        \
+        "--file-precision", CLI_PRECISIONS, "of the output; by default double, but milc is always single",   \
+            false                                                                                            \
     }
 
 #endif

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve, &cli_info,  &cli_gen,        &cli_kernels,
-                                              &cli_check, &cli_bench, &cli_precompile, NULL};
+static const cli_command *const commands[] = {&cli_solve,      &cli_gaugefix, &cli_generate, &cli_info,
+                                              &cli_gen,        &cli_kernels,  &cli_check,    &cli_bench,
+                                              &cli_precompile, NULL};
 
 static void print_overview(FILE *to)
 {

@@ -183,6 +183,15 @@ bool cli_scan_integers(const char *text, int count, int least, int *values)
     return true;
 }
 
+bool cli_count(cli *c, const char *option, int least, int *value)
+{
+    const char *given = cli_value(c, option, 0);
+    char expected[48];
+    snprintf(expected, sizeof expected, "a whole number from %d", least);
+    return !given || cli_scan_integers(given, 1, least, value) ||
+           cli_refuse(c, option, given, least == 1 ? "a positive whole number" : expected);
+}
+
 bool cli_extents(cli *c, const char *option, int dims[4])
 {
     const char *given = cli_value(c, option, 0);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool cli_fail(cli *c, int exit_status, const char *format, ...)
 {
@@ -47,6 +48,32 @@ void cli_say(const cli *c, const char *format, ...)
     vprintf(format, args);
     va_end(args);
     fflush(stdout);
+}
+
+/* When the latest line of progress was shown, or 0 if there is none. */
+static double status_shown;
+
+void cli_status(const char *format, ...)
+{
+    const bool is_terminal = isatty(STDERR_FILENO);
+    const double now = cli_now();
+    status_shown = status_shown == 0 && !is_terminal ? now : status_shown;
+    if (now - status_shown < (is_terminal ? 0.1 : 5))
+        return;
+    cli_clear_status();
+    status_shown = now;
+    va_list args;
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputs(is_terminal ? "" : "\n", stderr);
+}
+
+void cli_clear_status(void)
+{
+    status_shown = 0;
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
 }
 
 void cli_put(cli *c, const char *key, json_t *value)

@@ -1,4 +1,4 @@
-/* The first steps of a command: a context, its specs, its gauge file. */
+/* The first steps of a command: a context, and its specs. */
 #include "cli/cli.h"
 
 #include <stdlib.h>
@@ -10,6 +10,13 @@ bool cli_open(cli *c, lf_backend backend)
     const lf_context_params params = {
         .size = sizeof params, .backend = backend, .warn = cli_warn, .division = c->division};
     return cli_ok(c, lf_context_create(&params, &c->context));
+}
+
+void cli_report_device(cli *c)
+{
+    const lf_context_info *info = lf_context_describe(c->context);
+    cli_put(c, "backend", json_string(info->backend_name));
+    cli_put(c, "device", cli_text(info->device_name));
 }
 
 void cli_report_part(cli *c, const lf_lattice *lattice)
@@ -55,19 +62,17 @@ bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants)
     return good;
 }
 
-bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
-{
-    lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
-    *report = (lf_read_report){.size = sizeof *report};
-    return cli_extents(c, "--dims", params.dims) &&
-           cli_ok(c, lf_gauge_read(c->context, path, &params, links, report));
-}
-
 double cli_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double cli_working_seconds(const cli *c)
+{
+    const lf_context_info *info = lf_context_describe(c->context);
+    return cli_now() - info->compile_seconds - info->tune_seconds;
 }
 
 static int ascending(const void *a, const void *b)

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     cli *c;
@@ -23,65 +22,33 @@ typedef struct {
     char shortfall[512]; /* why the first solve that missed the tolerance did */
 } job;
 
-/* Wall time, less what the library spent compiling and tuning. */
-static double working_seconds(const job *j)
-{
-    const lf_context_info *info = lf_context_describe(j->c->context);
-    return cli_now() - info->compile_seconds - info->tune_seconds;
-}
-
-/* The line of progress is rewritten in place, so it is for terminals only. "" clears it. */
-static void show_status(const char *line)
-{
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[K%s", line);
-}
-
 static void show_progress(int64_t iterations, double residual, void *data)
 {
     (void)data;
-    char line[128];
-    snprintf(line, sizeof line, "iteration %" PRId64 ", residual %.2e", iterations, residual);
-    show_status(line);
-}
-
-static bool reunitarise(cli *c, lf_field *gauge)
-{
-    double change = 0;
-    const lf_status status = lf_links_reunitarise(gauge, &change);
-    if (status == LF_ERR_NUMERIC)
-        return cli_fail(c, EXIT_USAGE, "%s: %s; --no-reunitarise uses them as they are", c->operands[0],
-                        lf_context_error(c->context));
-    if (change > 1e-4)
-        cli_warn(
-            "the links were far from SU(Nc) before reunitarising; --no-reunitarise uses them as they are",
-            NULL);
-    return cli_ok(c, status);
+    cli_status("iteration %" PRId64 ", residual %.2e", iterations, residual);
 }
 
 static bool read_gauge(job *j, lf_field **gauge)
 {
     cli *c = j->c;
-    const double start = working_seconds(j);
+    const double start = cli_working_seconds(j->c);
     lf_read_report report;
-    double spatial, temporal;
+    double plaquette;
     if (!cli_read_gauge(c, c->operands[0], gauge, &report))
         return false;
     j->lattice = lf_field_lattice(*gauge);
     j->dims = lf_lattice_dims(j->lattice);
     j->nc = lf_field_describe(*gauge)->nc;
-    if (!solve_request_fits(c, &j->request, j->dims) ||
-        (!cli_has(c, "--no-reunitarise") && !reunitarise(c, *gauge)) ||
-        !cli_ok(c, lf_links_plaquette(*gauge, &spatial, &temporal)))
+    if (!solve_request_fits(c, &j->request, j->dims) || !cli_reunitarise(c, *gauge) ||
+        !cli_plaquette(c, *gauge, &plaquette))
         return false;
-    j->reading_seconds = working_seconds(j) - start;
+    j->reading_seconds = cli_working_seconds(j->c) - start;
     const lf_context_info *info = lf_context_describe(c->context);
-    cli_put(c, "backend", json_string(info->backend_name));
-    cli_put(c, "device", cli_text(info->device_name));
+    cli_report_device(c);
     cli_put(c, "dims", cli_dims(j->dims));
-    cli_put(c, "plaquette", cli_number((spatial + temporal) / 2));
+    cli_put(c, "plaquette", cli_number(plaquette));
     cli_say(c, "%s: %dx%dx%dx%d, checksum %s, plaquette %.10f\nAction %s, on %s (%s)\n", c->operands[0],
-            j->dims[0], j->dims[1], j->dims[2], j->dims[3], report.checksum, (spatial + temporal) / 2,
+            j->dims[0], j->dims[1], j->dims[2], j->dims[3], report.checksum, plaquette,
             cli_value(c, "--action", 0), info->backend_name, info->device_name);
     cli_report_part(c, j->lattice);
     return true;
@@ -92,12 +59,12 @@ static bool build_operator(job *j)
     lf_field *gauge;
     if (!read_gauge(j, &gauge))
         return false;
-    const double start = working_seconds(j);
-    show_status("building the links");
+    const double start = cli_working_seconds(j->c);
+    cli_status("building the links");
     const lf_status status = lf_staggered_create(gauge, &j->request.action, &j->op);
-    show_status("");
+    cli_clear_status();
     lf_field_destroy(gauge);
-    j->link_seconds = working_seconds(j) - start;
+    j->link_seconds = cli_working_seconds(j->c) - start;
     return cli_ok(j->c, status);
 }
 
@@ -159,9 +126,9 @@ static bool solve(job *j)
             return false;
         lf_field_destroy(b);
     }
-    show_status("preparing the solver");
+    cli_status("preparing the solver");
     const lf_status status = lf_staggered_solve(j->op, &r->solve, j->x, j->b, j->reports);
-    show_status("");
+    cli_clear_status();
     if (status == LF_ERR_CONVERGENCE)
         snprintf(j->shortfall, sizeof j->shortfall, "%s", lf_context_error(c->context));
     j->link_seconds += j->reports->link_seconds;
@@ -240,6 +207,8 @@ static void report_mass(job *j, double quark_mass, const lf_solve_report *total,
             cli_say(c, "%.6f\n", mass);
     }
     say_probes(j, probes);
+    if (cli_has(c, "--plot"))
+        cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / 2);
     cli_append(c, "results",
                json_pack("{sf sb so so sO sI so so* sf ss si ss}", "mass", quark_mass, "converged", converged,
                          "correlator", correlator, "effective_mass", masses, "probes", probes, "iterations",

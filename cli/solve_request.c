@@ -21,7 +21,8 @@ const cli_option solve_options[] = {
     SOLVER_OPTIONS,
     {"--max-iterations", "N", "for each source colour; default 100000", false},
     {"--probe", "X,Y,Z,T", "also print the solution for source colour 0 here; repeatable", true},
-    {"--no-reunitarise", NULL, "use the links exactly as stored", false},
+    {"--plot", NULL, "also draw the effective mass in the terminal", false},
+    CLI_REUNITARISE_OPTION,
     CLI_GAUGE_OPTIONS,
     {0},
 };
@@ -84,10 +85,8 @@ static bool read_action(cli *c, lf_staggered_params *p)
 static bool read_solver(cli *c, lf_solve_params *p)
 {
     int inner = -1, normal = 0, iterations = 0;
-    const char *limit = cli_value(c, "--max-iterations", 0);
-    if (limit && !cli_scan_integers(limit, 1, 1, &iterations))
-        return cli_refuse(c, "--max-iterations", limit, "a positive whole number");
-    if (!cli_choice(c, "--inner", INNER_PRECISIONS, &inner) ||
+    if (!cli_count(c, "--max-iterations", 1, &iterations) ||
+        !cli_choice(c, "--inner", INNER_PRECISIONS, &inner) ||
         !cli_choice(c, "--normal", NORMAL_FORMS, &normal))
         return false;
     *p = (lf_solve_params){.size = sizeof *p,

@@ -75,7 +75,7 @@ static access access_to(const lf_descriptor *d, const lf_slot *slot)
     access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", ""}
                  : links || d->pointwise
                      ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", ""}
-                     : (access){"lf_spinor", "", "0", "0", ""};
+                     : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", ""};
     snprintf(how.view, sizeof how.view, "&a->g, a->field_%s%s, x", slot->group,
              slot->is_each ? "[member]" : "");
     return how;
@@ -96,8 +96,8 @@ static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bo
                       how->view, how->part);
         emit_format(out, slot, " }");
     } else {
-        lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s; }\n", how->unused,
-                      f->kind != LF_SPINOR ? "lf_link_diagonal(0)" : "lf_spinor_zero()");
+        lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s_%s; }\n", how->unused, how->type,
+                      f->kind != LF_SPINOR ? "diagonal(0)" : "zero()");
     }
 }
 
@@ -129,8 +129,8 @@ static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bo
         lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
     else if (slot->parameter.adds)
         lf_text_print(out, "{ lf_counts_add(%s, v, ", how->view);
-    else if (slot->parameter.field.kind != LF_SPINOR)
-        lf_text_print(out, "{ lf_link_store(%s, part, v, ", how->view);
+    else if (slot->parameter.field.kind != LF_SPINOR || slot->is_adjoint)
+        lf_text_print(out, "{ %s_store(%s, %s, v, ", how->type, how->view, how->part);
     else
         lf_text_print(out, "{ %s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
     if (present)
@@ -143,6 +143,8 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     const access how = access_to(d, slot);
     if (present)
         emit_format_constants(out, slot);
+    else if (p->field.kind != LF_SPINOR)
+        lf_text_print(out, "enum { reconstruct_%s = 0 };\n", slot->group);
     if (d->raw)
         return;
     if (d->pointwise && !*d->expression && p->reads) {
@@ -178,6 +180,11 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
                           (int)(slot - d->slots), slot->group);
         else
             lf_text_print(out, "{ return (void)a, (void)member, 0; }\n");
+    } else if (slot->is_sliced && present) {
+        lf_text_print(out,
+                      "LF_INLINE lf_real get_%s(const lf_args *a, lf_site x)\n"
+                      "{ return (lf_real)lf_slice_scalar(&a->g, %d, a->scalar_%s, x); }\n",
+                      p->name, (int)(slot - d->slots), p->name);
     } else if (!lf_is_result(p->kind)) {
         lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a) ", type, p->name);
         if (present && p->kind == LF_ARG_REAL)

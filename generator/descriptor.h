@@ -17,6 +17,8 @@ typedef struct {
     int member;
     bool streamed;              /* each value is read once, so should not displace others from the caches */
     bool arriving;              /* of the links beyond the site, only those that end on it are read */
+    bool is_adjoint;            /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
+    bool is_sliced;             /* a real scalar that the library may give for each time slice */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
     int sum;                    /* a result's first accumulator; a complex one has two */
@@ -44,6 +46,7 @@ typedef struct {
     lf_form forms[LF_MAX_FORMS];
     lf_parity usual_parity;
     bool tune_launch_bounds;
+    bool in_double;   /* its arithmetic, whatever its fields */
     bool one_pass;    /* a GPU thread takes one site only, so its sums need no registers until the end */
     bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
     bool packs;       /* its body can run on several sites at once, in a CPU's SIMD lanes */
@@ -84,6 +87,12 @@ int lf_descriptor_reach(const lf_descriptor *d);
 
 /* Without its extents built in, one unit serves every way of dividing a lattice. */
 void lf_descriptor_divide(lf_descriptor *d, int axes);
+
+/* Whether the kernel writes the links that arrive at its sites, so that their ghosts must travel back. */
+static inline bool lf_slot_writes_ghosts(const lf_slot *slot)
+{
+    return slot->arriving && slot->parameter.writes;
+}
 
 /* Whether it writes any field in fixed point. */
 bool lf_descriptor_fixed_outputs(const lf_descriptor *d);

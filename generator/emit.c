@@ -59,7 +59,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
     lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc * v->ns / d->spins,
                   d->spins, d->chunk);
-    lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n", lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
+    lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n",
+                  d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
     lf_text_print(out, "#define LF_RECORD_REALS %d\n", record_reals);
     for (int mu = 0; mu < 4; mu++)
         lf_text_print(out, "#define LF_%c %d%s\n", "XYZT"[mu], v -> dims[mu],
@@ -114,6 +115,8 @@ static void paste_storage(emitter *e, const lf_slot *slots, int count)
             paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
         if (p->field.order == LF_COUNTS)
             paste(e, "storage/counts.h");
+        if (slots[i].is_adjoint)
+            paste(e, "storage/adjoint.h");
     }
 }
 

@@ -186,7 +186,7 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
     *field = r->common;
     field->kind = kind;
     field->nc = r->d->variant.nc;
-    field->ns = kind == LF_SPINOR ? r->d->variant.ns : 1;
+    field->ns = kind == LF_SPINOR && !slot->is_adjoint ? r->d->variant.ns : 1;
     field->scale = 1;
     if (kind != LF_SPINOR)
         field->basis = LF_DEGRAND_ROSSI;
@@ -206,6 +206,11 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
                                    .precision = field->precision == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE,
                                    .order = LF_COUNTS,
                                    .scale = 1};
+    if (slot->is_adjoint) {
+        field->nc = field->nc * field->nc / 2;
+        field->order = LF_FLOAT2;
+        field->site_order = LF_LEXICOGRAPHIC;
+    }
     json_t *own;
     LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->group, &own, r->error));
     LF_TRY(lf_keys_check_list(own, keys, r->error));
@@ -216,6 +221,8 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
             : field->order == LF_COUNTS && (slot->parameter.reach || value_of(r, r->signature, "raw", 0)))
         return LF_FAIL(r->error, LF_ERR_SPEC, "\"order\" %s be \"counts\" here",
                        needs_counts ? "must" : "cannot");
+    if (slot->is_adjoint && (field->order != LF_FLOAT2 || field->site_order != LF_LEXICOGRAPHIC))
+        return LF_FAIL(r->error, LF_ERR_SPEC, "\"order\" must be \"float2\" here, with lexicographic sites");
     if (field->reconstruct == 18)
         field->reconstruct = 0;
     return check_against_signature(r, entry, field);
@@ -246,6 +253,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
                                             : LF_SITES_OPPOSITE;
     p->reach = (int)value_of(r, entry, "reach", 0);
     p->corners = value_of(r, entry, "corners", 0);
+    slot->is_adjoint = strcmp(kind, "adjoint") == 0;
     slot->arriving = value_of(r, entry, "arriving", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
@@ -302,9 +310,9 @@ static lf_status check_keys_were_used(resolver *r)
     json_t *names = json_object();
     for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
         const lf_slot *slot = &r->d->slots[i];
-        ordered |= lf_order_suits(r->common.order, slot->parameter.field.kind);
+        ordered |= !slot->is_adjoint && lf_order_suits(r->common.order, slot->parameter.field.kind);
         compressed |= slot->compressible;
-        has_spin |= slot->parameter.field.kind == LF_SPINOR;
+        has_spin |= slot->parameter.field.kind == LF_SPINOR && !slot->is_adjoint;
         out_of_memory |= json_object_set_new(names, slot->group, json_true());
     }
     const lf_status status =
@@ -331,9 +339,11 @@ static void add_scalars_and_results(resolver *r)
     bool present;
     json_array_foreach (json_object_get(r->signature, "scalars"), i, entry) {
         const json_t *range = json_object_get(entry, "range");
-        lf_parameter *p = &add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present)->parameter;
-        p->low = evaluate(r, json_array_get(range, 0), 0);
-        p->top = evaluate(r, json_array_get(range, 1), 0);
+        lf_slot *slot = add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present);
+        range = range ? range : json_object_get(entry, "between");
+        slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
+        slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
+        slot->is_sliced = value_of(r, entry, "per_slice", 0);
         if (present)
             number_members(r);
     }
@@ -366,6 +376,8 @@ static void add_forms(resolver *r)
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->one_pass = value_of(r, r->signature, "one_pass", 0);
+    d->in_double = value_of(r, r->signature, "in_double", 0);
+    d->variant.varies = value_of(r, r->signature, "varies", 0);
     d->packs = value_of(r, r->signature, "packs", 0);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }

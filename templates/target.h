@@ -10,4 +10,6 @@
 #endif
 #define lf_sqrt LF_MATH(sqrt)
 #define lf_cos LF_MATH(cos)
+#define lf_sin LF_MATH(sin)
+#define lf_atan2 LF_MATH(atan2)
 #define lf_acos LF_MATH(acos)

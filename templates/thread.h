@@ -20,6 +20,12 @@ LF_INLINE double lf_scalar(const lf_geometry *g, int slot, lf_real_argument argu
     return g->resident >> slot & 1 ? *argument.address : argument.value;
 }
 
+/* The same, but the address is that of one value for each of the part's time slices. */
+LF_INLINE double lf_slice_scalar(const lf_geometry *g, int slot, lf_real_argument argument, lf_site x)
+{
+    return g->resident >> slot & 1 ? argument.address[x.at[3]] : argument.value;
+}
+
 typedef struct {
     lf_site x;
     unsigned slot; /* the site's place in the launch's list, or else its index */

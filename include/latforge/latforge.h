@@ -9,6 +9,7 @@
 #include <latforge/blas.h>
 #include <latforge/context.h>
 #include <latforge/field.h>
+#include <latforge/gaugefix.h>
 #include <latforge/ghosts.h>
 #include <latforge/io.h>
 #include <latforge/kernel.h>

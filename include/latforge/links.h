@@ -1,4 +1,4 @@
-/* Measurements and projections of link fields. */
+/* Measurements, projections and Monte Carlo updates of link fields. */
 #ifndef LATFORGE_LINKS_H
 #define LATFORGE_LINKS_H
 
@@ -12,13 +12,31 @@ LF_API lf_status lf_links_plaquette(const lf_field *links, double *spatial, doub
 /* Means over links of Re Tr U / Nc, Tr(U U^+) / Nc and Re (det U)^2. Any of the three may be NULL. */
 LF_API lf_status lf_links_means(const lf_field *links, double *trace, double *norm, double *det2);
 
-/* Gram-Schmidt onto SU(Nc), in place. `change` may be NULL; it receives the most that an element moved.
- * Links with dependent or non-finite rows stay as they are and give LF_ERR_NUMERIC. */
+/* Sets links or matrices to the identity. */
+LF_API lf_status lf_links_unit(lf_field *links);
+
+/* Gram-Schmidt of links or matrices onto SU(Nc), in place. A compressed field keeps its scale. `change` may
+ * be NULL; it receives the most that an element moved. Links with dependent or non-finite rows stay as they
+ * are and give LF_ERR_NUMERIC. */
 LF_API lf_status lf_links_reunitarise(lf_field *links, double *change);
 
 /* out = in (in^+ in)^(-1/2), the nearest matrix in U(Nc), in double precision. `out` may be `in`.
  * `by_svd` may be NULL; it counts the links that took the SVD rather than the closed form for Nc 3. */
 LF_API lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd);
+
+/* The same matrix over the principal Nc-th root of its determinant, in place: a projection onto SU(Nc) that
+ * commutes with gauge transformations. A link fails if it is singular or not finite, or if the result, in
+ * double precision, is further than `tolerance` from SU(Nc) in any element of U U^+ or in det U. Those stay
+ * as they are, are counted in `failed`, which may be NULL, and give LF_ERR_NUMERIC. */
+LF_API lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *failed);
+
+/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole and in SU(Nc),
+ * and are reunitarised. The result follows from the seed and the sweep's number, which must be new each time
+ * and below 2^40, and not from the process grid. */
+LF_API lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep);
+
+/* One reflection of every link in each subgroup. It keeps the action, and shortens autocorrelations. */
+LF_API lf_status lf_links_overrelax(lf_field *links);
 
 LF_END_DECLS
 #endif

@@ -57,7 +57,7 @@ typedef struct {
     lf_sites sites;
     int reach;        /* the furthest hop at which the field is read */
     bool corners;     /* it is also read off the axes, up to that far along each */
-    int64_t low, top; /* the range of an integer */
+    int64_t low, top; /* the range of an integer, or if they differ of a real */
     bool is_maximum;  /* the result is a maximum rather than a sum */
 } lf_parameter;
 
@@ -73,6 +73,7 @@ typedef struct {
     bool per_slice;   /* each result is an array over time slices */
     int parameter_count;
     int form_count; /* ways to run it that give the same bits; the tuner picks one */
+    bool varies;    /* it adds reals atomically, so its last bits differ from run to run */
 } lf_variant;
 
 LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);

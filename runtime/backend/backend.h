@@ -39,6 +39,20 @@ typedef struct {
     char bytes[64];
 } lf_shared_handle;
 
+/* Complex floats as [outer][extents, slowest first][inner], to be Fourier transformed along the extents. */
+typedef struct {
+    int rank, extents[3];
+    long long inner, outer;
+} lf_fft_shape;
+
+static inline long long lf_fft_length(const lf_fft_shape *shape)
+{
+    long long length = 1;
+    for (int i = 0; i < shape->rank; i++)
+        length *= shape->extents[i];
+    return length;
+}
+
 /* A failure leaves its message in the device's error. Streams and events are the backend's own handles. */
 struct lf_backend_table {
     lf_backend kind;
@@ -78,6 +92,11 @@ struct lf_backend_table {
     lf_status (*graph_end)(lf_device *device, void *stream, void **graph);
     lf_status (*graph_launch)(lf_device *device, void *graph, void *stream);
     void (*graph_destroy)(lf_device *device, void *graph);
+
+    /* Transforms of `data`, in place and without a normalisation. Planning leaves the data alone. */
+    lf_status (*fft_plan)(lf_device *device, const lf_fft_shape *shape, void *data, void **plan);
+    lf_status (*fft_run)(lf_device *device, void *plan, bool inverse, void *stream);
+    void (*fft_destroy)(lf_device *device, void *plan);
 
     /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
     lf_status (*toolchain)(lf_device *device, const char **identity);

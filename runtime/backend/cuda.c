@@ -1,6 +1,7 @@
 /* The GPU backend: the driver API on the device's primary context, and NVRTC. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cuda_driver.h"
+#include "runtime/backend/fft.h"
 #include "runtime/backend/nvrtc.h"
 
 #include <stdlib.h>
@@ -279,6 +280,25 @@ static void cuda_graph_destroy(lf_device *device, void *graph)
     RUN(device, cuGraphExecDestroy, graph);
 }
 
+static lf_status cuda_fft_plan(lf_device *device, const lf_fft_shape *shape, void *data, void **plan)
+{
+    enter(device);
+    return (lf_status)leave(device, (int)lf_cufft_plan(device, shape, data, plan));
+}
+
+static lf_status cuda_fft_run(lf_device *device, void *plan, bool inverse, void *stream)
+{
+    enter(device);
+    return (lf_status)leave(device, (int)lf_cufft_run(device, plan, inverse, stream));
+}
+
+static void cuda_fft_destroy(lf_device *device, void *plan)
+{
+    enter(device);
+    lf_cufft_destroy(plan);
+    leave(device, 0);
+}
+
 const lf_backend_table lf_cuda_backend = {
     .kind = LF_BACKEND_CUDA,
     .name = "cuda",
@@ -305,6 +325,9 @@ const lf_backend_table lf_cuda_backend = {
     .graph_end = cuda_graph_end,
     .graph_launch = cuda_graph_launch,
     .graph_destroy = cuda_graph_destroy,
+    .fft_plan = cuda_fft_plan,
+    .fft_run = cuda_fft_run,
+    .fft_destroy = cuda_fft_destroy,
     .toolchain = cuda_toolchain,
     .compile = cuda_compile,
     .load = cuda_load,

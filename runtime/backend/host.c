@@ -1,6 +1,7 @@
 /* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cc.h"
+#include "runtime/backend/fft.h"
 #include "runtime/backend/library.h"
 
 #include <dlfcn.h>
@@ -187,6 +188,9 @@ const lf_backend_table lf_host_backend = {
     .event_precede = host_event_precede,
     .event_wait = host_wait,
     .event_seconds = host_event_seconds,
+    .fft_plan = lf_fftw_plan,
+    .fft_run = lf_fftw_run,
+    .fft_destroy = lf_fftw_destroy,
     .toolchain = host_toolchain,
     .compile = host_compile,
     .load = host_load,

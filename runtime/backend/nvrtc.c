@@ -24,38 +24,8 @@ struct lf_nvrtc {
     int (*destroy)(void **program);
 };
 
-/* It stays mapped after dlclose: loading it is slow, and it does not survive being loaded twice. */
-static void *open_library(const char *folder, const char *name)
-{
-    lf_text path = {0};
-    lf_text_print(&path, "%s%s", folder, name);
-    void *library = path.failed ? NULL : dlopen(path.data, RTLD_NOW | RTLD_NODELETE);
-    lf_text_free(&path);
-    return library;
-}
-
-static lf_status find_library(lf_nvrtc *n, lf_error *error)
-{
-    static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12"};
-    const char *chosen = getenv("LATFORGE_NVRTC"), *home = getenv("CUDA_HOME");
-    if (chosen && *chosen) {
-        n->library = open_library("", chosen);
-        return n->library ? LF_OK
-                          : LF_FAIL(error, LF_ERR_UNAVAILABLE, "cannot load NVRTC from LATFORGE_NVRTC: %s",
-                                    dlerror());
-    }
-    char toolkit[1024];
-    snprintf(toolkit, sizeof toolkit, "%s/lib64/", home && *home ? home : "/usr/local/cuda");
-    for (int i = 0; i < 2 * LF_COUNT(names) && !n->library; i++)
-        n->library = open_library(i < LF_COUNT(names) ? "" : toolkit, names[i % LF_COUNT(names)]);
-    if (n->library)
-        return LF_OK;
-    return LF_FAIL(
-        error, LF_ERR_UNAVAILABLE,
-        "NVRTC, which compiles GPU kernels, was not found: no libnvrtc.so.13 or .12 on the library path "
-        "or in %s; install the CUDA Toolkit, or name the library in LATFORGE_NVRTC",
-        toolkit);
-}
+static const lf_toolkit_part toolkit_part = {
+    "NVRTC", "compiles GPU kernels", {"libnvrtc.so.13", "libnvrtc.so.12"}, "LATFORGE_NVRTC"};
 
 static lf_status bind_functions(lf_nvrtc *n, lf_error *error)
 {
@@ -86,7 +56,7 @@ lf_status lf_nvrtc_open(const char *arch, lf_nvrtc **nvrtc, lf_error *error)
     lf_nvrtc *n = calloc(1, sizeof *n);
     if (!n)
         return LF_NO_MEMORY(error);
-    lf_status status = find_library(n, error);
+    lf_status status = lf_toolkit_open(&toolkit_part, &n->library, error);
     if (!status)
         status = bind_functions(n, error);
     if (status) {

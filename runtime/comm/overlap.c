@@ -8,7 +8,8 @@ typedef struct {
     lf_channel *channel;
     lf_ends ends;
     lf_parity parity;
-    bool is_added_to; /* so its ghosts start as zero, and travel back */
+    bool is_added_to; /* so its ghosts start as zero */
+    bool is_returned; /* the launch changes its ghosts, which travel back */
 } need;
 
 typedef struct {
@@ -25,7 +26,10 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
     const lf_field *field = call->by_slot[slot].as.field;
     const lf_route_key key = {
         lf_halo_around(kernel->lattice, p->field.kind, p->reach, p->corners, s->arriving), p->field.kind,
-        lf_parameter_parity(p, call->parity), false};
+        /* Links that arrive at the other parity's sites are written by their owners, and must not be sent
+           back. */
+        lf_slot_writes_ghosts(s) ? (lf_parity)(call->parity ^ LF_BOTH) : lf_parameter_parity(p, call->parity),
+        false};
     const lf_routes *routes;
     LF_TRY(lf_routes_get(kernel->lattice, &key, &routes));
     LF_TRY(lf_zone_get(field, &key.halo, (lf_wire){0}, &n->zone));
@@ -36,6 +40,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
     n->ends = (lf_ends){field, &n->zone->ghosts};
     n->parity = key.parity;
     n->is_added_to = p->adds;
+    n->is_returned = p->adds || lf_slot_writes_ghosts(s);
     LF_TRY(lf_channel_get(routes, n->ends, use, &n->channel));
     if (!n->zone->is_loaded)
         LF_TRY(lf_channel_load(n->channel, n->ends));
@@ -144,7 +149,9 @@ lf_status lf_ghosts_launch(const lf_kernel *kernel, const lf_plan *plan, lf_call
     LF_TRY(find_needs(kernel, call, &l));
     for (int i = 0; i < l.count; i++) {
         const need *n = &l.needs[i];
-        stale |= (uint64_t)(!n->is_added_to && !lf_zone_is_fresh(n->zone, n->parity)) << i;
+        /* Tuning may have changed ghosts that are returned. */
+        stale |= (uint64_t)(!n->is_added_to && (n->is_returned || !lf_zone_is_fresh(n->zone, n->parity)))
+                 << i;
         if (n->is_added_to)
             LF_TRY(LF_DEVICE(l.context, fill, n->zone->ghosts.arrays[0], 0, n->zone->ghosts.layout.bytes,
                              stream));
@@ -170,7 +177,7 @@ lf_status lf_ghosts_return(const lf_kernel *kernel, lf_call *call, void *stream)
     launch l;
     lf_status status = find_needs(kernel, call, &l);
     for (const need *n = l.needs; !status && n < l.needs + l.count; n++) {
-        if (!n->is_added_to)
+        if (!n->is_returned)
             continue;
         n->channel->reversed = true;
         status = lf_channel_exchange(n->channel, LF_ALL_FACES, n->ends, stream);

@@ -103,6 +103,10 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
                              p->name, p->reach, "xyzt"[mu], field -> lattice -> part.halo[mu]);
     if (p->adds && field->lattice->base != field->lattice)
         return LF_REFUSE(context, "the field \"%s\" is added to, which an extended one cannot be", p->name);
+    if (p->writes && p->reach && !p->adds && parity == LF_BOTH)
+        return LF_REFUSE(
+            context, "the field \"%s\" is updated from neighbouring sites, so launch on one parity at a time",
+            p->name);
     const int lacking = (int)(lf_parameter_parity(p, parity) & ~field->params.parity);
     if (lacking)
         return LF_REFUSE(context, "the field \"%s\" has no %s sites", p->name,
@@ -195,6 +199,10 @@ lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity,
         if (p->kind == LF_ARG_INTEGER && (arg->as.integer < p->low || arg->as.integer > p->top))
             return LF_REFUSE(context, "\"%s\" is %" PRId64 "; allowed: %" PRId64 " to %" PRId64, p->name,
                              arg->as.integer, p->low, p->top);
+        if (arg->kind == LF_ARG_REAL && p->low < p->top &&
+            !(arg->as.real >= (double)p->low && arg->as.real <= (double)p->top))
+            return LF_REFUSE(context, "\"%s\" is %g; allowed: %" PRId64 " to %" PRId64, p->name, arg->as.real,
+                             p->low, p->top);
         if (p->kind == LF_ARG_FIELD) {
             LF_TRY(check_field(kernel, p, arg->as.field, parity));
             const lf_view view = lf_field_view(arg->as.field);

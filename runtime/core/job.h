@@ -56,7 +56,7 @@ struct lf_plan;
 lf_status lf_ghosts_bind(const lf_kernel *kernel, struct lf_call *call);
 lf_status lf_ghosts_launch(const lf_kernel *kernel, const struct lf_plan *plan, struct lf_call *call,
                            void *stream);
-/* Adds what the launch added to ghosts to the sites that they stand for. */
+/* Passes what the launch added or wrote to ghosts on to the sites that they stand for. */
 lf_status lf_ghosts_return(const lf_kernel *kernel, struct lf_call *call, void *stream);
 /* Frees the ghosts of a block's fields, and what a lattice keeps for exchanges. */
 struct lf_block;

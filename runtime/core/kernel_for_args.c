@@ -69,6 +69,10 @@ static lf_status resolve(lf_lattice *lattice, lf_spec spec, const lf_arg *args, 
         if (!spec.expression)
             take_member_number(&fields[count].name, groups[count], &spec.members);
         count++;
+        /* Whether the kernel takes an adjoint field here is for the launch to check. */
+        if (fields->storage->kind != LF_SPINOR && p->order == LF_FLOAT2 &&
+            p->site_order == LF_LEXICOGRAPHIC && p->nc == spec.nc * spec.nc / 2)
+            continue;
         if ((spec.nc && p->nc != spec.nc) || (spec.ns && p->kind == LF_SPINOR && p->ns != spec.ns))
             return LF_REFUSE(context, "the field \"%s\" holds %s, but \"%s\" holds %s", arg->name,
                              lf_storage_describe(p).text, fields->name,

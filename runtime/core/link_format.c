@@ -35,6 +35,17 @@ static double storage_error(lf_precision precision)
     return bounds[precision];
 }
 
+lf_status lf_links_are_special(const lf_field *links, bool *are)
+{
+    lf_link_survey survey;
+    LF_TRY(lf_links_survey(links, 1, &survey));
+    const double allowed = storage_error(links->params.precision);
+    *are = survey.off_unitary <= allowed && survey.off_special <= 2 * allowed;
+    return isfinite(survey.norm) ? LF_OK
+                                 : LF_FAIL(&links->owned.context->error, LF_ERR_NUMERIC,
+                                           "the %s are not all finite", lf_kind_name(links->params.kind));
+}
+
 lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, double *scale)
 {
     lf_error *error = &links->owned.context->error;

@@ -1,4 +1,5 @@
 /* Measurements and projections of link fields. */
+#include "generator/storage.h"
 #include "runtime/core/field.h"
 
 #include <latforge/links.h>
@@ -33,14 +34,28 @@ lf_status lf_links_means(const lf_field *links, double *trace, double *norm, dou
     return LF_OK;
 }
 
+static lf_status expect_matrices_or_links(const lf_field *field, const char *caller)
+{
+    return field && field->params.kind == LF_MATRICES ? LF_OK : lf_field_expect(field, LF_LINKS, caller);
+}
+
+lf_status lf_links_unit(lf_field *links)
+{
+    LF_COLLECTIVE(lf_field_context(links), lf_links_unit(links));
+    LF_TRY(expect_matrices_or_links(links, __func__));
+    links->params.scale = 1;
+    return lf_kernel_run("link_unit", lf_kind_option(links->params.kind), LF_BOTH,
+                         (lf_arg[]){lf_arg_field("out", links), lf_arg_end()});
+}
+
 lf_status lf_links_reunitarise(lf_field *links, double *change)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_reunitarise(links, change));
-    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    LF_TRY(expect_matrices_or_links(links, __func__));
     double failed = 0;
     const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("failed", &failed),
                            lf_arg_result("change", change), lf_arg_end()};
-    LF_TRY(lf_kernel_run("link_reunitarise", NULL, LF_BOTH, args));
+    LF_TRY(lf_kernel_run("link_reunitarise", lf_kind_option(links->params.kind), LF_BOTH, args));
     if (failed != 0)
         return LF_FAIL(
             &links->owned.context->error, LF_ERR_NUMERIC,
@@ -59,5 +74,23 @@ lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)
     LF_TRY(lf_kernel_run("link_project", NULL, LF_BOTH, args));
     if (by_svd)
         *by_svd = (int64_t)count;
+    return LF_OK;
+}
+
+lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *failed)
+{
+    LF_COLLECTIVE(lf_field_context(links), lf_links_project_special(links, tolerance, failed));
+    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    double count = 0;
+    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_real("tolerance", tolerance),
+                           lf_arg_result("failed", &count), lf_arg_end()};
+    LF_TRY(lf_kernel_run("link_project_special", NULL, LF_BOTH, args));
+    if (failed)
+        *failed = (int64_t)count;
+    if (count != 0)
+        return LF_FAIL(
+            &links->owned.context->error, LF_ERR_NUMERIC,
+            "%.0f of the links were not projected: they are singular or not finite, or miss the tolerance %g",
+            count, tolerance);
     return LF_OK;
 }

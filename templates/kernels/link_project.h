@@ -3,11 +3,7 @@
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
-    const lf_link v = load_in(a, t->x, t->role);
     lf_link w;
-    const int closed = LF_NC == 3 && lf_polar_closed_form(v, &w);
-    if (!closed)
-        w = lf_polar_by_svd(v);
-    add_by_svd(t, !closed);
+    add_by_svd(t, lf_polar(load_in(a, t->x, t->role), &w) != LF_POLAR_CLOSED);
     store_out(a, t->x, t->role, w);
 }

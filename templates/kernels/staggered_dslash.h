@@ -67,14 +67,14 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
         LF_UNROLL
         for (int m = 0; m < LF_MEMBERS; m++)
             sums[m] = lf_spinor_zero();
+        LF_ROLLED
+        for (int mu = 0; mu < 4 && LF_MEMBERS > 1; mu++)
+            add_hops(a, t->x, mu, sums);
         LF_UNROLL_AXES
-        for (int mu = 0; mu < 4; mu++)
-            if (LF_MEMBERS > 1)
-                add_hops(a, t->x, mu, sums);
-            else
-                sums[0] = lf_spinor_axpy(axis_sign(t->x, mu),
-                                         LF_ROLES == 1 ? axis_term(a, t->x, mu) : shared->axis[mu][t->lane],
-                                         sums[0]);
+        for (int mu = 0; mu < 4 && LF_MEMBERS == 1; mu++)
+            sums[0] =
+                lf_spinor_axpy(axis_sign(t->x, mu),
+                               LF_ROLES == 1 ? axis_term(a, t->x, mu) : shared->axis[mu][t->lane], sums[0]);
         LF_UNROLL
         for (int m = 0; m < LF_MEMBERS; m++)
             finish(a, t, m, sums[m]);

@@ -90,7 +90,11 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
             lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + row / LF_ROLES);
         lf_held held;
         t.held = &held;
+#if LF_PHASES <= 100
 #pragma unroll
+#else
+#pragma unroll 1
+#endif
         for (int phase = 0; phase < LF_PHASES; phase++) {
             t.phase = phase;
             if (has_site)

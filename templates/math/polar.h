@@ -32,22 +32,25 @@ LF_INLINE int lf_jacobi_sweep(lf_link *v, lf_link *rotations, lf_real negligible
 }
 
 /* With V = A s B^+, W = A B^+. Rotations A^+ turn V into s B^+, whose rows are orthogonal. Where a singular
- * value is zero W is not unique, and any completion of B serves. */
-LF_RARE lf_link lf_polar_by_svd(lf_link v)
+ * value is zero W is not unique, and any completion of B serves. Returns whether one is zero to rounding. */
+LF_RARE int lf_polar_by_svd(lf_link v, lf_link *w)
 {
     const lf_real largest = lf_link_largest(v), negligible = 1e-32;
     v = lf_link_scale(largest < 1e-300 ? 0 : 1 / largest, v);
     lf_link rotations = lf_link_diagonal(1);
     for (int sweep = 0; sweep < 60 && lf_jacobi_sweep(&v, &rotations, negligible); sweep++) {
     }
+    int is_singular = 0;
     for (int p = 0; p < LF_NC; p++) {
         const lf_real length2 = lf_row_dot(&v, p, p).re;
+        is_singular |= length2 <= 1e-28;
         lf_row_scale(&v, p, lf_complex_of(length2 <= negligible ? 0 : 1 / lf_sqrt(length2), 0));
     }
     for (int p = 0; p < LF_NC; p++)
         if (lf_row_dot(&v, p, p).re == 0)
             lf_row_complete(&v, p);
-    return lf_link_times(lf_dagger(rotations), v);
+    *w = lf_link_times(lf_dagger(rotations), v);
+    return is_singular;
 }
 
 /* Cayley-Hamilton for Nc 3, from the eigenvalues of Q = V^+ V. Returns 0 where V is too near singular. */
@@ -79,4 +82,13 @@ LF_INLINE int lf_polar_closed_form(lf_link v, lf_link *w)
     const lf_link correction = lf_link_axpy(-0.5, lf_link_times(lf_dagger(*w), *w), lf_link_diagonal(1.5));
     *w = lf_link_times(*w, correction);
     return lf_link_largest(lf_link_axpy(-1, correction, lf_link_diagonal(1))) < 1e-8;
+}
+
+enum { LF_POLAR_CLOSED, LF_POLAR_BY_SVD, LF_POLAR_SINGULAR };
+
+LF_INLINE int lf_polar(lf_link v, lf_link *w)
+{
+    if (LF_NC == 3 && lf_polar_closed_form(v, w))
+        return LF_POLAR_CLOSED;
+    return lf_polar_by_svd(v, w) ? LF_POLAR_SINGULAR : LF_POLAR_BY_SVD;
 }

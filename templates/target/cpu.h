@@ -18,6 +18,7 @@
 #define LF_UNROLL
 #endif
 #define LF_UNROLL_AXES
+#define LF_ROLLED
 #if LF_PACK > 1
 #define LF_UNROLL_ALWAYS LF_UNROLL
 #else
@@ -67,6 +68,12 @@ LF_INLINE lf_value lf_reciprocal(lf_value x)
 LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
 {
     __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
+
+/* A unit's threads run one after another. */
+LF_INLINE void lf_shared_add(lf_real *to, lf_real value)
+{
+    *to += value;
 }
 
 LF_INLINE void lf_atomic_max(lf_word *to, lf_word value)

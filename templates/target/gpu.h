@@ -18,6 +18,9 @@
 #define LF_UNROLL_AXES _Pragma("unroll 1")
 #endif
 
+/* For a long body, whose copies would not fit the instruction cache. */
+#define LF_ROLLED _Pragma("unroll 1")
+
 typedef uint4 lf_bytes16;
 typedef uint2 lf_bytes8;
 
@@ -71,6 +74,12 @@ LF_INLINE lf_real lf_reciprocal(lf_real x)
 #define lf_from_lane(value, lane) __shfl_sync(~0u, value, lane)
 
 LF_INLINE void lf_atomic_add(lf_word *to, lf_word value)
+{
+    atomicAdd(to, value);
+}
+
+/* To a real in a unit's shared memory. */
+LF_INLINE void lf_shared_add(lf_real *to, lf_real value)
 {
     atomicAdd(to, value);
 }

@@ -11,7 +11,7 @@ static bool forms_agree(trial *t)
                 .size = sizeof config, .form = form, .grid = odd_shape ? 3 : 0, .reversed = odd_shape};
             if (!trial_accept(t, lf_kernel_configure(t->kernel, &config)) || !trial_judge(t))
                 return false;
-            if (t->fingerprint != first) {
+            if (t->fingerprint != first && !t->call.variant->varies) {
                 snprintf(t->verdict->failure, sizeof t->verdict->failure,
                          "form %d with grid %d gives other bits than the first launch", form, config.grid);
                 return false;
@@ -29,7 +29,7 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
     /* The long lattice would make large sites slow. */
     bool is_large = variant->ns * variant->nc > 64;
     for (int i = 0; i < variant->parameter_count; i++)
-        is_large |= lf_variant_parameter(variant, i)->field.kind == LF_LINKS && variant->nc > 12;
+        is_large |= lf_variant_parameter(variant, i)->field.kind != LF_SPINOR && variant->nc > 12;
     const struct {
         const int *dims;
         bool low_integers, all_forms;

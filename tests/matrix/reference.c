@@ -1,80 +1,12 @@
-#include "tests/matrix/reference.h"
-
+#include "tests/matrix/call.h"
 #include "tests/matrix/interpret.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Of the first member, which the others follow. -1 if this variant has no such argument. */
-static int position(const host_call *call, const char *name)
-{
-    const size_t length = strlen(name);
-    for (int i = 0; i < call->variant->parameter_count; i++) {
-        const char *own = call->arguments[i].parameter->name;
-        if (strncmp(own, name, length) == 0 && (!own[length] || strcmp(own + length, "0") == 0))
-            return i;
-    }
-    return -1;
-}
-
-static const cplx *input(const host_call *call, const char *name, int64_t site)
-{
-    const host_argument *a = &call->arguments[position(call, name)];
-    return a->before + site * a->site_size;
-}
-
-static cplx *output(const host_call *call, const char *name, int64_t site)
-{
-    const host_argument *a = &call->arguments[position(call, name)];
-    return a->after + site * a->site_size;
-}
-
-static double scalar(const host_call *call, const char *name)
-{
-    return creal(call->arguments[position(call, name)].scalar);
-}
-
-static void contribute(const host_call *call, cplx *terms, const char *name, double value)
-{
-    const int i = position(call, name);
-    if (i >= 0)
-        terms[i] = call->arguments[i].parameter->is_maximum ? fmax(creal(terms[i]), value) : terms[i] + value;
-}
-
-static int64_t elements(const host_call *call)
-{
-    return (int64_t)call->variant->nc * call->variant->nc;
-}
-
 static int components(const host_call *call)
 {
     return call->variant->ns * call->variant->nc;
-}
-
-static const cplx *link_in(const host_call *call, const char *name, int64_t site, int mu)
-{
-    return input(call, name, site) + mu * elements(call);
-}
-
-static cplx *link_out(const host_call *call, const char *name, int64_t site, int mu)
-{
-    return output(call, name, site) + mu * elements(call);
-}
-
-/* Multiplies `product` by the link of one step from *site, and moves there. */
-static void walk(const host_call *call, const char *name, cplx *product, int64_t *site, int mu, int sign)
-{
-    const int64_t next = plain_neighbour(call->dims, *site, mu, sign);
-    plain_multiply(call->variant->nc, product, link_in(call, name, sign > 0 ? *site : next, mu), sign < 0);
-    *site = next;
-}
-
-static double real_dot_at(int count, const cplx *x, const cplx *y)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += creal(conj(x[i]) * y[i]);
-    return sum;
 }
 
 static double hop_sign(const host_call *call, int64_t site, int mu, int hop)
@@ -138,7 +70,6 @@ static void staggered_normal(const host_call *call, int64_t site, cplx *terms)
 
 void reference_finish(const host_call *call, int64_t site)
 {
-    memcpy(output(call, "out", site), input(call, "out", site), (size_t)call->variant->nc * sizeof(cplx));
     add_hops(call, site, call->spare, -1 / (scalar(call, "gain") * scalar(call, "largest")),
              output(call, "out", site));
 }
@@ -185,14 +116,10 @@ static void half_spinors(const host_call *call, int64_t site, cplx *terms)
 static void noise(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
-    const uint64_t seed = (uint64_t)(int64_t)scalar(call, "seed");
-    const uint32_t key[2] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
     for (int i = 0; i < components(call); i++) {
-        uint32_t words[4] = {(uint32_t)site, 0, (uint32_t)i, (uint32_t)scalar(call, "member")};
-        plain_philox(words, key);
-        const double u = ldexp(words[1], -32) + ldexp(words[0] >> 11, -53),
-                     v = ldexp(words[3], -32) + ldexp(words[2] >> 11, -53);
-        const double sign = u < 0.5 ? 1 : -1;
+        double pair[2];
+        draw_pair(call, site, (uint64_t)scalar(call, "member") << 32 | (unsigned)i, pair);
+        const double u = pair[0], v = pair[1], sign = u < 0.5 ? 1 : -1;
         const cplx draws[] = {[LF_GAUSSIAN] = sqrt(-log(1 - u)) * cexp(2 * M_PI * I * v),
                               [LF_UNIFORM] = u + I * v,
                               [LF_Z2] = sign,
@@ -263,11 +190,34 @@ static void link_project(const host_call *call, int64_t site, cplx *terms)
 
 static void link_reunitarise(const host_call *call, int64_t site, cplx *terms)
 {
-    memcpy(output(call, "u", site), input(call, "u", site), 4 * (size_t)elements(call) * sizeof(cplx));
-    for (int mu = 0; mu < 4; mu++)
-        plain_unitarise(call->variant->nc, link_out(call, "u", site, mu), true);
-    contribute(call, terms, "change",
-               plain_distance(4 * elements(call), output(call, "u", site), input(call, "u", site)));
+    for (int mu = 0; mu < directions(call, "u"); mu++) {
+        cplx *u = link_out(call, "u", site, mu);
+        plain_unitarise(call->variant->nc, u, true);
+        fit_to_field(call, "u", u);
+        contribute(call, terms, "change", plain_distance(elements(call), u, link_in(call, "u", site, mu)));
+    }
+}
+
+static void link_project_special(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    const int n = call->variant->nc;
+    for (int mu = 0; mu < 4; mu++) {
+        cplx *u = link_out(call, "u", site, mu);
+        plain_polar(n, link_in(call, "u", site, mu), u);
+        const cplx root = cpow(plain_invert(n, u, NULL), 1.0 / n);
+        for (int i = 0; i < n * n; i++)
+            u[i] /= root;
+    }
+}
+
+static void link_unit(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < directions(call, "out"); mu++) {
+        plain_identity(call->variant->nc, link_out(call, "out", site, mu));
+        fit_to_field(call, "out", link_out(call, "out", site, mu));
+    }
 }
 
 static void plaquette(const host_call *call, int64_t site, cplx *terms)
@@ -289,7 +239,7 @@ static void link_survey(const host_call *call, int64_t site, cplx *terms)
     const int n = call->variant->nc;
     cplx v[n * n], square[n * n], one[n * n];
     plain_identity(n, one);
-    for (int mu = 0; mu < 4; mu++) {
+    for (int mu = 0; mu < directions(call, "u"); mu++) {
         for (int i = 0; i < n * n; i++)
             square[i] = v[i] = link_in(call, "u", site, mu)[i] / scalar(call, "scale");
         plain_multiply(n, square, v, true);
@@ -310,6 +260,13 @@ static void link_survey(const host_call *call, int64_t site, cplx *terms)
     }
 }
 
+/* A hit is the direction of four sums, which on random links all nearly cancel at some sites. */
+double reference_sensitivity(const char *kernel)
+{
+    reference_kernel *const found = reference_find(kernel);
+    return found == gauge_relax || found == gauge_hit || found == link_heatbath ? 20 : 1;
+}
+
 reference_kernel *reference_find(const char *kernel)
 {
     static const struct {
@@ -319,21 +276,30 @@ reference_kernel *reference_find(const char *kernel)
         {"blas", interpret_expression},
         {"copy_links", copy},
         {"copy_spinor", copy},
+        {"gauge_gradient", gauge_gradient},
+        {"gauge_hit", gauge_hit},
+        {"gauge_relax", gauge_relax},
+        {"gauge_step", gauge_step},
+        {"gauge_weight", gauge_weight},
         {"half_spinors", half_spinors},
+        {"link_heatbath", link_heatbath},
         {"link_naik", link_naik},
         {"link_project", link_project},
+        {"link_project_special", link_project_special},
         {"link_reunitarise", link_reunitarise},
         {"link_staple", link_staple},
         {"link_survey", link_survey},
+        {"link_unit", link_unit},
         {"move_counts", move_counts},
         {"move_links", copy},
         {"move_spinor", copy},
         {"noise", noise},
         {"plaquette", plaquette},
-
         {"source", source},
         {"staggered_dslash", staggered_dslash},
         {"staggered_normal", staggered_normal},
+        {"transform_links", transform_links},
+        {"transform_spinor", transform_spinor},
     };
     for (size_t i = 0; i < sizeof references / sizeof *references; i++)
         if (strcmp(references[i].name, kernel) == 0)

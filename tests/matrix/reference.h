@@ -8,12 +8,15 @@
 
 enum { MAX_ARGUMENTS = 64 };
 
+/* Not 1, so that a kernel which forgets a field's scale fails. No element of a link exceeds it. */
+#define LINK_SCALE 0.75
+
 /* A kernel's argument on the host. Fields cover the whole lattice. */
 typedef struct {
     const lf_parameter *parameter;
     int64_t site_size; /* complex numbers */
     cplx *before;      /* if the kernel reads the field */
-    cplx *after;       /* if it writes it */
+    cplx *after;       /* if it writes it; a copy of the first, or zero, until the reference has run */
     cplx scalar;
 } host_argument;
 
@@ -29,6 +32,13 @@ typedef void reference_kernel(const host_call *call, int64_t site, cplx *terms);
 
 /* The second pass of such a kernel, over the sites that it adds to. */
 void reference_finish(const host_call *call, int64_t site);
+
+/* gauge_reference.c */
+reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
+    transform_spinor, link_heatbath;
+
+/* By how much more than others the kernel may magnify the rounding of random inputs. */
+double reference_sensitivity(const char *kernel);
 
 /* NULL for a kernel that has none. */
 reference_kernel *reference_find(const char *kernel);

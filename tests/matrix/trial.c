@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Not 1, so that a kernel which forgets a field's scale fails. No element of a link exceeds it. */
-static const double link_scale = 0.75;
-
 /* An answer that cancels to nothing still has the rounding errors of its inputs, which are at least this big.
  */
 static const double input_size = 0.1;
+
+/* A bounded real is drawn from no more than this of its range, where a kernel's branches lie. */
+static const double widest_range = 40;
 
 bool trial_is_possible(const lf_variant *variant)
 {
@@ -94,10 +94,18 @@ static bool includes(const trial *t, lf_parity parity, int64_t site)
 static lf_parity parity_of(const trial *t, const lf_parameter *p)
 {
     const lf_parity own = t->call.variant->parity;
-    if (p->field.kind == LF_LINKS || p->field.site_order == LF_LEXICOGRAPHIC || p->sites == LF_SITES_ALL ||
+    if (p->field.kind != LF_SPINOR || p->field.site_order == LF_LEXICOGRAPHIC || p->sites == LF_SITES_ALL ||
         own == LF_BOTH)
         return LF_BOTH;
     return (p->sites == LF_SITES_SAME) == (own == LF_EVEN) ? LF_EVEN : LF_ODD;
+}
+
+/* The compressed result of a transformation keeps its scale only if the transformation has none. */
+static double scale_of(const trial *t, const lf_parameter *p)
+{
+    return p->field.kind == LF_MATRICES && strcmp(t->call.variant->kernel, "transform_links") == 0
+               ? 1
+               : LINK_SCALE;
 }
 
 /* Links are general matrices unless a compressed field holds them, or is written from them. */
@@ -113,7 +121,7 @@ static void random_link(const trial *t, const lf_parameter *p, uint64_t *state, 
     }
     (random_bits(state) % 4 ? random_unitary : random_awkward_unitary)(state, n, special, u);
     for (int i = 0; i < n * n; i++)
-        u[i] = link_scale * (unitary ? u[i] : 0.7 * u[i] + 0.28 / n * random_complex(state));
+        u[i] = scale_of(t, p) * (unitary ? u[i] : 0.7 * u[i] + 0.28 / n * random_complex(state));
 }
 
 /* Counts hold only small values. */
@@ -138,8 +146,9 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
         uint64_t state = seed + (uint64_t)site;
         state = random_bits(&state);
         cplx *values = a->before + site * a->site_size;
-        const bool links = a->parameter->field.kind == LF_LINKS;
-        for (int64_t i = 0; i < a->site_size; i += links ? a->site_size / 4 : 1) {
+        const bool links = a->parameter->field.kind != LF_SPINOR;
+        const int nc = a->parameter->field.nc;
+        for (int64_t i = 0; i < a->site_size; i += links ? nc * nc : 1) {
             if (links)
                 random_link(t, a->parameter, &state, values + i);
             else
@@ -158,7 +167,7 @@ static bool make_device_field(trial *t, int i)
     params.parity = parity_of(t, a->parameter);
     /* Whole links in fixed point need room for what they carry. */
     params.scale =
-        link_scale *
+        scale_of(t, a->parameter) *
         (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
     if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
         params.scale = lf_field_describe(t->fields[1])->scale;
@@ -189,7 +198,9 @@ static bool make_argument(trial *t, int i, bool low_integers)
     uint64_t state = 2 * (uint64_t)i + low_integers;
     if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
         const double draw = random_uniform(&state),
-                     re = (draw + copysign(0.5, draw)) * (adds_to_neighbours(t) ? 20 : 1),
+                     re = p->low < p->top
+                              ? (double)p->low + fabs(draw) * fmin((double)(p->top - p->low), widest_range)
+                              : (draw + copysign(0.5, draw)) * (adds_to_neighbours(t) ? 20 : 1),
                      im = p->kind == LF_ARG_REAL ? 0 : random_uniform(&state);
         a->scalar = re + I * im;
         t->args[i] =
@@ -203,7 +214,9 @@ static bool make_argument(trial *t, int i, bool low_integers)
         t->args[i] =
             (lf_arg){p->name, p->kind, {.result = (double *)(t->results + (int64_t)i * t->call.dims[3])}};
     } else {
-        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_LINKS ? 4 * p->field.nc : p->field.ns);
+        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR  ? p->field.ns
+                                               : p->field.kind == LF_LINKS ? 4 * p->field.nc
+                                                                           : p->field.nc);
         const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
         a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
         a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
@@ -211,6 +224,8 @@ static bool make_argument(trial *t, int i, bool low_integers)
             return false;
         if (p->reads)
             randomise(t, a, random_bits(&state));
+        if (a->before && a->after)
+            memcpy(a->after, a->before, (size_t)count * sizeof(cplx));
         return p->writes || make_device_field(t, i);
     }
     return true;
@@ -293,7 +308,8 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
     for (int i = 0; i < variant->parameter_count; i++) {
         const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
         if (p->kind == LF_ARG_FIELD)
-            v->tolerance = fmax(v->tolerance, tolerances[p->field.precision]);
+            v->tolerance =
+                fmax(v->tolerance, reference_sensitivity(variant->kernel) * tolerances[p->field.precision]);
         if (!make_argument(t, i, low_integers))
             return false;
     }
@@ -335,7 +351,7 @@ static bool judge_field(trial *t, int i)
 #pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
     for (int64_t own = 0; own < sites; own++) {
         const int64_t site = whole_site(t, own);
-        if (!includes(t, a->parameter->adds ? parity_of(t, a->parameter) : t->call.variant->parity, site))
+        if (!includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity, site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));

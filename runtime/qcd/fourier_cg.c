@@ -1,0 +1,212 @@
+/* Gauge fixing by a conjugate gradient whose preconditioner is the inverse of the free Laplacian.
+ *
+ * It reads the links once an iteration. A trial step along the direction gives the slope there, and so the
+ * best step. The gradient at that point is interpolated rather than measured, and g gets there as part of the
+ * next trial step. Gradients and directions only steer, so they are in single precision. */
+#include "runtime/comm/fourier.h"
+#include "runtime/qcd/fixing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double X(const char *name, double fallback)
+{
+    return getenv(name) ? atof(getenv(name)) : fallback;
+}
+
+/* The search of one time slice, or of the lattice. */
+typedef struct {
+    double step;       /* the latest trial step; 0 if g is at the point that the direction starts from */
+    double usual_step; /* the next, unless it is to stay */
+    double slope;      /* along the direction, at its start */
+    double functional; /* at the last trial that was taken */
+    double norm;       /* gradient . weighted gradient */
+    bool stays;        /* the next trial only measures the point */
+} search;
+
+/* Numbers that go to or come from the kernels, each with one for every search. */
+enum { MIX, ALPHA, BETA, MORE, SENT, SLOPE = SENT, NORM, OVERLAP, ROWS };
+
+struct lf_fourier_cg {
+    const lf_fixing *fixing;
+    lf_field *z; /* the gradient at the trial point, and then the weighted one at the next start */
+    lf_field *r; /* the gradient at the start, in momentum space */
+    lf_field *direction;
+    lf_fourier *fourier;
+    search *searches;
+    double *rows[ROWS];
+    lf_block *sent;
+    char trial_options[32];
+};
+
+static lf_status send_rows(const lf_fourier_cg *cg, int first, int end)
+{
+    lf_context *context = cg->fixing->context;
+    const size_t row_bytes = (size_t)cg->fixing->estimate.count * sizeof(double);
+    return !cg->sent ? LF_OK
+                     : LF_DEVICE(context, copy, cg->sent->memory + (size_t)first * row_bytes, cg->rows[first],
+                                 (size_t)(end - first) * row_bytes, context->stream);
+}
+
+static lf_arg row_argument(const lf_fourier_cg *cg, const char *name, int row)
+{
+    if (!cg->sent)
+        return lf_arg_real(name, *cg->rows[row]);
+    return lf_arg_resident(name, (const double *)cg->sent->memory + (cg->rows[row] - cg->rows[0]) +
+                                     cg->z->lattice->part.origin[3]);
+}
+
+static lf_status measure_trial(const lf_fourier_cg *cg)
+{
+    const lf_fixing *f = cg->fixing;
+    const lf_arg args[] = {lf_arg_field("u", f->u),
+                           lf_arg_field("around", f->g),
+                           lf_arg_field("delta", cg->z),
+                           lf_arg_field("direction", cg->direction),
+                           lf_arg_result("trace", f->estimate.functional),
+                           lf_arg_result("theta", f->estimate.theta),
+                           lf_arg_result("slope", cg->rows[SLOPE]),
+                           lf_arg_end()};
+    LF_TRY(lf_kernel_run("gauge_gradient", cg->trial_options, LF_BOTH, args));
+    lf_gauge_slices_normalise(&f->estimate, f->u->params.nc, LF_BOTH);
+    return LF_OK;
+}
+
+/* Returns how much of the trial step to keep. A step that lowered the functional was too large for its
+ * gradient to be trusted, so the search shrinks it, measures the point that it falls back to, and starts
+ * anew. */
+static double judge_trial(const lf_fixing *f, search *s, double functional, double theta, double slope)
+{
+    const double rounding = (f->u->params.precision == LF_DOUBLE ? 1e-14 : 1e-6) * fabs(functional);
+    const double most = X("X_MOST", 2), fall = s->slope - slope;
+    double kept = fall * most > s->slope ? s->slope / fall : most;
+    /* A slice that is done waits for the others. */
+    s->stays = theta < f->params.theta / 4;
+    if (s->step == 0 || s->stays) {
+        kept = 1;
+    } else if (functional < s->functional - rounding) {
+        kept = fmin(kept, 0.5);
+        s->stays = true;
+    }
+    if (getenv("X_LOG"))
+        fprintf(stderr, "%d F %.10f theta %.3e step %.3f kept %.3f stays %d\n", (int)f->sweeps, functional,
+                theta, s->step, kept, s->stays);
+    s->functional = functional;
+    s->slope -= kept * fall;
+    s->usual_step *= pow(kept, s->stays ? 1 : X("X_POW", 0.5));
+    return kept;
+}
+
+/* Polak and Ribiere's weight for the old direction, which is dropped if the new one would not climb. */
+static double choose_direction(search *s, double norm, double overlap)
+{
+    double beta = s->step != 0 && !s->stays && s->norm > 0 ? fmax(0, (norm - overlap) / s->norm) : 0;
+    beta = norm + beta * s->slope > 0 ? beta : 0;
+    s->slope = norm + beta * s->slope;
+    s->norm = norm;
+    s->step = s->stays || !(norm > 0) ? 0 : s->usual_step;
+    return beta;
+}
+
+static lf_status weigh_gradient(const lf_fourier_cg *cg)
+{
+    const lf_gauge_slices *slices = &cg->fixing->estimate;
+    /* With this factor, the best step on a smooth field is 1. */
+    const lf_arg args[] = {lf_arg_field("r", cg->r),
+                           lf_arg_field("z", cg->z),
+                           row_argument(cg, "mix", MIX),
+                           lf_arg_real("factor", 1 / (8 * slices->sites)),
+                           lf_arg_result("norm", cg->rows[NORM]),
+                           lf_arg_result("overlap", cg->rows[OVERLAP]),
+                           lf_arg_end()};
+    LF_TRY(send_rows(cg, MIX, MIX + 1));
+    LF_TRY(lf_fourier_run(cg->fourier, false));
+    LF_TRY(lf_kernel_run("gauge_weight", slices->option, LF_BOTH, args));
+    return lf_fourier_run(cg->fourier, true);
+}
+
+lf_status lf_fourier_cg_sweep(lf_fourier_cg *cg)
+{
+    const lf_fixing *f = cg->fixing;
+    double *const *rows = cg->rows;
+    if (!f->sweeps)
+        LF_TRY(measure_trial(cg));
+    for (int i = 0; i < f->estimate.count; i++) {
+        rows[MIX][i] =
+            judge_trial(f, &cg->searches[i], f->estimate.functional[i], f->estimate.theta[i], rows[SLOPE][i]);
+        rows[MORE][i] = (rows[MIX][i] - 1) * cg->searches[i].step;
+    }
+    LF_TRY(weigh_gradient(cg));
+    for (int i = 0; i < f->estimate.count; i++) {
+        rows[BETA][i] = choose_direction(&cg->searches[i], rows[NORM][i], rows[OVERLAP][i]);
+        rows[ALPHA][i] = cg->searches[i].step;
+    }
+    const lf_arg args[] = {lf_arg_field("g", f->g),
+                           lf_arg_field("direction", cg->direction),
+                           lf_arg_field("z", cg->z),
+                           row_argument(cg, "alpha", ALPHA),
+                           row_argument(cg, "beta", BETA),
+                           row_argument(cg, "more", MORE),
+                           lf_arg_end()};
+    LF_TRY(send_rows(cg, ALPHA, SENT));
+    LF_TRY(lf_kernel_run("gauge_step", NULL, LF_BOTH, args));
+    return measure_trial(cg);
+}
+
+/* cuFFT loads its code on the first run. */
+static lf_status plan_transforms(lf_fourier_cg *cg, double *seconds)
+{
+    lf_context *context = cg->fixing->context;
+    LF_TRY(lf_context_wait(context));
+    const double start = lf_context_working_seconds(context);
+    LF_TRY(lf_fourier_open(cg->z, cg->fixing->estimate.axes, &cg->fourier));
+    for (int inverse = 0; inverse < 2 && context->device.has_own_memory; inverse++)
+        LF_TRY(lf_fourier_run(cg->fourier, inverse));
+    LF_TRY(lf_context_wait(context));
+    *seconds = lf_context_working_seconds(context) - start;
+    return LF_OK;
+}
+
+lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double *planning_seconds)
+{
+    const size_t count = (size_t)f->estimate.count;
+    lf_fourier_cg *cg = *opened = calloc(1, sizeof *cg);
+    if (!cg)
+        return LF_NO_MEMORY(&f->context->error);
+    cg->fixing = f;
+    cg->searches = calloc(count, sizeof *cg->searches);
+    cg->rows[0] = calloc(ROWS * count, sizeof(double));
+    if (!cg->searches || !cg->rows[0])
+        return LF_NO_MEMORY(&f->context->error);
+    for (size_t row = 1; row < ROWS; row++)
+        cg->rows[row] = cg->rows[0] + row * count;
+    for (size_t i = 0; i < count; i++)
+        cg->searches[i].usual_step = X("X_FIRST", 1);
+    snprintf(cg->trial_options, sizeof cg->trial_options, "%s trial", f->estimate.option);
+    if (count > 1)
+        LF_TRY(lf_block_acquire(f->context, SENT * count * sizeof(double), false, &cg->sent));
+    const lf_field_params adjoint = {.size = sizeof adjoint,
+                                     .nc = f->u->params.nc * f->u->params.nc / 2,
+                                     .precision = LF_SINGLE,
+                                     .order = LF_FLOAT2,
+                                     .site_order = LF_LEXICOGRAPHIC};
+    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->z));
+    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->r));
+    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->direction));
+    return plan_transforms(cg, planning_seconds);
+}
+
+void lf_fourier_cg_close(lf_fourier_cg *cg)
+{
+    if (!cg)
+        return;
+    lf_field_destroy(cg->z);
+    lf_field_destroy(cg->r);
+    lf_field_destroy(cg->direction);
+    lf_fourier_close(cg->fourier);
+    lf_block_release(cg->fixing->context, cg->sent);
+    free(cg->searches);
+    free(cg->rows[0]);
+    free(cg);
+}

@@ -1,0 +1,66 @@
+/* How well links meet a gauge condition. */
+#include "runtime/qcd/fixing.h"
+
+#include <stdlib.h>
+
+lf_status lf_gauge_slices_make(const lf_lattice *lattice, lf_gauge_condition condition, lf_gauge_slices *s)
+{
+    if ((unsigned)condition > LF_COULOMB)
+        return LF_REFUSE(lattice->context, "the gauge condition must be Landau or Coulomb");
+    const int count = condition == LF_COULOMB ? lattice->shape.dims[3] : 1;
+    *s = (lf_gauge_slices){
+        condition == LF_COULOMB ? "coulomb" : "", condition == LF_COULOMB ? 3 : 4,           count,
+        (double)lattice->volume / count,          calloc(2 * (size_t)count, sizeof(double)), NULL};
+    if (!s->functional)
+        return LF_NO_MEMORY(&lattice->context->error);
+    s->theta = s->functional + count;
+    return LF_OK;
+}
+
+void lf_gauge_slices_normalise(const lf_gauge_slices *s, int nc, lf_parity parity)
+{
+    for (int i = 0; i < s->count; i++) {
+        s->functional[i] /= nc * s->axes * s->sites * lf_parity_count(parity);
+        s->theta[i] /= nc * s->sites;
+    }
+}
+
+lf_status lf_gauge_slices_measure(const lf_gauge_slices *s, const lf_field *links)
+{
+    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("trace", s->functional),
+                           lf_arg_result("theta", s->theta), lf_arg_end()};
+    LF_TRY(lf_kernel_run("gauge_gradient", s->option, LF_BOTH, args));
+    lf_gauge_slices_normalise(s, links->params.nc, LF_BOTH);
+    return LF_OK;
+}
+
+lf_gauge_quality lf_gauge_slices_total(const lf_gauge_slices *s)
+{
+    lf_gauge_quality total = {0};
+    for (int i = 0; i < s->count; i++) {
+        total.functional += s->functional[i] / s->count;
+        total.theta += s->theta[i] / s->count;
+        total.worst = total.worst >= s->theta[i] || total.worst != total.worst ? total.worst : s->theta[i];
+    }
+    return total;
+}
+
+lf_status lf_links_measure_gauge(const lf_field *links, lf_gauge_condition condition, double *functional,
+                                 double *theta, double *theta_worst_slice)
+{
+    LF_COLLECTIVE(lf_field_context(links),
+                  lf_links_measure_gauge(links, condition, functional, theta, theta_worst_slice));
+    LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    lf_gauge_slices slices;
+    LF_TRY(lf_gauge_slices_make(links->lattice, condition, &slices));
+    const lf_status status = lf_gauge_slices_measure(&slices, links);
+    const lf_gauge_quality total = lf_gauge_slices_total(&slices);
+    free(slices.functional);
+    if (!status && functional)
+        *functional = total.functional;
+    if (!status && theta)
+        *theta = total.theta;
+    if (!status && theta_worst_slice)
+        *theta_worst_slice = total.worst;
+    return status;
+}
