@@ -120,6 +120,34 @@ static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, bool present
         lf_text_print(out, "(void)a, 0; }\n");
 }
 
+/* The two halves of a load, for a native field. That of a link is unscaled. */
+static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    const char *n = slot->group;
+    const bool links = slot->parameter.field.kind != LF_SPINOR;
+    lf_text_print(out, "LF_INLINE void fetch_%s(const lf_args *a, lf_site x%s, lf_record *r)\n{ ", n,
+                  how->parameters);
+    if (present) {
+        lf_text_print(out, "%s_fetch(r, %s, %s", how->type, how->view, links ? "part, " : "");
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "(void)a, (void)x, (void)%s, (void)r; }\n", how->unused);
+    }
+    lf_text_print(out,
+                  "LF_INLINE %s fetched_%s(const lf_args *a, lf_site x%s, const lf_record *r)\n{ return ",
+                  how->type, n, how->parameters);
+    if (!present)
+        lf_text_print(out, "(void)r, load_%s(a, x%s); }\n", n, links ? ", part" : "");
+    else if (links)
+        lf_text_print(
+            out, "lf_link_decode(r, &a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
+            n, n, n);
+    else
+        lf_text_print(out, "(void)a, (void)x, lf_spinor_decode(r, ");
+    if (present)
+        emit_format(out, slot, " }");
+}
+
 static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
     lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n",
@@ -157,6 +185,8 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
         emit_loader(out, slot, &how, present);
     if (p->reads && p->field.kind != LF_SPINOR)
         emit_unscaled_loader(out, slot, present);
+    if (d->fetches && !p->writes)
+        emit_fetchers(out, slot, &how, present);
     if (p->writes && !d->pointwise)
         emit_storer(out, slot, &how, present);
 }

@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     int roles; /* threads a site */
     int phases;
-    int lanes; /* sites that are worked on together: a tile, or a part of one */
+    int lanes;  /* sites that are worked on together: a tile, or a part of one */
+    bool ahead; /* a GPU thread fetches for its next site while it finishes this one */
 } lf_form;
 
 /* Plain data, so it can be copied by assignment. */
@@ -47,6 +48,7 @@ typedef struct {
     lf_parity usual_parity;
     bool tune_launch_bounds;
     bool in_double;   /* its arithmetic, whatever its fields */
+    bool fetches;     /* the signature has a form that fetches ahead, even if this variant lacks it */
     bool one_pass;    /* a GPU thread takes one site only, so its sums need no registers until the end */
     bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
     bool packs;       /* its body can run on several sites at once, in a CPU's SIMD lanes */

@@ -96,7 +96,8 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build)
 {
     const lf_form form = d->forms[build.form];
-    lf_text_print(out, "#define LF_ROLES %d\n#define LF_PHASES %d\n", form.roles, form.phases);
+    lf_text_print(out, "#define LF_ROLES %d\n#define LF_PHASES %d\n#define LF_AHEAD %d\n", form.roles,
+                  form.phases, form.ahead);
     lf_text_print(out, "#define LF_LANES %d\n#define LF_PACKABLE %d\n", form.lanes, is_packable(d, form));
     const int threads = form.lanes * form.roles;
     lf_text_print(out, "#define LF_MAX_THREADS %d\n",

@@ -360,6 +360,17 @@ static void add_scalars_and_results(resolver *r)
     r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
 }
 
+/* Only 16-bit records leave the registers for it, and only native ones are laid out as their ghosts are. */
+static bool suits_fetching(const lf_descriptor *d)
+{
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        if (!p->writes && (p->field.order != LF_NATIVE || p->field.precision < LF_HALF))
+            return false;
+    }
+    return true;
+}
+
 static void add_forms(resolver *r)
 {
     lf_descriptor *d = r->d;
@@ -367,12 +378,16 @@ static void add_forms(resolver *r)
     lf_descriptor_cut_site(d, value_of(r, r->signature, "ignores_spin", 0));
     size_t i;
     const json_t *entry;
-    json_array_foreach (json_object_get(r->signature, "forms"), i, entry)
-        if (value_of(r, entry, "when", 1) && d->variant.form_count < LF_MAX_FORMS)
-            d->forms[d->variant.form_count++] =
-                (lf_form){(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1), LF_TILE};
+    json_array_foreach (json_object_get(r->signature, "forms"), i, entry) {
+        const lf_form form = {(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1),
+                              LF_TILE, value_of(r, entry, "ahead", 0)};
+        d->fetches |= form.ahead;
+        if (value_of(r, entry, "when", 1) && (!form.ahead || suits_fetching(d)) &&
+            d->variant.form_count < LF_MAX_FORMS)
+            d->forms[d->variant.form_count++] = form;
+    }
     if (!d->variant.form_count)
-        d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE};
+        d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE, false};
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->one_pass = value_of(r, r->signature, "one_pass", 0);

@@ -5,6 +5,9 @@
 /* A stencil with its extents built in, on a lattice that nothing divides. It pays for none of the rest. */
 #define LF_IS_WHOLE (LF_X && LF_STENCIL && !LF_DIVIDED)
 
+/* Such a stencil, whose every tile is known to be full. */
+#define LF_FILLS_TILES (LF_IS_WHOLE && LF_X * LF_Y * LF_Z * (LF_PER_SLICE ? 1 : LF_T) % (2 * LF_TILE) == 0)
+
 typedef struct {
     int at[4];       /* within the rank's part. Its origin is even, so parities are the whole lattice's */
     unsigned number; /* lexicographic */

@@ -15,7 +15,8 @@ static const double batch_seconds = 5e-4;
 /* From no limit on registers down to 64 a thread. */
 static const struct {
     int max_threads, min_blocks;
-} bounds[] = {{LF_DEFAULT_MAX_THREADS, 0}, {256, 1}, {128, 3}, {256, 2}, {128, 5}, {256, 3}, {256, 4}};
+} bounds[] = {
+    {LF_DEFAULT_MAX_THREADS, 0}, {256, 1}, {128, 3}, {128, 4}, {256, 2}, {128, 5}, {256, 3}, {256, 4}};
 static const int blocks_per_processor[] = {2, 3, 4, 6, 8, 16};
 
 typedef struct {

@@ -217,6 +217,7 @@ static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *con
                                correct};
     LF_TRY(lf_cg_solve(&cg, params, e->systems, count, heavier));
     for (int i = 0; i < count; i++) {
+        problems[i]->has_had_pass = true;
         problems[i]->has_converged = e->systems[i].has_converged;
         LF_TRY(hand_to_heavier(&e->systems[i], heavier));
     }

@@ -16,6 +16,7 @@ typedef struct lf_problem {
     double unit;    /* a power of two that brings b to order one, so that no scale of b changes the solve */
     double source2; /* the squared norm of unit b; 0 only for a zero source */
     lf_parity lit;  /* where b is not zero */
+    bool has_had_pass; /* of its own, rather than behind a lighter mass */
     bool has_converged;
     lf_solve_report report;
     /* For one pass: heavier masses of the same source, whose even sites gain an estimate of their solutions;

@@ -50,8 +50,10 @@ static lf_status solve_for_correction(const recovery *r)
     part.x = *r->correction;
     part.b = *r->defect;
     part.unit = 1;
+    lf_solve_params plain = *r->params;
+    plain.heavy_quark_tolerance = 0;
     LF_TRY(lf_field_zero(r->correction));
-    LF_TRY(lf_even_odd_pass(r->op, r->params, &list, 1, 0, r->link_seconds));
+    LF_TRY(lf_even_odd_pass(r->op, &plain, &list, 1, 0, r->link_seconds));
     r->problem->report = part.report;
     return lf_axpy(1, &r->problem->x, r->correction);
 }
@@ -90,12 +92,7 @@ static lf_status refine_both(recovery *r)
     LF_TRY(carry_on(r));
     if (p->report.residual <= asked->tolerance || !has_iterations_left(r))
         return LF_OK;
-    lf_solve_params plain = *asked;
-    plain.heavy_quark_tolerance = 0;
-    r->params = &plain;
-    const lf_status status = refine(r);
-    r->params = asked;
-    LF_TRY(status);
+    LF_TRY(refine(r));
     lf_field x = p->x, defect = *r->defect;
     x.params.parity = defect.params.parity = LF_EVEN;
     LF_TRY(lf_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));

@@ -83,7 +83,7 @@ static lf_status solve_all(solution *s)
         lf_problem *p = &s->problems[s->by_mass[i / s->sources] * s->sources + i % s->sources];
         if (s->params.has_guess && s->params.heavy_quark_tolerance == 0 && p->source2 != 0)
             LF_TRY(accept_if_good(s, p));
-        if (!p->report.normal && !p->has_converged)
+        if (!p->has_had_pass && !p->has_converged)
             s->queue[queued++] = p;
     }
     LF_TRY(run_passes(s, queued, 0));

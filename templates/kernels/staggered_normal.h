@@ -9,9 +9,12 @@
 /* A thread for each axis keeps its links. One for a whole site has too many, and reads them again. */
 #define KEEPS_LINKS (LF_ROLES > 1)
 #define LF_HOLDS
+#define LF_ALTERNATES
 
 typedef struct {
     lf_link links[KEEPS_LINKS ? HOPS : 1];
+    lf_real to_counts;
+    lf_record fetched[LF_AHEAD ? HOPS : 1][2]; /* each hop's link and vector */
 } lf_held;
 
 typedef struct {
@@ -26,71 +29,91 @@ LF_INLINE int hop_of(int k)
     return (k % 2 ? -1 : 1) * (k < 2 ? 1 : 3);
 }
 
-/* All that the hops of one length along an axis have in common. */
-LF_INLINE lf_real common_factor(const lf_args *a, lf_site x, int mu, int hop)
+LF_INLINE lf_real hop_factor(const lf_args *a, lf_site x, int mu, int hop)
 {
-    return lf_milc_phase(x, mu) ? -hop_unit(a, hop) : hop_unit(a, hop);
+    return hop_sign(a, x, mu, hop) * (lf_milc_phase(x, mu) ? -hop_unit(a, hop) : hop_unit(a, hop));
+}
+
+LF_INLINE void lf_fetch(const lf_args *a, const lf_thread *t)
+{
+    lf_held *held = (lf_held *)t->held;
+    LF_UNROLL
+    for (int k = 0; k < (LF_AHEAD ? HOPS : 0); k++) {
+        const int hop = hop_of(k);
+        const lf_site there = lf_step(&a->g, t->x, t->role, hop);
+        if (is_long(hop))
+            fetch_long_links(a, hop > 0 ? t->x : there, t->role, &held->fetched[k][0]);
+        else
+            fetch_links(a, hop > 0 ? t->x : there, t->role, &held->fetched[k][0]);
+        fetch_in(a, there, &held->fetched[k][1]);
+    }
+}
+
+LF_INLINE lf_link fetched_hop_link(const lf_args *a, lf_site x, lf_site there, int mu, int hop,
+                                   const lf_record *r)
+{
+    const lf_site start = hop > 0 ? x : there;
+    const lf_link u = is_long(hop) ? fetched_long_links(a, start, mu, r) : fetched_links(a, start, mu, r);
+    return hop > 0 ? u : lf_dagger(u);
 }
 
 LF_INLINE lf_spinor gather_axis(const lf_args *a, lf_site x, int mu, lf_held *held)
 {
-    lf_spinor total = lf_spinor_zero(), pair = lf_spinor_zero();
+    lf_spinor sum = lf_spinor_zero();
     LF_UNROLL
     for (int k = 0; k < HOPS; k++) {
         const int hop = hop_of(k);
         const lf_site there = lf_step(&a->g, x, mu, hop);
+        const lf_record *fetched = held->fetched[LF_AHEAD ? k : 0];
         lf_link *u = &held->links[KEEPS_LINKS ? k : 0];
-        *u = hop_link(a, x, there, mu, hop);
-        pair = lf_link_apply(*u, lf_spinor_scale(hop_sign(a, x, mu, hop), load_in(a, there)),
-                             hop > 0 ? lf_spinor_zero() : pair);
-        if (hop < 0)
-            total = lf_spinor_axpy(common_factor(a, x, mu, hop), pair, total);
+        *u = LF_AHEAD ? fetched_hop_link(a, x, there, mu, hop, fetched) : hop_link(a, x, there, mu, hop);
+        const lf_spinor v = LF_AHEAD ? fetched_in(a, there, fetched + 1) : load_in(a, there);
+        sum = lf_link_apply(*u, lf_spinor_scale(hop_factor(a, x, mu, hop), v), sum);
     }
-    return total;
-}
-
-/* The adds limit the kernel, and the four along an axis go where the first hops of nearby sites do. So if
- * such a site is in the same tile, its thread adds for both. */
-LF_INLINE int pools_adds(const lf_geometry *g, int mu)
-{
-    return LF_HAS_SHUFFLES && KEEPS_LINKS && (LF_IS_WHOLE || !g->list) && g->span % LF_TILE == 0 &&
-           (mu == 0 || (mu == 1 && lf_extent(g, 0) < LF_TILE));
+    return sum;
 }
 
 LF_INLINE int shares_tile(lf_site x, lf_site other)
 {
-    return !other.outside && (x.index ^ other.index) < LF_TILE;
+    const int has_whole_rows = LF_IS_WHOLE && 2 * LF_TILE % (LF_X ? LF_X : 1) == 0;
+    return has_whole_rows || (!other.outside && (x.index ^ other.index) < LF_TILE);
+}
+
+/* The adds along x go where the first hops of nearby sites do. If such a site is in the same tile, its thread
+ * adds for both. */
+LF_INLINE void add_pooled(const lf_args *a, lf_site x, lf_counts *counts)
+{
+    LF_UNROLL
+    for (int k = HOPS - 1; k >= 0; k--) {
+        const lf_site giver = lf_step(&a->g, x, 0, 1 - hop_of(k));
+        LF_UNROLL
+        for (int w = 0; k > 0 && w < lf_count_words(precision_out); w++) {
+            const lf_word given = lf_from_lane(counts[k].word[w], (int)(giver.index % LF_TILE));
+            counts[0].word[w] += shares_tile(x, giver) ? given : 0;
+        }
+        if (k == 0 || !shares_tile(x, lf_step(&a->g, x, 0, hop_of(k) - 1)))
+            add_out(a, lf_step(&a->g, x, 0, hop_of(k)), counts[k]);
+    }
 }
 
 LF_INLINE void scatter_axis(const lf_args *a, lf_site x, int mu, const lf_held *held, lf_spinor hopped)
 {
-    const lf_real to_counts = lf_counts_per_one(precision_out) * lf_reciprocal(get_gain(a) * get_largest(a));
-    lf_counts pooled = {{0}};
+    lf_counts counts[HOPS];
     LF_UNROLL
-    for (int k = HOPS - 1; k >= 0; k--) {
+    for (int k = 0; k < HOPS; k++) {
         const int hop = hop_of(k);
-        const lf_site there = lf_step(&a->g, x, mu, hop);
-        const lf_link u = KEEPS_LINKS ? held->links[k] : hop_link(a, x, there, mu, hop);
-        const lf_spinor sent =
-            lf_spinor_scale(hop_sign(a, x, mu, hop) * to_counts * common_factor(a, x, mu, hop), hopped);
-        lf_counts counts =
-            lf_counts_rounded(lf_link_apply(lf_dagger(u), sent, lf_spinor_zero()), precision_out);
-        int is_handed_on = 0;
-        if (k > 0 && pools_adds(&a->g, mu)) {
-            const lf_site giver = lf_step(&a->g, x, mu, 1 - hop);
-            is_handed_on = shares_tile(x, lf_step(&a->g, x, mu, hop - 1));
-            LF_UNROLL
-            for (int w = 0; w < lf_count_words(precision_out); w++) {
-                const lf_word given = lf_from_lane(counts.word[w], (int)(giver.index % LF_TILE));
-                pooled.word[w] += shares_tile(x, giver) ? given : 0;
-            }
-        }
-        LF_UNROLL
-        for (int w = 0; w < lf_count_words(precision_out); w++)
-            counts.word[w] += k == 0 ? pooled.word[w] : 0;
-        if (!is_handed_on)
-            add_out(a, there, counts);
+        const lf_link u = KEEPS_LINKS ? held->links[k] : hop_link(a, x, lf_step(&a->g, x, mu, hop), mu, hop);
+        const lf_spinor sent = lf_spinor_scale(held->to_counts * hop_factor(a, x, mu, hop), hopped);
+        counts[k] = lf_counts_rounded(lf_link_apply(lf_dagger(u), sent, lf_spinor_zero()), precision_out);
     }
+    if (mu == 0 && LF_HAS_SHUFFLES && KEEPS_LINKS &&
+        (LF_IS_WHOLE ? LF_FILLS_TILES : !a->g.list && a->g.span % LF_TILE == 0)) {
+        add_pooled(a, x, counts);
+        return;
+    }
+    LF_UNROLL
+    for (int k = 0; k < HOPS; k++)
+        add_out(a, lf_step(&a->g, x, mu, hop_of(k)), counts[k]);
 }
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
@@ -98,6 +121,8 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     lf_held *held = (lf_held *)t->held;
     lf_shared *shared = (lf_shared *)t->shared;
     lf_spinor hopped = lf_spinor_zero(), term = hopped;
+    if (t->phase == 0)
+        held->to_counts = lf_counts_per_one(precision_out) * lf_reciprocal(get_gain(a) * get_largest(a));
     if (t->phase < LF_PHASES - 1) {
         term = gather_axis(a, t->x, t->role, held);
         LF_UNROLL
@@ -116,6 +141,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     }
     for (int i = 0; i < 4 / LF_ROLES; i++)
         scatter_axis(a, t->x, t->role + i, held, hopped);
-    if (t->role == 3 % LF_ROLES)
+    /* The thread along x has the fewest adds. */
+    if (t->role == 0)
         add_norm(t, lf_spinor_real_dot(hopped, hopped));
 }

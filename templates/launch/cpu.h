@@ -46,6 +46,8 @@ void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, in
                 t.x.count = reversed ? 1 : lf_pack_count(&t, &a->g, slice);
                 turn += t.x.count - 1;
 #endif
+                if (t.phase == 0)
+                    lf_fetch_for(a, t, slice, unit);
                 lf_body(a, &t);
             }
     for (int i = 0; i < LF_RESULTS; i++)

@@ -65,7 +65,7 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
 /* A block holds whole units, and strides over the slice blockIdx.y. */
 extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
 {
-    __shared__ lf_unit_memory memory[LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
+    __shared__ lf_unit_memory memory[LF_SHARED_COPIES][LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
 #if __CUDA_ARCH__ >= 900
     /* In a chain, the next kernel's blocks take their places while this one's last are still running. */
     asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -81,15 +81,23 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
     lf_thread t;
     t.lane = (int)(threadIdx.x % LF_LANES);
     t.role = (int)(row % LF_ROLES);
-    t.shared = &memory[row / LF_ROLES];
+#if LF_AHEAD
+    lf_held held;
+    t.held = &held;
+#endif
     t.sums = sums;
     const unsigned stride = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
+    const int holds_one = LF_MAX_THREADS == LF_LANES * LF_ROLES, is_always_full = holds_one && LF_FILLS_TILES;
+    const unsigned slice = LF_PER_SLICE ? blockIdx.y : 0, own = holds_one ? 0 : row / LF_ROLES;
+    lf_fetch_for(&args, t, slice, blockIdx.x * at_once + own);
 #pragma unroll 1
-    for (unsigned first = blockIdx.x * at_once; first < units; first += stride) {
-        const int has_site =
-            lf_thread_place(&t, &args.g, LF_PER_SLICE ? blockIdx.y : 0, first + row / LF_ROLES);
+    for (unsigned first = blockIdx.x * at_once, turn = 0; first < units; first += stride, turn++) {
+        const int has_site = lf_thread_place(&t, &args.g, slice, first + own) || is_always_full;
+        t.shared = &memory[turn % LF_SHARED_COPIES][own];
+#if !LF_AHEAD
         lf_held held;
         t.held = &held;
+#endif
 #if LF_PHASES <= 100
 #pragma unroll
 #else
@@ -99,7 +107,9 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
             t.phase = phase;
             if (has_site)
                 lf_body(&args, &t);
-            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || first + stride < units))
+            if (phase == 0)
+                lf_fetch_for(&args, t, slice, first + stride + own);
+            if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || (LF_SHARED_COPIES == 1 && first + stride < units)))
                 __syncthreads();
         }
         if (LF_ONE_PASS)

@@ -72,29 +72,43 @@ LF_INLINE int lf_is_element(int i, int reconstruct)
     return reconstruct >= 12 && i < 12;
 }
 
-LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
-                               int reconstruct, int layout)
+LF_INLINE lf_link lf_link_decode(const lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int mu,
+                                 int precision, int reconstruct, int layout)
 {
     const lf_real step = 1 / lf_full_scale(precision), weight = lf_link_weight(g, view, x, mu, layout);
     const lf_real bare_step = step * (layout & LF_WEIGHTED ? 1 / weight : weight);
-    lf_record r;
-    lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 0);
 #if LF_NC == 3
     if (reconstruct) {
         lf_value code[13];
         LF_UNROLL
         for (int i = 0; i < reconstruct; i++)
-            code[i] = (lf_is_element(i, reconstruct) ? bare_step : step) * lf_record_get(&r, i, precision);
+            code[i] = (lf_is_element(i, reconstruct) ? bare_step : step) * lf_record_get(r, i, precision);
         return lf_link_oriented(lf_expand(code, reconstruct, (lf_real)view.scale), layout);
     }
 #endif
     lf_link u;
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)
-        u.e[i] = lf_complex_of(lf_record_get(&r, lf_link_slot(2 * i, layout), precision),
-                               lf_record_get(&r, lf_link_slot(2 * i + 1, layout), precision));
+        u.e[i] = lf_complex_of(lf_record_get(r, lf_link_slot(2 * i, layout), precision),
+                               lf_record_get(r, lf_link_slot(2 * i + 1, layout), precision));
     return lf_link_oriented(
         lf_link_scale(lf_is_fixed(precision) ? bare_step * (lf_real)view.scale : bare_step, u), layout);
+}
+
+LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
+                               int reconstruct, int layout)
+{
+    lf_record r;
+    lf_link_move(&r, g, view, x, mu, precision, reconstruct, layout, 0);
+    return lf_link_decode(&r, g, view, x, mu, precision, reconstruct, layout);
+}
+
+/* The record of a native link, which may be a ghost. */
+LF_INLINE void lf_link_fetch(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int mu,
+                             int precision, int reconstruct, int layout)
+{
+    lf_enter_ghosts(g, &view, &x, mu, lf_directions(layout), layout);
+    lf_link_move(r, g, view, x, mu, precision, reconstruct, layout, 0);
 }
 
 /* Ghosts carry what the field's links do. The code of a compressed link is of the matrix as it is stored. */

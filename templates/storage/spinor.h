@@ -92,19 +92,32 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
 #endif
 }
 
+LF_INLINE lf_spinor lf_spinor_decode(const lf_record *r, int precision, int layout)
+{
+    lf_spinor v;
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        v.e[i] = lf_complex_of(lf_record_get(r, lf_component_slot(i, 0, layout), precision),
+                               lf_record_get(r, lf_component_slot(i, 1, layout), precision));
+    return lf_is_fixed(precision)
+               ? lf_spinor_scale(LF_CONVERT(lf_value, r->singles[lf_step_slot(precision)]), v)
+               : v;
+}
+
 LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
                                    int layout)
 {
     lf_record r;
     lf_spinor_move(&r, g, view, x, chunk, precision, layout, 0);
-    lf_spinor v;
-    LF_UNROLL
-    for (int i = 0; i < LF_COMPONENTS; i++)
-        v.e[i] = lf_complex_of(lf_record_get(&r, lf_component_slot(i, 0, layout), precision),
-                               lf_record_get(&r, lf_component_slot(i, 1, layout), precision));
-    return lf_is_fixed(precision)
-               ? lf_spinor_scale(LF_CONVERT(lf_value, r.singles[lf_step_slot(precision)]), v)
-               : v;
+    return lf_spinor_decode(&r, precision, layout);
+}
+
+/* The record of a native spinor, which may be a ghost. */
+LF_INLINE void lf_spinor_fetch(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int precision,
+                               int layout)
+{
+    lf_enter_ghosts(g, &view, &x, 0, 1, layout);
+    lf_spinor_move(r, g, view, x, 0, precision, layout, 0);
 }
 
 LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
