@@ -132,25 +132,7 @@ static void holds(void **state)
     }
 }
 
-DEFINE_TEST(the_reference_data_is_there)
-{
-    const json_t *cases =
-        json_object_get(keep_json(json_load_file(shared_path("reference/staggered.json"), 0, NULL)), "cases");
-    expect_true(json_array_size(cases) > 0);
-}
-
 int main(void)
 {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/reference/staggered.json", shared_folder());
-    json_t *file = json_load_file(path, 0, NULL), *cases = json_object_get(file, "cases"), *c;
-    struct CMUnitTest tests[json_array_size(cases) + 1], *next = tests;
-    *next++ = (struct CMUnitTest)TEST(the_reference_data_is_there);
-    size_t i;
-    json_array_foreach (cases, i, c)
-        if (!SANITIZED || strstr(string_at(c, "gauge"), "l4448.gf"))
-            *next++ = (struct CMUnitTest){string_at(c, "id"), holds, test_setup, test_teardown, c};
-    const int failed = _cmocka_run_group_tests("reference", tests, (size_t)(next - tests), NULL, NULL);
-    json_decref(file);
-    return failed != 0;
+    return run_reference_cases("staggered.json", holds, "l4448.gf");
 }

@@ -40,8 +40,8 @@ static stage stage_from(const lf_field *field, int first, int axes)
     const lf_part *part = &field->lattice->part;
     const bool is_divided = part->divided >> first & 1;
     stage s = {.shape = {.rank = 1, .inner = 1}, .rank_stride = 1};
-    while (!is_divided && s.shape.rank < (getenv("X_RANK") ? atoi(getenv("X_RANK")) : 3) &&
-           first + s.shape.rank < axes && !(part->divided >> (first + s.shape.rank) & 1))
+    while (!is_divided && s.shape.rank < LF_COUNT(s.shape.extents) && first + s.shape.rank < axes &&
+           !(part->divided >> (first + s.shape.rank) & 1))
         s.shape.rank++;
     for (int i = 0; i < s.shape.rank; i++)
         s.shape.extents[i] = part->extent[first + s.shape.rank - 1 - i];

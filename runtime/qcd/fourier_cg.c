@@ -8,12 +8,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static double X(const char *name, double fallback)
-{
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
+/* Gradients are extrapolated no further than this many trial steps, so that their errors do not grow. */
+static const double most_kept = 2;
+
+/* The best steps scatter, so the trial step follows them only by this power. */
+static const double following = 0.25;
 
 /* The search of one time slice, or of the lattice. */
 typedef struct {
@@ -79,8 +79,8 @@ static lf_status measure_trial(const lf_fourier_cg *cg)
 static double judge_trial(const lf_fixing *f, search *s, double functional, double theta, double slope)
 {
     const double rounding = (f->u->params.precision == LF_DOUBLE ? 1e-14 : 1e-6) * fabs(functional);
-    const double most = X("X_MOST", 2), fall = s->slope - slope;
-    double kept = fall * most > s->slope ? s->slope / fall : most;
+    const double fall = s->slope - slope;
+    double kept = fall * most_kept > s->slope ? s->slope / fall : most_kept;
     /* A slice that is done waits for the others. */
     s->stays = theta < f->params.theta / 4;
     if (s->step == 0 || s->stays) {
@@ -89,12 +89,9 @@ static double judge_trial(const lf_fixing *f, search *s, double functional, doub
         kept = fmin(kept, 0.5);
         s->stays = true;
     }
-    if (getenv("X_LOG"))
-        fprintf(stderr, "%d F %.10f theta %.3e step %.3f kept %.3f stays %d\n", (int)f->sweeps, functional,
-                theta, s->step, kept, s->stays);
     s->functional = functional;
     s->slope -= kept * fall;
-    s->usual_step *= pow(kept, s->stays ? 1 : X("X_POW", 0.5));
+    s->usual_step *= pow(kept, s->stays ? 1 : following);
     return kept;
 }
 
@@ -182,7 +179,7 @@ lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double 
     for (size_t row = 1; row < ROWS; row++)
         cg->rows[row] = cg->rows[0] + row * count;
     for (size_t i = 0; i < count; i++)
-        cg->searches[i].usual_step = X("X_FIRST", 1);
+        cg->searches[i].usual_step = 1;
     snprintf(cg->trial_options, sizeof cg->trial_options, "%s trial", f->estimate.option);
     if (count > 1)
         LF_TRY(lf_block_acquire(f->context, SENT * count * sizeof(double), false, &cg->sent));

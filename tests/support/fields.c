@@ -97,6 +97,20 @@ lf_field *fill_gauge(lf_field *links, double roughness, uint64_t seed)
     return set_values(links, values);
 }
 
+lf_field *copy_of(const lf_field *field)
+{
+    lf_field *copy;
+    expect_ok(lf_field_clone(field, NULL, &copy));
+    return copy;
+}
+
+double plaquette_of(const lf_field *links)
+{
+    double spatial, temporal;
+    expect_ok(lf_links_plaquette(links, &spatial, &temporal));
+    return (spatial + temporal) / 2;
+}
+
 double distance_between(const lf_field *a, const lf_field *b)
 {
     expect_true(size_of(a) == size_of(b));

@@ -79,6 +79,10 @@ char *shared_path(const char *name);
 double number_at(const json_t *object, const char *key);
 const char *string_at(const json_t *object, const char *key);
 
+/* cases.c. `check` gets each case as its state. Under the sanitizers, only those whose id or gauge file has
+ * the text `sanitized`. Returns the exit status. */
+int run_reference_cases(const char *name, CMUnitTestFunction check, const char *sanitized);
+
 /* fields.c */
 lf_lattice *lattice_of(int x, int y, int z, int t);
 /* The lattice on which each rank has a part of these extents. */
@@ -98,6 +102,8 @@ lf_field *fill_by_place(lf_field *field, uint64_t seed);
 void values_at(const lf_field *field, const int at[4], uint64_t seed, cplx *values);
 /* SU(Nc) links at about `roughness` from the identity; 0 gives unit links. */
 lf_field *fill_gauge(lf_field *links, double roughness, uint64_t seed);
+lf_field *copy_of(const lf_field *field);
+double plaquette_of(const lf_field *links);
 double distance_between(const lf_field *a, const lf_field *b);
 bool same_bits(const lf_field *a, const lf_field *b);
 

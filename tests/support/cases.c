@@ -1,0 +1,26 @@
+/* A test for each case of a file of reference values. */
+#include "tests/support/support.h"
+
+static void the_reference_data_is_there(void **state)
+{
+    const json_t *file =
+        keep_json(json_load_file(shared_path(text("reference/%s", (const char *)*state)), 0, NULL));
+    expect_true(json_array_size(json_object_get(file, "cases")) > 0);
+}
+
+int run_reference_cases(const char *name, CMUnitTestFunction check, const char *sanitized)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/reference/%s", shared_folder(), name);
+    json_t *file = json_load_file(path, 0, NULL), *cases = json_object_get(file, "cases"), *c;
+    struct CMUnitTest tests[json_array_size(cases) + 1], *next = tests;
+    *next++ = (struct CMUnitTest)cmocka_unit_test_prestate_setup_teardown(
+        the_reference_data_is_there, test_setup, test_teardown, (void *)name);
+    size_t i;
+    json_array_foreach (cases, i, c)
+        if (!SANITIZED || strstr(string_at(c, "id"), sanitized) || strstr(string_at(c, "gauge"), sanitized))
+            *next++ = (struct CMUnitTest){string_at(c, "id"), check, test_setup, test_teardown, c};
+    const int failed = _cmocka_run_group_tests("reference", tests, (size_t)(next - tests), NULL, NULL);
+    json_decref(file);
+    return failed != 0;
+}
