@@ -142,10 +142,10 @@ DEFINE_TEST(bad_input_exits_2_and_names_the_cause)
 DEFINE_TEST(the_examples_run)
 {
     expect_exit(run(built("examples/launch_kernel")), 0, "|D b|^2 = 8,");
-    expect_exit(run(built("examples/weak_field"), temporary("weak")), 0, "");
-    const double plaquette =
-        number_at(json_of(latforge("info", temporary("weak"), "--json"), 0), "plaquette");
-    expect_true(plaquette > 0.5 && plaquette < 0.9);
+    expect_exit(run(built("examples/fixed_gauge"), temporary("fixed")), 0, "functional 0.8");
+    const json_t *info = json_of(latforge("info", temporary("fixed"), "--json"), 0);
+    expect_near(number_at(info, "plaquette"), 0.594, 0.03);
+    expect_true(number_at(info, "link_trace") > 0.8);
 }
 
 DEFINE_TEST(bench_times_a_solve_and_checks_it)

@@ -80,15 +80,25 @@ static lf_status load_builds(search *s)
     return lf_programs_get(s->kernel, builds, s->count, modules);
 }
 
+/* Every block publishes its sums, which with a block for each unit of work can cost more than builds differ
+ * by. Twelve blocks for each multiprocessor make whole waves at most occupancies. */
+static lf_status try_build(search *s, lf_launch_config config)
+{
+    const lf_descriptor *d = &s->kernel->compiled;
+    LF_TRY(try_config(s, config));
+    config.grid = 12 * s->context->device.processors;
+    return config.block && d->sum_count && !d->one_pass ? try_config(s, config) : LF_OK;
+}
+
 static lf_status search_builds(search *s)
 {
     for (int i = 0; i < s->count; i++) {
         lf_launch_config config = s->configs[i];
-        LF_TRY(try_config(s, config));
+        LF_TRY(try_build(s, config));
         for (config.block = 2 * LF_TILE; s->configs[i].block && config.block <= config.max_threads;
              config.block *= 2)
             if (config.block != s->configs[i].block)
-                LF_TRY(try_config(s, config));
+                LF_TRY(try_build(s, config));
     }
     return LF_OK;
 }

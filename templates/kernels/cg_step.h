@@ -2,17 +2,20 @@
 #include "math/decode.h"
 #include "solver/cg_state.h"
 
-/* Reads an accumulator, and clears it for the next iteration. */
-LF_INLINE double take_sum(lf_word *words)
+LF_INLINE double sum_in(const lf_word *words)
 {
     const int top = (int)words[LF_SUM_TOP];
     const lf_word *last = words + (top >= 2 && top < LF_SUM_TOP ? top : 2);
-    const double sum = top == LF_SUM_DECODED
-                           ? lf_double_from_bits(words[0])
-                           : lf_sum_decode(top, (long long)last[0], (long long)last[-1], (long long)last[-2]);
+    return top == LF_SUM_DECODED
+               ? lf_double_from_bits(words[0])
+               : lf_sum_decode(top, (long long)last[0], (long long)last[-1], (long long)last[-2]);
+}
+
+/* For the next iteration. This comes last, as no load can be started ahead of it. */
+LF_INLINE void clear(lf_word *words)
+{
     for (int i = 0; i < LF_SUM_WORDS; i++)
         words[i] = 0;
-    return sum;
 }
 
 /* The residuals of shifted systems stay parallel: theirs is zeta times r. */
@@ -33,8 +36,7 @@ LF_INLINE void find_step_length(lf_cg_state *state, int i)
     const lf_cg_scalars before = state->systems[i];
     lf_cg_scalars *s = &state->systems[i];
     const double largest = lf_double_from_bits(state->of_p[i][1][LF_SUM_TOP]);
-    const double alpha = before.r2 / (take_sum(state->pap[i]) + before.shift * take_sum(state->of_p[i][0]));
-    state->of_p[i][1][LF_SUM_TOP] = 0;
+    const double alpha = before.r2 / (sum_in(state->pap[i]) + before.shift * sum_in(state->of_p[i][0]));
     s->broke_down = !(alpha > 0 && alpha * 0 == 0);
     s->last_alpha = s->alpha = s->broke_down ? 0 : alpha;
     s->of_ap = state->gain != 0 ? -s->alpha * state->gain * largest : -s->alpha;
@@ -46,12 +48,15 @@ LF_INLINE void find_step_length(lf_cg_state *state, int i)
     }
     if (i == 0)
         state->iterations++;
+    state->of_p[i][1][LF_SUM_TOP] = 0;
+    clear(state->of_p[i][0]);
+    clear(state->pap[i]);
 }
 
 LF_INLINE void find_direction(lf_cg_state *state, int i)
 {
     lf_cg_scalars *s = &state->systems[i];
-    const double r2 = take_sum(state->rr[i]);
+    const double r2 = sum_in(state->rr[i]);
     s->beta = r2 / s->r2;
     s->gamma = 1;
     s->r2 = r2;
@@ -62,6 +67,7 @@ LF_INLINE void find_direction(lf_cg_state *state, int i)
         w->is_done |= !(w->next_zeta * w->next_zeta * r2 > w->floor2);
         w->gate = 1; /* until the next step length, which never comes if the host is needed */
     }
+    clear(state->rr[i]);
 }
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
