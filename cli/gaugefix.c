@@ -58,6 +58,13 @@ static bool read_stops(cli *c, lf_gaugefix_params *p)
     return true;
 }
 
+static bool keeps_apart(cli *c, const char *option, const char *links)
+{
+    const char *path = cli_value(c, option, 0);
+    return !path || !links || !cli_same_file(path, links) ||
+           cli_fail(c, EXIT_USAGE, "%s: %s needs a file of its own, not that of the links", path, option);
+}
+
 static bool read_request(job *j)
 {
     cli *c = j->c;
@@ -72,11 +79,8 @@ static bool read_request(job *j)
     j->in_single = precision;
     if (!j->output && (j->writing.format || j->writing.precision))
         return cli_fail(c, EXIT_USAGE, "--format and --file-precision need -o FILE");
-    if (j->saved_transform && (cli_same_file(j->saved_transform, c->operands[0]) ||
-                               (j->output && cli_same_file(j->saved_transform, j->output))))
-        return cli_fail(c, EXIT_USAGE, "%s: --save-transform needs a file of its own, not that of the links",
-                        j->saved_transform);
-    return true;
+    return keeps_apart(c, "--save-transform", c->operands[0]) &&
+           keeps_apart(c, "--save-transform", j->output) && keeps_apart(c, "--transform", j->output);
 }
 
 /* Nothing long starts before the outputs are known to be writable. */
@@ -167,7 +171,8 @@ static bool fix(job *j)
     char reason[1024];
     snprintf(reason, sizeof reason, "%s", lf_context_error(c->context));
     if (status == LF_ERR_NUMERIC)
-        return cli_fail(c, EXIT_USAGE, "%s: %s", c->operands[0], reason);
+        return cli_fail(c, EXIT_USAGE, "%s%s%s: %s", c->operands[0], j->params.has_guess ? " and " : "",
+                        j->params.has_guess ? cli_value(c, "--transform", 0) : "", reason);
     double plaquette;
     if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) || !cli_plaquette(c, j->links, &plaquette))
         return false;

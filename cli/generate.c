@@ -3,13 +3,15 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define STARTS "cold|hot"
 
 /* Bins of the measured sweeps, which should each outlast the plaquette's autocorrelation. */
-enum { MOST_BINS = 20, LEAST_BIN = 4, MOST_THERMALISING = 200 };
+enum { MOST_BINS = 20, LEAST_BIN = 4 };
+enum { MOST_THERMALISING = 200, RANDOMISING_PASSES = 10 };
 
 typedef struct {
     cli *c;
@@ -54,7 +56,16 @@ static bool read_request(job *j)
                                                       "no more than --sweeps, which includes them");
 }
 
-/* A heatbath at beta 0 forgets the links that it starts from. */
+/* At beta 0 each pass takes the links nearer to Haar's measure. Their numbers lie beyond those of any sweep.
+ */
+static bool randomise(job *j)
+{
+    bool good = true;
+    for (int64_t pass = 0; good && pass < RANDOMISING_PASSES; pass++)
+        good = cli_ok(j->c, lf_links_heatbath(j->links, 0, j->seed, (int64_t)INT_MAX + 1 + pass));
+    return good;
+}
+
 static bool start(job *j)
 {
     cli *c = j->c;
@@ -64,8 +75,7 @@ static bool start(job *j)
     return cli_ok(c, lf_lattice_get(c->context, j->dims, &lattice)) &&
            cli_ok(c, lf_field_create(lattice, &params, &j->links)) &&
            cli_ok(c, lf_gauge_check_write(c->context, c->operands[0], j->nc, &j->writing)) &&
-           cli_ok(c, lf_links_unit(j->links)) &&
-           (!j->is_hot || cli_ok(c, lf_links_heatbath(j->links, 0, j->seed, 0))) &&
+           cli_ok(c, lf_links_unit(j->links)) && (!j->is_hot || randomise(j)) &&
            cli_plaquette(c, j->links, &j->plaquette);
 }
 
@@ -75,7 +85,7 @@ static bool sweep(job *j, int number)
     bool good = true;
     for (int i = 0; good && i < j->reflections; i++)
         good = cli_ok(c, lf_links_overrelax(j->links));
-    if (!good || !cli_ok(c, lf_links_heatbath(j->links, j->beta, j->seed, number + 1)) ||
+    if (!good || !cli_ok(c, lf_links_heatbath(j->links, j->beta, j->seed, number)) ||
         !cli_plaquette(c, j->links, &j->plaquette))
         return false;
     cli_status("sweep %d of %d, plaquette %.6f", number + 1, j->sweeps, j->plaquette);

@@ -25,6 +25,8 @@ typedef struct {
 static void show_progress(int64_t iterations, double residual, void *data)
 {
     (void)data;
+    if (!iterations)
+        cli_clear_status();
     cli_status("iteration %" PRId64 ", residual %.2e", iterations, residual);
 }
 

@@ -33,6 +33,8 @@ parts=$(((JOBS + 1) / 2))
 export COVERAGE="$coverage" LOGS="$build/test-logs"
 export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
 export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
+# Compiling is most of the time, and the bits do not depend on how hard the compiler tries.
+[ "$coverage" = full ] || export LATFORGE_CFLAGS="${LATFORGE_CFLAGS:--O1}"
 rm -rf "$LOGS"
 mkdir -p "$LOGS"
 backends=${BACKENDS:-cuda host}

@@ -63,6 +63,8 @@ DEFINE_TEST(bad_usage_exits_2)
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "--save-transform", in), 2, "a file of its own");
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "-o", out, "--save-transform", temporary("./out")),
                 2, "a file of its own");
+    expect_exit(latforge("gaugefix", in, "--gauge=landau", "--transform", out, "-o", out), 2,
+                "a file of its own");
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "--transform", in), 2, in);
     expect_exit(latforge("generate", out, "--dims=4,4,4,4"), 2, "--beta");
     expect_exit(latforge("generate", out, "--dims=4,4,4,4", "--beta=-1"), 2, "0 to 1e6");
@@ -94,6 +96,21 @@ DEFINE_TEST(generated_files_follow_the_seed_and_read_back)
     expect_true(number_at(info, "nc") == 2 && number_at(info, "plaquette") == number_at(made, "plaquette"));
     expect_true(number_at(made, "measured_sweeps") == 8 && number_at(made, "plaquette_error") > 0);
     expect_near(number_at(made, "plaquette_mean"), 0.603, 0.05);
+}
+
+DEFINE_TEST(a_hot_start_favours_no_element)
+{
+    lf_field *links;
+    expect_exit(
+        latforge("generate", temporary("hot"), "--dims=6,6,6,6", "--beta=6", "--start=hot", "--sweeps=0"), 0,
+        "");
+    expect_ok(lf_gauge_read(context, temporary("hot"), NULL, &links, NULL));
+    const cplx *values = values_of(links);
+    double sums[9] = {0};
+    for (int64_t i = 0; i < size_of(links); i++)
+        sums[i % 9] += creal(values[i] * conj(values[i]));
+    for (int i = 0; i < 9; i++)
+        expect_near(sums[i], (double)size_of(links) / 27, 0.04);
 }
 
 DEFINE_TEST(the_heatbath_and_overrelaxation_have_the_same_bits_on_1_2_and_3_ranks)
@@ -148,6 +165,7 @@ DEFINE_TEST(solve_plots_the_effective_mass)
 
 TEST_MAIN(TEST(the_fixed_links_and_their_transformation_are_written), TEST(a_miss_exits_1_and_writes_nothing),
           TEST(bad_usage_exits_2), TEST(generated_files_follow_the_seed_and_read_back),
+          TEST(a_hot_start_favours_no_element),
           TEST(the_heatbath_and_overrelaxation_have_the_same_bits_on_1_2_and_3_ranks),
           TEST(the_fourier_method_takes_the_same_steps_on_several_ranks),
           TEST(solve_plots_the_effective_mass))

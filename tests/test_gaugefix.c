@@ -102,6 +102,21 @@ DEFINE_TEST(single_precision_and_compressed_fields_converge)
     }
 }
 
+/* Gauss-Seidel takes hundreds of sweeps to halve theta here, and starts close to single precision's floor. */
+DEFINE_TEST(single_precision_goes_on_from_its_own_transformation_however_slowly)
+{
+    lf_field *exact = fill_gauge(link_field(lattice_of(2, 2, 2, 96), .nc = 3), 0.05, 1),
+             *g = matrices_for(exact);
+    lf_field *links = link_field(lf_field_lattice(exact), .precision = LF_SINGLE, .reconstruct = 12);
+    expect_ok(lf_field_copy(links, exact));
+    expect_ok(fix(copy_of(links), PARAMS(.boost = 1, .theta = 3e-9, .reconstruct = 8), g));
+    expect_ok(fix(links, PARAMS(.boost = 1, .theta = 5e-10, .reconstruct = 8, .has_guess = true), g));
+    expect_true(report.sweeps > 200);
+    double change;
+    expect_ok(lf_links_reunitarise(g, &change));
+    expect_below(change, 1e-14);
+}
+
 /* All slices but one are in the gauge already, so the mean would pass long before that one does. */
 DEFINE_TEST(coulomb_gauge_waits_for_the_worst_time_slice)
 {
@@ -269,6 +284,9 @@ DEFINE_TEST(bad_arguments_are_refused)
                  "only links in SU(3)");
     expect_error(lf_links_transform(link_field(lattice, .reconstruct = 12), g, links), LF_ERR_ARGUMENT,
                  "transform first");
+    lf_field *fixed_point = link_field(lattice, .precision = LF_HALF, .scale = 2);
+    expect_error(lf_links_unit(fixed_point), LF_ERR_SPEC, "precision");
+    expect_true(lf_field_describe(fixed_point)->scale == 2);
     const lf_arg args[] = {lf_arg_field("u", links), lf_arg_real("boost", 1), lf_arg_end()};
     expect_error(lf_kernel_run("gauge_hit", NULL, LF_BOTH, args), LF_ERR_ARGUMENT, "one parity at a time");
 }
@@ -276,6 +294,7 @@ DEFINE_TEST(bad_arguments_are_refused)
 TEST_MAIN(TEST(every_group_keeps_its_plaquette_and_gets_its_transformation),
           TEST(all_forms_and_formats_take_the_same_sweeps),
           TEST(single_precision_and_compressed_fields_converge),
+          TEST(single_precision_goes_on_from_its_own_transformation_however_slowly),
           TEST(coulomb_gauge_waits_for_the_worst_time_slice),
           TEST(it_can_stop_on_the_change_of_the_functional), TEST(a_gradient_of_zero_gives_no_nan),
           TEST(the_fourier_method_finds_its_step), TEST(the_fourier_transform_is_the_same_along_divided_axes),

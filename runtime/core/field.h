@@ -95,9 +95,9 @@ typedef struct {
     double largest, off_unitary, off_special, stretch2; /* maxima */
 } lf_link_survey;
 lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *survey);
-/* Whether the links are in SU(Nc) to the rounding of their precision. LF_ERR_NUMERIC unless all are finite.
+/* Whether the links are in SU(Nc) to the rounding of that precision. LF_ERR_NUMERIC unless all are finite.
  */
-lf_status lf_links_are_special(const lf_field *links, bool *are);
+lf_status lf_links_are_special(const lf_field *links, lf_precision precision, bool *are);
 /* The scale at which the compressed or fixed-point format `to` holds these links, if any does. */
 lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, double *scale);
 

@@ -9,10 +9,13 @@ static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
     double scale = t->scale;
     if (t->kind != LF_SPINOR && (t->reconstruct || t->precision >= LF_HALF))
         LF_TRY(lf_links_find_scale(t, from, &scale));
+    lf_field out = *to;
+    out.params.scale = scale;
+    const lf_arg args[] = {lf_arg_field("out", &out), lf_arg_field("in", from), lf_arg_end()};
+    LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
+                         args));
     to->params.scale = scale;
-    const lf_arg args[] = {lf_arg_field("out", to), lf_arg_field("in", from), lf_arg_end()};
-    return lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
-                         args);
+    return LF_OK;
 }
 
 /* One field is on the host. Its bytes cross as they are, and the GPU converts them. */

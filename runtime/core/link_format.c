@@ -35,11 +35,11 @@ static double storage_error(lf_precision precision)
     return bounds[precision];
 }
 
-lf_status lf_links_are_special(const lf_field *links, bool *are)
+lf_status lf_links_are_special(const lf_field *links, lf_precision precision, bool *are)
 {
     lf_link_survey survey;
     LF_TRY(lf_links_survey(links, 1, &survey));
-    const double allowed = storage_error(links->params.precision);
+    const double allowed = storage_error(precision);
     *are = survey.off_unitary <= allowed && survey.off_special <= 2 * allowed;
     return isfinite(survey.norm) ? LF_OK
                                  : LF_FAIL(&links->owned.context->error, LF_ERR_NUMERIC,

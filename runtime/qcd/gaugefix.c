@@ -52,7 +52,7 @@ static lf_status take_links(job *j)
 {
     lf_fixing *f = &j->fixing;
     const lf_field_params *p = &j->links->params;
-    LF_TRY(lf_links_are_special(j->links, &f->is_special));
+    LF_TRY(lf_links_are_special(j->links, p->precision, &f->is_special));
     const int asked = f->params.reconstruct;
     const int reals = j->report.reconstruct = !asked ? usual_reconstruct(f, p->nc) : asked == 18 ? 0 : asked;
     if (reals && !f->is_special)
@@ -70,7 +70,8 @@ static lf_status take_guess(job *j)
 {
     lf_fixing *f = &j->fixing;
     bool is_special;
-    LF_TRY(lf_links_are_special(j->transform, &is_special));
+    /* It may have been found or kept in single precision. */
+    LF_TRY(lf_links_are_special(j->transform, LF_SINGLE, &is_special));
     if (!is_special)
         return LF_FAIL(&f->context->error, LF_ERR_NUMERIC,
                        "the transformation to start from is not in SU(%d)", f->g->params.nc);
@@ -156,18 +157,18 @@ static lf_status converge(job *j)
     const lf_fixing *f = &j->fixing;
     const lf_gaugefix_params *p = &f->params;
     const double near_rounding =
-        pow(1e3 * (f->u->params.precision == LF_DOUBLE ? DBL_EPSILON : FLT_EPSILON), 2);
+        f->u->params.nc * pow(30 * (f->u->params.precision == LF_DOUBLE ? DBL_EPSILON : FLT_EPSILON), 2);
     double estimate = 0, correction = 1, best = INFINITY;
-    for (int64_t halved_at = 0;;) {
+    for (int64_t best_at = 0;;) {
         LF_TRY(sweep(j, &estimate));
-        if (estimate < best / 2) {
+        if (estimate < best) {
             best = estimate;
-            halved_at = f->sweeps;
+            best_at = f->sweeps;
         }
         const bool is_steady =
             p->functional_change == 0 || (f->sweeps > 1 && largest_change(j) < p->functional_change);
         const bool is_stuck =
-            !isfinite(estimate) || (best < near_rounding && f->sweeps - halved_at > 50 + halved_at / 4);
+            !isfinite(estimate) || (best < near_rounding && f->sweeps - best_at > 50 + best_at / 4);
         const bool is_last = is_stuck || f->sweeps == p->max_sweeps;
         if (!is_last && !(is_steady && (p->theta == 0 || correction * estimate < p->theta)))
             continue;
@@ -187,6 +188,14 @@ static lf_status count_sweeps(job *j)
     return make_result(j);
 }
 
+/* A field that is wider than the arithmetic gets matrices that are in SU(Nc) to its own precision. */
+static lf_status return_transform(const job *j)
+{
+    const lf_field_params *p = &j->transform->params;
+    LF_TRY(lf_field_copy(j->transform, j->fixing.g));
+    return p->precision < j->links->params.precision ? lf_links_reunitarise(j->transform, NULL) : LF_OK;
+}
+
 static lf_status fix(job *j, lf_gaugefix_report *report)
 {
     lf_context *context = j->fixing.context;
@@ -197,7 +206,7 @@ static lf_status fix(job *j, lf_gaugefix_report *report)
     if (outcome && outcome != LF_ERR_CONVERGENCE)
         return outcome;
     if (j->transform)
-        LF_TRY(lf_field_copy(j->transform, j->fixing.g));
+        LF_TRY(return_transform(j));
     if (!outcome)
         LF_TRY(lf_field_copy(j->links, j->result));
     LF_TRY(lf_context_wait(context));

@@ -12,10 +12,12 @@ static lf_status check_fields(const lf_field *links, const lf_field *g, const lf
         return LF_REFUSE(
             context,
             "gauge fixing needs links of nc 2 or more, in double or single precision, on the device");
-    if (g && (g->params.kind != LF_MATRICES || g->params.nc != nc || g->lattice != links->lattice ||
-              lf_field_is_remote(g)))
+    if (g && (g->params.kind != LF_MATRICES || g->params.nc != nc || g->params.precision > LF_SINGLE ||
+              g->params.reconstruct % 2 || g->lattice != links->lattice || lf_field_is_remote(g)))
         return LF_REFUSE(context,
-                         "the transformation must be matrices of nc %d on the links' lattice and device", nc);
+                         "the transformation must be matrices of nc %d on the links' lattice and device, in "
+                         "double or single precision, and whole or of 12 or 8 reals",
+                         nc);
     if (p->has_guess && !g)
         return LF_REFUSE(context, "has_guess needs a transformation");
     if (p->reconstruct && (nc != 3 || (p->reconstruct != 18 && p->reconstruct != 12 && p->reconstruct != 8)))

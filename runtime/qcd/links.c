@@ -43,9 +43,12 @@ lf_status lf_links_unit(lf_field *links)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_unit(links));
     LF_TRY(expect_matrices_or_links(links, __func__));
+    lf_field out = *links;
+    out.params.scale = 1;
+    LF_TRY(lf_kernel_run("link_unit", lf_kind_option(out.params.kind), LF_BOTH,
+                         (lf_arg[]){lf_arg_field("out", &out), lf_arg_end()}));
     links->params.scale = 1;
-    return lf_kernel_run("link_unit", lf_kind_option(links->params.kind), LF_BOTH,
-                         (lf_arg[]){lf_arg_field("out", links), lf_arg_end()});
+    return LF_OK;
 }
 
 lf_status lf_links_reunitarise(lf_field *links, double *change)
