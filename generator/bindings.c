@@ -175,7 +175,7 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
         lf_text_print(out, "enum { reconstruct_%s = 0 };\n", slot->group);
     if (d->raw)
         return;
-    if (d->pointwise && !*d->expression && p->reads) {
+    if (d->pointwise && !*d->expression && p->reads && present) {
         lf_text_print(
             out, "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return lf_spinor_bound(%s, ",
             slot->group, how.view);

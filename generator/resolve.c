@@ -244,6 +244,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
     const char *kind = text_of(entry, "kind", "");
     p->field.kind = strcmp(kind, "links") == 0      ? LF_LINKS
                     : strcmp(kind, "matrices") == 0 ? LF_MATRICES
+                    : strcmp(kind, "clover") == 0   ? LF_CLOVER
                                                     : LF_SPINOR;
     p->reads = strcmp(access, "write") != 0;
     p->writes = strcmp(access, "read") != 0;
@@ -255,6 +256,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->corners = value_of(r, entry, "corners", 0);
     slot->is_adjoint = strcmp(kind, "adjoint") == 0;
     slot->arriving = value_of(r, entry, "arriving", 0);
+    slot->projected = (int)value_of(r, entry, "projected", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     if (present) {

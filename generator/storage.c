@@ -115,12 +115,13 @@ lf_axis_letters lf_axes_name(int axes)
 
 int lf_site_matrices(lf_field_kind kind)
 {
-    return kind == LF_LINKS ? 4 : kind == LF_MATRICES;
+    return kind == LF_SPINOR ? 0 : kind == LF_MATRICES ? 1 : 4;
 }
 
 const char *lf_kind_name(lf_field_kind kind)
 {
-    return kind == LF_LINKS ? "links" : kind == LF_MATRICES ? "matrices" : "spinors";
+    static const char *const names[] = {"spinors", "links", "matrices", "clover terms"};
+    return names[kind];
 }
 
 const char *lf_kind_option(lf_field_kind kind)
@@ -130,15 +131,15 @@ const char *lf_kind_option(lf_field_kind kind)
 
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
-    if (kind == LF_MATRICES)
+    if (kind >= LF_MATRICES)
         return order == LF_NATIVE || order == LF_MILC;
     return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
 }
 
 const char *lf_orders_of(lf_field_kind kind)
 {
-    if (kind == LF_MATRICES)
-        return "for matrices, native, milc";
+    if (kind >= LF_MATRICES)
+        return "for matrices and clover terms, native, milc";
     return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
                             : "for spinors, native, float2, float4, float8, space-spin-color, "
                               "space-color-spin, padded, qdp-jit, counts";
@@ -209,7 +210,7 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
 static lf_status check_reconstruct(const lf_field_params *field, lf_error *error)
 {
     const int reals = field->reconstruct;
-    if (reals && field->kind == LF_SPINOR)
+    if (reals && (field->kind == LF_SPINOR || field->kind == LF_CLOVER))
         return REFUSE("\"reconstruct\" is %d, but only links can be compressed", reals);
     if (reals && reals != 18 && reals != 13 && reals != 12 && reals != 9 && reals != 8)
         return REFUSE("\"reconstruct\" is %d; allowed: \"none\", 18, 13, 12, 9, 8", reals);
@@ -232,7 +233,7 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
         return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
                       site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
     if (field->parity != LF_BOTH && (field->kind != LF_SPINOR || field->site_order == LF_LEXICOGRAPHIC))
-        return REFUSE("links, matrices and lexicographic fields must have both parities");
+        return REFUSE("only spinors that are not lexicographic can lack a parity");
     return LF_OK;
 }
 
@@ -252,7 +253,7 @@ static lf_status check_conventions(const lf_field_params *field, lf_error *error
 
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
 {
-    if ((unsigned)field->kind > LF_MATRICES || !is_named(&lf_parities, field->parity))
+    if ((unsigned)field->kind > LF_CLOVER || !is_named(&lf_parities, field->parity))
         return REFUSE("the kind or the parity is no value of its enumeration");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (!is_named(key->vocabulary, lf_format_get(field, key)))
@@ -262,7 +263,7 @@ lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
     if (field->nc < 1 || field->nc > most)
         return REFUSE("\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind), most);
     if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
-        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for links and matrices" : "1, 2, 4");
+        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for all but spinors" : "1, 2, 4");
     if (!lf_order_suits(field->order, field->kind))
         return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
                       lf_orders_of(field->kind));

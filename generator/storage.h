@@ -52,7 +52,7 @@ int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
 /* The name of that value, or "?". */
 const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 
-/* Colour matrices a site: 4, 1, or 0 for a spinor. */
+/* The colour matrices that a site is stored as: 4, 1, or 0 for a spinor. */
 int lf_site_matrices(lf_field_kind kind);
 const char *lf_kind_name(lf_field_kind kind);
 /* The option by which the kernels that copy, move and survey links take this kind. */

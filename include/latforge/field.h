@@ -9,8 +9,9 @@ LF_BEGIN_DECLS
 typedef struct lf_field lf_field;
 
 /* MATRICES have one colour matrix a site, such as a gauge transformation. They are stored as bare links are,
- * in the native or the MILC order. */
-typedef enum { LF_SPINOR, LF_LINKS, LF_MATRICES } lf_field_kind;
+ * in the native or the MILC order. So is CLOVER, whose two packed Hermitian blocks have as many reals as four
+ * links; the MILC order is then the packed host order of other codes. */
+typedef enum { LF_SPINOR, LF_LINKS, LF_MATRICES, LF_CLOVER } lf_field_kind;
 
 /* HALF and QUARTER are 16- and 8-bit fixed point. */
 typedef enum { LF_PRECISION_DEFAULT, LF_DOUBLE, LF_SINGLE, LF_HALF, LF_QUARTER } lf_precision;
@@ -132,9 +133,8 @@ LF_API lf_status lf_field_zero(lf_field *field);
 LF_API lf_status lf_field_copy(lf_field *to, const lf_field *from);
 
 /* Host arrays hold the rank's sites in lexicographic order (x fastest), a site being
- * [spin][colour][re, im] or [direction][row][column][re, im], with one direction for matrices, and a set's
- * members one after another.
- * `count` must equal lf_field_reals(). */
+ * [spin][colour][re, im] or [direction][row][column][re, im], with one direction for matrices, or a clover
+ * term's packed reals, and a set's members one after another. `count` must equal lf_field_reals(). */
 LF_API size_t lf_field_reals(const lf_field *field);
 LF_API lf_status lf_field_load(lf_field *field, const double *values, size_t count);
 LF_API lf_status lf_field_save(const lf_field *field, double *values, size_t count);

@@ -11,6 +11,11 @@ typedef struct {
     bool project, dagger;
 } lf_wire;
 
+static inline bool lf_wires_equal(lf_wire a, lf_wire b)
+{
+    return a.precision == b.precision && a.project == b.project && a.dagger == b.dagger;
+}
+
 /* The two ends of an exchange. `ghosts` is flat, unless the routes fill an extended part. */
 typedef struct {
     const lf_field *owned, *ghosts;
@@ -46,7 +51,7 @@ const char *lf_policy_name(lf_policy policy);
 lf_status lf_channel_open_best(const lf_routes *routes, lf_ends ends, lf_wire wire, lf_policy policy,
                                lf_channel **channel);
 /* The lattice's own channel for such fields, opened on first use. */
-lf_status lf_channel_get(const lf_routes *routes, lf_ends ends, int use, lf_channel **channel);
+lf_status lf_channel_get(const lf_routes *routes, lf_ends ends, lf_wire wire, int use, lf_channel **channel);
 
 /* pack.c */
 /* Native records, one after another, whatever their parity or direction. A borrowed field. */

@@ -20,7 +20,7 @@ static lf_status fill_member(const lf_field *field, lf_parity parity)
     const lf_routes *routes;
     lf_channel *channel;
     LF_TRY(lf_routes_get(lattice, &key, &routes));
-    LF_TRY(lf_channel_get(routes, ends, 0, &channel));
+    LF_TRY(lf_channel_get(routes, ends, (lf_wire){0}, 0, &channel));
     LF_TRY(lf_channel_load(channel, ends));
     return lf_channel_exchange(channel, LF_ALL_FACES, ends, lattice->context->stream);
 }

@@ -43,8 +43,10 @@ static lf_status complete_params(const lf_field *field, lf_ghost_params *p)
     p->depth = p->depth ? p->depth : 1;
     p->parity = p->parity ? p->parity : f->parity;
     p->precision = p->precision ? p->precision : f->precision;
-    if (f->count > 1 || lf_field_is_remote(field) || f->order == LF_COUNTS)
-        return LF_REFUSE(context, "ghosts are of a single field on the device, in any order but counts");
+    if (f->count > 1 || lf_field_is_remote(field) || f->order == LF_COUNTS || f->kind == LF_CLOVER)
+        return LF_REFUSE(
+            context,
+            "ghosts are of a single field on the device, in any order but counts, and of no clover term");
     if (p->depth < 0 || (unsigned)p->policy > LF_DIRECT)
         return LF_REFUSE(context, "the depth is negative, or the policy is no lf_policy");
     if ((p->parity & ~f->parity) || (f->kind != LF_SPINOR && p->parity != LF_BOTH))

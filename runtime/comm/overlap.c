@@ -19,6 +19,15 @@ typedef struct {
     int count;
 } launch;
 
+/* Half spinors travel where they have the very bits that the kernel would project from the whole. */
+static lf_wire wire_for(const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    const bool is_exact = f->basis == LF_DEGRAND_ROSSI && f->precision <= LF_SINGLE &&
+                          f->precision == lf_descriptor_precision(d);
+    return slot->projected && is_exact ? (lf_wire){f->precision, true, slot->projected == 2} : (lf_wire){0};
+}
+
 static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int use, need *n)
 {
     const lf_slot *s = &kernel->asked.slots[slot];
@@ -30,9 +39,10 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
            back. */
         lf_slot_writes_ghosts(s) ? (lf_parity)(call->parity ^ LF_BOTH) : lf_parameter_parity(p, call->parity),
         false};
+    const lf_wire wire = wire_for(&kernel->asked, s);
     const lf_routes *routes;
     LF_TRY(lf_routes_get(kernel->lattice, &key, &routes));
-    LF_TRY(lf_zone_get(field, &key.halo, (lf_wire){0}, &n->zone));
+    LF_TRY(lf_zone_get(field, &key.halo, wire, &n->zone));
     if (n->zone->busy_handles)
         return LF_FAIL(
             &kernel->lattice->context->error, LF_ERR_STATE,
@@ -41,7 +51,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
     n->parity = key.parity;
     n->is_added_to = p->adds;
     n->is_returned = p->adds || lf_slot_writes_ghosts(s);
-    LF_TRY(lf_channel_get(routes, n->ends, use, &n->channel));
+    LF_TRY(lf_channel_get(routes, n->ends, wire, use, &n->channel));
     if (!n->zone->is_loaded)
         LF_TRY(lf_channel_load(n->channel, n->ends));
     n->zone->is_loaded = true;

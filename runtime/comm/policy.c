@@ -129,14 +129,15 @@ lf_status lf_channel_open_best(const lf_routes *routes, lf_ends ends, lf_wire wi
     return status;
 }
 
-lf_status lf_channel_get(const lf_routes *routes, lf_ends ends, int use, lf_channel **channel)
+lf_status lf_channel_get(const lf_routes *routes, lf_ends ends, lf_wire wire, int use, lf_channel **channel)
 {
     lf_exchanges *kept = routes->lattice->exchanges;
     const size_t bytes = LF_ROUTE_GRAIN * lf_record_bytes(&ends.owned->params);
     for (*channel = kept->channels; *channel; *channel = (*channel)->next)
-        if ((*channel)->routes == routes && (*channel)->record_bytes == bytes && (*channel)->use == use)
+        if ((*channel)->routes == routes && (*channel)->record_bytes == bytes && (*channel)->use == use &&
+            lf_wires_equal((*channel)->wire, wire))
             return LF_OK;
-    LF_TRY(lf_channel_open_best(routes, ends, (lf_wire){0}, LF_POLICY_AUTO, channel));
+    LF_TRY(lf_channel_open_best(routes, ends, wire, LF_POLICY_AUTO, channel));
     (*channel)->use = use;
     (*channel)->next = kept->channels;
     kept->channels = *channel;

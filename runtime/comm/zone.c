@@ -5,8 +5,7 @@
 
 static bool serves(const lf_zone *zone, const lf_field *field, const lf_halo *halo, lf_wire wire)
 {
-    return zone->wire.precision == wire.precision && zone->wire.project == wire.project &&
-           zone->wire.dagger == wire.dagger && zone->source.block == field->block &&
+    return lf_wires_equal(zone->wire, wire) && zone->source.block == field->block &&
            zone->source.arrays[0] == field->arrays[0] && memcmp(&zone->halo, halo, sizeof *halo) == 0;
 }
 

@@ -28,8 +28,7 @@ static lf_status check_run_time_params(lf_context *context, const lf_field_param
     if ((unsigned)p->location > LF_ON_HOST || (unsigned)p->contents > LF_POISONED)
         return LF_REFUSE(context, "the location or the contents is no value of its enumeration");
     if (p->count < 1 || (p->count > 1 && p->kind != LF_SPINOR))
-        return LF_REFUSE(context, "count is %d; allowed: 1 for links and matrices, and from 1 for spinors",
-                         p->count);
+        return LF_REFUSE(context, "count is %d; allowed: from 1 for spinors, and otherwise 1", p->count);
     if (!isfinite(p->scale) || !isfinite(p->tifr_scale))
         return LF_REFUSE(context, "a field's scales must be finite");
     if (p->tifr_scale != 1 && p->order != LF_TIFR && p->order != LF_TIFR_PADDED)
@@ -58,6 +57,8 @@ lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, l
     LF_TRY(lf_storage_check(p, &context->error));
     p->reconstruct = p->reconstruct == 18 ? 0 : p->reconstruct;
     LF_TRY(check_run_time_params(context, p));
+    if (p->kind == LF_CLOVER && lattice->base && lattice->base != lattice)
+        return LF_REFUSE(context, "a clover term has no halo, so it cannot be on an extended lattice");
     outline->layout = lf_layout_of(lattice, p);
     if (outline->layout.bytes > (SIZE_MAX >> 4) / (size_t)p->count)
         return LF_FAIL(&context->error, LF_ERR_MEMORY, "out of memory: %d vectors of %zu bytes each",

@@ -2,19 +2,17 @@
 #include "generator/storage.h"
 #include "runtime/core/field.h"
 
-/* Both fields are within the kernels' reach. */
+/* Both fields are within the kernels' reach. A clover term goes as the links that it is stored as. */
 static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
 {
     const lf_field_params *t = &to->params;
-    double scale = t->scale;
+    lf_field out = *to, in = *from;
+    out.params.kind = in.params.kind = t->kind == LF_CLOVER ? LF_LINKS : t->kind;
     if (t->kind != LF_SPINOR && (t->reconstruct || t->precision >= LF_HALF))
-        LF_TRY(lf_links_find_scale(t, from, &scale));
-    lf_field out = *to;
-    out.params.scale = scale;
-    const lf_arg args[] = {lf_arg_field("out", &out), lf_arg_field("in", from), lf_arg_end()};
-    LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
-                         args));
-    to->params.scale = scale;
+        LF_TRY(lf_links_find_scale(t, &in, &out.params.scale));
+    const lf_arg args[] = {lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()};
+    LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity, args));
+    to->params.scale = out.params.scale;
     return LF_OK;
 }
 

@@ -63,7 +63,7 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
 }
 
 /* A block holds whole units, and strides over the slice blockIdx.y. */
-extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const lf_args args)
+extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_args args)
 {
     __shared__ lf_unit_memory memory[LF_SHARED_COPIES][LF_MAX_THREADS / (LF_LANES * LF_ROLES)];
 #if __CUDA_ARCH__ >= 900

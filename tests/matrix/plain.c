@@ -172,6 +172,39 @@ void plain_project(int nc, cplx *spinor, int mu, int sign)
     }
 }
 
+void plain_gamma(int nc, cplx *spinor, int mu)
+{
+    for (int nu = mu == 4 ? 3 : mu; nu >= (mu == 4 ? 0 : mu); nu--) {
+        cplx before[4 * nc];
+        memcpy(before, spinor, sizeof before);
+        plain_project(nc, spinor, nu, 1);
+        for (int i = 0; i < 4 * nc; i++)
+            spinor[i] -= before[i];
+    }
+}
+
+void plain_unpack_block(int n, const double *packed, cplx *block)
+{
+    for (int i = 0; i < n; i++)
+        block[i * n + i] = *packed++;
+    for (int column = 0; column < n; column++)
+        for (int row = column + 1; row < n; row++, packed += 2) {
+            block[row * n + column] = packed[0] + I * packed[1];
+            block[column * n + row] = packed[0] - I * packed[1];
+        }
+}
+
+void plain_pack_block(int n, const cplx *block, double *packed)
+{
+    for (int i = 0; i < n; i++)
+        *packed++ = creal(block[i * n + i]);
+    for (int column = 0; column < n; column++)
+        for (int row = column + 1; row < n; row++) {
+            *packed++ = creal(block[row * n + column]);
+            *packed++ = cimag(block[row * n + column]);
+        }
+}
+
 void plain_philox(uint32_t counter[4], const uint32_t key[2])
 {
     uint32_t k[2] = {key[0], key[1]};

@@ -37,6 +37,13 @@ void plain_change_basis(int nc, cplx *spinor, int to, int from);
 /* spinor = (1 + sign gamma_mu) spinor, in the DeGrand-Rossi basis. */
 void plain_project(int nc, cplx *spinor, int mu, int sign);
 
+/* spinor = gamma_mu spinor there, where number 4 is gamma_5. */
+void plain_gamma(int nc, cplx *spinor, int mu);
+
+/* Between a Hermitian matrix and the n^2 reals of its packed form. */
+void plain_unpack_block(int n, const double *packed, cplx *block);
+void plain_pack_block(int n, const cplx *block, double *packed);
+
 /* Philox4x32-10, in place on the counter. */
 void plain_philox(uint32_t counter[4], const uint32_t key[2]);
 

@@ -274,14 +274,20 @@ reference_kernel *reference_find(const char *kernel)
         reference_kernel *function;
     } references[] = {
         {"blas", interpret_expression},
+        {"clover", site_term},
+        {"clover_build", clover_build},
+        {"clover_invert", clover_invert},
         {"copy_links", copy},
         {"copy_spinor", copy},
+        {"field_strength", field_strength},
+        {"gamma", gamma_matrix},
         {"gauge_gradient", gauge_gradient},
         {"gauge_hit", gauge_hit},
         {"gauge_relax", gauge_relax},
         {"gauge_step", gauge_step},
         {"gauge_weight", gauge_weight},
         {"half_spinors", half_spinors},
+        {"laplace", laplace},
         {"link_heatbath", link_heatbath},
         {"link_naik", link_naik},
         {"link_project", link_project},
@@ -295,11 +301,14 @@ reference_kernel *reference_find(const char *kernel)
         {"move_spinor", copy},
         {"noise", noise},
         {"plaquette", plaquette},
+        {"shift", shift},
         {"source", source},
         {"staggered_dslash", staggered_dslash},
         {"staggered_normal", staggered_normal},
         {"transform_links", transform_links},
         {"transform_spinor", transform_spinor},
+        {"twist_gamma", site_term},
+        {"wilson_dslash", wilson_dslash},
     };
     for (size_t i = 0; i < sizeof references / sizeof *references; i++)
         if (strcmp(references[i].name, kernel) == 0)

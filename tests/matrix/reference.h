@@ -37,6 +37,10 @@ void reference_finish(const host_call *call, int64_t site);
 reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
     transform_spinor, link_heatbath;
 
+/* wilson_reference.c */
+reference_kernel gamma_matrix, site_term, wilson_dslash, laplace, shift, field_strength, clover_build,
+    clover_invert;
+
 /* By how much more than others the kernel may magnify the rounding of random inputs. */
 double reference_sensitivity(const char *kernel);
 

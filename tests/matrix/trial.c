@@ -124,6 +124,31 @@ static void random_link(const trial *t, const lf_parameter *p, uint64_t *state, 
         u[i] = scale_of(t, p) * (unitary ? u[i] : 0.7 * u[i] + 0.28 / n * random_complex(state));
 }
 
+/* Both blocks are far from singular, also when squared and shifted by any scalar. Every third is indefinite.
+ */
+static void random_clover(int nc, uint64_t *state, cplx *values)
+{
+    const int rows = 2 * nc;
+    const double sign = random_bits(state) % 3 ? 1 : -1;
+    for (int i = 0; i < 2 * rows * rows; i++) {
+        const int place = i % (rows * rows);
+        ((double *)values)[i] = (place >= rows ? 0
+                                 : place % 2   ? 2 * sign
+                                               : 2) +
+                                0.4 * random_uniform(state) / nc;
+    }
+}
+
+/* Field strengths are anti-Hermitian. */
+static void keep_antihermitian_part(int n, cplx *u)
+{
+    for (int i = 0; i < n * n; i++)
+        if (i / n <= i % n) {
+            u[i] = (u[i] - conj(u[i % n * n + i / n])) / 2;
+            u[i % n * n + i / n] = -conj(u[i]);
+        }
+}
+
 /* Counts hold only small values. */
 static bool has_counts(const trial *t)
 {
@@ -148,6 +173,10 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
         cplx *values = a->before + site * a->site_size;
         const bool links = a->parameter->field.kind != LF_SPINOR;
         const int nc = a->parameter->field.nc;
+        if (a->parameter->field.kind == LF_CLOVER) {
+            random_clover(nc, &state, values);
+            continue;
+        }
         for (int64_t i = 0; i < a->site_size; i += links ? nc * nc : 1) {
             if (links)
                 random_link(t, a->parameter, &state, values + i);
@@ -157,6 +186,8 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
                                                                      : 1) *
                             random_complex(&state);
         }
+        if (strcmp(t->call.variant->kernel, "clover_build") == 0)
+            keep_antihermitian_part(nc, values);
     }
 }
 
@@ -169,6 +200,8 @@ static bool make_device_field(trial *t, int i)
     params.scale =
         scale_of(t, a->parameter) *
         (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
+    if (a->after && params.kind == LF_CLOVER)
+        params.scale = plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL);
     if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
         params.scale = lf_field_describe(t->fields[1])->scale;
     params.contents = LF_POISONED;
@@ -214,9 +247,9 @@ static bool make_argument(trial *t, int i, bool low_integers)
         t->args[i] =
             (lf_arg){p->name, p->kind, {.result = (double *)(t->results + (int64_t)i * t->call.dims[3])}};
     } else {
-        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR  ? p->field.ns
-                                               : p->field.kind == LF_LINKS ? 4 * p->field.nc
-                                                                           : p->field.nc);
+        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR     ? p->field.ns
+                                               : p->field.kind == LF_MATRICES ? p->field.nc
+                                                                              : 4 * p->field.nc);
         const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
         a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
         a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
