@@ -1,5 +1,4 @@
-/* latforge solve: read a configuration, build the links, and solve for all masses and source colours
- * together. */
+/* latforge solve: read a configuration, build the operator, and solve for all masses and sources together. */
 #include "cli/solve_request.h"
 
 #include <inttypes.h>
@@ -12,9 +11,10 @@ typedef struct {
     solve_request request;
     lf_lattice *lattice;
     const int *dims;
-    int nc;
-    lf_staggered *op;
-    lf_field *b, *x; /* sets: over source colours, and over masses and those */
+    int nc, ns, sources; /* one for each spin and colour */
+    lf_staggered *staggered;
+    lf_wilson *wilson;
+    lf_field *b, *x; /* sets: over the sources, and over masses and those */
     lf_solve_report *reports;
     double *correlator; /* counted from the source's time slice */
     double *slices;
@@ -41,6 +41,8 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->lattice = lf_field_lattice(*gauge);
     j->dims = lf_lattice_dims(j->lattice);
     j->nc = lf_field_describe(*gauge)->nc;
+    j->ns = j->request.is_wilson ? 4 : 1;
+    j->sources = j->ns * j->nc;
     if (!solve_request_fits(c, &j->request, j->dims) || !cli_reunitarise(c, *gauge) ||
         !cli_plaquette(c, *gauge, &plaquette))
         return false;
@@ -56,23 +58,9 @@ static bool read_gauge(job *j, lf_field **gauge)
     return true;
 }
 
-static bool build_operator(job *j)
-{
-    lf_field *gauge;
-    if (!read_gauge(j, &gauge))
-        return false;
-    const double start = cli_working_seconds(j->c);
-    cli_status("building the links");
-    const lf_status status = lf_staggered_create(gauge, &j->request.action, &j->op);
-    cli_clear_status();
-    lf_field_destroy(gauge);
-    j->link_seconds = cli_working_seconds(j->c) - start;
-    return cli_ok(j->c, status);
-}
-
 static bool create_fields(job *j)
 {
-    const lf_field_params sources = {.size = sizeof sources, .nc = j->nc, .count = j->nc};
+    const lf_field_params sources = {.size = sizeof sources, .nc = j->nc, .ns = j->ns, .count = j->sources};
     lf_field_params solutions = sources;
     solutions.count *= j->request.mass_count;
     j->correlator = calloc((size_t)j->dims[3], sizeof *j->correlator);
@@ -85,10 +73,47 @@ static bool create_fields(job *j)
            cli_ok(j->c, lf_field_create(j->lattice, &solutions, &j->x));
 }
 
+static bool make_sources(job *j, const lf_field *gauge)
+{
+    cli *c = j->c;
+    const solve_request *r = &j->request;
+    for (int i = 0; i < j->sources; i++) {
+        lf_field *b;
+        if (!cli_ok(c, lf_field_member_view(j->b, i, &b)) ||
+            !cli_ok(c, r->corner_wall ? lf_spinor_corner_wall(b, r->source[3], i / j->nc, i % j->nc)
+                                      : lf_spinor_point(b, r->source, i / j->nc, i % j->nc)))
+            return false;
+        lf_field_destroy(b);
+    }
+    return !r->smearing_steps ||
+           cli_ok(c, lf_spinor_wuppertal(j->b, gauge, r->smearing_alpha, r->smearing_steps));
+}
+
+static bool build_operator(job *j, const lf_field *gauge)
+{
+    const solve_request *r = &j->request;
+    const double start = cli_working_seconds(j->c);
+    cli_status("building the operator");
+    const lf_status status = r->is_wilson ? lf_wilson_create(gauge, &r->wilson, &j->wilson)
+                                          : lf_staggered_create(gauge, &r->action, &j->staggered);
+    cli_clear_status();
+    j->link_seconds = cli_working_seconds(j->c) - start;
+    return cli_ok(j->c, status);
+}
+
+static bool set_up(job *j)
+{
+    lf_field *gauge = NULL;
+    const bool good =
+        read_gauge(j, &gauge) && build_operator(j, gauge) && create_fields(j) && make_sources(j, gauge);
+    lf_field_destroy(gauge);
+    return good;
+}
+
 /* Every rank offers the site that the probe has in its owner's part, and the owner's is taken. */
 static bool read_probe(job *j, const int at[4], const double *values, double *offers, json_t *probes)
 {
-    const size_t reals = 2 * (size_t)j->nc;
+    const size_t reals = 2 * (size_t)j->sources;
     int owner;
     int64_t site;
     if (!cli_ok(j->c, lf_lattice_find(j->lattice, at, &owner, &site)) ||
@@ -106,7 +131,7 @@ static bool read_probe(job *j, const int at[4], const double *values, double *of
 static bool read_probes(job *j, const lf_field *x, json_t *probes)
 {
     const size_t count = lf_field_reals(x), ranks = (size_t)lf_context_describe(j->c->context)->ranks;
-    double *values = malloc((count + 2 * (size_t)j->nc * ranks) * sizeof *values);
+    double *values = malloc((count + 2 * (size_t)j->sources * ranks) * sizeof *values);
     bool good = values ? cli_ok(j->c, lf_field_save(x, values, count))
                        : cli_fail(j->c, EXIT_FAILED, "out of host memory");
     for (int i = 0; values && good && i < j->request.probe_count; i++)
@@ -120,16 +145,9 @@ static bool solve(job *j)
 {
     cli *c = j->c;
     const solve_request *r = &j->request;
-    for (int colour = 0; colour < j->nc; colour++) {
-        lf_field *b;
-        if (!cli_ok(c, lf_field_member_view(j->b, colour, &b)) ||
-            !cli_ok(c, r->corner_wall ? lf_spinor_corner_wall(b, r->source[3], 0, colour)
-                                      : lf_spinor_point(b, r->source, 0, colour)))
-            return false;
-        lf_field_destroy(b);
-    }
     cli_status("preparing the solver");
-    const lf_status status = lf_staggered_solve(j->op, &r->solve, j->x, j->b, j->reports);
+    const lf_status status = j->wilson ? lf_wilson_solve(j->wilson, &r->solve, j->x, j->b, j->reports)
+                                       : lf_staggered_solve(j->staggered, &r->solve, j->x, j->b, j->reports);
     cli_clear_status();
     if (status == LF_ERR_CONVERGENCE)
         snprintf(j->shortfall, sizeof j->shortfall, "%s", lf_context_error(c->context));
@@ -138,18 +156,18 @@ static bool solve(job *j)
     return status == LF_ERR_CONVERGENCE || cli_ok(c, status);
 }
 
-/* Adds one source colour to the correlator. */
-static bool measure_colour(job *j, int mass, int colour, json_t *probes)
+/* Adds one source to the correlator. */
+static bool measure_source(job *j, int mass, int source, json_t *probes)
 {
     const int nt = j->dims[3];
     lf_field *x = NULL;
-    const bool good = cli_ok(j->c, lf_field_member_view(j->x, mass * j->nc + colour, &x)) &&
+    const bool good = cli_ok(j->c, lf_field_member_view(j->x, mass * j->sources + source, &x)) &&
                       cli_ok(j->c, lf_blas_slices("s = norm2(x)", LF_BOTH,
                                                   (lf_arg[]){lf_arg_field("x", x),
                                                              lf_arg_result("s", j->slices), lf_arg_end()})) &&
-                      (colour || !j->request.probe_count || read_probes(j, x, probes));
+                      (source || !j->request.probe_count || read_probes(j, x, probes));
     for (int t = 0; t < nt; t++)
-        j->correlator[t] = (colour ? j->correlator[t] : 0) + j->slices[(j->request.source[3] + t) % nt];
+        j->correlator[t] = (source ? j->correlator[t] : 0) + j->slices[(j->request.source[3] + t) % nt];
     lf_field_destroy(x);
     return good;
 }
@@ -192,9 +210,9 @@ static void report_mass(job *j, double quark_mass, const lf_solve_report *total,
     char links[32] = "whole links";
     if (total->inner_reconstruct)
         snprintf(links, sizeof links, "%d-real links", total->inner_reconstruct);
-    cli_say(c, "\nMass %g: %s%" PRId64 " iterations for %d colours (%s inside, %s), true residual %.2e\n",
-            quark_mass, converged ? "" : "NOT CONVERGED, ", total->iterations, j->nc,
-            solve_precision_name(total->inner), links, total->residual);
+    cli_say(c, "\n%s %g: %s%" PRId64 " iterations for %d sources (%s inside, %s), true residual %.2e\n",
+            j->wilson ? "Kappa" : "Mass", quark_mass, converged ? "" : "NOT CONVERGED, ", total->iterations,
+            j->sources, solve_precision_name(total->inner), links, total->residual);
     cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
     json_t *correlator = json_array(), *masses = json_array();
     int failed = 0;
@@ -212,27 +230,32 @@ static void report_mass(job *j, double quark_mass, const lf_solve_report *total,
     if (cli_has(c, "--plot"))
         cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / 2);
     cli_append(c, "results",
-               json_pack("{sf sb so so sO sI so so* sf ss si ss}", "mass", quark_mass, "converged", converged,
-                         "correlator", correlator, "effective_mass", masses, "probes", probes, "iterations",
-                         (json_int_t)total->iterations, "residual", cli_number(total->residual),
-                         "heavy_quark_residual",
+               json_pack("{sf sb so so sO sI so so* sf ss si ss* ss}", j->wilson ? "kappa" : "mass",
+                         quark_mass, "converged", converged, "correlator", correlator, "effective_mass",
+                         masses, "probes", probes, "iterations", (json_int_t)total->iterations, "residual",
+                         cli_number(total->residual), "heavy_quark_residual",
                          asked->heavy_quark_tolerance != 0 ? cli_number(total->heavy_quark_residual) : NULL,
                          "seconds", total->seconds / j->request.mass_count, "inner",
                          solve_precision_name(total->inner), "inner_reconstruct", total->inner_reconstruct,
-                         "normal", total->normal == LF_FUSED ? "fused" : "gather"));
+                         "normal",
+                         j->wilson                   ? NULL
+                         : total->normal == LF_FUSED ? "fused"
+                                                     : "gather",
+                         "solver", total->method == LF_BICGSTAB ? "bicgstab" : "cg"));
     if (failed)
         cli_fail(c, EXIT_FAILED, "out of host memory");
 }
 
 static bool measure_mass(job *j, int mass)
 {
-    const lf_solve_report total = solve_reports_total(j->reports + mass * j->nc, j->nc);
+    const lf_solve_report total = solve_reports_total(j->reports + mass * j->sources, j->sources);
     json_t *probes = json_array();
     bool good = true;
-    for (int colour = 0; good && colour < j->nc; colour++)
-        good = measure_colour(j, mass, colour, probes);
+    for (int source = 0; good && source < j->sources; source++)
+        good = measure_source(j, mass, source, probes);
     if (good)
-        report_mass(j, j->request.masses[mass], &total, probes);
+        report_mass(j, j->request.is_wilson ? j->request.wilson.kappa : j->request.masses[mass], &total,
+                    probes);
     json_decref(probes);
     return good;
 }
@@ -272,7 +295,7 @@ static void run(cli *c)
     bool good = solve_request_read(c, &j.request) && cli_open(c, c->backend);
     const double starting = cli_now() - start;
     j.request.solve.progress = show_progress;
-    good = good && build_operator(&j) && create_fields(&j) && solve(&j);
+    good = good && set_up(&j) && solve(&j);
     for (int i = 0; good && i < j.request.mass_count; i++)
         good = measure_mass(&j, i);
     if (good)
@@ -286,5 +309,4 @@ static void run(cli *c)
 }
 
 const cli_command cli_solve = {
-    "solve",       "FILE", "Solve for staggered quark propagators and print the pion correlator", 1, 1,
-    solve_options, run};
+    "solve", "FILE", "Solve for quark propagators and print the pion correlator", 1, 1, solve_options, run};

@@ -4,23 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of lf_action. */
-#define ACTIONS "hisq|asqtad|naive"
+/* The staggered ones are in the order of lf_action. */
+#define ACTIONS "hisq|asqtad|naive|wilson|clover|twisted-mass|twisted-clover"
+enum { WILSON = LF_NAIVE + 1, CLOVER, TWISTED_MASS, TWISTED_CLOVER };
+#define METHODS "auto|bicgstab|cg"
+#define SCHUR_FORMS "symmetric|asymmetric"
 #define BOUNDARIES "antiperiodic|periodic"
 #define SOURCES "point:X,Y,Z,T|corner-wall:T"
 
 const cli_option solve_options[] = {
     {"--action", ACTIONS, "the quark action; required", false},
-    {"--mass", "M[,M...]", "bare masses, in M = 2m + D; required", false},
+    {"--mass", "M[,M...]", "of staggered quarks, in M = 2m + D; required", false},
     {"--u0", "U", "the tadpole factor of asqtad; default 1", false},
     {"--naik-epsilon", "E", "the Naik correction of HISQ; default 0", false},
+    {"--kappa", "K", "of the Wilson family; required", false},
+    {"--csw", "C", "the coefficient of the clover term; default 1", false},
+    {"--mu", "M", "the twisted mass; required with a twist", false},
+    {"--anisotropy", "XI", "divides the spatial links of the Wilson hop; default 1", false},
+    {"--wuppertal", "ALPHA,STEPS", "smear the sources of the Wilson family", false},
+    {"--solver", METHODS, "for the Wilson family; by default cg only with a twist", false},
+    {"--schur", SCHUR_FORMS, "its even-odd form; default symmetric", false},
     {"--source", SOURCES, "default point:0,0,0,0", false},
     {"--time-bc", BOUNDARIES, "default antiperiodic", false},
-    {"--tol", "T", "on |b - Mx| / |b|, for each source colour; default 1e-10", false},
+    {"--tol", "T", "on |b - Mx| / |b|, for each source; default 1e-10", false},
     {"--heavy-quark-tol", "T", "also on the root mean square of |r| / |x| over even sites", false},
     SOLVER_OPTIONS,
-    {"--max-iterations", "N", "for each source colour; default 100000", false},
-    {"--probe", "X,Y,Z,T", "also print the solution for source colour 0 here; repeatable", true},
+    {"--max-iterations", "N", "for each source; default 100000", false},
+    {"--probe", "X,Y,Z,T", "also print the solution for source spin and colour 0 here; repeatable", true},
     {"--plot", NULL, "also draw the effective mass in the terminal", false},
     CLI_REUNITARISE_OPTION,
     CLI_GAUGE_OPTIONS,
@@ -67,21 +77,6 @@ static bool read_probes(cli *c, solve_request *r)
     return true;
 }
 
-static bool read_action(cli *c, lf_staggered_params *p)
-{
-    int action = 0, periodic = 0;
-    if (!cli_choice(c, "--action", ACTIONS, &action) || !cli_choice(c, "--time-bc", BOUNDARIES, &periodic))
-        return false;
-    *p = (lf_staggered_params){.size = sizeof *p, .action = (lf_action)action, .periodic_time = periodic};
-    if (!cli_real(c, "--u0", true, &p->u0) || !cli_real(c, "--naik-epsilon", false, &p->naik_epsilon))
-        return false;
-    if (p->u0 != 0 && p->u0 != 1 && p->action != LF_ASQTAD)
-        return cli_fail(c, EXIT_USAGE, "--u0 applies only to --action asqtad");
-    if (p->naik_epsilon != 0 && p->action != LF_HISQ)
-        return cli_fail(c, EXIT_USAGE, "--naik-epsilon applies only to --action hisq");
-    return true;
-}
-
 static bool read_solver(cli *c, lf_solve_params *p)
 {
     int inner = -1, normal = 0, iterations = 0;
@@ -96,6 +91,64 @@ static bool read_solver(cli *c, lf_solve_params *p)
                            .normal = (lf_normal_form)normal};
     return cli_real(c, "--tol", true, &p->tolerance) &&
            cli_real(c, "--heavy-quark-tol", true, &p->heavy_quark_tolerance);
+}
+
+static bool refuse_options(cli *c, const char *const *options)
+{
+    for (; *options; options++)
+        if (cli_has(c, *options))
+            return cli_fail(c, EXIT_USAGE, "%s does not apply to --action %s", *options,
+                            cli_value(c, "--action", 0));
+    return true;
+}
+
+static bool read_staggered(cli *c, int action, bool periodic, solve_request *r)
+{
+    lf_staggered_params *p = &r->action;
+    *p = (lf_staggered_params){.size = sizeof *p, .action = (lf_action)action, .periodic_time = periodic};
+    if (!refuse_options(c, (const char *[]){"--kappa", "--csw", "--mu", "--anisotropy", "--wuppertal",
+                                            "--solver", "--schur", NULL}) ||
+        !cli_real(c, "--u0", true, &p->u0) || !cli_real(c, "--naik-epsilon", false, &p->naik_epsilon))
+        return false;
+    if (p->u0 != 0 && p->u0 != 1 && p->action != LF_ASQTAD)
+        return cli_fail(c, EXIT_USAGE, "--u0 applies only to --action asqtad");
+    if (p->naik_epsilon != 0 && p->action != LF_HISQ)
+        return cli_fail(c, EXIT_USAGE, "--naik-epsilon applies only to --action hisq");
+    return solve_request_read_solver(c, r);
+}
+
+static bool read_smearing(cli *c, solve_request *r)
+{
+    const char *given = cli_value(c, "--wuppertal", 0), *end;
+    return !given ||
+           (cli_scan_real(given, &r->smearing_alpha, &end) && r->smearing_alpha >= 0 && *end == ',' &&
+            cli_scan_integers(end + 1, 1, 0, &r->smearing_steps)) ||
+           cli_refuse(c, "--wuppertal", given, "ALPHA,STEPS, neither negative, such as 0.5,20");
+}
+
+static bool read_wilson(cli *c, int action, bool periodic, solve_request *r)
+{
+    const bool has_clover = action == CLOVER || action == TWISTED_CLOVER, has_twist = action >= TWISTED_MASS;
+    lf_wilson_params *p = &r->wilson;
+    *p = (lf_wilson_params){.size = sizeof *p, .csw = has_clover, .periodic_time = periodic};
+    r->is_wilson = true;
+    r->mass_count = 1;
+    int method = 0, schur = 0;
+    if (!refuse_options(c, (const char *[]){"--mass", "--u0", "--naik-epsilon", "--normal", NULL}) ||
+        !cli_real(c, "--kappa", true, &p->kappa) || !cli_real(c, "--csw", false, &p->csw) ||
+        !cli_real(c, "--mu", false, &p->mu) || !cli_real(c, "--anisotropy", true, &p->anisotropy) ||
+        !read_smearing(c, r) || !read_solver(c, &r->solve) || !cli_choice(c, "--solver", METHODS, &method) ||
+        !cli_choice(c, "--schur", SCHUR_FORMS, &schur))
+        return false;
+    r->solve.method = (lf_krylov_method)method;
+    r->solve.schur = (lf_schur_form)schur;
+    if (!cli_has(c, "--kappa") || (has_twist && !cli_has(c, "--mu")))
+        return cli_fail(c, EXIT_USAGE, "--action %s needs --kappa K%s", cli_value(c, "--action", 0),
+                        has_twist ? " and --mu M" : "");
+    if (p->csw != 0 && !has_clover)
+        return cli_fail(c, EXIT_USAGE, "--csw applies only to --action clover and twisted-clover");
+    return p->mu == 0 || has_twist ||
+           cli_fail(c, EXIT_USAGE, "--mu applies only to --action twisted-mass and twisted-clover");
 }
 
 bool solve_request_read_solver(cli *c, solve_request *r)
@@ -128,6 +181,7 @@ lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
         total.heavy_quark_residual = worse(total.heavy_quark_residual, r->heavy_quark_residual);
         total.reliable_updates =
             r->reliable_updates > total.reliable_updates ? r->reliable_updates : total.reliable_updates;
+        total.method = r->method > total.method ? r->method : total.method;
         if (r->inner < total.inner) {
             total.inner = r->inner;
             total.inner_reconstruct = r->inner_reconstruct;
@@ -140,9 +194,10 @@ bool solve_request_read(cli *c, solve_request *r)
 {
     if (!cli_has(c, "--action"))
         return cli_fail(c, EXIT_USAGE, "solve needs --action " ACTIONS);
-    if (!read_action(c, &r->action))
-        return false;
-    return solve_request_read_solver(c, r) && read_source(c, r) && read_probes(c, r);
+    int action = 0, periodic = 0;
+    return cli_choice(c, "--action", ACTIONS, &action) && cli_choice(c, "--time-bc", BOUNDARIES, &periodic) &&
+           (action < WILSON ? read_staggered : read_wilson)(c, action, periodic, r) && read_source(c, r) &&
+           read_probes(c, r);
 }
 
 static bool lies_within(cli *c, const char *option, int index, const int at[4], const int dims[4])

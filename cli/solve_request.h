@@ -5,7 +5,11 @@
 #include "cli/cli.h"
 
 typedef struct {
+    bool is_wilson; /* or another of that family, which has one mass: its kappa */
     lf_staggered_params action;
+    lf_wilson_params wilson;
+    double smearing_alpha;
+    int smearing_steps;
     lf_solve_params solve;
     double *masses;
     int mass_count;

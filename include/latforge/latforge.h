@@ -7,7 +7,9 @@
 #define LATFORGE_H
 
 #include <latforge/blas.h>
+#include <latforge/clover.h>
 #include <latforge/context.h>
+#include <latforge/covariant.h>
 #include <latforge/field.h>
 #include <latforge/gaugefix.h>
 #include <latforge/ghosts.h>
@@ -15,10 +17,12 @@
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
+#include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>
 #include <latforge/staggered.h>
 #include <latforge/status.h>
 #include <latforge/stream.h>
+#include <latforge/wilson.h>
 
 #endif

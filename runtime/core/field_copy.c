@@ -11,7 +11,8 @@ static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
     if (t->kind != LF_SPINOR && (t->reconstruct || t->precision >= LF_HALF))
         LF_TRY(lf_links_find_scale(t, &in, &out.params.scale));
     const lf_arg args[] = {lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()};
-    LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity, args));
+    LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
+                         args));
     to->params.scale = out.params.scale;
     return LF_OK;
 }

@@ -76,6 +76,20 @@ lf_status lf_kernel_named(lf_lattice *lattice, const char *name, const char *opt
 const lf_field *lf_args_first_field(const lf_arg *args);
 void lf_memos_free(lf_lattice *lattice);
 
+/* sets.c. The first field is a spinor, and all spinors have as many members. Without a parity they must have
+ * the same sites, and the second runs on those of the first. */
+lf_status lf_kernel_launch_sets(lf_kernel *kernel, lf_parity parity, const lf_arg *args);
+lf_status lf_kernel_run_sets(const char *name, const char *options, const lf_arg *args);
+
+/* A launch's arguments, with room for the numbered names. It starts zeroed. */
+typedef struct {
+    lf_arg items[LF_MAX_PARAMETERS + 1];
+    char names[LF_MAX_PARAMETERS][16];
+    int count;
+} lf_arg_list;
+void lf_args_add(lf_arg_list *list, lf_arg arg);
+void lf_args_add_member(lf_arg_list *list, int members, int member, lf_arg arg);
+
 /* bind.c */
 lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args);
 /* Narrows the call to these sites, of each of its parities and in equal shares of its slices. */
@@ -124,7 +138,10 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
 /* results.c */
 lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream);
 lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void *stream);
-/* Replaces `count` accumulators on the device by their totals over all ranks. Bit i of `maxima` marks one. */
+/* The totals over all ranks of up to LF_MAX_SUMS accumulators on the device. Bit i of `maxima` marks one. */
+lf_status lf_results_fetch(lf_context *context, const unsigned long long *sums, int count, uint64_t maxima,
+                           double *totals);
+/* Replaces them by those. */
 lf_status lf_results_share(lf_context *context, unsigned long long *sums, int count, uint64_t maxima);
 void lf_results_free(lf_context *context);
 

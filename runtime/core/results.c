@@ -113,23 +113,32 @@ lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void 
     return status;
 }
 
-lf_status lf_results_share(lf_context *context, unsigned long long *sums, int count, uint64_t maxima)
+lf_status lf_results_fetch(lf_context *context, const unsigned long long *sums, int count, uint64_t maxima,
+                           double *totals)
 {
     const size_t bytes = sizeof(unsigned long long[LF_SUM_WORDS]) * (size_t)count;
     lf_tally tallies[LF_MAX_SUMS];
-    if (!context->job)
-        return LF_OK;
     LF_TRY(reserve(context, bytes));
-    unsigned long long(*words)[LF_SUM_WORDS] = (void *)context->results.host;
-    LF_TRY(LF_DEVICE(context, copy, words, sums, bytes, context->stream));
+    LF_TRY(LF_DEVICE(context, copy, context->results.host, sums, bytes, context->stream));
     LF_TRY(LF_DEVICE(context, wait, context->stream));
     for (int i = 0; i < count; i++)
-        tallies[i] = (maxima >> i & 1 ? maximum_of : tally_of)(words[i]);
+        tallies[i] = (maxima >> i & 1 ? maximum_of : tally_of)(context->results.host + i * LF_SUM_WORDS);
     LF_TRY(lf_job_combine(context, (lf_subject){"the solver's sums", maxima}, tallies, (size_t)count));
+    for (int i = 0; i < count; i++)
+        totals[i] = decode(&tallies[i]);
+    return LF_OK;
+}
+
+lf_status lf_results_share(lf_context *context, unsigned long long *sums, int count, uint64_t maxima)
+{
+    double totals[LF_MAX_SUMS];
+    if (!context->job)
+        return LF_OK;
+    LF_TRY(lf_results_fetch(context, sums, count, maxima, totals));
+    unsigned long long(*words)[LF_SUM_WORDS] = (void *)context->results.host;
     for (int i = 0; i < count; i++) {
-        const double total = decode(&tallies[i]);
         words[i][LF_SUM_TOP] = LF_SUM_DECODED;
-        memcpy(&words[i][maxima >> i & 1 ? LF_SUM_TOP : 0], &total, sizeof total);
+        memcpy(&words[i][maxima >> i & 1 ? LF_SUM_TOP : 0], &totals[i], sizeof *totals);
     }
-    return LF_DEVICE(context, copy, sums, words, bytes, context->stream);
+    return LF_DEVICE(context, copy, sums, words, sizeof *words * (size_t)count, context->stream);
 }

@@ -22,7 +22,6 @@ lf_status lf_cg_engine_open(lf_cg_engine *e)
 {
     lf_context *context = e->context;
     const lf_field *model = e->op->model;
-    e->width = e->count;
     if (!context->solver_memory)
         LF_TRY(LF_DEVICE(context, allocate, sizeof(host_memory), true, &context->solver_memory));
     LF_TRY(lf_block_acquire(context, sizeof(lf_cg_state), false, &e->state));
@@ -48,7 +47,7 @@ void lf_cg_engine_close(lf_cg_engine *e)
         LF_DEVICE(e->context, event_destroy, e->events[i]);
 }
 
-lf_status lf_cg_pass(const char *expression, lf_steering steering, const lf_arg *args)
+lf_status lf_krylov_pass(const char *expression, lf_steering steering, const lf_arg *args)
 {
     lf_kernel *kernel;
     LF_TRY(lf_kernel_for_args("blas", NULL, expression, args, &kernel));
@@ -59,7 +58,7 @@ static lf_status queue_directions(const lf_cg_engine *e)
 {
     lf_cg_state *state = on_device(e);
     for (int i = 0; i < e->count; i++) {
-        const lf_cg_system *s = e->active[i];
+        const lf_krylov_system *s = e->active[i];
         const lf_cg_scalars *c = &state->systems[i];
         const lf_arg args[] = {lf_arg_field("z", s->z),
                                lf_arg_field("p", s->p),
@@ -67,16 +66,18 @@ static lf_status queue_directions(const lf_cg_engine *e)
                                lf_arg_resident("alpha", &c->alpha),
                                lf_arg_resident("beta", &c->beta),
                                lf_arg_resident("gamma", &c->gamma),
+                               s->w ? lf_arg_field("w", s->w) : lf_arg_end(),
                                lf_arg_end()};
-        LF_TRY(lf_cg_pass("z += alpha*p; p = gamma*r + beta*p; pp = norm2(p); top = max(p)",
-                          (lf_steering){&state->gate, state->of_p[i][0]}, args));
+#define DIRECTION "; p = gamma*r + beta*p; pp = norm2(p); top = max(p)"
+        LF_TRY(lf_krylov_pass(s->w ? "z += alpha*w" DIRECTION : "z += alpha*p" DIRECTION,
+                              (lf_steering){&state->gate, state->of_p[i][0]}, args));
     }
     return LF_OK;
 }
 
 static lf_status queue_followers(const lf_cg_engine *e, int system)
 {
-    const lf_cg_system *s = e->active[system];
+    const lf_krylov_system *s = e->active[system];
     for (int k = 0; k < e->followers; k++) {
         const lf_cg_rider *c = &on_device(e)->rider[system * e->followers + k];
         const lf_arg args[] = {lf_arg_field("q", s->followers[k].q),
@@ -87,7 +88,31 @@ static lf_status queue_followers(const lf_cg_engine *e, int system)
                                lf_arg_resident("alpha", &c->alpha),
                                lf_arg_end()};
         if (!s->followers[k].scalars.is_done)
-            LF_TRY(lf_cg_pass("q = zeta*r + beta*q; y += alpha*q", (lf_steering){&c->gate, NULL}, args));
+            LF_TRY(lf_krylov_pass("q = zeta*r + beta*q; y += alpha*q", (lf_steering){&c->gate, NULL}, args));
+    }
+    return LF_OK;
+}
+
+/* On the normal equations, p^+ A A^+ p is |w|^2 for w = A^+ p. */
+static lf_status begin_normal(const lf_cg_engine *e, const lf_cg_vectors *v)
+{
+    lf_cg_state *state = on_device(e);
+    LF_TRY(e->op->apply(e->op->data, (lf_product){v->width, v->w, v->p, true, &state->gate}));
+    for (int i = 0; i < e->count; i++)
+        LF_TRY(lf_krylov_pass("s = norm2(x)", (lf_steering){&state->gate, state->pap[i]},
+                              (lf_arg[]){lf_arg_field("x", v->w[i]), lf_arg_end()}));
+    return LF_OK;
+}
+
+static lf_status reduce_normal(const lf_cg_engine *e, const lf_cg_vectors *v)
+{
+    lf_cg_state *state = on_device(e);
+    LF_TRY(e->op->apply(e->op->data,
+                        (lf_product){v->width, v->t, (const lf_field *const *)v->w, false, &state->gate}));
+    for (int i = 0; i < e->count; i++) {
+        const lf_arg args[] = {lf_arg_field("r", v->r[i]), lf_arg_field("t", v->t[i]),
+                               lf_arg_resident("c", &v->scalars[i].of_ap), lf_arg_end()};
+        LF_TRY(lf_krylov_pass("r += c*t; rr = norm2(r)", (lf_steering){&state->gate, state->rr[i]}, args));
     }
     return LF_OK;
 }
@@ -101,14 +126,18 @@ static lf_status queue_iteration(const lf_cg_engine *e)
     for (int i = 0; i < e->width; i++) {
         v.p[i] = e->active[i < e->count ? i : 0]->p;
         v.r[i] = e->active[i]->r;
+        v.w[i] = e->active[i]->w;
+        v.t[i] = e->active[i]->t;
     }
     LF_TRY(lf_results_share(e->context, state->of_p[0][0], 2 * e->count, 0xaaaaaaaa));
-    LF_TRY(e->op->begin(e->op->data, &v, (lf_steering){&state->gate, state->pap[0]}));
+    LF_TRY(e->op->apply ? begin_normal(e, &v)
+                        : e->op->begin(e->op->data, &v, (lf_steering){&state->gate, state->pap[0]}));
     LF_TRY(lf_results_share(e->context, state->pap[0], e->count, 0));
     LF_TRY(lf_kernel_run_on_state(e->steps[0], &state->gate, state, (unsigned)e->count));
     for (int i = 0; i < e->count; i++)
         LF_TRY(queue_followers(e, i));
-    LF_TRY(e->op->reduce(e->op->data, &v, (lf_steering){&state->gate, state->rr[0]}));
+    LF_TRY(e->op->apply ? reduce_normal(e, &v)
+                        : e->op->reduce(e->op->data, &v, (lf_steering){&state->gate, state->rr[0]}));
     LF_TRY(lf_results_share(e->context, state->rr[0], e->count, 0));
     LF_TRY(lf_kernel_run_on_state(e->steps[1], &state->gate, state, (unsigned)e->count));
     return queue_directions(e);
@@ -167,7 +196,7 @@ static lf_status iterate(lf_cg_engine *e, const volatile int *signal)
 static void exchange_scalars(const lf_cg_engine *e, lf_cg_state *state, bool outwards)
 {
     for (int i = 0; i < e->count; i++) {
-        lf_cg_system *s = e->active[i];
+        lf_krylov_system *s = e->active[i];
         *(outwards ? &state->systems[i] : &s->scalars) = outwards ? s->scalars : state->systems[i];
         for (int k = 0; k < e->followers; k++) {
             lf_cg_rider *sent = &state->rider[i * e->followers + k], *kept = &s->followers[k].scalars;
@@ -190,7 +219,7 @@ lf_status lf_cg_engine_run(lf_cg_engine *e, int64_t limit, int64_t *iterations)
     host->state.gain = e->op->gain;
     host->state.riders = e->followers;
     exchange_scalars(e, &host->state, true);
-    e->width = lf_cg_narrowed(e->width, e->count);
+    e->width = lf_narrowed_width(e->width, e->count);
     LF_TRY(LF_DEVICE(context, copy, state, &host->state, bytes, context->stream));
     LF_TRY(
         LF_DEVICE(context, fill, state->pap, 0, sizeof *state - offsetof(lf_cg_state, pap), context->stream));

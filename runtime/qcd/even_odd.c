@@ -15,11 +15,12 @@ typedef struct {
     double tolerance;
     lf_field *rest[LF_CG_SYSTEMS];     /* -D x, in double on both parities */
     lf_field *half_way[LF_CG_SYSTEMS]; /* D p on the odd sites, or if fused the counts of A p on the even */
-    lf_cg_system systems[LF_CG_SYSTEMS];
+    lf_krylov_system systems[LF_CG_SYSTEMS];
 } even_odd;
 
-int lf_even_odd_width(const lf_staggered *op, const lf_solve_params *params)
+int lf_even_odd_width(const void *data, const lf_solve_params *params)
 {
+    const lf_staggered *op = data;
     const int width = params->normal == LF_FUSED ? 1 : COLOURS_AT_ONCE / op->exact.fat->params.nc;
     return width < 1 ? 1 : width < LF_CG_SYSTEMS ? width : LF_CG_SYSTEMS;
 }
@@ -40,7 +41,7 @@ static lf_status reduce_fused(void *data, const lf_cg_vectors *v, lf_steering st
                            lf_arg_resident("c", &v->scalars->of_ap),
                            lf_arg_resident("d", &v->scalars->of_p),
                            lf_arg_end()};
-    return lf_cg_pass("r += c*ap + d*p; ap = 0; rr = norm2(r)", steering, args);
+    return lf_krylov_pass("r += c*ap + d*p; ap = 0; rr = norm2(r)", steering, args);
 }
 
 /* The first hop gives the step length, so the second can update the residual, and A p is never stored. */
@@ -62,7 +63,7 @@ static lf_status reduce_gathers(void *data, const lf_cg_vectors *v, lf_steering 
                                updates);
 }
 
-static lf_status take_step(lf_cg_system *s)
+static lf_status take_step(lf_krylov_system *s)
 {
     const lf_problem *p = s->data;
     const lf_arg args[] = {lf_arg_field("x", &p->x),
@@ -75,7 +76,7 @@ static lf_status take_step(lf_cg_system *s)
 }
 
 /* Their residual is mere rounding, so the host waits for it only when it might count. */
-static lf_status solve_odd_sites(const lf_cg_system *s, const lf_field *rest, double *r2)
+static lf_status solve_odd_sites(const lf_krylov_system *s, const lf_field *rest, double *r2)
 {
     const lf_problem *p = s->data;
     const lf_arg args[] = {lf_arg_field("x", &p->x),
@@ -88,7 +89,7 @@ static lf_status solve_odd_sites(const lf_cg_system *s, const lf_field *rest, do
     return lf_blas("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
 }
 
-static lf_status measure_even_sites(const even_odd *e, lf_cg_system *s, const lf_field *rest)
+static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, const lf_field *rest)
 {
     const lf_problem *p = s->data;
     double ratios = 0;
@@ -108,16 +109,17 @@ static lf_status measure_even_sites(const even_odd *e, lf_cg_system *s, const lf
     double odd2 = 0;
     if (s->measured.r2 <= fmax(1e-18, e->tolerance * e->tolerance) * s->source2)
         LF_TRY(solve_odd_sites(s, rest, &odd2));
+    s->measured.ratio = 1;
     s->measured.true2 = s->measured.r2 + odd2;
     s->measured.heavy_quark = sqrt(2 * ratios / (double)p->x.lattice->volume);
     return LF_OK;
 }
 
-static lf_status correct(void *data, lf_cg_system *const *systems, int count)
+static lf_status correct(void *data, lf_krylov_system *const *systems, int count)
 {
     const even_odd *e = data;
     const lf_field *x[LF_CG_SYSTEMS];
-    lf_hop hop = {&e->op->exact, "dagger", LF_ODD, lf_cg_narrowed(e->width, count), e->rest, x, {0}};
+    lf_hop hop = {&e->op->exact, "dagger", LF_ODD, lf_narrowed_width(e->width, count), e->rest, x, {0}};
     for (int i = 0; i < hop.width; i++)
         x[i] = &((const lf_problem *)systems[i < count ? i : 0]->data)->x;
     for (int i = 0; i < count; i++)
@@ -143,22 +145,9 @@ static bool fuses(const lf_staggered *op, const lf_solve_params *params, const l
            params->heavy_quark_tolerance == 0 && (p->report.inner != LF_SINGLE || p->mass >= 1e-3);
 }
 
-static lf_status prepare_links(lf_staggered *op, lf_precision inner, double *link_seconds)
+static lf_status enlist(lf_krylov_system *s, lf_problem *p, int heavier, lf_precision precision)
 {
-    lf_context *context = op->owned.context;
-    if (op->inner[inner].fat)
-        return LF_OK;
-    LF_TRY(lf_context_wait(context));
-    const double start = lf_context_working_seconds(context);
-    LF_TRY(lf_staggered_prepare(op, inner));
-    LF_TRY(lf_context_wait(context));
-    *link_seconds += lf_context_working_seconds(context) - start;
-    return LF_OK;
-}
-
-static lf_status enlist(lf_cg_system *s, lf_problem *p, int heavier, lf_precision precision)
-{
-    *s = (lf_cg_system){
+    *s = (lf_krylov_system){
         .data = p, .shift = 4 * p->mass * p->mass, .source2 = p->source2, .report = &p->report};
     for (int k = 0; k < heavier; k++) {
         s->followers[k].more_shift = 4 * p->heavier[k]->mass * p->heavier[k]->mass - s->shift;
@@ -169,7 +158,7 @@ static lf_status enlist(lf_cg_system *s, lf_problem *p, int heavier, lf_precisio
 
 /* An even source starts every mass with the same residual, and an odd one with that residual over its mass.
  */
-static lf_status hand_to_heavier(const lf_cg_system *s, int heavier)
+static lf_status hand_to_heavier(const lf_krylov_system *s, int heavier)
 {
     const lf_problem *p = s->data;
     for (int k = 0; k < heavier && isfinite(p->report.residual); k++) {
@@ -186,49 +175,40 @@ static lf_status hand_to_heavier(const lf_cg_system *s, int heavier)
 static lf_status run(even_odd *e, const lf_solve_params *params, lf_problem *const *problems, int count,
                      int heavier)
 {
-    static const double accuracies[] = {[LF_SINGLE] = 1e-7, [LF_HALF] = 1e-5};
     const lf_precision inner = problems[0]->report.inner;
     const bool is_fused = fuses(e->op, params, problems[0], count);
-    /* Rounding z would show in the true residual. The others can be as narrow as the links, since z and r
-     * take their steps along the same rounded p; but fixed point lacks the range for a heavy-quark residual.
-     */
-    const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;
-    const lf_precision narrow = e->wants_heavy_quark ? precision : inner;
+    lf_krylov_operator cg = lf_krylov_precisions(inner, params);
     const lf_field_params half_way = {.size = sizeof half_way,
                                       .nc = problems[0]->b.params.nc,
                                       .parity = is_fused ? LF_EVEN : LF_ODD,
-                                      .precision = is_fused ? precision : narrow,
+                                      .precision = is_fused ? cg.precision : cg.narrow,
                                       .order = is_fused ? LF_COUNTS : LF_NATIVE};
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_field_create(problems[i]->b.lattice, &half_way, &e->half_way[i]));
         LF_TRY(lf_field_create_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &e->rest[i]));
-        LF_TRY(enlist(&e->systems[i], problems[i], heavier, precision));
+        LF_TRY(enlist(&e->systems[i], problems[i], heavier, cg.precision));
         problems[i]->report.inner_reconstruct = lf_staggered_reconstruct(e->op, inner);
         problems[i]->report.normal = is_fused ? LF_FUSED : LF_GATHER;
     }
-    const lf_cg_operator cg = {e,
-                               e->half_way[0],
-                               precision,
-                               narrow,
-                               is_fused ? e->op->gain : 0,
-                               accuracies[inner],
-                               is_fused ? begin_fused : begin_gathers,
-                               is_fused ? reduce_fused : reduce_gathers,
-                               correct};
-    LF_TRY(lf_cg_solve(&cg, params, e->systems, count, heavier));
+    cg.data = e;
+    cg.model = e->half_way[0];
+    cg.gain = is_fused ? e->op->gain : 0;
+    cg.begin = is_fused ? begin_fused : begin_gathers;
+    cg.reduce = is_fused ? reduce_fused : reduce_gathers;
+    cg.correct = correct;
+    LF_TRY(lf_krylov_solve(&cg, params, e->systems, count, heavier));
     for (int i = 0; i < count; i++) {
-        problems[i]->has_had_pass = true;
         problems[i]->has_converged = e->systems[i].has_converged;
         LF_TRY(hand_to_heavier(&e->systems[i], heavier));
     }
     return LF_OK;
 }
 
-lf_status lf_even_odd_pass(lf_staggered *op, const lf_solve_params *params, lf_problem *const *problems,
-                           int count, int heavier, double *link_seconds)
+lf_status lf_even_odd_pass(void *data, const lf_solve_params *params, lf_problem *const *problems, int count,
+                           int heavier)
 {
+    const lf_staggered *op = data;
     const lf_precision inner = problems[0]->report.inner;
-    LF_TRY(prepare_links(op, inner, link_seconds));
     even_odd e = {.op = op,
                   .links = &op->inner[inner],
                   .width = count,
@@ -244,9 +224,10 @@ lf_status lf_even_odd_pass(lf_staggered *op, const lf_solve_params *params, lf_p
     return status;
 }
 
-lf_status lf_even_odd_defect(const lf_staggered *op, const lf_problem *p, const lf_field *x, lf_field *defect,
+lf_status lf_even_odd_defect(const void *data, const lf_problem *p, const lf_field *x, lf_field *defect,
                              double *residual)
 {
+    const lf_staggered *op = data;
     double defect2 = 0;
     const lf_arg args[] = {lf_arg_field("r", defect),
                            lf_arg_field("b", &p->b),

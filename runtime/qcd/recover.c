@@ -1,9 +1,9 @@
-#include "runtime/qcd/recover.h"
+#include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
 
 typedef struct {
-    lf_staggered *op;
+    const lf_quark_action *action;
     const lf_solve_params *params;
     lf_problem *problem;
     double *link_seconds;
@@ -15,16 +15,29 @@ static bool has_iterations_left(const recovery *r)
     return r->problem->report.iterations < r->params->max_iterations;
 }
 
+static bool may_change_method(const recovery *r)
+{
+    return r->problem->report.method == LF_BICGSTAB && !r->params->method;
+}
+
+static bool can_step_up(const recovery *r)
+{
+    return r->problem->report.inner != LF_DOUBLE || may_change_method(r);
+}
+
 static void step_up(const recovery *r)
 {
     lf_solve_report *report = &r->problem->report;
+    const lf_precision inner = report->inner == LF_DOUBLE ? LF_DOUBLE : report->inner - 1;
     lf_error note;
-    lf_error_set(&note, "CG stalled at a residual of %.1e with %s inside, and goes on in %s",
+    lf_error_set(&note, "%s stalled at a residual of %.1e with %s inside, and goes on %sin %s",
+                 lf_method_name(report->method),
                  report->residual > r->params->tolerance ? report->residual : report->heavy_quark_residual,
-                 lf_vocabulary_name(&lf_precisions, report->inner),
-                 lf_vocabulary_name(&lf_precisions, (int)report->inner - 1));
-    lf_context_warn(r->op->owned.context, note.message);
-    report->inner--;
+                 lf_vocabulary_name(&lf_precisions, report->inner), may_change_method(r) ? "as CG " : "",
+                 lf_vocabulary_name(&lf_precisions, inner));
+    lf_context_warn(r->action->links->owned.context, note.message);
+    report->method = may_change_method(r) ? LF_CG : report->method;
+    report->inner = inner;
 }
 
 static lf_status forget_hopeless(lf_problem *p)
@@ -36,10 +49,10 @@ static lf_status forget_hopeless(lf_problem *p)
 static lf_status carry_on(const recovery *r)
 {
     lf_problem *p = r->problem;
-    while (!p->has_converged && p->report.inner != LF_DOUBLE && has_iterations_left(r)) {
+    while (!p->has_converged && can_step_up(r) && has_iterations_left(r)) {
         LF_TRY(forget_hopeless(p));
         step_up(r);
-        LF_TRY(lf_even_odd_pass(r->op, r->params, &p, 1, 0, r->link_seconds));
+        LF_TRY(lf_solve_pass(r->action, r->params, &p, 1, 0, r->link_seconds));
     }
     return LF_OK;
 }
@@ -53,7 +66,7 @@ static lf_status solve_for_correction(const recovery *r)
     lf_solve_params plain = *r->params;
     plain.heavy_quark_tolerance = 0;
     LF_TRY(lf_field_zero(r->correction));
-    LF_TRY(lf_even_odd_pass(r->op, &plain, &list, 1, 0, r->link_seconds));
+    LF_TRY(lf_solve_pass(r->action, &plain, &list, 1, 0, r->link_seconds));
     r->problem->report = part.report;
     return lf_axpy(1, &r->problem->x, r->correction);
 }
@@ -69,18 +82,18 @@ static lf_status refine(recovery *r)
     LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &r->correction));
     LF_TRY(forget_hopeless(p));
     for (bool is_stuck = false;;) {
-        LF_TRY(lf_even_odd_defect(r->op, p, &p->x, r->defect, &best));
+        LF_TRY(r->action->defect(r->action->op, p, &p->x, r->defect, &best));
         p->report.residual = best;
         p->has_converged = best <= r->params->tolerance;
         if (p->has_converged || is_stuck || !has_iterations_left(r))
             return LF_OK;
-        if (p->report.inner != LF_DOUBLE)
+        if (can_step_up(r))
             step_up(r);
         LF_TRY(solve_for_correction(r));
-        LF_TRY(lf_even_odd_defect(r->op, p, r->correction, r->defect, &next));
+        LF_TRY(r->action->defect(r->action->op, p, r->correction, r->defect, &next));
         if (next < best)
             LF_TRY(lf_field_copy(&p->x, r->correction));
-        is_stuck = p->report.inner == LF_DOUBLE && !(next < best / 2);
+        is_stuck = !can_step_up(r) && !(next < best / 2);
     }
 }
 
@@ -100,10 +113,10 @@ static lf_status refine_both(recovery *r)
     return LF_OK;
 }
 
-lf_status lf_problem_recover(lf_staggered *op, const lf_solve_params *params, lf_problem *problem,
-                             double *link_seconds)
+lf_status lf_problem_recover(const lf_quark_action *action, const lf_solve_params *params,
+                             lf_problem *problem, double *link_seconds)
 {
-    recovery r = {.op = op, .params = params, .problem = problem};
+    recovery r = {.action = action, .params = params, .problem = problem};
     r.link_seconds = link_seconds;
     if (problem->has_converged || !has_iterations_left(&r))
         return LF_OK;

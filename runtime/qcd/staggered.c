@@ -2,6 +2,7 @@
 #include "runtime/qcd/staggered.h"
 
 #include "generator/storage.h"
+#include "runtime/qcd/operator.h"
 #include "runtime/qcd/smear.h"
 
 #include <math.h>
@@ -126,34 +127,18 @@ const lf_field *lf_staggered_long_links(const lf_staggered *op)
     return op ? op->exact.lng : NULL;
 }
 
-/* Stores `exact` as `reconstruct` reals if it is unitary enough for that, and whole otherwise. */
-static lf_status narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy)
+lf_status lf_staggered_prepare(void *data, lf_precision precision)
 {
-    lf_field_params params = exact->params;
-    params.precision = precision;
-    params.reconstruct = params.nc == 3 ? reconstruct : 0;
-    *copy = exact;
-    if (precision == LF_DOUBLE && !params.reconstruct)
-        return LF_OK;
-    LF_TRY(lf_field_create(exact->lattice, &params, copy));
-    const lf_status status = lf_field_copy(*copy, exact);
-    if (status != LF_ERR_NUMERIC || !params.reconstruct)
-        return status;
-    lf_field_destroy(*copy);
-    return narrow(exact, precision, 0, copy);
-}
-
-lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision)
-{
+    lf_staggered *op = data;
     const lf_hop_links *exact = &op->exact;
     lf_hop_links *links = &op->inner[precision];
     if (links->fat)
         return LF_OK;
     /* A CPU is limited by arithmetic, so its double-precision links stay whole. */
     const bool compresses = precision != LF_DOUBLE || op->owned.context->info.backend != LF_BACKEND_HOST;
-    lf_status status = narrow(exact->fat, precision, exact->lng || !compresses ? 0 : 8, &links->fat);
+    lf_status status = lf_links_narrow(exact->fat, precision, exact->lng || !compresses ? 0 : 8, &links->fat);
     if (!status && exact->lng)
-        status = narrow(exact->lng, precision, compresses ? 9 : 0, &links->lng);
+        status = lf_links_narrow(exact->lng, precision, compresses ? 9 : 0, &links->lng);
     if (!status)
         status = lf_job_meet(op->owned.context, (lf_subject){"the inner precision", precision}, NULL);
     if (status)
@@ -167,33 +152,18 @@ int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision)
     return (links->lng ? links->lng : links->fat)->params.reconstruct;
 }
 
-/* A launch's arguments, with room for the numbered names. */
-typedef struct {
-    lf_arg items[LF_MAX_PARAMETERS + 1];
-    char names[LF_MAX_PARAMETERS][16];
-    int count;
-} arguments;
-
-static void add_member(arguments *list, const lf_hop *hop, int member, lf_arg arg)
-{
-    char *name = list->names[list->count];
-    snprintf(name, sizeof *list->names, hop->width > 1 ? "%s%d" : "%s", arg.name, member);
-    arg.name = name;
-    list->items[list->count++] = arg;
-}
-
 /* `list` has what the kernel takes beside its vectors and links. */
-static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, arguments *list)
+static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, lf_arg_list *list)
 {
     char options[64];
     for (int m = 0; m < hop.width; m++) {
-        add_member(list, &hop, m, lf_arg_field("out", hop.out[m]));
-        add_member(list, &hop, m, lf_arg_field("in", hop.in[m]));
+        lf_args_add_member(list, hop.width, m, lf_arg_field("out", hop.out[m]));
+        lf_args_add_member(list, hop.width, m, lf_arg_field("in", hop.in[m]));
     }
-    list->items[list->count++] = lf_arg_field("links", hop.links->fat);
-    list->items[list->count++] = lf_arg_integer("antiperiodic", !op->params.periodic_time);
+    lf_args_add(list, lf_arg_field("links", hop.links->fat));
+    lf_args_add(list, lf_arg_integer("antiperiodic", !op->params.periodic_time));
     if (hop.links->lng)
-        list->items[list->count++] = lf_arg_field("long_links", hop.links->lng);
+        lf_args_add(list, lf_arg_field("long_links", hop.links->lng));
     snprintf(options, sizeof options, "%s %s", hop.links->lng ? "improved" : "", hop.options);
     lf_kernel *kernel;
     LF_TRY(lf_kernel_from_args(name, options, list->items, &kernel));
@@ -202,16 +172,16 @@ static lf_status launch(const lf_staggered *op, const char *name, lf_hop hop, ar
 
 lf_status lf_staggered_hop(const lf_staggered *op, lf_hop hop)
 {
-    return launch(op, "staggered_dslash", hop, &(arguments){0});
+    return launch(op, "staggered_dslash", hop, &(lf_arg_list){0});
 }
 
 lf_status lf_staggered_update(const lf_staggered *op, lf_hop hop, const lf_hop_update *updates)
 {
-    arguments list = {0};
+    lf_arg_list list = {0};
     for (int m = 0; m < hop.width; m++) {
-        add_member(&list, &hop, m, lf_arg_field("x", updates[m].x));
-        add_member(&list, &hop, m, lf_arg_resident("c", updates[m].c));
-        add_member(&list, &hop, m, lf_arg_resident("d", updates[m].d));
+        lf_args_add_member(&list, hop.width, m, lf_arg_field("x", updates[m].x));
+        lf_args_add_member(&list, hop.width, m, lf_arg_resident("c", updates[m].c));
+        lf_args_add_member(&list, hop.width, m, lf_arg_resident("d", updates[m].d));
     }
     return launch(op, "staggered_dslash", hop, &list);
 }
@@ -220,39 +190,18 @@ lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *
 {
     return launch(
         op, "staggered_normal", hop,
-        &(arguments){{lf_arg_real("gain", op->gain), lf_arg_resident("largest", largest)}, .count = 2});
-}
-
-lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in)
-{
-    const lf_field *links = op->exact.fat, *fields[] = {out, in};
-    lf_context *context = op->owned.context;
-    if (!out || !in || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH) || lf_members_cross(out, in, LF_BOTH))
-        return LF_REFUSE(context, "the operator needs two different fields");
-    for (int i = 0; i < 2; i++) {
-        const lf_field_params *p = &fields[i]->params;
-        if (fields[i]->lattice != links->lattice)
-            return LF_REFUSE(context, "a field belongs to another lattice than the operator");
-        if (lf_field_is_remote(fields[i]))
-            return LF_REFUSE(context, "the operator acts on fields on the device");
-        if (p->kind != LF_SPINOR || p->nc != links->params.nc || p->ns != 1 || p->parity != LF_BOTH)
-            return LF_REFUSE(
-                context,
-                "the operator acts on spinors of nc %d and ns 1 on both parities, but a field holds %s on %s",
-                links->params.nc, lf_storage_describe(p).text, lf_vocabulary_name(&lf_parities, p->parity));
-    }
-    return LF_OK;
+        &(lf_arg_list){{lf_arg_real("gain", op->gain), lf_arg_resident("largest", largest)}, .count = 2});
 }
 
 lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out, const lf_field *in)
 {
     LF_NEED_HANDLE(op);
     LF_COLLECTIVE(op->owned.context, lf_staggered_apply(op, mass, out, in));
-    LF_TRY(lf_staggered_check_fields(op, out, in));
+    LF_TRY(lf_operator_check_fields(op->exact.fat, 1, out, in));
     lf_job_note(op->owned.context, &mass, sizeof mass);
     if (out->params.count > 1 || in->params.count > 1)
         return LF_REFUSE(op->owned.context,
                          "the operator is applied to single fields; pass views of members");
     return launch(op, "staggered_dslash", (lf_hop){&op->exact, "xpay", LF_BOTH, 1, &out, &in, {0}},
-                  &(arguments){{lf_arg_field("x", in), lf_arg_real("a", 2 * mass)}, .count = 2});
+                  &(lf_arg_list){{lf_arg_field("x", in), lf_arg_real("a", 2 * mass)}, .count = 2});
 }

@@ -19,7 +19,8 @@ struct lf_staggered {
     double gain;            /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
 };
 
-lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision);
+/* `op` is an lf_staggered. */
+lf_status lf_staggered_prepare(void *op, lf_precision precision);
 
 /* The reals stored for a link that may be compressed, or 0 if it is whole. */
 int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision);
@@ -45,8 +46,5 @@ lf_status lf_staggered_update(const lf_staggered *op, lf_hop hop, const lf_hop_u
 
 /* The same for staggered_normal, on one vector whose largest part is at that address on the device. */
 lf_status lf_staggered_normal(const lf_staggered *op, lf_hop hop, const double *largest);
-
-/* Refuses what is not two different colour-vector fields or sets on all sites of the operator's lattice. */
-lf_status lf_staggered_check_fields(const lf_staggered *op, const lf_field *out, const lf_field *in);
 
 #endif

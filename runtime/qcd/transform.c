@@ -1,5 +1,5 @@
 /* Applying a gauge transformation. */
-#include "runtime/core/field.h"
+#include "runtime/core/kernel.h"
 
 #include <latforge/gaugefix.h>
 
@@ -24,16 +24,7 @@ lf_status lf_spinor_transform(lf_field *out, const lf_field *g, const lf_field *
 {
     LF_COLLECTIVE(lf_field_context(out), lf_spinor_transform(out, g, in, inverse));
     LF_TRY(lf_field_expect(out, LF_SPINOR, __func__));
-    lf_context *context = out->owned.context;
-    LF_NEED(context, g);
-    LF_NEED(context, in);
-    if (out->params.count != in->params.count || lf_members_cross(out, in, out->params.parity))
-        return LF_REFUSE(context, "the sets must have the same number of members, and be the same or apart");
-    for (int i = 0; i < out->params.count; i++) {
-        const lf_field to = lf_field_member(out, i), from = lf_field_member(in, i);
-        const lf_arg args[] = {lf_arg_field("out", &to), lf_arg_field("in", &from), lf_arg_field("g", g),
-                               lf_arg_end()};
-        LF_TRY(lf_kernel_run("transform_spinor", inverse ? "dagger" : NULL, out->params.parity, args));
-    }
-    return LF_OK;
+    const lf_arg args[] = {lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_field("g", g),
+                           lf_arg_end()};
+    return lf_kernel_run_sets("transform_spinor", inverse ? "dagger" : NULL, args);
 }

@@ -1,15 +1,15 @@
-/* Conjugate gradient on the even sites, for several systems at once. It knows nothing of the action.
+/* CG and BiCGStab on the even sites, for several systems at once. They know nothing of the action.
  *
- * CG finds corrections z from (A + shift) z = r in the inner precision. At a reliable update the operator
+ * They find corrections z from (A + shift) z = r in the inner precision. At a reliable update the operator
  * adds them to its solutions, and measures in double precision what is really left. */
-#ifndef LF_QCD_CG_H
-#define LF_QCD_CG_H
+#ifndef LF_QCD_KRYLOV_H
+#define LF_QCD_KRYLOV_H
 
 #include "runtime/core/kernel.h"
 
 #include "templates/solver/cg_state.h"
 
-#include <latforge/staggered.h>
+#include <latforge/solver.h>
 
 /* Solves (A + shift + more_shift) y = r, for the r that its system starts with. */
 typedef struct {
@@ -30,26 +30,41 @@ typedef struct {
     struct {
         double r2, overlap; /* |r|^2 and Re r^+ p */
         double true2;       /* of the residual that the tolerance is about */
+        double ratio;       /* by which r2 exceeds the part of that which iterating can remove */
         double heavy_quark;
     } measured;
-    /* CG's own. */
-    lf_field *z, *r, *p;
+    /* The solver's own. An operator that has apply() also gets w and t, and for BiCGStab a shadow. */
+    lf_field *z, *r, *p, *w, *t, *shadow;
+    struct {
+        lf_complex rho;  /* shadow^+ r */
+        double least2;   /* |r|^2 when it last fell by much, */
+        int64_t fell_at; /* and the iteration then */
+    } bicgstab;
     lf_cg_scalars scalars;
     double best, best_heavy_quark; /* the true residuals at the last sign of progress */
     int64_t checked_at;            /* the iteration of the latest update */
     int stalls;
     bool has_converged, has_ended;
-} lf_cg_system;
+} lf_krylov_system;
 
 /* The vectors of one iteration. Those beyond the active systems' are padding, whose results go unused. */
 typedef struct {
     int width;
     const lf_field *p[LF_CG_SYSTEMS];
-    lf_field *r[LF_CG_SYSTEMS];
+    lf_field *r[LF_CG_SYSTEMS], *w[LF_CG_SYSTEMS], *t[LF_CG_SYSTEMS];
     /* On the device. */
     const lf_cg_scalars *scalars;
     const double *largest; /* part of p[0] */
 } lf_cg_vectors;
+
+/* out[i] = A in[i], or the adjoint. Its launches do nothing if the gate is there and closed. */
+typedef struct {
+    int width;
+    lf_field *const *out;
+    const lf_field *const *in;
+    bool dagger;
+    const int *gate;
+} lf_product;
 
 typedef struct {
     void *data;
@@ -57,25 +72,30 @@ typedef struct {
     lf_precision precision, narrow; /* the second is that of r and p */
     double gain;                    /* as in lf_cg_state */
     double accuracy;                /* of A, relative to correct(); 0 if it is as good */
-    /* The first begins A p and sums p^+ A p. The second does r += of_ap A p + of_p p, and sums |r|^2. */
+    /* Any operator needs only this, and takes either method: CG then works on A A^+ y = r, and z is A^+ y. */
+    lf_status (*apply)(void *data, lf_product product);
+    lf_krylov_method method;
+    /* A positive one has these instead, and takes CG.
+     * The first begins A p and sums p^+ A p. The second does r += of_ap A p + of_p p, and sums |r|^2. */
     lf_status (*begin)(void *data, const lf_cg_vectors *v, lf_steering steering);
     lf_status (*reduce)(void *data, const lf_cg_vectors *v, lf_steering steering);
-    /* Takes in z + alpha p and clears z; then writes r, and what is `measured`. */
-    lf_status (*correct)(void *data, lf_cg_system *const *systems, int count);
-} lf_cg_operator;
+    /* Takes in z + alpha p, or with apply() z + alpha w, and clears z; then writes r, and what is `measured`.
+     */
+    lf_status (*correct)(void *data, lf_krylov_system *const *systems, int count);
+} lf_krylov_operator;
 
 /* Up to LF_CG_SYSTEMS, each with `followers`. A system that does not converge has met the iteration limit, a
  * stall, or numbers out of range; that is no error. */
-lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, lf_cg_system *systems,
-                      int count, int followers);
+lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *params,
+                          lf_krylov_system *systems, int count, int followers);
 
 /* A pass of BLAS on the even sites, as the steering says. */
-lf_status lf_cg_pass(const char *expression, lf_steering steering, const lf_arg *args);
+lf_status lf_krylov_pass(const char *expression, lf_steering steering, const lf_arg *args);
 
 /* A kernel for fewer systems is worth compiling once half of them are gone. */
-static inline int lf_cg_narrowed(int width, int count)
+static inline int lf_narrowed_width(int width, int count)
 {
-    return width / 2 >= count && count ? lf_cg_narrowed(width / 2, count) : width;
+    return width / 2 >= count && count ? lf_narrowed_width(width / 2, count) : width;
 }
 
 #endif

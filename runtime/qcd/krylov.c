@@ -1,7 +1,8 @@
-/* Reliable updates: when CG measures its true residuals, and what it makes of them. */
+/* Reliable updates: when a solver measures its true residuals, and what it makes of them. */
 #include "runtime/qcd/cg_engine.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* That many updates that disappoint, with the true residual never halved between them, are stagnation. The
  * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
@@ -15,7 +16,7 @@ typedef struct {
     const lf_solve_params *params;
 } solver;
 
-static bool meets_tolerance(const solver *v, const lf_cg_system *s)
+static bool meets_tolerance(const solver *v, const lf_krylov_system *s)
 {
     return s->report->residual <= v->params->tolerance;
 }
@@ -23,19 +24,23 @@ static bool meets_tolerance(const solver *v, const lf_cg_system *s)
 /* The true residual is measured once the iterated one has fallen by some factor from its peak. Once only the
  * heavy-quark residual is left, the true L2 one is rounding noise near the source, and CG goes as far between
  * updates as its precision allows. */
-static void set_goals(const solver *v, lf_cg_system *s)
+static void set_goals(const solver *v, lf_krylov_system *s)
 {
     const bool is_approximate = v->engine.op->accuracy != 0;
-    const double ratio = meets_tolerance(v, s) ? (is_approximate ? 1e-3 : 1e-8)
-                         : is_approximate      ? 0.05
-                                               : 1e-3;
-    s->scalars.goal2 = meets_tolerance(v, s) ? 0 : v->params->tolerance * v->params->tolerance * s->source2;
+    const bool is_bicgstab = v->engine.op->method == LF_BICGSTAB;
+    const double ratio = meets_tolerance(v, s)                ? (is_approximate ? 1e-3 : 1e-8)
+                         : is_approximate && !is_bicgstab     ? 0.05
+                         : is_approximate && getenv("X_FALL") ? atof(getenv("X_FALL"))
+                                                              : 1e-3;
+    s->scalars.goal2 = meets_tolerance(v, s)
+                           ? 0
+                           : v->params->tolerance * v->params->tolerance * s->source2 * s->measured.ratio;
     s->scalars.fall2 = ratio * ratio;
     s->scalars.peak2 = s->scalars.r2 = s->measured.r2;
     s->scalars.alpha = 0;
 }
 
-static void read_measurement(const solver *v, lf_cg_system *s)
+static void read_measurement(const solver *v, lf_krylov_system *s)
 {
     lf_solve_report *report = s->report;
     report->residual = sqrt(s->measured.true2 / s->source2);
@@ -47,7 +52,7 @@ static void read_measurement(const solver *v, lf_cg_system *s)
                    s->scalars.broke_down || report->iterations >= v->params->max_iterations;
 }
 
-static void begin(const solver *v, lf_cg_system *s)
+static void begin(const solver *v, lf_krylov_system *s)
 {
     const double accuracy = v->engine.op->accuracy;
     s->scalars = (lf_cg_scalars){.shift = s->shift, .gamma = 1, .last_alpha = 1};
@@ -63,7 +68,7 @@ static void begin(const solver *v, lf_cg_system *s)
                           .floor2 = fmax(s->scalars.goal2 / 4, accuracy * accuracy * s->measured.r2)};
 }
 
-static bool has_stagnated(const solver *v, lf_cg_system *s, bool lost_touch)
+static bool has_stagnated(const solver *v, lf_krylov_system *s, bool lost_touch)
 {
     const lf_solve_report *report = s->report;
     const bool is_approximate = v->engine.op->accuracy != 0, by_heavy_quark = meets_tolerance(v, s);
@@ -84,7 +89,7 @@ static bool has_stagnated(const solver *v, lf_cg_system *s, bool lost_touch)
 
 /* The old direction is worth keeping only if the residual is still much the same one, and CG needs the two to
  * be orthogonal. Without it, shifted systems cannot follow. */
-static void resume(const solver *v, lf_cg_system *s)
+static void resume(const solver *v, lf_krylov_system *s)
 {
     const double r2 = s->measured.r2;
     const bool lost_touch = r2 > 4 * s->scalars.r2;
@@ -96,7 +101,7 @@ static void resume(const solver *v, lf_cg_system *s)
     set_goals(v, s);
 }
 
-static int64_t iterations_left(const solver *v, const lf_cg_system *s)
+static int64_t iterations_left(const solver *v, const lf_krylov_system *s)
 {
     const int64_t in_all = v->params->max_iterations - s->report->iterations;
     const int64_t unchecked = MAX_UNCHECKED_ITERATIONS - (s->report->iterations - s->checked_at);
@@ -104,7 +109,7 @@ static int64_t iterations_left(const solver *v, const lf_cg_system *s)
 }
 
 /* A system that is half way to its next update joins the one that called for this, so they stay in step. */
-static bool is_due(const solver *v, const lf_cg_system *s)
+static bool is_due(const solver *v, const lf_krylov_system *s)
 {
     const lf_cg_scalars *c = &s->scalars;
     return c->broke_down || iterations_left(v, s) <= 0 ||
@@ -114,7 +119,7 @@ static bool is_due(const solver *v, const lf_cg_system *s)
 static lf_status update(solver *v, bool is_first)
 {
     lf_cg_engine *e = &v->engine;
-    lf_cg_system *due[LF_CG_SYSTEMS] = {0};
+    lf_krylov_system *due[LF_CG_SYSTEMS] = {0};
     int count = 0, remaining = 0;
     for (int i = 0; i < e->count; i++)
         if (is_first || is_due(v, e->active[i]))
@@ -128,7 +133,7 @@ static lf_status update(solver *v, bool is_first)
     double worst = 0;
     int64_t iterations = 0;
     for (int i = 0; i < e->count; i++) {
-        lf_cg_system *s = e->active[i];
+        lf_krylov_system *s = e->active[i];
         worst = s->report->residual <= worst ? worst : s->report->residual;
         iterations = s->report->iterations > iterations ? s->report->iterations : iterations;
         if (s->has_ended)
@@ -152,7 +157,7 @@ static lf_status iterate(solver *v)
             const int64_t left = iterations_left(v, e->active[i]);
             limit = left < limit ? left : limit;
         }
-        LF_TRY(lf_cg_engine_run(e, limit, &taken));
+        LF_TRY((e->op->method == LF_BICGSTAB ? lf_bicgstab_run : lf_cg_engine_run)(e, limit, &taken));
         for (int i = 0; i < e->count; i++)
             e->active[i]->report->iterations += taken;
         LF_TRY(update(v, false));
@@ -160,21 +165,27 @@ static lf_status iterate(solver *v)
     return LF_OK;
 }
 
-static lf_status create_vectors(const lf_cg_operator *op, lf_cg_system *s, int followers)
+static lf_status create_vectors(const lf_krylov_operator *op, lf_krylov_system *s, int followers)
 {
-    lf_field **own[] = {&s->z, &s->r, &s->p};
-    for (int i = 0; i < LF_COUNT(own) + followers; i++)
-        LF_TRY(lf_field_create_like(op->model, i == 1 || i == 2 ? op->narrow : op->precision, LF_EVEN,
-                                    i < LF_COUNT(own) ? own[i] : &s->followers[i - LF_COUNT(own)].q));
+    lf_field **narrow[] = {&s->r, &s->p, &s->w, &s->t, &s->shadow};
+    LF_TRY(lf_field_create_like(op->model, op->precision, LF_EVEN, &s->z));
+    for (int i = 0; i < (!op->apply ? 2 : op->method == LF_BICGSTAB ? 5 : 4); i++)
+        LF_TRY(lf_field_create_like(op->model, op->narrow, LF_EVEN, narrow[i]));
+    for (int k = 0; k < followers; k++)
+        LF_TRY(lf_field_create_like(op->model, op->precision, LF_EVEN, &s->followers[k].q));
     return LF_OK;
 }
 
-lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, lf_cg_system *systems,
-                      int count, int followers)
+lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *params,
+                          lf_krylov_system *systems, int count, int followers)
 {
-    solver v = {{.op = op, .context = op->model->owned.context, .count = count, .followers = followers},
+    solver v = {{.op = op,
+                 .context = op->model->owned.context,
+                 .count = count,
+                 .width = count,
+                 .followers = followers},
                 params};
-    lf_status status = lf_cg_engine_open(&v.engine);
+    lf_status status = op->method == LF_BICGSTAB ? LF_OK : lf_cg_engine_open(&v.engine);
     for (int i = 0; i < count && !status; i++) {
         v.engine.active[i] = &systems[i];
         status = create_vectors(op, &systems[i], followers);
@@ -182,10 +193,10 @@ lf_status lf_cg_solve(const lf_cg_operator *op, const lf_solve_params *params, l
     if (!status)
         status = iterate(&v);
     lf_cg_engine_close(&v.engine);
-    for (lf_cg_system *s = systems; s < systems + count; s++) {
-        lf_field_destroy(s->z);
-        lf_field_destroy(s->r);
-        lf_field_destroy(s->p);
+    for (lf_krylov_system *s = systems; s < systems + count; s++) {
+        lf_field *own[] = {s->z, s->r, s->p, s->w, s->t, s->shadow};
+        for (int i = 0; i < LF_COUNT(own); i++)
+            lf_field_destroy(own[i]);
         for (int k = 0; k < followers; k++)
             lf_field_destroy(s->followers[k].q);
     }

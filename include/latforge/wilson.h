@@ -1,0 +1,44 @@
+/* Wilson, clover, twisted-mass and twisted-clover quarks: M = B - kappa Hop, with B = A + 2 i kappa mu
+ * gamma_5. See docs/wilson.md and docs/solver.md. */
+#ifndef LATFORGE_WILSON_H
+#define LATFORGE_WILSON_H
+
+#include <latforge/solver.h>
+
+LF_BEGIN_DECLS
+
+typedef struct lf_wilson lf_wilson;
+
+typedef struct {
+    size_t size;
+    double kappa;
+    double csw;         /* 0 for no clover term */
+    double mu;          /* the twisted mass */
+    bool periodic_time; /* default antiperiodic */
+    double anisotropy;  /* divides the spatial links of Hop, but not those of the clover term; default 1 */
+    const lf_field *clover; /* a term of the caller's, in any format, instead of csw */
+} lf_wilson_params;
+
+/* `gauge` and the caller's clover term are not needed afterwards. A singular B gives LF_ERR_NUMERIC. */
+LF_API lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op);
+LF_API void lf_wilson_destroy(lf_wilson *op);
+
+/* The clover term in double precision, or NULL if there is none. */
+LF_API const lf_field *lf_wilson_clover(const lf_wilson *op);
+
+/* out = M in, or Hop in, or their adjoints, on the sites of `out`. The fields have four spins in any one
+ * basis, and share no sites. */
+LF_API lf_status lf_wilson_apply(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in);
+LF_API lf_status lf_wilson_hop(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in);
+
+/* The even-odd operator, or its adjoint, on the even sites. */
+LF_API lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, lf_field *out,
+                                       const lf_field *in);
+
+/* Solves M x = b, as lf_staggered_solve() does, for a field or a set of any size. `params` may be NULL, and
+ * has no masses. */
+LF_API lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field *x, const lf_field *b,
+                                 lf_solve_report *reports);
+
+LF_END_DECLS
+#endif

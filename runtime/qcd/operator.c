@@ -1,0 +1,41 @@
+#include "runtime/qcd/operator.h"
+
+#include "generator/storage.h"
+
+lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy)
+{
+    lf_field_params params = exact->params;
+    params.precision = precision;
+    params.reconstruct = params.nc == 3 ? reconstruct : 0;
+    *copy = exact;
+    if (lf_storage_equal(&params, &exact->params))
+        return LF_OK;
+    LF_TRY(lf_field_create(exact->lattice, &params, copy));
+    const lf_status status = lf_field_copy(*copy, exact);
+    if (status != LF_ERR_NUMERIC || !params.reconstruct)
+        return status;
+    lf_field_destroy(*copy);
+    return lf_links_narrow(exact, precision, 0, copy);
+}
+
+lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in)
+{
+    const lf_field *fields[] = {out, in};
+    lf_context *context = links->owned.context;
+    if (!out || !in || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH) || lf_members_cross(out, in, LF_BOTH))
+        return LF_REFUSE(context, "the operator needs two different fields");
+    for (int i = 0; i < 2; i++) {
+        const lf_field_params *p = &fields[i]->params;
+        if (fields[i]->lattice != links->lattice)
+            return LF_REFUSE(context, "a field belongs to another lattice than the operator");
+        if (lf_field_is_remote(fields[i]))
+            return LF_REFUSE(context, "the operator acts on fields on the device");
+        if (p->kind != LF_SPINOR || p->nc != links->params.nc || p->ns != ns || p->parity != LF_BOTH)
+            return LF_REFUSE(context,
+                             "the operator acts on spinors of nc %d and ns %d on both parities, but a field "
+                             "holds %s on %s",
+                             links->params.nc, ns, lf_storage_describe(p).text,
+                             lf_vocabulary_name(&lf_parities, p->parity));
+    }
+    return LF_OK;
+}

@@ -1,0 +1,15 @@
+/* What the quark operators of all actions share. */
+#ifndef LF_QCD_OPERATOR_H
+#define LF_QCD_OPERATOR_H
+
+#include "runtime/core/field.h"
+
+/* A native copy of links or a clover term in that precision: as `reconstruct` reals if they are unitary
+ * enough for that, and whole otherwise. It is `exact` itself where that is such a copy already. */
+lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy);
+
+/* Refuses what is not two different spinor fields or sets of `ns` spins, on all sites of the links' lattice.
+ */
+lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in);
+
+#endif

@@ -1,0 +1,54 @@
+/* The inside of an operator of the Wilson family. */
+#ifndef LF_QCD_WILSON_H
+#define LF_QCD_WILSON_H
+
+#include "runtime/qcd/krylov.h"
+
+#include <latforge/wilson.h>
+
+typedef struct {
+    lf_field *links;
+    lf_field *clover, *inverse; /* NULL without a clover term */
+} lf_wilson_fields;
+
+struct lf_wilson {
+    lf_owned owned;
+    lf_wilson_params params;
+    lf_wilson_fields
+        fields[LF_HALF + 1]; /* by precision; all but the exact ones in double are made on first use */
+};
+
+/* `op` is an lf_wilson. */
+lf_status lf_wilson_prepare(void *op, lf_precision precision);
+
+/* Where B enters a hop. */
+typedef enum {
+    LF_BARE_HOP,    /* a x + k Hop in */
+    LF_B_ON_X,      /* a B x + k Hop in */
+    LF_B_UNDER_HOP, /* a x + k B^-1 Hop in */
+    LF_B_UNDER_ALL  /* B^-1 (a x + k Hop in) */
+} lf_hop_shape;
+
+/* Without x, a is 0 and k is 1. Without `a`, each is 1. */
+typedef struct {
+    lf_hop_shape shape;
+    lf_parity parity;
+    const lf_field *const *x;
+    const double *a;
+    double k;
+} lf_wilson_step;
+
+/* All take the operator's fields of that precision. The second is out = B^-1 in on the even sites, and needs
+ * a B. The third takes a field on the odd sites for each member. */
+lf_status lf_wilson_launch(const lf_wilson *op, lf_precision precision, lf_wilson_step step,
+                           lf_product product);
+lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, lf_product product);
+lf_status lf_wilson_schur(const lf_wilson *op, lf_precision precision, lf_schur_form form,
+                          lf_field *const *odd, lf_product product);
+
+static inline bool lf_wilson_has_site_term(const lf_wilson *op)
+{
+    return op->fields[LF_DOUBLE].clover || op->params.mu != 0;
+}
+
+#endif
