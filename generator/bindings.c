@@ -120,6 +120,20 @@ static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, bool present
         lf_text_print(out, "(void)a, 0; }\n");
 }
 
+/* The same for a spinor, whose unit is each site's own. */
+static void emit_unscaled_spinor(lf_text *out, const lf_slot *slot, const access *how)
+{
+    const char *n = slot->group;
+    lf_text_print(out,
+                  "LF_INLINE lf_spinor unscaled_%s(const lf_args *a, lf_site x%s)\n"
+                  "{ return lf_spinor_load(%s, 0, precision_%s, layout_%s | LF_UNSCALED); }\n",
+                  n, how->parameters, how->view, n, n);
+    lf_text_print(out,
+                  "LF_INLINE lf_value unit_%s(const lf_args *a, lf_site x%s)\n{ return lf_spinor_unit(%s, ",
+                  n, how->parameters, how->view);
+    emit_format(out, slot, " }");
+}
+
 /* The two halves of a load, for a native field. That of a link is unscaled. */
 static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
@@ -185,6 +199,8 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
         emit_loader(out, slot, &how, present);
     if (p->reads && p->field.kind != LF_SPINOR)
         emit_unscaled_loader(out, slot, present);
+    if (present && slot->projected)
+        emit_unscaled_spinor(out, slot, &how);
     if (d->fetches && !p->writes)
         emit_fetchers(out, slot, &how, present);
     if (p->writes && !d->pointwise)

@@ -6,7 +6,6 @@
 #include <complex.h>
 #include <latforge/spinor.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* A residual that takes this many iterations to halve, and half as many again as came before, has stalled. */
 enum { PATIENCE = 500 };
@@ -89,9 +88,7 @@ static lf_status start(run *r)
         lf_krylov_system *s = e->active[i];
         if (s->scalars.beta != 0)
             continue;
-        LF_TRY(getenv("X_R0") && s->report->iterations
-                   ? lf_field_copy(s->shadow, s->r)
-                   : lf_spinor_noise(s->shadow, LF_Z4, (uint64_t)s->report->iterations));
+        LF_TRY(lf_spinor_noise(s->shadow, LF_Z4, (uint64_t)s->report->iterations));
         LF_TRY(lf_field_copy(s->p, s->r));
         s->scalars.beta = 1;
         s->bicgstab.least2 = s->scalars.r2;

@@ -144,7 +144,7 @@ static lf_status launch_together(const lf_wilson *op, lf_precision precision, lf
         }
     }
     lf_args_add(&list, lf_arg_field("links", op->fields[precision].links));
-    lf_args_add(&list, lf_arg_real("anisotropy", op->params.anisotropy));
+    lf_args_add(&list, lf_arg_real("spatial", 1 / op->params.anisotropy));
     lf_args_add(&list, lf_arg_integer("antiperiodic", !op->params.periodic_time));
     if (step.x)
         lf_args_add(&list, lf_arg_real("k", step.k));

@@ -1,5 +1,5 @@
 /* Hop in(x) = sum_mu (1 - gamma_mu) U_mu(x) in(x + mu) + (1 + gamma_mu) U_mu(x - mu)^+ in(x - mu),
- * with the spatial links divided by the anisotropy. The adjoint has -gamma_mu.
+ * with the spatial links times `spatial`, which is 1 over the anisotropy. The adjoint has -gamma_mu.
  *
  * Each member has a thread of its own. They share the links and the clover term through the nearest cache. */
 #include "math/basis.h"
@@ -10,10 +10,11 @@
 LF_INLINE void add_hop(const lf_args *a, lf_site x, int member, int mu, int hop, lf_spinor *sum)
 {
     const lf_real sign = (hop < 0) != LF_OPTION_DAGGER ? 1 : -1;
-    const lf_real factor = transport_factor(a, x, mu, hop) * (mu < 3 ? 1 / get_anisotropy(a) : 1);
     const lf_site there = lf_step(&a->g, x, mu, hop);
+    const lf_value factor =
+        transport_factor(a, x, mu, hop) * (mu < 3 ? get_spatial(a) : 1) * unit_in(a, there, member);
     const lf_link u = transporter(a, x, there, mu, hop);
-    const lf_spinor v = lf_change_basis(load_in(a, there, member), LF_DEGRAND_ROSSI, basis_in);
+    const lf_spinor v = lf_change_basis(unscaled_in(a, there, member), LF_DEGRAND_ROSSI, basis_in);
     LF_UNROLL
     for (int spin = 0; spin < 2; spin++) {
         const lf_gamma_row below = lf_gamma_element(LF_DEGRAND_ROSSI, mu, spin);

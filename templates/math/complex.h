@@ -27,7 +27,7 @@ LF_INLINE lf_complex lf_scale(lf_value a, lf_complex z)
 }
 
 /* a x + y */
-LF_INLINE lf_complex lf_axpy(lf_real a, lf_complex x, lf_complex y)
+LF_INLINE lf_complex lf_axpy(lf_value a, lf_complex x, lf_complex y)
 {
     return lf_complex_of(lf_fma(a, x.re, y.re), lf_fma(a, x.im, y.im));
 }
@@ -58,6 +58,7 @@ LF_INLINE lf_value lf_largest_part(lf_value so_far, lf_complex z)
 /* Where these expect a value, a pack also takes one real for all its sites. */
 #if LF_PACK > 1
 #define lf_complex_of(re, im) lf_complex_of(LF_VALUE(re), LF_VALUE(im))
+#define lf_axpy(a, x, y) lf_axpy(LF_VALUE(a), x, y)
 #define lf_scale(a, z) lf_scale(LF_VALUE(a), z)
 #define lf_largest_part(so_far, z) lf_largest_part(LF_VALUE(so_far), z)
 #endif

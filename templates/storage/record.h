@@ -32,7 +32,8 @@ enum {
     LF_CORNERS = 1 << 17,
     LF_ARRIVING = 1 << 18,
     LF_ONE_A_SITE = 1 << 19, /* matrices rather than links */
-    LF_DEEP = 1 << 20        /* times their depth */
+    LF_UNSCALED = 1 << 20,   /* a fixed-point spinor is read as its integers */
+    LF_DEEP = 1 << 21        /* times their depth */
 };
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)

@@ -99,7 +99,7 @@ LF_INLINE lf_spinor lf_spinor_decode(const lf_record *r, int precision, int layo
     for (int i = 0; i < LF_COMPONENTS; i++)
         v.e[i] = lf_complex_of(lf_record_get(r, lf_component_slot(i, 0, layout), precision),
                                lf_record_get(r, lf_component_slot(i, 1, layout), precision));
-    return lf_is_fixed(precision)
+    return lf_is_fixed(precision) && !(layout & LF_UNSCALED)
                ? lf_spinor_scale(LF_CONVERT(lf_value, r->singles[lf_step_slot(precision)]), v)
                : v;
 }
@@ -124,8 +124,21 @@ LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x
                                    int layout)
 {
     if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
-        return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE);
+        return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE | (layout & LF_UNSCALED));
     return lf_spinor_read(g, view, x, chunk, precision, layout);
+}
+
+/* What a spinor that is loaded with LF_UNSCALED lacks. */
+LF_INLINE lf_value lf_spinor_unit(const lf_geometry *g, lf_view view, lf_site x, int precision, int layout)
+{
+    lf_record r;
+    if (!lf_is_fixed(precision))
+        return LF_SPREAD(lf_value, 1);
+    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+        lf_spinor_move(&r, g, view, x, 0, precision, LF_NATIVE, 0);
+    else
+        lf_spinor_move(&r, g, view, x, 0, precision, layout, 0);
+    return LF_CONVERT(lf_value, r.singles[lf_step_slot(precision)]);
 }
 
 /* In fixed point, the largest part that the site's step allows. */

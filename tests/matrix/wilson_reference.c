@@ -118,7 +118,7 @@ void wilson_dslash(const host_call *call, int64_t site, cplx *terms)
             const int mu = k / 2, hop = k % 2 ? -1 : 1;
             read_spinor(call, "in", m, plain_neighbour(call->dims, site, mu, hop), v);
             plain_project(n, v, mu, has(call, "dagger") ? hop : -hop);
-            add_transported(call, site, mu, hop, mu < 3 ? 1 / scalar(call, "anisotropy") : 1, v, sum);
+            add_transported(call, site, mu, hop, mu < 3 ? scalar(call, "spatial") : 1, v, sum);
         }
         if (has(call, "xpay")) {
             read_spinor(call, "x", m, site, v);
