@@ -17,19 +17,9 @@ static lf_staggered *operator_of(const lf_field *gauge, lf_action action, bool p
 
 static lf_field *apply(lf_staggered *op, double mass, const lf_field *in)
 {
-    lf_field *out =
-        spinor_field(lf_field_lattice(in), .nc = lf_field_describe(in)->nc, .contents = LF_POISONED);
+    lf_field *out = blank_like(in);
     expect_ok(lf_staggered_apply(op, mass, out, in));
     return out;
-}
-
-static cplx dot(const lf_field *a, const lf_field *b)
-{
-    const cplx *x = values_of(a), *y = values_of(b);
-    cplx sum = 0;
-    for (int64_t i = 0; i < size_of(a); i++)
-        sum += conj(x[i]) * y[i];
-    return sum;
 }
 
 DEFINE_TEST(the_hop_is_anti_hermitian)
@@ -39,32 +29,9 @@ DEFINE_TEST(the_hop_is_anti_hermitian)
                    *y = fill_random(spinor_field(lattice, .nc = 3), 2);
     for (lf_action action = LF_HISQ; action <= LF_NAIVE; action++) {
         lf_staggered *op = operator_of(fill_gauge(link_field(lattice, .nc = 3), 1, 3), action, false);
-        const cplx forward = dot(x, apply(op, 0, y));
-        expect_below(cabs(forward + dot(apply(op, 0, x), y)) / cabs(forward), 1e-12);
+        const cplx forward = inner_product(x, apply(op, 0, y));
+        expect_below(cabs(forward + inner_product(apply(op, 0, x), y)) / cabs(forward), 1e-12);
     }
-}
-
-/* g(x) v(x), or g(x) U_mu(x) g(x + mu)^+ */
-static lf_field *transformed(const lf_field *field, const cplx *g)
-{
-    const lf_field_params *p = lf_field_describe(field);
-    const int n = p->nc, columns = p->kind == LF_LINKS ? n : 1, per_site = p->kind == LF_LINKS ? 4 : 1;
-    const int64_t size = (int64_t)n * columns;
-    const cplx *from = values_of(field);
-    cplx *to = scratch((size_t)size_of(field), sizeof *to);
-    for (int64_t item = 0; item < size_of(field) / size; item++) {
-        const int64_t site = item / per_site;
-        for (int i = 0; i < size; i++)
-            for (int k = 0; k < n; k++)
-                to[item * size + i] += g[(site * n + i / columns) * n + k] *
-                                       from[item * size + (int64_t)k * columns + i % columns];
-        if (p->kind == LF_LINKS)
-            plain_multiply(n, to + item * size,
-                           g + size * plain_neighbour(lf_lattice_dims(lf_field_lattice(field)), site,
-                                                      (int)(item % 4), 1),
-                           true);
-    }
-    return set_values(field_of(lf_field_lattice(field), *p), to);
 }
 
 DEFINE_TEST(hisq_is_gauge_covariant_for_any_nc)
@@ -94,18 +61,9 @@ DEFINE_TEST(plane_waves_have_the_free_spectrum)
                 p[mu] = M_PI * (2 * modes[mu] + (mu == 3 && !periodic)) / dims[mu];
                 eigenvalue -= 4 * pow(fat * sin(p[mu]) + lng * sin(3 * p[mu]), 2);
             }
-            lf_field *wave = spinor_field(lattice, .nc = 3);
-            cplx *values = scratch((size_t)size_of(wave), sizeof *values);
-            for (int64_t i = 0; i < size_of(wave); i++) {
-                values[i] = (double)(1 + i % 3);
-                for (int mu = 0; mu < 4; mu++)
-                    values[i] *= cexp(I * p[mu] * plain_coordinate(dims, i / 3, mu));
-            }
+            const lf_field *wave = fill_wave(spinor_field(lattice, .nc = 3), p);
             lf_staggered *op = operator_of(fill_gauge(link_field(lattice, .nc = 3), 0, 0), action, periodic);
-            const cplx *twice = values_of(apply(op, 0, apply(op, 0, set_values(wave, values))));
-            for (int64_t i = 0; i < size_of(wave); i++)
-                values[i] *= eigenvalue;
-            expect_below(plain_distance(size_of(wave), twice, values), 1e-12);
+            expect_below(distance_from_multiple(apply(op, 0, apply(op, 0, wave)), eigenvalue, wave), 1e-12);
         }
 }
 

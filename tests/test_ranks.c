@@ -58,6 +58,26 @@ DEFINE_TEST(three_hops_cross_parts_that_are_two_sites_thick)
     expect_true(!json_equal(result_of(results[0], 0), result_of(results[1], 0)));
 }
 
+static json_t *solve_clover_on(int ranks, const char *file, const char *choice)
+{
+    json_t *output =
+        json_of(mpirun(ranks, built("bin/latforge"), "solve", file, "--action=clover", "--kappa=0.1",
+                       "--wuppertal=0.5,2", "--source=point:1,0,3,5", "--probe=3,3,2,0", "--tol=1e-5", choice,
+                       "--json", "--backend", test_backend_name()),
+                0);
+    json_object_del(result_of(output, 0), "seconds");
+    return output;
+}
+
+DEFINE_TEST(a_clover_solve_gives_the_bits_of_one_rank)
+{
+    const char *file = seeded_file(4, 4, 4, 8);
+    const json_t *alone = solve_clover_on(1, file, "--json");
+    expect_same_results(alone, solve_clover_on(1, file, "--self-exchange=xyzt"), "self-exchange");
+    expect_same_results(alone, solve_clover_on(2, file, "--grid=1,1,1,2"), "1,1,1,2");
+    expect_same_results(alone, solve_clover_on(4, file, "--grid=2,1,1,2"), "2,1,1,2");
+}
+
 DEFINE_TEST(a_kernel_is_compiled_and_tuned_once_a_job)
 {
     const char *file = seeded_file(4, 2, 2, 4);
@@ -127,6 +147,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest others[] = {TEST(ghosts_travel_between_ranks),
                                         TEST(the_library_works_inside_an_mpi_program),
                                         TEST(three_hops_cross_parts_that_are_two_sites_thick),
+                                        TEST(a_clover_solve_gives_the_bits_of_one_rank),
                                         TEST(a_kernel_is_compiled_and_tuned_once_a_job),
                                         TEST(a_bad_grid_is_refused_once_with_grids_that_would_do),
                                         TEST(kernels_match_their_references_on_several_ranks)};

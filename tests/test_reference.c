@@ -53,17 +53,6 @@ static void check_links(const json_t *c)
     expect_reference(c, "long_det2", det2);
 }
 
-static double item(const json_t *array, size_t index)
-{
-    expect_true(json_is_number(json_array_get(array, index)));
-    return json_number_value(json_array_get(array, index));
-}
-
-static char *position(const json_t *at)
-{
-    return text("%g,%g,%g,%g", item(at, 0), item(at, 1), item(at, 2), item(at, 3));
-}
-
 static json_t *run_solve(const json_t *c, const char *inner)
 {
     const json_t *source = json_object_get(c, "source"), *at = json_object_get(source, "position"), *site;
@@ -77,8 +66,8 @@ static json_t *run_solve(const json_t *c, const char *inner)
                              text("--mass=%.17g", number_at(c, "mass")),
                              text("--inner=%s", inner),
                              strcmp(string_at(source, "type"), "point")
-                                 ? text("--source=corner-wall:%g", item(at, 3))
-                                 : text("--source=point:%s", position(at))};
+                                 ? text("--source=corner-wall:%g", number_in(at, 3))
+                                 : text("--source=point:%s", position_of(at))};
     const char **next = words + 10;
     if (json_object_get(c, "u0"))
         *next++ = text("--u0=%.17g", number_at(c, "u0"));
@@ -88,7 +77,7 @@ static json_t *run_solve(const json_t *c, const char *inner)
         *next++ = "--no-reunitarise";
     size_t i;
     json_array_foreach (json_object_get(c, "probe_sites"), i, site)
-        *next++ = text("--probe=%s", position(site));
+        *next++ = text("--probe=%s", position_of(site));
     return json_array_get(json_object_get(json_of(run_words(words), 0), "results"), 0);
 }
 
@@ -101,13 +90,15 @@ static void check_pion(const json_t *c, const char *inner)
     assert_int_equal(json_array_size(json_object_get(result, "correlator")),
                      json_array_size(json_object_get(values, "correlator")));
     json_array_foreach (json_object_get(values, "correlator"), i, wanted)
-        expect_near(item(json_object_get(result, "correlator"), i), json_number_value(wanted), tolerance);
+        expect_near(number_in(json_object_get(result, "correlator"), i), json_number_value(wanted),
+                    tolerance);
     json_array_foreach (json_object_get(values, "probes"), i, wanted) {
         double miss = 0, size = 0;
         json_array_foreach (wanted, colour, z) {
             const json_t *got = json_array_get(json_array_get(json_object_get(result, "probes"), i), colour);
-            miss = hypot(miss, hypot(item(got, 0) - item(z, 0), item(got, 1) - item(z, 1)));
-            size = hypot(size, hypot(item(z, 0), item(z, 1)));
+            miss =
+                hypot(miss, hypot(number_in(got, 0) - number_in(z, 0), number_in(got, 1) - number_in(z, 1)));
+            size = hypot(size, hypot(number_in(z, 0), number_in(z, 1)));
         }
         expect_below(miss / size, tolerance);
     }

@@ -32,13 +32,7 @@ static double residual(double mass)
 {
     lf_field *mx = field_of(lf_field_lattice(x), *lf_field_describe(x));
     expect_ok(lf_staggered_apply(op, mass, mx, x));
-    const cplx *got = values_of(mx), *wanted = values_of(b);
-    long double miss = 0, size = 0;
-    for (int64_t i = 0; i < size_of(x); i++) {
-        miss += powl(cabs(wanted[i] - got[i]), 2);
-        size += powl(cabs(wanted[i]), 2);
-    }
-    return (double)sqrtl(miss / size);
+    return relative_miss(mx, b);
 }
 
 DEFINE_TEST(every_inner_precision_reaches_the_residual_that_it_reports)

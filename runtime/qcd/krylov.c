@@ -72,10 +72,10 @@ static bool has_stagnated(const solver *v, lf_krylov_system *s, bool lost_touch)
 {
     const lf_solve_report *report = s->report;
     const bool is_approximate = v->engine.op->accuracy != 0, by_heavy_quark = meets_tolerance(v, s);
-    /* In double, a residual that rises for a while is CG at work. With narrower links it may never come back.
-     */
+    /* In double, a residual that rises for a while is CG at work, unless by so much that the operator must be
+     * singular. With narrower links it may never come back. */
     s->stalls += by_heavy_quark || lost_touch || s->scalars.r2 <= s->scalars.goal2 ||
-                 (is_approximate && report->residual > s->best);
+                 report->residual > (is_approximate ? 1 : 1e8) * s->best;
     double *best = by_heavy_quark ? &s->best_heavy_quark : &s->best;
     const double now = by_heavy_quark ? report->heavy_quark_residual : report->residual;
     if (now < *best / 2) {

@@ -1,6 +1,18 @@
 /* A test for each case of a file of reference values. */
 #include "tests/support/support.h"
 
+double number_in(const json_t *array, size_t index)
+{
+    expect_true(json_is_number(json_array_get(array, index)));
+    return json_number_value(json_array_get(array, index));
+}
+
+char *position_of(const json_t *array)
+{
+    return text("%g,%g,%g,%g", number_in(array, 0), number_in(array, 1), number_in(array, 2),
+                number_in(array, 3));
+}
+
 static void the_reference_data_is_there(void **state)
 {
     const json_t *file =
@@ -17,9 +29,11 @@ int run_reference_cases(const char *name, CMUnitTestFunction check, const char *
     *next++ = (struct CMUnitTest)cmocka_unit_test_prestate_setup_teardown(
         the_reference_data_is_there, test_setup, test_teardown, (void *)name);
     size_t i;
-    json_array_foreach (cases, i, c)
-        if (!SANITIZED || strstr(string_at(c, "id"), sanitized) || strstr(string_at(c, "gauge"), sanitized))
-            *next++ = (struct CMUnitTest){string_at(c, "id"), check, test_setup, test_teardown, c};
+    json_array_foreach (cases, i, c) {
+        const char *own = string_at(c, json_object_get(c, "id") ? "id" : "name");
+        if (!SANITIZED || strstr(own, sanitized) || strstr(string_at(c, "gauge"), sanitized))
+            *next++ = (struct CMUnitTest){own, check, test_setup, test_teardown, c};
+    }
     const int failed = _cmocka_run_group_tests("reference", tests, (size_t)(next - tests), NULL, NULL);
     json_decref(file);
     return failed != 0;

@@ -104,6 +104,13 @@ lf_field *copy_of(const lf_field *field)
     return copy;
 }
 
+lf_field *blank_like(const lf_field *field)
+{
+    lf_field_params params = *lf_field_describe(field);
+    params.contents = LF_POISONED;
+    return field_of(lf_field_lattice(field), params);
+}
+
 double plaquette_of(const lf_field *links)
 {
     double spatial, temporal;

@@ -79,8 +79,12 @@ char *shared_path(const char *name);
 double number_at(const json_t *object, const char *key);
 const char *string_at(const json_t *object, const char *key);
 
-/* cases.c. `check` gets each case as its state. Under the sanitizers, only those whose id or gauge file has
- * the text `sanitized`. Returns the exit status. */
+/* cases.c */
+double number_in(const json_t *array, size_t index);
+/* As the program takes it. */
+char *position_of(const json_t *array);
+/* `check` gets each case as its state. Under the sanitizers, only those whose name or gauge file has the text
+ * `sanitized`. Returns the exit status. */
 int run_reference_cases(const char *name, CMUnitTestFunction check, const char *sanitized);
 
 /* fields.c */
@@ -106,6 +110,18 @@ lf_field *copy_of(const lf_field *field);
 double plaquette_of(const lf_field *links);
 double distance_between(const lf_field *a, const lf_field *b);
 bool same_bits(const lf_field *a, const lf_field *b);
+/* A field in the same format, all NaN. */
+lf_field *blank_like(const lf_field *field);
+
+/* physics.c */
+cplx inner_product(const lf_field *a, const lf_field *b);
+/* g(x) v(x), or g(x) U_mu(x) g(x + mu)^+ */
+lf_field *transformed(const lf_field *field, const cplx *g);
+/* exp(ipx) times a fixed spinor. */
+lf_field *fill_wave(lf_field *field, const double p[4]);
+double distance_from_multiple(const lf_field *a, cplx factor, const lf_field *b);
+/* |a - b| / |b| */
+double relative_miss(const lf_field *a, const lf_field *b);
 
 /* process.c */
 typedef struct {
