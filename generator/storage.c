@@ -233,7 +233,8 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
         return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
                       site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
     if (field->parity != LF_BOTH && (field->kind != LF_SPINOR || field->site_order == LF_LEXICOGRAPHIC))
-        return REFUSE("only spinors that are not lexicographic can lack a parity");
+        return REFUSE("%s have both parities",
+                      field->kind == LF_SPINOR ? "lexicographic spinors" : "fields other than spinors");
     return LF_OK;
 }
 

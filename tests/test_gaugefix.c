@@ -155,15 +155,15 @@ DEFINE_TEST(it_can_stop_on_the_change_of_the_functional)
 
 DEFINE_TEST(a_gradient_of_zero_gives_no_nan)
 {
-    const lf_gaugefix_params *runs[] = {PARAMS(.method = LF_FOURIER), PARAMS(.method = LF_OVERRELAX),
-                                        PARAMS(.form = LF_HIT_REDUCE_4),
-                                        PARAMS(.method = LF_FOURIER, .counts_sweeps = true, .max_sweeps = 5)};
+    const lf_gaugefix_params runs[] = {*PARAMS(.method = LF_FOURIER), *PARAMS(.method = LF_OVERRELAX),
+                                       *PARAMS(.form = LF_HIT_REDUCE_4),
+                                       *PARAMS(.method = LF_FOURIER, .counts_sweeps = true, .max_sweeps = 5)};
     for (size_t i = 0; i < 2 * COUNT(runs); i++) {
         lf_field *links = link_field(lattice_of(4, 2, 2, 4), .nc = 3);
         if (i % 2)
             expect_ok(lf_links_unit(links));
         const lf_field *before = copy_of(links);
-        expect_ok(fix(links, runs[i / 2], NULL));
+        expect_ok(fix(links, &runs[i / 2], NULL));
         expect_below(distance_between(links, before) + fabs(report.functional - (double)(i % 2)), 1e-15);
         expect_below(report.theta, 1e-30);
     }

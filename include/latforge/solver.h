@@ -48,8 +48,8 @@ typedef struct {
     lf_precision inner;    /* at the end: it steps up, with a warning, if the solve stalls */
     int inner_reconstruct; /* of the links that can be compressed; 0 if they are whole */
     lf_normal_form normal;
-    double heavy_quark_residual; /* if it has a tolerance */
     lf_krylov_method method;     /* at the end */
+    double heavy_quark_residual; /* if it has a tolerance */
 } lf_solve_report;
 
 LF_END_DECLS

@@ -32,7 +32,7 @@ lf_status lf_fftw_plan(lf_device *device, const lf_fft_shape *shape, void *data,
 
 lf_status lf_fftw_run(lf_device *device, void *plan, bool inverse, void *stream)
 {
-    (void)stream;
+    (void)device, (void)stream;
     const fftw_plans *p = plan;
 #pragma omp parallel for schedule(static) num_threads(device->host_threads)
     for (long long i = 0; i < p->blocks; i++)

@@ -87,7 +87,7 @@ lf_status lf_fourier_open(const lf_field *field, int axes, lf_fourier **fourier)
     for (stage *s = f->stages; s < f->stages + f->count; s++) {
         const lf_fft_shape dealt = {1, {s->shape.extents[0] * s->ranks}, s->share, 1};
         LF_TRY(LF_DEVICE(context, fft_plan, s->ranks ? &dealt : &s->shape,
-                         s->ranks ? f->lines->memory : field->arrays[0], &s->plan));
+                         s->ranks && f->lines ? f->lines->memory : field->arrays[0], &s->plan));
     }
     return lf_job_meet(context, (lf_subject){"the Fourier transform", (uint64_t)axes}, NULL);
 }
@@ -110,6 +110,7 @@ void lf_fourier_close(lf_fourier *f)
 static void sort_lines(const lf_fourier *f, const stage *s, number *part, number *messages, bool outwards)
 {
     const long long length = s->shape.extents[0], inner = s->shape.inner;
+    (void)f; /* for a checker that ignores OpenMP */
 #pragma omp parallel for schedule(static) num_threads(f->context->device.host_threads)
     for (long long line = 0; line < inner * s->shape.outer; line++) {
         number *own = part + line / inner * length * inner + line % inner;

@@ -10,10 +10,10 @@
 #include "runtime/qcd/staggered.h"
 
 /* The functions of an lf_quark_action, for an lf_staggered. */
-int lf_even_odd_width(const void *op, const lf_solve_params *params);
-lf_status lf_even_odd_pass(void *op, const lf_solve_params *params, lf_problem *const *problems, int count,
+int lf_even_odd_width(const void *data, const lf_solve_params *params);
+lf_status lf_even_odd_pass(void *data, const lf_solve_params *params, lf_problem *const *problems, int count,
                            int heavier);
-lf_status lf_even_odd_defect(const void *op, const lf_problem *problem, const lf_field *x, lf_field *defect,
+lf_status lf_even_odd_defect(const void *data, const lf_problem *p, const lf_field *x, lf_field *defect,
                              double *residual);
 
 #endif

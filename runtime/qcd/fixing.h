@@ -47,7 +47,7 @@ lf_status lf_overrelax_tidy(const lf_fixing *f);
 
 /* fourier_cg.c. It is to be closed even if opening fails. */
 typedef struct lf_fourier_cg lf_fourier_cg;
-lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **cg, double *planning_seconds);
+lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double *planning_seconds);
 lf_status lf_fourier_cg_sweep(lf_fourier_cg *cg);
 void lf_fourier_cg_close(lf_fourier_cg *cg);
 

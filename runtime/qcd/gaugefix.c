@@ -83,8 +83,8 @@ static lf_status take_guess(job *j)
 static lf_status prepare(job *j)
 {
     lf_fixing *f = &j->fixing;
-    lf_gauge_slices *all[] = {&f->estimate, &j->previous, &j->measured};
-    for (int i = 0; i < LF_COUNT(all); i++)
+    lf_gauge_slices *all[] = {&f->estimate, &j->previous, &j->measured, NULL};
+    for (int i = 0; all[i]; i++)
         LF_TRY(lf_gauge_slices_make(j->links->lattice, f->params.condition, all[i]));
     LF_TRY(take_links(j));
     if (j->transform || !is_in_place(f)) {

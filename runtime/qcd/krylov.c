@@ -2,7 +2,6 @@
 #include "runtime/qcd/cg_engine.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* That many updates that disappoint, with the true residual never halved between them, are stagnation. The
  * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
@@ -27,11 +26,10 @@ static bool meets_tolerance(const solver *v, const lf_krylov_system *s)
 static void set_goals(const solver *v, lf_krylov_system *s)
 {
     const bool is_approximate = v->engine.op->accuracy != 0;
-    const bool is_bicgstab = v->engine.op->method == LF_BICGSTAB;
-    const double ratio = meets_tolerance(v, s)                ? (is_approximate ? 1e-3 : 1e-8)
-                         : is_approximate && !is_bicgstab     ? 0.05
-                         : is_approximate && getenv("X_FALL") ? atof(getenv("X_FALL"))
-                                                              : 1e-3;
+    const bool is_cg = v->engine.op->method != LF_BICGSTAB;
+    const double ratio = meets_tolerance(v, s)     ? (is_approximate ? 1e-3 : 1e-8)
+                         : is_approximate && is_cg ? 0.05
+                                                   : 1e-3;
     s->scalars.goal2 = meets_tolerance(v, s)
                            ? 0
                            : v->params->tolerance * v->params->tolerance * s->source2 * s->measured.ratio;
@@ -194,9 +192,9 @@ lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *p
         status = iterate(&v);
     lf_cg_engine_close(&v.engine);
     for (lf_krylov_system *s = systems; s < systems + count; s++) {
-        lf_field *own[] = {s->z, s->r, s->p, s->w, s->t, s->shadow};
+        lf_field **own[] = {&s->z, &s->r, &s->p, &s->w, &s->t, &s->shadow};
         for (int i = 0; i < LF_COUNT(own); i++)
-            lf_field_destroy(own[i]);
+            lf_field_destroy(*own[i]);
         for (int k = 0; k < followers; k++)
             lf_field_destroy(s->followers[k].q);
     }

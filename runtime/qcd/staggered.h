@@ -19,8 +19,8 @@ struct lf_staggered {
     double gain;            /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
 };
 
-/* `op` is an lf_staggered. */
-lf_status lf_staggered_prepare(void *op, lf_precision precision);
+/* `data` is an lf_staggered. */
+lf_status lf_staggered_prepare(void *data, lf_precision precision);
 
 /* The reals stored for a link that may be compressed, or 0 if it is whole. */
 int lf_staggered_reconstruct(const lf_staggered *op, lf_precision precision);

@@ -7,10 +7,9 @@
 
 #include <latforge/blas.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Four threads a site make whole blocks, and the sources of a propagator come in fours. */
-#define SOURCES_AT_ONCE (getenv("X_W") ? atoi(getenv("X_W")) : 4)
+enum { SOURCES_AT_ONCE = 4 };
 
 typedef struct {
     const lf_wilson *op;

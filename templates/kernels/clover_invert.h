@@ -4,8 +4,8 @@
 
 #define N LF_BLOCK_ROWS
 
-/* Pivots below these shares of the largest element are too small to do without exchanges, and to mean
- * anything. */
+/* Without exchanges, a pivot must have this share of the largest diagonal element, and no multiplier a larger
+ * square than its reciprocal. Below the second share of the largest element, a pivot means nothing. */
 #define SAFE_PIVOT ((lf_real)1e-2)
 #define LEAST_PIVOT ((lf_real)(LF_ARITHMETIC_BITS == 64 ? 1e-13 : 1e-6))
 
@@ -27,24 +27,23 @@ LF_INLINE lf_block block_to_invert(const lf_args *a, lf_site x, int chirality)
     return square;
 }
 
-LF_INLINE lf_real largest_of(const lf_block *b)
-{
-    return lf_max(lf_link_largest(b->halves[0]), lf_link_largest(b->halves[1]));
-}
-
-/* Gauss-Jordan that keeps the block Hermitian, and leaves minus its inverse. It is stable if the block is
- * positive, and returns whether it safely was. */
+/* Gauss-Jordan that keeps the block Hermitian, and leaves minus its inverse. Returns whether that was safe.
+ */
 LF_INLINE int sweep_diagonal(lf_block *b)
 {
-    const lf_real least = SAFE_PIVOT * largest_of(b);
+    lf_real least = 0;
+    LF_UNROLL
+    for (int k = 0; k < N; k++)
+        least = lf_max(least, SAFE_PIVOT * lf_abs(lf_block_get(b, k, k).re));
     int is_safe = 1;
     LF_UNROLL
     for (int k = 0; k < N; k++) {
         const lf_real pivot = lf_block_get(b, k, k).re, reciprocal = 1 / pivot;
-        is_safe &= pivot > least;
+        is_safe &= lf_abs(pivot) > least;
         LF_UNROLL
         for (int row = N - 1; row >= 0; row--) {
             const lf_complex factor = lf_scale(reciprocal, lf_block_get(b, row, k));
+            is_safe &= row <= k || lf_norm(factor) <= 1 / SAFE_PIVOT;
             LF_UNROLL
             for (int column = 0; row != k && column <= row; column++)
                 if (column != k)
@@ -60,7 +59,7 @@ LF_INLINE int sweep_diagonal(lf_block *b)
 /* Gauss-Jordan with exchanges of rows, on (b | 1). Returns 0 if b is singular or not finite. */
 LF_RARE int invert_with_pivots(lf_block *b)
 {
-    const lf_real least = LEAST_PIVOT * largest_of(b);
+    const lf_real least = LEAST_PIVOT * lf_max(lf_link_largest(b->halves[0]), lf_link_largest(b->halves[1]));
     lf_complex m[N][2 * N];
     for (int i = 0; i < 2 * N * N; i++) {
         const int row = i / (2 * N), column = i % (2 * N);

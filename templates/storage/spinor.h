@@ -92,13 +92,21 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
 #endif
 }
 
+/* A kernel that reads spinors unscaled is short of time for converting them. */
+LF_INLINE lf_value lf_part_of(const lf_record *r, int i, int part, int precision, int layout)
+{
+    const int slot = lf_component_slot(i, part, layout);
+    return precision == LF_HALF && (layout & LF_UNSCALED) ? lf_half_of(r->by4[slot / 2], slot % 2)
+                                                          : lf_record_get(r, slot, precision);
+}
+
 LF_INLINE lf_spinor lf_spinor_decode(const lf_record *r, int precision, int layout)
 {
     lf_spinor v;
     LF_UNROLL
     for (int i = 0; i < LF_COMPONENTS; i++)
-        v.e[i] = lf_complex_of(lf_record_get(r, lf_component_slot(i, 0, layout), precision),
-                               lf_record_get(r, lf_component_slot(i, 1, layout), precision));
+        v.e[i] =
+            lf_complex_of(lf_part_of(r, i, 0, precision, layout), lf_part_of(r, i, 1, precision, layout));
     return lf_is_fixed(precision) && !(layout & LF_UNSCALED)
                ? lf_spinor_scale(LF_CONVERT(lf_value, r->singles[lf_step_slot(precision)]), v)
                : v;

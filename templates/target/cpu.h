@@ -50,6 +50,11 @@ LF_INLINE int lf_nearest_integer(lf_real x)
     return (int)LF_MATH(lrint)(x);
 }
 
+LF_INLINE lf_value lf_half_of(lf_bits word, int is_high)
+{
+    return LF_CONVERT(lf_value, (lf_integers)(word << (is_high ? 0 : 16)) >> 16);
+}
+
 LF_INLINE double lf_double_from_bits(lf_word bits)
 {
     double x;

@@ -50,6 +50,15 @@ LF_INLINE int lf_nearest_integer(lf_real x)
     return LF_ARITHMETIC_BITS == 64 ? __double2int_rn(x) : __float2int_rn(x);
 }
 
+/* One of a word's two 16-bit integers, added into the last bits of 1.5 * 2^23. That is two instructions, but
+ * spares the slow unit that converts. */
+LF_INLINE lf_real lf_half_of(unsigned word, int is_high)
+{
+    int sum;
+    asm("dp2a.lo.s32.s32 %0, %1, %2, 0x4b400000;" : "=r"(sum) : "r"(word), "r"(is_high ? 256 : 1));
+    return __int_as_float(sum) - 12582912.0f;
+}
+
 LF_INLINE double lf_double_from_bits(lf_word bits)
 {
     return __longlong_as_double((long long)bits);

@@ -19,6 +19,7 @@ typedef lf_real lf_value;
 typedef double lf_term;
 typedef float lf_singles;
 typedef unsigned lf_bits;
+typedef int lf_integers;
 
 #define LF_CONVERT(type, x) ((type)(x))
 #define LF_CHOOSE(type, condition, yes, no) ((condition) ? (yes) : (no))

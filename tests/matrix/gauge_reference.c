@@ -225,7 +225,7 @@ void transform_spinor(const host_call *call, int64_t site, cplx *terms)
 /* An element of SU(2) with the weight exp(strength x[0]). */
 static void draw_element(const host_call *call, int64_t site, uint64_t counter, double strength, double x[4])
 {
-    double axis[2], first[2], second[2];
+    double axis[2], first[2], second[2] = {0};
     draw_pair(call, site, counter++, axis);
     double distance;
     for (bool is_taken = false; !is_taken;) {

@@ -125,17 +125,22 @@ static void random_link(const trial *t, const lf_parameter *p, uint64_t *state, 
 }
 
 /* Both blocks are far from singular, also when squared and shifted by any scalar. Every third is indefinite.
- */
-static void random_clover(int nc, uint64_t *state, cplx *values)
+ * A hollow one has its large elements off the diagonal, so inverting it takes exchanges of rows. */
+static void random_clover(int nc, bool is_hollow, uint64_t *state, cplx *values)
 {
     const int rows = 2 * nc;
     const double sign = random_bits(state) % 3 ? 1 : -1;
-    for (int i = 0; i < 2 * rows * rows; i++) {
-        const int place = i % (rows * rows);
-        ((double *)values)[i] = (place >= rows ? 0
-                                 : place % 2   ? 2 * sign
-                                               : 2) +
-                                0.4 * random_uniform(state) / nc;
+    for (double *block = (double *)values; block < (double *)values + 2 * rows * rows; block += rows * rows) {
+        for (int i = 0; i < rows * rows; i++)
+            block[i] = 0.4 * random_uniform(state) / nc;
+        for (int k = 0; k < rows; k += 2)
+            if (is_hollow) {
+                block[k] = 0;
+                block[rows + k * (2 * rows - 1 - k)] += 2;
+            } else {
+                block[k] += 2;
+                block[k + 1] += 2 * sign;
+            }
     }
 }
 
@@ -174,7 +179,8 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
         const bool links = a->parameter->field.kind != LF_SPINOR;
         const int nc = a->parameter->field.nc;
         if (a->parameter->field.kind == LF_CLOVER) {
-            random_clover(nc, &state, values);
+            /* Real terms have no hollow blocks, so a benchmark should have few. */
+            random_clover(nc, site < 64 && site % 3 == 0, &state, values);
             continue;
         }
         for (int64_t i = 0; i < a->site_size; i += links ? nc * nc : 1) {
