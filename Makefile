@@ -22,7 +22,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prot
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -fopenmp -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
-LIBS = -ljansson -lfftw3f_threads -lfftw3f -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
+LIBS = -ljansson -lfftw3f_threads -lfftw3f -lz -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))

@@ -25,7 +25,7 @@ typedef struct {
 } cli_command;
 
 extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile,
-    cli_gaugefix, cli_generate;
+    cli_gaugefix, cli_generate, cli_convert;
 
 typedef struct {
     const cli_option *option;
@@ -102,13 +102,20 @@ double cli_median(double *values, size_t count);
 /* gauge_file.c */
 /* Reads a file, as --dims and --ignore-checksum say. */
 bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
+/* Reads a file, and reports what its links are. */
+void cli_describe_gauge(cli *c, const char *path);
 /* Unless --no-reunitarise is given. */
 bool cli_reunitarise(cli *c, lf_field *links);
 bool cli_plaquette(cli *c, const lf_field *links, double *plaquette);
-/* Whether two paths name one file, which need not exist yet. */
-bool cli_same_file(const char *a, const char *b);
+/* Fails if the option names the file `links`, which may be NULL. */
+bool cli_keeps_apart(cli *c, const char *option, const char *links);
 /* What --format and --file-precision say, where they are given. */
 bool cli_write_params(cli *c, lf_write_params *params);
+/* The format of a report's name. */
+lf_file_format cli_format_named(const char *name);
+
+/* signals.c: a signal that ends the run first removes the file that is half written. NULL ends that. */
+void cli_catch_signals(const cli *c);
 
 /* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */
 void cli_plot(const cli *c, const char *title, const json_t *values, size_t count);
@@ -120,7 +127,7 @@ void cli_bench_solve(cli *c);
 void cli_plot_roofline(cli *c, const char *path);
 
 #define CLI_GAUGE_OPTIONS                                                                                    \
-    {"--dims", "X,Y,Z,T", "the extents that the file must have", false},                                     \
+    {"--dims", "X,Y,Z,T", "the extents of a file that has none; others must agree", false},                  \
     {                                                                                                        \
         "--ignore-checksum", NULL, "warn of a checksum or header mismatch instead of stopping", false        \
     }
@@ -128,7 +135,8 @@ void cli_plot_roofline(cli *c, const char *path);
     {                                                                                                        \
         "--no-reunitarise", NULL, "use the links exactly as stored", false                                   \
     }
-#define CLI_FORMATS "milc|nersc"
+/* In the orders of their enumerations. */
+#define CLI_FORMATS "milc|nersc|ildg|scidac|openqcd"
 #define CLI_PRECISIONS "double|single"
 #define CLI_WRITE_OPTIONS                                                                                    \
     {"--format", CLI_FORMATS, "of the output; by default milc for Nc 3, and otherwise nersc", false},        \

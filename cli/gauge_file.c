@@ -14,6 +14,36 @@ bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *
            cli_ok(c, lf_gauge_read(c->context, path, &params, links, report));
 }
 
+void cli_describe_gauge(cli *c, const char *path)
+{
+    lf_field *links;
+    lf_read_report report;
+    double spatial, temporal, trace;
+    if (!cli_read_gauge(c, path, &links, &report) ||
+        !cli_ok(c, lf_links_plaquette(links, &spatial, &temporal)) ||
+        !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
+        return;
+    const int *dims = lf_lattice_dims(lf_field_lattice(links)), nc = lf_field_describe(links)->nc;
+    cli_report_part(c, lf_field_lattice(links));
+    cli_put(c, "format", json_string(report.format));
+    cli_put(c, "dims", cli_dims(dims));
+    cli_put(c, "nc", json_integer(nc));
+    cli_put(c, "plaquette", cli_number((spatial + temporal) / 2));
+    cli_put(c, "plaquette_spatial", cli_number(spatial));
+    cli_put(c, "plaquette_temporal", cli_number(temporal));
+    cli_put(c, "link_trace", cli_number(trace));
+    cli_put(c, "checksum", json_string(report.checksum));
+    const char *precision = report.precision == LF_DOUBLE ? "double" : "single",
+               *boundary = report.has_open_time ? "open" : "periodic";
+    cli_put(c, "precision", json_string(precision));
+    cli_put(c, "boundary", json_string(boundary));
+    cli_say(c, "format      %s\nextents     %dx%dx%dx%d\nnc          %d\nchecksum    %s\n", report.format,
+            dims[0], dims[1], dims[2], dims[3], nc, report.checksum);
+    cli_say(c, "precision   %s\nboundary    %s\n", precision, boundary);
+    cli_say(c, "plaquette   %.12f (spatial %.12f, temporal %.12f)\nlink trace  %.12f\n",
+            (spatial + temporal) / 2, spatial, temporal, trace);
+}
+
 bool cli_reunitarise(cli *c, lf_field *links)
 {
     if (cli_has(c, "--no-reunitarise"))
@@ -45,7 +75,8 @@ static bool same_inode(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-bool cli_same_file(const char *a, const char *b)
+/* The file need not exist yet. */
+static bool same_file(const char *a, const char *b)
 {
     char copies[4][PATH_MAX];
     for (int i = 0; i < 4; i++)
@@ -54,12 +85,29 @@ bool cli_same_file(const char *a, const char *b)
                                 same_inode(dirname(copies[2]), dirname(copies[3])));
 }
 
+bool cli_keeps_apart(cli *c, const char *option, const char *links)
+{
+    const char *path = cli_value(c, option, 0);
+    return !path || !links || !same_file(path, links) ||
+           cli_fail(c, EXIT_USAGE, "%s: %s needs a file of its own, not that of the links", path, option);
+}
+
 bool cli_write_params(cli *c, lf_write_params *params)
 {
     int format = -1, precision = -1;
     const bool good = cli_choice(c, "--format", CLI_FORMATS, &format) &&
                       cli_choice(c, "--file-precision", CLI_PRECISIONS, &precision);
-    *params = (lf_write_params){sizeof *params, (lf_file_format)(LF_FORMAT_MILC + format),
-                                (lf_precision)(LF_DOUBLE + precision)};
+    *params = (lf_write_params){.size = sizeof *params,
+                                .format = (lf_file_format)(LF_FORMAT_MILC + format),
+                                .precision = (lf_precision)(LF_DOUBLE + precision)};
     return good;
+}
+
+lf_file_format cli_format_named(const char *name)
+{
+    const char *names = CLI_FORMATS, *found = strstr(names, name);
+    int format = LF_FORMAT_MILC;
+    for (; found && names < found; names++)
+        format += *names == '|';
+    return (lf_file_format)format;
 }

@@ -58,13 +58,6 @@ static bool read_stops(cli *c, lf_gaugefix_params *p)
     return true;
 }
 
-static bool keeps_apart(cli *c, const char *option, const char *links)
-{
-    const char *path = cli_value(c, option, 0);
-    return !path || !links || !cli_same_file(path, links) ||
-           cli_fail(c, EXIT_USAGE, "%s: %s needs a file of its own, not that of the links", path, option);
-}
-
 static bool read_request(job *j)
 {
     cli *c = j->c;
@@ -79,8 +72,8 @@ static bool read_request(job *j)
     j->in_single = precision;
     if (!j->output && (j->writing.format || j->writing.precision))
         return cli_fail(c, EXIT_USAGE, "--format and --file-precision need -o FILE");
-    return keeps_apart(c, "--save-transform", c->operands[0]) &&
-           keeps_apart(c, "--save-transform", j->output) && keeps_apart(c, "--transform", j->output);
+    return cli_keeps_apart(c, "--save-transform", c->operands[0]) &&
+           cli_keeps_apart(c, "--save-transform", j->output) && cli_keeps_apart(c, "--transform", j->output);
 }
 
 /* Nothing long starts before the outputs are known to be writable. */
@@ -92,8 +85,9 @@ static bool read_links(job *j)
         return false;
     lf_field_params narrow = *lf_field_describe(j->links);
     narrow.precision = LF_SINGLE;
-    if (!j->writing.format && strcmp(report.format, "nersc") == 0)
-        j->writing.format = LF_FORMAT_NERSC;
+    /* MILC is the default already, unless it cannot hold the precision. */
+    if (!j->writing.format && cli_format_named(report.format) != LF_FORMAT_MILC)
+        j->writing.format = cli_format_named(report.format);
     const lf_write_params of_transform = {.size = sizeof of_transform, .format = LF_FORMAT_NERSC};
     if ((j->output && !cli_ok(c, lf_gauge_check_write(c->context, j->output, narrow.nc, &j->writing))) ||
         (j->saved_transform &&
@@ -193,7 +187,7 @@ static void run(cli *c)
 
 static const cli_option options[] = {
     {"--gauge", GAUGES, "required", false},
-    {"-o", "FILE", "write the fixed links there; a NERSC input stays NERSC", false},
+    {"-o", "FILE", "write the fixed links there; by default in the format of the input", false},
     {"--method", METHODS, "default fourier, unless --sweeps or an option of overrelaxation is given", false},
     {"--theta", "T", "the tolerance, for every time slice in Coulomb gauge; default 1e-14", false},
     {"--functional-change", "T", "stop on the change in a sweep instead, or with --theta as well", false},

@@ -32,37 +32,12 @@ static void describe_program(cli *c)
     describe_backend(c, LF_BACKEND_HOST, "host");
 }
 
-static void describe_file(cli *c)
-{
-    lf_field *links;
-    lf_read_report report;
-    double spatial, temporal, trace;
-    if (!cli_open(c, c->backend) || !cli_read_gauge(c, c->operands[0], &links, &report) ||
-        !cli_ok(c, lf_links_plaquette(links, &spatial, &temporal)) ||
-        !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
-        return;
-    const int *dims = lf_lattice_dims(lf_field_lattice(links)), nc = lf_field_describe(links)->nc;
-    cli_report_part(c, lf_field_lattice(links));
-    cli_put(c, "format", json_string(report.format));
-    cli_put(c, "dims", cli_dims(dims));
-    cli_put(c, "nc", json_integer(nc));
-    cli_put(c, "plaquette", cli_number((spatial + temporal) / 2));
-    cli_put(c, "plaquette_spatial", cli_number(spatial));
-    cli_put(c, "plaquette_temporal", cli_number(temporal));
-    cli_put(c, "link_trace", cli_number(trace));
-    cli_put(c, "checksum", json_string(report.checksum));
-    cli_say(c, "format      %s\nextents     %dx%dx%dx%d\nnc          %d\nchecksum    %s\n", report.format,
-            dims[0], dims[1], dims[2], dims[3], nc, report.checksum);
-    cli_say(c, "plaquette   %.12f (spatial %.12f, temporal %.12f)\nlink trace  %.12f\n",
-            (spatial + temporal) / 2, spatial, temporal, trace);
-}
-
 static void run(cli *c)
 {
-    if (c->operand_count)
-        describe_file(c);
-    else
+    if (!c->operand_count)
         describe_program(c);
+    else if (cli_open(c, c->backend))
+        cli_describe_gauge(c, c->operands[0]);
 }
 
 static const cli_option options[] = {CLI_GAUGE_OPTIONS, {0}};

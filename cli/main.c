@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve,      &cli_gaugefix, &cli_generate, &cli_info,
-                                              &cli_gen,        &cli_kernels,  &cli_check,    &cli_bench,
-                                              &cli_precompile, NULL};
+static const cli_command *const commands[] = {&cli_solve,   &cli_gaugefix,   &cli_generate, &cli_info,
+                                              &cli_convert, &cli_gen,        &cli_kernels,  &cli_check,
+                                              &cli_bench,   &cli_precompile, NULL};
 
 static void print_overview(FILE *to)
 {
@@ -65,6 +65,7 @@ int main(int argc, char **argv)
     /* All ranks have the same results and hear of each other's errors, so the first speaks for them. */
     if (!c.is_first && !(freopen("/dev/null", "w", stdout) && silence_errors()))
         return EXIT_FAILED;
+    cli_catch_signals(&c);
     dispatch(&c, argc, argv);
     if (c.as_json) {
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
@@ -73,6 +74,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) || ferror(stdout))
         cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
     json_decref(c.output);
+    cli_catch_signals(NULL);
     lf_context_destroy(c.context);
     free(c.operands);
     free(c.settings);

@@ -43,8 +43,10 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->nc = lf_field_describe(*gauge)->nc;
     j->ns = j->request.is_wilson ? 4 : 1;
     j->sources = j->ns * j->nc;
-    if (!solve_request_fits(c, &j->request, j->dims) || !cli_reunitarise(c, *gauge) ||
-        !cli_plaquette(c, *gauge, &plaquette))
+    const solve_request *r = &j->request;
+    if (!solve_request_fits(c, r, j->dims) ||
+        (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, j->nc, &r->writing))) ||
+        !cli_reunitarise(c, *gauge) || !cli_plaquette(c, *gauge, &plaquette))
         return false;
     j->reading_seconds = cli_working_seconds(j->c) - start;
     const lf_context_info *info = lf_context_describe(c->context);
@@ -260,6 +262,32 @@ static bool measure_mass(job *j, int mass)
     return good;
 }
 
+/* The options that define the propagator go into the file. Those that only change how it is found do not, so
+ * that any grid writes the same bytes. */
+static bool save(const job *j)
+{
+    static const char *const defining[] = {
+        "--action",     "--mass",      "--u0",     "--naik-epsilon", "--kappa", "--csw",           "--mu",
+        "--anisotropy", "--wuppertal", "--source", "--time-bc",      "--tol",   "--no-reunitarise"};
+    cli *c = j->c;
+    char *description = NULL;
+    size_t length;
+    FILE *text = open_memstream(&description, &length);
+    if (text)
+        fputs("latforge solve", text);
+    for (size_t i = 0; text && i < sizeof defining / sizeof *defining; i++) {
+        const char *value = cli_value(c, defining[i], 0);
+        if (value)
+            fprintf(text, " %s%s%s", defining[i], *value ? " " : "", value);
+    }
+    const bool good =
+        text && !fclose(text) && description
+            ? cli_ok(c, lf_propagator_write(j->x, j->b, j->request.saved, description, &j->request.writing))
+            : cli_fail(c, EXIT_FAILED, "out of host memory");
+    free(description);
+    return good;
+}
+
 static void report_time(const job *j, double starting, double total)
 {
     const lf_context_info *info = lf_context_describe(j->c->context);
@@ -298,10 +326,12 @@ static void run(cli *c)
     good = good && set_up(&j) && solve(&j);
     for (int i = 0; good && i < j.request.mass_count; i++)
         good = measure_mass(&j, i);
+    if (good && j.request.saved && !*j.shortfall)
+        good = save(&j);
     if (good)
         report_time(&j, starting, cli_now() - start);
     if (*j.shortfall)
-        cli_fail(c, EXIT_FAILED, "%s", j.shortfall);
+        cli_fail(c, EXIT_FAILED, "%s%s", j.shortfall, j.request.saved ? "; nothing was written" : "");
     free(j.correlator);
     free(j.slices);
     free(j.reports);

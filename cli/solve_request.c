@@ -31,6 +31,8 @@ const cli_option solve_options[] = {
     SOLVER_OPTIONS,
     {"--max-iterations", "N", "for each source; default 100000", false},
     {"--probe", "X,Y,Z,T", "also print the solution for source spin and colour 0 here; repeatable", true},
+    {"--save", "FILE", "write the sources and solutions there, in USQCD's SciDAC layout", false},
+    {"--file-precision", CLI_PRECISIONS, "of that file; default double", false},
     {"--plot", NULL, "also draw the effective mass in the terminal", false},
     CLI_REUNITARISE_OPTION,
     CLI_GAUGE_OPTIONS,
@@ -190,6 +192,17 @@ lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
     return total;
 }
 
+static bool read_saving(cli *c, solve_request *r)
+{
+    r->saved = cli_value(c, "--save", 0);
+    if (!cli_write_params(c, &r->writing))
+        return false;
+    r->writing.format = LF_FORMAT_SCIDAC;
+    if (!r->saved)
+        return !r->writing.precision || cli_fail(c, EXIT_USAGE, "--file-precision needs --save FILE");
+    return cli_keeps_apart(c, "--save", c->operands[0]);
+}
+
 bool solve_request_read(cli *c, solve_request *r)
 {
     if (!cli_has(c, "--action"))
@@ -197,7 +210,7 @@ bool solve_request_read(cli *c, solve_request *r)
     int action = 0, periodic = 0;
     return cli_choice(c, "--action", ACTIONS, &action) && cli_choice(c, "--time-bc", BOUNDARIES, &periodic) &&
            (action < WILSON ? read_staggered : read_wilson)(c, action, periodic, r) && read_source(c, r) &&
-           read_probes(c, r);
+           read_probes(c, r) && read_saving(c, r);
 }
 
 static bool lies_within(cli *c, const char *option, int index, const int at[4], const int dims[4])

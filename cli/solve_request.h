@@ -17,6 +17,8 @@ typedef struct {
     int source[4]; /* a wall has only its time */
     int (*probes)[4];
     int probe_count;
+    const char *saved; /* the file, or NULL */
+    lf_write_params writing;
 } solve_request;
 
 extern const cli_option solve_options[];

@@ -7,7 +7,7 @@
 
 static const int dims[4] = {2, 4, 2, 6};
 static const lf_read_params lenient = {.size = sizeof lenient, .ignore_checksum = true};
-static const lf_write_params as_nersc = {sizeof as_nersc, LF_FORMAT_NERSC, LF_PRECISION_DEFAULT};
+static const lf_write_params as_nersc = {.size = sizeof as_nersc, .format = LF_FORMAT_NERSC};
 
 static lf_field *links;
 static lf_read_report report;
@@ -376,10 +376,10 @@ DEFINE_TEST(any_nc_is_written_and_read_with_or_without_its_last_row)
     }
 }
 
-DEFINE_TEST(a_written_header_is_full_and_describes_the_rounded_links)
+DEFINE_TEST(a_written_header_is_full_and_fits_the_rounded_links)
 {
     const char *path = temporary("written");
-    const lf_write_params single = {sizeof single, LF_FORMAT_NERSC, LF_SINGLE};
+    const lf_write_params single = {sizeof single, LF_FORMAT_NERSC, .precision = LF_SINGLE};
     const lf_field *original = random_links(3);
     expect_ok(lf_gauge_write(original, path, &single));
     const sample s = sample_at(path);
@@ -390,12 +390,14 @@ DEFINE_TEST(a_written_header_is_full_and_describes_the_rounded_links)
         assert_string_equal(value_in(s, lines[i][0]), lines[i][1]);
     expect_links(s, original, 3e-8, NULL);
     double means[2];
-    plain_means(links, means);
+    plain_means(original, means);
     expect_below(fabs(strtod(value_in(s, "PLAQUETTE"), NULL) - means[0]), 1e-14);
     expect_below(fabs(strtod(value_in(s, "LINK_TRACE"), NULL) - means[1]), 1e-14);
 
-    expect_ok(lf_gauge_write(links, path, &single));
-    expect_same_file(path, save(s));
+    /* Rounding these would move the means by more than a reader allows. */
+    expect_ok(lf_gauge_write(scaled(links, 1e4), path, &single) || read_path(path, NULL));
+    expect_true(!strstr(sample_at(path).header, "PLAQUETTE"));
+    expect_ok(lf_gauge_write(original, path, &single));
     expect_error(lf_gauge_write(scaled(links, 1e100), path, &single), LF_ERR_NUMERIC, "NaN or infinity");
     expect_error(lf_gauge_write(links, path, &as_nersc), LF_ERR_NUMERIC, "plaquette overflows");
     expect_same_file(path, save(s));
@@ -406,7 +408,7 @@ DEFINE_TEST(the_default_format_follows_nc_and_precision)
 {
     const lf_field *original = random_links(3);
     for (lf_precision precision = LF_PRECISION_DEFAULT; precision <= LF_SINGLE; precision++) {
-        const lf_write_params params = {sizeof params, LF_FORMAT_DEFAULT, precision};
+        const lf_write_params params = {sizeof params, LF_FORMAT_DEFAULT, .precision = precision};
         expect_ok(lf_gauge_write(original, temporary("written"), &params) ||
                   read_path(temporary("written"), NULL));
         assert_string_equal(report.format, precision == LF_DOUBLE ? "nersc" : "milc");
@@ -437,7 +439,7 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
                  {temporary("shut/file"), 3, .cause = "Permission denied"}};
     /* Root may write anywhere. */
     for (size_t i = 0; i < COUNT(cases) - !geteuid(); i++) {
-        const lf_write_params params = {sizeof params, cases[i].format, cases[i].precision};
+        const lf_write_params params = {sizeof params, cases[i].format, .precision = cases[i].precision};
         const lf_status status = cases[i].path == fine ? LF_ERR_ARGUMENT : LF_ERR_OUTPUT;
         expect_error(lf_gauge_check_write(context, cases[i].path, cases[i].nc, &params), status,
                      cases[i].cause);
@@ -544,7 +546,7 @@ int main(int argc, char **argv)
                                        TEST(cuts_and_flipped_bits_never_give_other_links),
                                        TEST(the_override_passes_a_wrong_checksum_but_no_infinity),
                                        TEST(any_nc_is_written_and_read_with_or_without_its_last_row),
-                                       TEST(a_written_header_is_full_and_describes_the_rounded_links),
+                                       TEST(a_written_header_is_full_and_fits_the_rounded_links),
                                        TEST(the_default_format_follows_nc_and_precision),
                                        TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file),
                                        TEST(a_transformation_has_its_own_kind_of_file),

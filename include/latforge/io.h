@@ -1,5 +1,5 @@
-/* Gauge configurations and gauge transformations in files. docs/files.md describes the formats.
- * Every call is collective. A failed write leaves any earlier file at its path whole. */
+/* Gauge configurations, gauge transformations and propagators in files. docs/files.md describes the formats.
+ * Every call but the last is collective. A failed write leaves any earlier file at its path whole. */
 #ifndef LATFORGE_IO_H
 #define LATFORGE_IO_H
 
@@ -9,23 +9,34 @@ LF_BEGIN_DECLS
 
 typedef struct {
     size_t size;
-    int dims[4];          /* if not zero, the extents that the file must have */
+    int dims[4];          /* if not zero, the extents that the file must have, or has without saying so */
     bool ignore_checksum; /* a wrong checksum, plaquette or link trace is then a warning */
+    size_t buffer_bytes;  /* about the most that a rank holds of the data on its way; default 4 to 64 MiB */
 } lf_read_params;
 
 typedef struct {
     size_t size;
-    const char *format;   /* "milc" or "nersc" */
-    const char *checksum; /* "ok", "absent", or "mismatch" if that was ignored */
+    const char *format;     /* "milc", "nersc", "ildg", "scidac" or "openqcd" */
+    const char *checksum;   /* "ok", "absent", or "mismatch" if that was ignored */
+    lf_precision precision; /* of the file */
+    bool has_open_time;     /* the time links of the last slice are zero */
 } lf_read_report;
 
 /* The default is MILC for Nc 3 unless double is asked for, else NERSC. */
-typedef enum { LF_FORMAT_DEFAULT, LF_FORMAT_MILC, LF_FORMAT_NERSC } lf_file_format;
+typedef enum {
+    LF_FORMAT_DEFAULT,
+    LF_FORMAT_MILC,
+    LF_FORMAT_NERSC,
+    LF_FORMAT_ILDG,
+    LF_FORMAT_SCIDAC,
+    LF_FORMAT_OPENQCD
+} lf_file_format;
 
 typedef struct {
     size_t size;
     lf_file_format format;
-    lf_precision precision; /* default: single for MILC, double for NERSC */
+    lf_precision precision; /* default: single for MILC, else double */
+    size_t buffer_bytes;    /* as for reading */
 } lf_write_params;
 
 /* Makes a double-precision field of the links as stored. `params` and `report` may be NULL. */
@@ -47,6 +58,21 @@ LF_API lf_status lf_gauge_check_write(lf_context *context, const char *path, int
 LF_API lf_status lf_transform_read(lf_context *context, const char *path, const lf_read_params *params,
                                    lf_field **g, lf_read_report *report);
 LF_API lf_status lf_transform_write(const lf_field *g, const char *path);
+
+/* Writes each of a set of solutions after its source, in USQCD's SciDAC layout, for ns 1 or 4. Members go by
+ * source spin and colour, colour fastest. There may be several times as many solutions as sources, as for
+ * several masses. `description` is kept in the file; it and `params` may be NULL. */
+LF_API lf_status lf_propagator_write(const lf_field *solutions, const lf_field *sources, const char *path,
+                                     const char *description, const lf_write_params *params);
+
+/* Makes double-precision sets of the file's solutions and sources. Complex sources have nc 1 and ns 1, and
+ * *sources is NULL if the file has none. `params`, `sources` and `report` may be NULL. */
+LF_API lf_status lf_propagator_read(lf_context *context, const char *path, const lf_read_params *params,
+                                    lf_field **solutions, lf_field **sources, lf_read_report *report);
+
+/* Removes the temporary file of a write in progress, which then fails. It is meant for the handler of a
+ * signal that ends the program, and is safe there. */
+LF_API void lf_write_abandon(const lf_context *context);
 
 LF_END_DECLS
 #endif

@@ -17,7 +17,8 @@ LF_API lf_status lf_links_unit(lf_field *links);
 
 /* Gram-Schmidt of links or matrices onto SU(Nc), in place. A compressed field keeps its scale. `change` may
  * be NULL; it receives the most that an element moved. Links with dependent or non-finite rows stay as they
- * are and give LF_ERR_NUMERIC. */
+ * are and give LF_ERR_NUMERIC, unless they are just the last slice's time links and all zero: an open
+ * boundary. */
 LF_API lf_status lf_links_reunitarise(lf_field *links, double *change);
 
 /* out = in (in^+ in)^(-1/2), the nearest matrix in U(Nc), in double precision. `out` may be `in`.

@@ -1,17 +1,29 @@
-/* Each rank's part of a file whose sites are in lexicographic order. */
+/* Files that all ranks read or write, each its own parts. Messages leave out the path. */
 #ifndef LF_COMM_FILE_PART_H
 #define LF_COMM_FILE_PART_H
 
 #include "runtime/comm/network.h"
 #include "runtime/core/replace.h"
 
-/* Messages leave out the path. All but the first are collective. */
-lf_status lf_file_read_at(int descriptor, int64_t offset, void *bytes, size_t count, lf_error *error);
-lf_status lf_file_part_read(const lf_file_part *part, int descriptor);
-/* The first rank's `header` fills the file up to the part's offset. A failure leaves any earlier file whole.
- */
-lf_status lf_file_part_write(const lf_file_part *part, const void *header);
-/* Takes the steps of a write up to its first byte, and undoes them. */
-lf_status lf_file_check_write(lf_context *context, const char *path);
+/* Every rank has it open. */
+typedef struct {
+    lf_context *context;
+    const char *path;
+    int descriptor;
+} lf_file;
+
+/* Local. */
+lf_status lf_file_read_at(const lf_file *file, int64_t offset, void *bytes, size_t count);
+/* For what all ranks have alike, such as a header: only the first writes. */
+lf_status lf_file_write_text(const lf_file *file, int64_t offset, const lf_text *text);
+
+/* The rest are collective. */
+lf_status lf_file_read(const lf_file *file, const lf_file_part *part);
+lf_status lf_file_write(const lf_file *file, const lf_file_part *part);
+
+/* Has `fill` write a draft, which takes the place of `path` if all ranks succeed. With no `fill` it only
+ * tries whether a draft can be made. */
+typedef lf_status lf_file_filler(const lf_file *draft, void *data);
+lf_status lf_file_create(lf_context *context, const char *path, lf_file_filler *fill, void *data);
 
 #endif

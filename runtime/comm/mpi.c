@@ -10,6 +10,7 @@
 #include <string.h>
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(void *), "a request fits an lf_request");
+_Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "a part's offsets are displacements");
 
 /* Counting in these lets a message pass 2 GB. */
 enum { GRAIN_BYTES = 32 };
@@ -86,39 +87,39 @@ static int finish(lf_network *network, lf_request *request, bool blocks)
 }
 
 /* Each step is taken whatever the one before returned, since the other ranks may have fared better. */
-static int transfer_box(MPI_File file, const lf_file_part *part, MPI_Datatype site, MPI_Datatype box,
-                        bool writes)
+static int transfer_spans(MPI_File file, const lf_file_part *part, MPI_Datatype spans, bool writes)
 {
-    const int sites = (int)part->lattice->part.sites;
+    const int count = (int)part->count;
     int moved = 0;
     MPI_Status outcome;
-    const int viewing = MPI_File_set_view(file, part->offset, site, box, "native", MPI_INFO_NULL);
-    const int moving = writes ? MPI_File_write_all(file, part->sites, viewing ? 0 : sites, site, &outcome)
-                              : MPI_File_read_all(file, part->sites, viewing ? 0 : sites, site, &outcome);
+    const int viewing = MPI_File_set_view(file, 0, MPI_BYTE, spans, "native", MPI_INFO_NULL);
+    const int moving = writes ? MPI_File_write_all(file, part->bytes, viewing ? 0 : count, MPI_BYTE, &outcome)
+                              : MPI_File_read_all(file, part->bytes, viewing ? 0 : count, MPI_BYTE, &outcome);
     const int syncing = writes ? MPI_File_sync(file) : 0;
     MPI_TRY(viewing);
     MPI_TRY(moving);
     MPI_TRY(syncing);
-    MPI_TRY(MPI_Get_count(&outcome, site, &moved));
-    return moved == sites ? 0 : MPI_ERR_IO;
+    if (count)
+        MPI_TRY(MPI_Get_count(&outcome, MPI_BYTE, &moved));
+    return moved == count ? 0 : MPI_ERR_IO;
 }
 
-static int transfer_file(lf_network *network, const lf_file_part *part, bool writes)
+/* The file is open for one transfer only: closing is collective, and a rank may fail between two. */
+static int transfer_file(lf_network *network, const char *path, const lf_file_part *part, bool writes)
 {
     const mpi_network *m = (mpi_network *)network;
-    const lf_lattice *lattice = part->lattice;
-    MPI_Datatype site, box;
+    MPI_Datatype spans;
     MPI_File file;
-    MPI_TRY(MPI_File_open(m->ranks, part->path, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL,
-                          &file));
-    MPI_Type_contiguous((int)part->site_bytes, MPI_BYTE, &site);
-    MPI_Type_create_subarray(4, lattice->shape.dims, lattice->part.extent, lattice->part.origin,
-                             MPI_ORDER_FORTRAN, site, &box);
-    MPI_Type_commit(&site);
-    MPI_Type_commit(&box);
-    const int code = transfer_box(file, part, site, box, writes), closing = MPI_File_close(&file);
-    MPI_Type_free(&box);
-    MPI_Type_free(&site);
+    MPI_TRY(MPI_File_open(m->ranks, path, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL, &file));
+    /* A view may not be empty. */
+    if (part->spans)
+        MPI_Type_create_hindexed(part->spans, part->lengths, (const MPI_Aint *)part->offsets, MPI_BYTE,
+                                 &spans);
+    else
+        MPI_Type_contiguous(1, MPI_BYTE, &spans);
+    MPI_Type_commit(&spans);
+    const int code = transfer_spans(file, part, spans, writes), closing = MPI_File_close(&file);
+    MPI_Type_free(&spans);
     return code ? code : closing;
 }
 

@@ -12,13 +12,13 @@ typedef struct {
     bool is_open;
 } lf_request;
 
-/* This rank's sites of a file that holds those of the whole lattice in lexicographic order. */
+/* Spans of a file, in ascending order, whose bytes lie end to end in memory. Fewer than 2^31 in all. */
 typedef struct {
-    const char *path;
-    int64_t offset;
-    size_t site_bytes;
-    const lf_lattice *lattice;
-    void *sites;
+    int spans;
+    int64_t *offsets;
+    int *lengths;
+    void *bytes;
+    size_t count;
 } lf_file_part;
 
 /* Each returns 0 or MPI's code. All but post() and finish() are collective. */
@@ -37,7 +37,7 @@ struct lf_network {
     /* `bytes` is a multiple of 32. Messages between two ranks match in the order of their posting. */
     int (*post)(lf_network *network, bool sends, void *memory, size_t bytes, int peer, lf_request *request);
     int (*finish)(lf_network *network, lf_request *request, bool blocks);
-    int (*transfer_file)(lf_network *network, const lf_file_part *part, bool writes);
+    int (*transfer_file)(lf_network *network, const char *path, const lf_file_part *part, bool writes);
     void (*explain)(int code, lf_error *error);
     void (*close)(lf_network *network);
 };

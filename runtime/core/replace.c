@@ -2,14 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-
+#include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
-bool lf_draft_append(const lf_draft *draft, lf_piece piece)
+bool lf_piece_write(int file, int64_t offset, lf_piece piece)
 {
     for (size_t done = 0; done < piece.count;) {
-        const ssize_t written = write(draft->file, (const char *)piece.bytes + done, piece.count - done);
+        const ssize_t written =
+            pwrite(file, (const char *)piece.bytes + done, piece.count - done, offset + (off_t)done);
         if (written < 0 && errno != EINTR)
             return false;
         done += written < 0 ? 0 : (size_t)written;
@@ -28,15 +29,34 @@ bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth 
         if (draft->file < 0 && (errno != EEXIST || attempt == 1000))
             return false;
     }
+    /* A private file stays private. Some file systems have no permissions, so this may fail. */
+    struct stat old;
+    if (worth == LF_FILE_DURABLE && !fstatat(folder, path, &old, 0))
+        fchmod(draft->file, (old.st_mode & 0777) | 0600);
     return true;
+}
+
+/* Makes the new name last through a power cut. Either file is whole, so a failure is no error. */
+static void sync_folder(const lf_draft *draft)
+{
+    char name[sizeof draft->temporary];
+    snprintf(name, sizeof name, "%s", draft->path);
+    const int folder = openat(draft->folder, dirname(name), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    fsync(folder);
+    close(folder);
 }
 
 bool lf_draft_close(lf_draft *draft, bool keep)
 {
     keep = keep && (draft->worth == LF_FILE_DISPOSABLE || fsync(draft->file) == 0);
     keep = close(draft->file) == 0 && keep;
-    if (keep && renameat(draft->folder, draft->temporary, draft->folder, draft->path) == 0)
+    if (keep && renameat(draft->folder, draft->temporary, draft->folder, draft->path) == 0) {
+        if (draft->worth == LF_FILE_DURABLE)
+            sync_folder(draft);
         return true;
+    }
     const int cause = errno;
     unlinkat(draft->folder, draft->temporary, 0);
     errno = cause;
@@ -49,8 +69,9 @@ bool lf_file_replace(int folder, const char *path, const lf_piece *pieces, int c
     if (!lf_draft_open(&draft, folder, path, worth))
         return false;
     bool ok = true;
-    for (int i = 0; ok && i < count; i++)
-        ok = lf_draft_append(&draft, pieces[i]);
+    int64_t offset = 0;
+    for (int i = 0; ok && i < count; offset += (int64_t)pieces[i++].count)
+        ok = lf_piece_write(draft.file, offset, pieces[i]);
     return lf_draft_close(&draft, ok);
 }
 
@@ -73,5 +94,5 @@ const char *lf_file_obstacle(const char *path)
     for (int descriptor = 0; S_ISLNK(entry.st_mode) && descriptor <= STDERR_FILENO; descriptor++)
         if (!fstat(descriptor, &stream) && stream.st_dev == target.st_dev && stream.st_ino == target.st_ino)
             return "a link to a standard stream";
-    return NULL;
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) && errno == EACCES ? "a write-protected file" : NULL;
 }

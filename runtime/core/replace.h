@@ -5,12 +5,16 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 typedef struct {
     const void *bytes;
     size_t count;
 } lf_piece;
+
+/* False leaves the cause in errno. */
+bool lf_piece_write(int file, int64_t offset, lf_piece piece);
 
 /* A disposable file is private to the user and may be lost in a power cut. A durable one is synced. */
 typedef enum { LF_FILE_DISPOSABLE, LF_FILE_DURABLE } lf_file_worth;
@@ -27,7 +31,6 @@ typedef struct {
 } lf_draft;
 
 bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth worth);
-bool lf_draft_append(const lf_draft *draft, lf_piece piece);
 bool lf_draft_close(lf_draft *draft, bool keep);
 
 /* For a file that is not a regular one: "a directory", "a pipe" and so on. */

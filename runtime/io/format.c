@@ -1,16 +1,28 @@
 #include "runtime/io/format.h"
 
+#include <inttypes.h>
 #include <latforge/links.h>
 
-lf_status lf_means_measure(const lf_field *links, double means[LF_MEANS])
+const lf_format *const lf_formats[LF_FORMATS] = {[LF_FORMAT_MILC] = &lf_milc_format,
+                                                 [LF_FORMAT_NERSC] = &lf_nersc_format,
+                                                 [LF_FORMAT_ILDG] = &lf_ildg_format,
+                                                 [LF_FORMAT_SCIDAC] = &lf_scidac_format,
+                                                 [LF_FORMAT_OPENQCD] = &lf_openqcd_format};
+
+lf_status lf_header_ends(const lf_input *in, size_t bytes, lf_header *header)
+{
+    if (in->bytes < (int64_t)bytes)
+        return LF_BAD_FILE(in, "the file is cut short: it has %" PRId64 " bytes, and the header alone is %zu",
+                           in->bytes, bytes);
+    header->section.offset = (int64_t)bytes;
+    header->section.bytes = in->bytes - (int64_t)bytes;
+    return LF_OK;
+}
+
+lf_status lf_plaquette_measure(const lf_field *links, double *plaquette)
 {
     double spatial, temporal;
     LF_TRY(lf_links_plaquette(links, &spatial, &temporal));
-    means[LF_MEAN_PLAQUETTE] = (spatial + temporal) / 2;
-    return lf_links_means(links, &means[LF_MEAN_LINK_TRACE], NULL, NULL);
-}
-
-lf_status lf_file_blame(lf_context *context, const char *path, lf_status status)
-{
-    return status ? LF_FAIL(&context->error, status, "%s: %s", path, context->error.message) : LF_OK;
+    *plaquette = (spatial + temporal) / 2;
+    return LF_OK;
 }

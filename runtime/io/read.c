@@ -1,277 +1,187 @@
-/* Reading a file of any format: recognising it, and checking it against its own header. */
-#include "generator/storage.h"
+/* Reading a gauge file of any format: recognising it, and checking it against its own header. */
+#include "runtime/io/checksum.h"
 #include "runtime/io/format.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <endian.h>
 #include <inttypes.h>
-#include <latforge/io.h>
+#include <latforge/links.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static const lf_format *const formats[] = {&lf_milc_format, &lf_nersc_format, NULL};
 
 static const struct {
     const char *signature, *name;
-} unreadable[] = {{"\x45\x67\x89\xab", "a LIME file (ILDG or SciDAC)"},
-                  {"\x1f\x8b\x08", "compressed by gzip"}};
+} compressors[] = {{"\x1f\x8b\x08", "gzip"},
+                   {"BZh", "bzip2"},
+                   {"\xfd"
+                    "7zXZ",
+                    "xz"},
+                   {"\x28\xb5\x2f\xfd", "zstd"}};
 
-typedef struct {
-    lf_context *context;
-    const char *path;
-    lf_field_kind kind;
-    lf_read_params params;
-    lf_read_report report;
-    int descriptor;
-    int64_t file_bytes;
-    const lf_format *format;
-    lf_header header;
-    lf_stored stored;
-} reader;
-
-#define BAD_FILE(r, ...) LF_BAD_FILE(&(r)->context->error, __VA_ARGS__)
-
-/* For what all ranks have found alike. */
-static void warn(const reader *r, const char *message)
-{
-    lf_error warning;
-    lf_error_set(&warning, "%s: %s", r->path, message);
-    if (!r->context->info.rank)
-        lf_context_warn(r->context, warning.message);
-}
-
-static lf_status refuse_unless_ignored(const reader *r, const lf_error *mismatch)
-{
-    if (!r->params.ignore_checksum)
-        return BAD_FILE(r, "%s; the file is corrupt", mismatch->message);
-    warn(r, mismatch->message);
-    return LF_OK;
-}
+static const char *const mean_names[LF_MEANS] = {"plaquette", "link trace"};
 
 static const char *content_name(lf_field_kind kind)
 {
     return kind == LF_LINKS ? "a gauge configuration" : "a gauge transformation";
 }
 
-static lf_status open_file(reader *r)
+/* Its header is Nc, the extents and the plaquette, all big-endian. */
+static bool is_hirep(const lf_input *in)
 {
-    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    r->descriptor = open(r->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat info;
-    if (r->descriptor < 0 || fstat(r->descriptor, &info))
-        return BAD_FILE(r, "cannot open: %s", strerror(errno));
-    if (!S_ISREG(info.st_mode))
-        return BAD_FILE(r, "is %s, not %s", lf_special_file_name(info.st_mode), content_name(r->kind));
-    r->file_bytes = info.st_size;
-    return LF_OK;
+    uint32_t words[5];
+    memcpy(words, in->text, sizeof words);
+    double link_bytes = 4.0 * be32toh(words[0]) * 2 * sizeof(double);
+    for (int i = 0; i < LF_COUNT(words); i++)
+        link_bytes *= be32toh(words[i]);
+    return link_bytes > 0 && link_bytes + sizeof words + sizeof(double) == (double)in->bytes;
 }
 
-static lf_status refuse_unknown(const reader *r, const lf_file_start *start)
+static lf_status refuse_unknown(const lf_input *in)
 {
-    const unsigned char *b = (const unsigned char *)start->bytes;
-    for (int i = 0; i < LF_COUNT(unreadable); i++)
-        if (memcmp(b, unreadable[i].signature, strlen(unreadable[i].signature)) == 0)
-            return BAD_FILE(r, "this is %s; only MILC version 5 and NERSC can be read", unreadable[i].name);
-    if (start->count < 16)
-        return BAD_FILE(r, "the file is cut short: it has %zu bytes, too few for any header", start->count);
-    return BAD_FILE(r,
-                    "not a MILC or NERSC file: it starts with the bytes %02x %02x %02x %02x, not with MILC's "
-                    "magic number or BEGIN_HEADER",
-                    b[0], b[1], b[2], b[3]);
+    const unsigned char *b = (const unsigned char *)in->text;
+    for (int i = 0; i < LF_COUNT(compressors); i++)
+        if (memcmp(b, compressors[i].signature, strlen(compressors[i].signature)) == 0)
+            return LF_BAD_FILE(in, "the file is compressed by %s; unpack it first", compressors[i].name);
+    if (in->bytes < 24)
+        return LF_BAD_FILE(in, "the file is cut short: it has %" PRId64 " bytes, too few for any header",
+                           in->bytes);
+    if (is_hirep(in))
+        return LF_BAD_FILE(in, "this is a HiRep file, which cannot be read");
+    return LF_BAD_FILE(
+        in, "not a MILC, NERSC, ILDG, SciDAC or openQCD file: it starts with the bytes %02x %02x %02x %02x",
+        b[0], b[1], b[2], b[3]);
 }
 
-static lf_status parse_start(reader *r, lf_file_start *start)
+static lf_status read_header(lf_input *in, lf_header *header)
 {
-    start->count = r->file_bytes < LF_START_BYTES ? (size_t)r->file_bytes : LF_START_BYTES;
-    LF_TRY(lf_file_read_at(r->descriptor, 0, start->bytes, start->count, &r->context->error));
-    for (int i = 0; formats[i]; i++)
-        if (formats[i]->recognises(start)) {
-            r->format = formats[i];
-            r->report.format = r->format->name;
-            return r->format->parse(start, &r->header, &r->context->error);
+    for (int i = 1; i < LF_FORMATS; i++)
+        if (lf_formats[i]->recognises && lf_formats[i]->recognises(in)) {
+            in->report.format = lf_formats[i]->name;
+            return lf_formats[i]->parse(in, header);
         }
-    return refuse_unknown(r, start);
-}
-
-static lf_status read_header(reader *r)
-{
-    lf_file_start *start = calloc(1, sizeof *start);
-    const lf_status status = start ? parse_start(r, start) : LF_NO_MEMORY(&r->context->error);
-    free(start);
-    return status;
-}
-
-static lf_status check_request(const reader *r)
-{
-    const int *d = r->header.dims, *wanted = r->params.dims;
-    if (r->header.encoding.kind != r->kind)
-        return BAD_FILE(r, "this is %s, not %s", content_name(r->header.encoding.kind),
-                        content_name(r->kind));
-    if (lf_dims_check(d, &r->context->error))
-        return LF_ERR_INPUT;
-    if ((wanted[0] || wanted[1] || wanted[2] || wanted[3]) && memcmp(d, wanted, sizeof r->header.dims) != 0)
-        return BAD_FILE(r, "the extents are %dx%dx%dx%d, not the %dx%dx%dx%d asked for", d[0], d[1], d[2],
-                        d[3], wanted[0], wanted[1], wanted[2], wanted[3]);
-    return LF_OK;
-}
-
-static lf_status check_size(const reader *r)
-{
-    const lf_encoding *e = &r->header.encoding;
-    const int *d = r->header.dims;
-    const int64_t volume = (int64_t)d[0] * d[1] * d[2] * d[3], given = r->file_bytes - r->header.bytes,
-                  needed = volume * (int64_t)lf_encoding_site_bytes(e);
-    if (given == needed)
-        return LF_OK;
-    const bool fits_other_matrices = given && given % (volume * lf_encoding_matrices(e) * 8) == 0;
-    return BAD_FILE(r,
-                    "the file is %s: it has %" PRId64 " bytes, and the extents %dx%dx%dx%d need %" PRId64
-                    " for %d rows of SU(%d) in %s precision%s",
-                    given < needed ? "cut short" : "too long", r->file_bytes, d[0], d[1], d[2], d[3],
-                    r->header.bytes + needed, e->rows, e->nc,
-                    lf_vocabulary_name(&lf_precisions, e->precision),
-                    fits_other_matrices ? "; the header may give the wrong group, rows or precision" : "");
-}
-
-static lf_status read_sites(reader *r)
-{
-    r->stored.encoding = r->header.encoding;
-    LF_TRY(lf_lattice_get(r->context, r->header.dims, &r->stored.lattice));
-    LF_TRY(lf_stored_allocate(&r->stored));
-    const lf_file_part part = lf_stored_part(&r->stored, r->path, r->header.bytes);
-    return lf_file_part_read(&part, r->descriptor);
-}
-
-static bool same_checksum(const lf_checksum *a, const lf_checksum *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
+    return refuse_unknown(in);
 }
 
 /* Takes the order in which most rows have unit length. Matrices that are not unitary have only their label or
  * their checksum to go by. */
-static lf_status settle_byte_order(reader *r, double *unit_share)
+static lf_status settle_byte_order(const lf_input *in, lf_header *header, lf_field *field, lf_scan *scan)
 {
-    LF_TRY(lf_stored_unit_share(&r->stored, unit_share));
-    if (*unit_share > 0.5 || r->header.byte_order == LF_BYTES_SHOWN)
+    if (scan->unit_share > 0.5 || header->byte_order == LF_BYTES_SHOWN)
         return LF_OK;
-    lf_stored other = r->stored;
-    double other_share;
+    lf_section other = header->section;
+    lf_scan trial;
     other.encoding.is_big_endian = !other.encoding.is_big_endian;
-    LF_TRY(lf_stored_unit_share(&other, &other_share));
-    bool is_other = other_share > 0.5;
-    if (is_other && r->header.byte_order == LF_BYTES_CLAIMED)
-        warn(r, other.encoding.is_big_endian ? "read as big-endian, against its header"
-                                             : "read as little-endian, against its header");
-    if (!is_other && r->header.byte_order == LF_BYTES_GUESSED) {
-        if (!r->header.checksum.count)
-            return BAD_FILE(r, "the byte order is unknown: the header has neither that nor a checksum, and "
-                               "neither order gives rows of unit length");
-        lf_checksum sum;
-        LF_TRY(r->format->checksum(&other, &sum));
-        is_other = same_checksum(&sum, &r->header.checksum);
+    LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, field, false, &trial));
+    bool is_other = trial.unit_share > 0.5;
+    if (is_other && header->byte_order == LF_BYTES_CLAIMED)
+        lf_input_warn(in, "read as %s-endian, against its header",
+                      other.encoding.is_big_endian ? "big" : "little");
+    if (!is_other && header->byte_order == LF_BYTES_GUESSED) {
+        if (!other.checksum.kind)
+            return LF_BAD_FILE(in, "the byte order is unknown: the header has neither that nor a checksum, "
+                                   "and neither order gives rows of unit length");
+        is_other = lf_checksum_matches(&other, header->dims, &trial.checksum);
     }
-    if (is_other) {
-        r->stored = other;
-        *unit_share = other_share;
-    }
-    return LF_OK;
+    if (!is_other)
+        return LF_OK;
+    header->section = other;
+    return lf_flow_in(&in->file, &other, in->params.buffer_bytes, field, true, scan);
 }
 
-typedef struct {
-    char text[sizeof "01234567 01234567"];
-} checksum_text;
-
-static checksum_text show_checksum(const lf_checksum *sum)
+/* Even in double, a header may print more digits than its writer's sum had right. */
+static bool mean_differs(const lf_header *header, const lf_printed_mean *printed, double mean)
 {
-    checksum_text shown;
-    snprintf(shown.text, sizeof shown.text, "%08" PRIx32 " %08" PRIx32, sum->words[0], sum->words[1]);
-    shown.text[9 * sum->count - 1] = 0;
-    return shown;
+    const double rounding = header->section.encoding.precision == LF_SINGLE ? 1e-6 : 1e-12;
+    return *printed->text &&
+           !(fabs(mean - printed->value) <= printed->last_digit + rounding * fmax(1, fabs(printed->value)));
 }
 
-static lf_status verify_checksum(reader *r)
+/* DDalphaAMG's files have openQCD's header and size. The override must not let one through with its links in
+ * the wrong places. */
+static lf_status refuse_ddalphaamg(const lf_input *in, const lf_header *header, lf_field *links)
 {
-    if (!r->header.checksum.count) {
-        r->report.checksum = "absent";
-        warn(r, "the file has no checksum, so it was not verified");
-        return LF_OK;
-    }
-    lf_checksum sum;
-    LF_TRY(r->format->checksum(&r->stored, &sum));
-    const bool matches = same_checksum(&sum, &r->header.checksum);
-    r->report.checksum = matches ? "ok" : "mismatch";
-    if (matches)
-        return LF_OK;
-    lf_error mismatch;
-    lf_error_set(&mismatch, "checksum mismatch: the header has %s, and the %s give %s",
-                 show_checksum(&r->header.checksum).text, r->kind == LF_LINKS ? "links" : "matrices",
-                 show_checksum(&sum).text);
-    return refuse_unless_ignored(r, &mismatch);
+    lf_section other = header->section;
+    lf_scan scan;
+    double plaquette;
+    other.encoding.order = LF_BY_SITE_T_FIRST;
+    LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, links, true, &scan));
+    LF_TRY(lf_plaquette_measure(links, &plaquette));
+    if (!mean_differs(header, &header->means[LF_MEAN_PLAQUETTE], plaquette))
+        return LF_BAD_FILE(in, "this is a DDalphaAMG file, which cannot be read: its plaquette fits that "
+                               "order of the links, not openQCD's");
+    return lf_flow_in(&in->file, &header->section, in->params.buffer_bytes, links, true, &scan);
 }
 
-static lf_status verify_means(const reader *r, const lf_field *links)
+static lf_status verify_means(const lf_input *in, const lf_header *header, lf_field *links)
 {
-    static const char *const names[LF_MEANS] = {"plaquette", "link trace"};
-    const lf_printed_mean *printed = r->header.means;
-    if (!*printed[LF_MEAN_PLAQUETTE].text && !*printed[LF_MEAN_LINK_TRACE].text)
-        return LF_OK;
-    /* Even in double, a header may print more digits than its writer's sum had right. */
-    const double rounding = r->header.encoding.precision == LF_SINGLE ? 1e-6 : 1e-12;
-    double means[LF_MEANS];
-    LF_TRY(lf_means_measure(links, means));
+    const lf_printed_mean *printed = header->means;
+    const bool is_openqcd = header->section.encoding.order == LF_BY_ODD_SITE;
+    double means[LF_MEANS] = {0};
+    if (*printed[LF_MEAN_PLAQUETTE].text || *header->noted_plaquette.text)
+        LF_TRY(lf_plaquette_measure(links, &means[LF_MEAN_PLAQUETTE]));
+    if (*printed[LF_MEAN_LINK_TRACE].text)
+        LF_TRY(lf_links_means(links, &means[LF_MEAN_LINK_TRACE], NULL, NULL));
+    if (mean_differs(header, &header->noted_plaquette, means[LF_MEAN_PLAQUETTE]))
+        lf_input_warn(in, "xlf-info has the plaquette %s, and the links give %.15g",
+                      header->noted_plaquette.text, means[LF_MEAN_PLAQUETTE]);
     for (int i = 0; i < LF_MEANS; i++) {
-        const double allowed = printed[i].last_digit + rounding * fmax(1, fabs(printed[i].value));
-        if (!*printed[i].text || fabs(means[i] - printed[i].value) <= allowed)
+        if (!mean_differs(header, &printed[i], means[i]))
             continue;
-        lf_error mismatch;
-        lf_error_set(&mismatch, "%s mismatch: the header has %s, and the links give %.15g", names[i],
+        if (is_openqcd)
+            LF_TRY(refuse_ddalphaamg(in, header, links));
+        lf_error finding;
+        lf_error_set(&finding, "%s mismatch: the header has %s, and the links give %.15g", mean_names[i],
                      printed[i].text, means[i]);
-        LF_TRY(refuse_unless_ignored(r, &mismatch));
+        LF_TRY(lf_input_mismatch(in, &finding,
+                                 is_openqcd ? "the file is corrupt, or has Schroedinger-functional boundaries"
+                                            : "the file is corrupt"));
     }
     return LF_OK;
 }
 
-static lf_status read_field(reader *r, lf_field **field)
+static lf_status read_field(lf_input *in, lf_field_kind kind, lf_field **field)
 {
-    double unit_share;
-    LF_TRY(open_file(r));
-    LF_TRY(read_header(r));
-    LF_TRY(check_request(r));
-    LF_TRY(check_size(r));
-    LF_TRY(read_sites(r));
-    LF_TRY(settle_byte_order(r, &unit_share));
-    LF_TRY(verify_checksum(r));
-    LF_TRY(lf_stored_complete(&r->stored));
-    LF_TRY(lf_stored_expect_finite(&r->stored, LF_ERR_INPUT));
-    LF_TRY(lf_stored_make_field(&r->stored, field));
-    LF_TRY(verify_means(r, *field));
-    if (unit_share < 1) {
-        lf_error finding;
-        lf_error_set(&finding, "not unitary: %.3g%% of the rows are not of unit length",
-                     100 * (1 - unit_share));
-        warn(r, finding.message);
-    }
+    lf_header header = {0};
+    const lf_encoding *e = &header.section.encoding;
+    LF_TRY(read_header(in, &header));
+    if (e->kind != kind)
+        return LF_BAD_FILE(in, "this is %s, not %s", content_name(e->kind), content_name(kind));
+    LF_TRY(lf_input_check_dims(in, header.dims));
+    LF_TRY(lf_input_check_size(in, &header.section, header.dims));
+
+    const lf_field_params params = {sizeof params, kind, e->nc, .contents = LF_UNINITIALISED};
+    lf_lattice *lattice;
+    lf_scan scan;
+    LF_TRY(lf_lattice_get(in->file.context, header.dims, &lattice));
+    LF_TRY(lf_field_create(lattice, &params, field));
+    LF_TRY(lf_flow_in(&in->file, &header.section, in->params.buffer_bytes, *field, true, &scan));
+    LF_TRY(settle_byte_order(in, &header, *field, &scan));
+    LF_TRY(lf_input_verify(in, &header.section, *field, &scan));
+    LF_TRY(verify_means(in, &header, *field));
+    if (scan.unit_share < 1)
+        lf_input_warn(in, "not unitary: %.3g%% of the rows are not of unit length",
+                      100 * (1 - scan.unit_share));
+    in->report.precision = e->precision;
+    in->report.has_open_time = scan.has_open_time;
     return LF_OK;
+}
+
+static lf_status read_links(lf_input *in, lf_field *fields[2])
+{
+    return read_field(in, LF_LINKS, fields);
+}
+
+static lf_status read_matrices(lf_input *in, lf_field *fields[2])
+{
+    return read_field(in, LF_MATRICES, fields);
 }
 
 static lf_status read_file(lf_context *context, const char *path, lf_field_kind kind,
                            const lf_read_params *params, lf_field **field, lf_read_report *report)
 {
-    *field = NULL;
-    reader r = {.context = context, .path = path, .kind = kind};
-    LF_TRY(lf_params_import(context, &r.params, sizeof r.params, params, "lf_read_params"));
-    LF_TRY(lf_params_start_report(context, &r.report, sizeof r.report, report, "lf_read_report"));
-    lf_status status = lf_file_blame(context, path, read_field(&r, field));
-    status = lf_owned_keep(context, status, *field);
-    *field = status ? NULL : *field;
-    if (!status)
-        lf_params_export(report, &r.report);
-    if (r.descriptor >= 0)
-        close(r.descriptor);
-    free(r.stored.numbers);
+    lf_field *fields[2] = {0};
+    const lf_status status = lf_input_read(context, path, content_name(kind), params,
+                                           kind == LF_LINKS ? read_links : read_matrices, fields, report);
+    *field = fields[0];
     return status;
 }
 

@@ -1,107 +1,96 @@
-/* Writing a file of any format: choosing it, and filling in its header. */
-#include "generator/storage.h"
+/* Writing a gauge file of any format: choosing it, and filling in its header. */
 #include "runtime/io/format.h"
+#include "runtime/io/output.h"
 
-#include <latforge/io.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const lf_format *const formats[] = {
-    [LF_FORMAT_MILC] = &lf_milc_format, [LF_FORMAT_NERSC] = &lf_nersc_format};
-
 typedef struct {
+    lf_write_params params;
     const lf_format *format;
-    lf_precision precision;
-} choice;
+    const lf_field *field;
+    lf_header header;
+} writer;
 
-static lf_status choose(lf_context *context, int nc, const lf_write_params *params, choice *chosen)
+static lf_status choose(lf_context *context, int nc, const lf_write_params *params, writer *w)
 {
-    lf_write_params p;
-    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_write_params"));
-    if ((unsigned)p.format > LF_FORMAT_NERSC)
-        return LF_REFUSE(context, "the format is %d, which is no lf_file_format", (int)p.format);
-    if (p.precision && p.precision != LF_DOUBLE && p.precision != LF_SINGLE)
-        return LF_REFUSE(context, "the precision is %s; allowed in a file: double, single",
-                         lf_vocabulary_name(&lf_precisions, p.precision));
+    lf_write_params *p = &w->params;
+    LF_TRY(lf_output_params(context, params, p));
     if (nc < 2 || nc > LF_MAX_LINK_NC)
         return LF_REFUSE(context, "nc is %d; allowed in a file: 2 to %d", nc, LF_MAX_LINK_NC);
-    if (!p.format)
-        p.format = nc == 3 && p.precision != LF_DOUBLE ? LF_FORMAT_MILC : LF_FORMAT_NERSC;
-    const lf_format *format = formats[p.format];
+    if (!p->format)
+        p->format = nc == 3 && p->precision != LF_DOUBLE ? LF_FORMAT_MILC : LF_FORMAT_NERSC;
+    const lf_format *format = w->format = lf_formats[p->format];
     if (format->only_nc && nc != format->only_nc)
-        return LF_REFUSE(context, "the %s format holds nc %d, and the links have nc %d; use NERSC",
+        return LF_REFUSE(context,
+                         "the %s format holds nc %d, and the links have nc %d; use NERSC, ILDG or SciDAC",
                          format->title, format->only_nc, nc);
-    if (p.precision == LF_DOUBLE && format->widest != LF_DOUBLE)
-        return LF_REFUSE(context, "the %s format holds single precision, not double; use NERSC",
-                         format->title);
-    *chosen = (choice){format, p.precision ? p.precision : format->widest};
+    if (!p->precision)
+        p->precision = format->only_precision ? format->only_precision : LF_DOUBLE;
+    if (format->only_precision && p->precision != format->only_precision)
+        return LF_REFUSE(context, "the %s format holds %s precision, not %s; use NERSC, ILDG or SciDAC",
+                         format->title, lf_vocabulary_name(&lf_precisions, format->only_precision),
+                         lf_vocabulary_name(&lf_precisions, p->precision));
     return LF_OK;
 }
 
-/* Of the links as a reader will find them, which rounding may have changed. */
-static lf_status measure_means(lf_stored *stored, lf_header *header)
+/* The means are of the links before rounding. That moves them by less than readers allow, unless links far
+ * larger than unitary ones go into single precision; the header then has none. */
+static lf_status measure_means(writer *w)
 {
-    lf_field *links = NULL;
-    double means[LF_MEANS];
-    lf_status status = lf_stored_make_field(stored, &links);
-    if (!status)
-        status = lf_means_measure(links, means);
-    lf_field_destroy(links);
-    LF_TRY(status);
-    for (int i = 0; i < LF_MEANS; i++) {
-        if (!isfinite(means[i]))
-            return LF_FAIL(&stored->lattice->context->error, LF_ERR_NUMERIC,
-                           "not written: the links are so large that their plaquette overflows");
-        header->means[i].value = means[i];
-    }
+    double plaquette;
+    lf_link_survey survey;
+    LF_TRY(lf_plaquette_measure(w->field, &plaquette));
+    LF_TRY(lf_links_survey(w->field, 1, &survey));
+    if (w->params.precision == LF_SINGLE && survey.stretch2 > 2)
+        return LF_OK;
+    w->header.means[LF_MEAN_PLAQUETTE] = lf_print_mean(plaquette);
+    w->header.means[LF_MEAN_LINK_TRACE] = lf_print_mean(survey.trace);
     return LF_OK;
 }
 
-static lf_status make_header(const lf_format *format, lf_stored *stored, lf_text *text)
+static void frame(const lf_section *section, const void *data, lf_text *before, lf_text *after)
 {
-    lf_header header = {0};
-    memcpy(header.dims, stored->lattice->shape.dims, sizeof header.dims);
-    if (format->writes_means && stored->encoding.kind == LF_LINKS)
-        LF_TRY(measure_means(stored, &header));
-    lf_stored_reorder(stored, format->writes_big_endian);
-    header.encoding = stored->encoding;
-    LF_TRY(format->checksum(stored, &header.checksum));
-    format->print(&header, text);
-    return lf_text_check(text, &stored->lattice->context->error);
+    const writer *w = data;
+    lf_header header = w->header;
+    header.section = *section;
+    w->format->print(&header, before, after);
 }
 
-/* The caller frees `stored` and `header`. */
-static lf_status write_field(const lf_field *field, const char *path, const lf_write_params *params,
-                             lf_stored *stored, lf_text *header)
+static lf_status fill(const lf_file *draft, void *data)
 {
-    lf_context *context = field->owned.context;
-    const int nc = field->params.nc;
-    choice chosen;
-    LF_TRY(choose(context, nc, params, &chosen));
-    stored->encoding = (lf_encoding){field->params.kind, nc, nc, chosen.precision, LF_HOST_IS_BIG_ENDIAN};
-    LF_TRY(lf_stored_allocate(stored));
-    LF_TRY(lf_field_download(field, stored->numbers, chosen.precision));
-    if (lf_stored_expect_finite(stored, LF_ERR_NUMERIC))
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC, "not written: %s", context->error.message);
-    LF_TRY(make_header(chosen.format, stored, header));
-    const lf_file_part part = lf_stored_part(stored, path, (int64_t)header->length);
-    return lf_file_part_write(&part, header->data);
+    writer *w = data;
+    const lf_format *format = w->format;
+    const lf_field_params *p = &w->field->params;
+    const lf_section section = {.encoding = {p->kind, p->nc, p->nc, w->params.precision,
+                                             format->is_big_endian, .order = format->order},
+                                .checksum.kind = format->checksum};
+    memcpy(w->header.dims, w->field->lattice->shape.dims, sizeof w->header.dims);
+    if (format->has_means && p->kind == LF_LINKS)
+        LF_TRY(measure_means(w));
+    LF_TRY(lf_output_write(draft, &(int64_t){0}, section, w->params.buffer_bytes, w->field, frame, w));
+    /* Only now, so that a link that is not finite is named instead. */
+    if (!isfinite(w->header.means[LF_MEAN_PLAQUETTE].value))
+        return LF_FAIL(&draft->context->error, LF_ERR_NUMERIC,
+                       "not written: the links are so large that their plaquette overflows");
+    return LF_OK;
 }
 
 static lf_status write_file(const lf_field *field, lf_field_kind kind, const char *path,
                             const lf_write_params *params, const char *caller)
 {
-    LF_TRY(lf_field_expect(field, kind, caller));
-    LF_TRY(lf_lattice_expect_plain(field->lattice, caller));
-    if (!path)
-        return LF_REFUSE(field->owned.context, "%s: path is NULL", caller);
-    lf_stored stored = {.lattice = field->lattice};
-    lf_text header = {0};
-    const lf_status status = write_field(field, path, params, &stored, &header);
-    lf_text_free(&header);
-    free(stored.numbers);
-    return lf_file_blame(field->owned.context, path, status);
+    LF_TRY(lf_output_expect(field, kind, path, caller));
+    lf_context *context = field->owned.context;
+    writer w = {0};
+    lf_field *copy = NULL;
+    lf_status status = choose(context, field->params.nc, params, &w);
+    if (!status)
+        status = lf_flow_prepare(field, &copy);
+    w.field = copy ? copy : field;
+    if (!status)
+        status = lf_file_create(context, path, fill, &w);
+    lf_field_destroy(copy);
+    return lf_file_blame(context, path, status);
 }
 
 lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params)
@@ -120,7 +109,7 @@ lf_status lf_gauge_write_milc(const lf_field *links, const char *path)
 lf_status lf_transform_write(const lf_field *g, const char *path)
 {
     LF_COLLECTIVE(lf_field_context(g), lf_transform_write(g, path));
-    const lf_write_params params = {sizeof params, LF_FORMAT_NERSC, LF_DOUBLE};
+    const lf_write_params params = {.size = sizeof params, .format = LF_FORMAT_NERSC};
     return write_file(g, LF_MATRICES, path, &params, __func__);
 }
 
@@ -129,6 +118,6 @@ lf_status lf_gauge_check_write(lf_context *context, const char *path, int nc, co
     LF_TRY(lf_context_ready(context));
     LF_COLLECTIVE(context, lf_gauge_check_write(context, path, nc, params));
     LF_NEED(context, path);
-    const lf_status status = choose(context, nc, params, &(choice){0});
-    return lf_file_blame(context, path, status ? status : lf_file_check_write(context, path));
+    const lf_status status = choose(context, nc, params, &(writer){0});
+    return lf_file_blame(context, path, status ? status : lf_file_create(context, path, NULL, NULL));
 }

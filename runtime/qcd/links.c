@@ -55,11 +55,13 @@ lf_status lf_links_reunitarise(lf_field *links, double *change)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_reunitarise(links, change));
     LF_TRY(expect_matrices_or_links(links, __func__));
-    double failed = 0;
+    double failed = 0, open = 0;
     const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("failed", &failed),
-                           lf_arg_result("change", change), lf_arg_end()};
+                           lf_arg_result("open", &open), lf_arg_result("change", change), lf_arg_end()};
     LF_TRY(lf_kernel_run("link_reunitarise", lf_kind_option(links->params.kind), LF_BOTH, args));
-    if (failed != 0)
+    const bool only_open_boundary =
+        failed == open && open * links->lattice->shape.dims[3] == (double)links->lattice->volume;
+    if (failed != 0 && !only_open_boundary)
         return LF_FAIL(
             &links->owned.context->error, LF_ERR_NUMERIC,
             "%.0f of the links cannot be reunitarised: their rows are zero, dependent or not finite", failed);

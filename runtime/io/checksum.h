@@ -1,0 +1,26 @@
+/* The checksums of the formats, taken over the stored bytes in pieces of any order. */
+#ifndef LF_IO_CHECKSUM_H
+#define LF_IO_CHECKSUM_H
+
+#include "runtime/comm/file_part.h"
+#include "runtime/io/section.h"
+
+/* Word i is rotated by i mod 29 for one sum and i mod 31 for the other, so words that are a multiple of this
+ * apart can be combined first. */
+enum { LF_SUM_LANES = 29 * 31 };
+
+/* Starts as zero, but for the first two members. */
+typedef struct {
+    lf_context *context;
+    const lf_section *section;
+    uint32_t words[2], lanes[LF_SUM_LANES];
+} lf_summer;
+
+void lf_summer_add(lf_summer *summer, const lf_file_part *part);
+/* Collective. */
+lf_status lf_summer_finish(const lf_summer *summer, lf_checksum *sum);
+
+/* Whether `found`, which the section's bytes give, is what the file says. */
+bool lf_checksum_matches(const lf_section *section, const int dims[4], const lf_checksum *found);
+
+#endif

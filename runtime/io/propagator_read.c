@@ -1,0 +1,218 @@
+/* Reading propagators: USQCD's layouts, Chroma's one field, and plain files of vectors. */
+#include "runtime/io/format.h"
+#include "runtime/io/scidac.h"
+#include "runtime/io/usqcd.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SOLUTIONS, SOURCES };
+
+typedef struct {
+    const char *suffix;
+    enum { NO_SOURCE, ONE_SOURCE, PAIRS } sources;
+    bool has_scalar_sources;
+} arrangement;
+
+static const arrangement unmarked = {"", NO_SOURCE, false},
+                         arrangements[] = {{LF_USQCD_PAIRS, PAIRS, false},
+                                           {"Scalar" LF_USQCD_PAIRS, PAIRS, true},
+                                           {"ScalarSource_ThreeSink", ONE_SOURCE, true},
+                                           {"ScalarSource_TwelveSink", ONE_SOURCE, true}};
+
+typedef struct {
+    lf_input *in;
+    lf_catalogue catalogue;
+    int dims[4];
+    const lf_usqcd_kind *kind; /* NULL if the file is not marked */
+    const arrangement *arranged;
+    int stated_count;
+    lf_section *sections; /* one for each entry */
+    lf_field_params sets[2];
+} reader;
+
+static lf_status read_marks(reader *r)
+{
+    lf_input *in = r->in;
+    r->arranged = &unmarked;
+    LF_TRY(lf_lime_fetch_text(in, r->catalogue.notes));
+    for (int i = 0; i < LF_COUNT(lf_usqcd_kinds); i++)
+        r->kind = lf_xml_find(in->text, lf_usqcd_kinds[i].file) ? &lf_usqcd_kinds[i] : r->kind;
+    if (!r->kind)
+        return LF_OK;
+    const lf_xml_value type = lf_xml_text(in->text, "type");
+    const size_t length = strlen(r->kind->type_prefix);
+    for (int i = 0; i < LF_COUNT(arrangements) && strncmp(type.text, r->kind->type_prefix, length) == 0; i++)
+        r->arranged =
+            strcmp(type.text + length, arrangements[i].suffix) == 0 ? &arrangements[i] : r->arranged;
+    if (r->arranged == &unmarked)
+        return LF_BAD_FILE(in, "the propagator's <type> is \"%s\", which is not known", type.text);
+    return lf_xml_wholes(in, in->text, LF_USQCD_COUNT, 1, 1, INT_MAX, &r->stated_count);
+}
+
+static int role_of(const reader *r, int entry)
+{
+    const bool is_source = r->arranged->sources == PAIRS ? entry % 2 == 0 : r->arranged->sources && !entry;
+    return is_source ? SOURCES : SOLUTIONS;
+}
+
+/* Finds the shape of the set that a field belongs to, and the members that it fills. */
+static lf_status find_shape(const reader *r, const lf_description *d, bool is_scalar, lf_encoding *e,
+                            lf_field_params *shape)
+{
+    const int complex_bytes = d->precision ? 2 * lf_real_bytes(d->precision) : 0;
+    const bool is_field =
+        complex_bytes && !d->is_global && d->count == 1 && d->type_bytes % complex_bytes == 0;
+    const int numbers = is_field ? d->type_bytes / complex_bytes : 0;
+    /* Files without <colors> are of SU(3). */
+    const int nc = is_scalar ? 1 : d->colours ? d->colours : 3;
+    const bool may_be_whole = !r->kind && r->catalogue.count == 1 && nc <= LF_MAX_LINK_NC;
+    /* With four colours a colour matrix is as large as a Dirac spinor. */
+    const bool names_dirac = strcasestr(d->datatype.text, "fermion");
+    for (int ns = 1; ns <= 4 && nc <= LF_MAX_SPINOR_NC; ns += 3) {
+        const bool is_vector = numbers == ns * nc,
+                   is_whole = !is_vector && may_be_whole && !names_dirac && numbers == ns * ns * nc * nc;
+        if ((!is_vector && !is_whole) || (r->kind && ns != (is_scalar ? 1 : r->kind->ns)))
+            continue;
+        *e = (lf_encoding){LF_SPINOR, nc, numbers / nc, d->precision, true, .is_whole_propagator = is_whole};
+        *shape = (lf_field_params){
+            sizeof *shape, LF_SPINOR, nc, ns, .contents = LF_UNINITIALISED, .count = is_whole ? ns * nc : 1};
+        return LF_OK;
+    }
+    return LF_BAD_FILE(
+        r->in, "a field is no %s of a propagator: its <datatype> is \"%s\", with %d x %d bytes a site",
+        is_scalar ? "complex source" : "part", d->datatype.text, d->count, d->type_bytes);
+}
+
+/* A solution that names its source's spin and colour must be where they belong. */
+static lf_status check_label(reader *r, const lf_entry *entry, const lf_field_params *set)
+{
+    lf_input *in = r->in;
+    LF_TRY(lf_lime_fetch_text(in, entry->notes));
+    for (int i = 0; i < LF_COUNT(lf_usqcd_kinds); i++) {
+        const char *label = lf_xml_find(in->text, lf_usqcd_kinds[i].solution);
+        const int member = set->count - 1, due_spin = member / set->nc % set->ns,
+                  due_colour = member % set->nc;
+        int spin = due_spin, colour = due_colour;
+        if (label && !r->kind)
+            return LF_BAD_FILE(in, "the file is damaged: it has <%s> but no <%s>", lf_usqcd_kinds[i].solution,
+                               lf_usqcd_kinds[i].file);
+        LF_TRY(lf_xml_wholes(in, label, "spin", 1, 0, INT_MAX, &spin));
+        LF_TRY(lf_xml_wholes(in, label, "color", 1, 0, INT_MAX, &colour));
+        if (spin != due_spin || colour != due_colour)
+            return LF_BAD_FILE(
+                in, "solution %d is for spin %d and colour %d, where spin %d and colour %d are due", member,
+                spin, colour, due_spin, due_colour);
+    }
+    return LF_OK;
+}
+
+static lf_status describe_entry(reader *r, int number)
+{
+    const lf_entry *entry = &r->catalogue.entries[number];
+    const int role = role_of(r, number);
+    lf_section *section = &r->sections[number];
+    lf_field_params shape, *set = &r->sets[role];
+    lf_description d;
+    if (entry->is_ildg)
+        return LF_BAD_FILE(r->in, "this is a gauge configuration, not a propagator");
+    LF_TRY(lf_scidac_describe(r->in, &r->catalogue, entry, r->dims, &d, section));
+    LF_TRY(find_shape(r, &d, role == SOURCES && r->arranged->has_scalar_sources, &section->encoding, &shape));
+    if (role == SOLUTIONS && section->slices)
+        return LF_BAD_FILE(r->in, "a solution has only %d of the %d time slices", section->slices,
+                           r->dims[3]);
+    LF_TRY(lf_input_check_size(r->in, section, r->dims));
+    if (set->count && (set->nc != shape.nc || set->ns != shape.ns))
+        return LF_BAD_FILE(r->in, "the fields differ: one has nc %d and ns %d, and another nc %d and ns %d",
+                           set->nc, set->ns, shape.nc, shape.ns);
+    shape.count += set->count;
+    *set = shape;
+    return role == SOLUTIONS ? check_label(r, entry, set) : LF_OK;
+}
+
+static lf_status check_counts(const reader *r)
+{
+    const lf_field_params *x = &r->sets[SOLUTIONS], *b = &r->sets[SOURCES];
+    const int each = x->count ? x->ns * x->nc : 1;
+    int due = r->stated_count;
+    if (!due)
+        due = !r->kind || r->arranged->sources == ONE_SOURCE ? each : (b->count + each - 1) / each * each;
+    if (r->kind && (x->count != due || (r->arranged->sources == PAIRS && b->count != due)))
+        return LF_BAD_FILE(r->in, "the file is cut short or damaged: it has %d solutions of %d", x->count,
+                           due);
+    if (b->count && !r->arranged->has_scalar_sources && b->nc != x->nc)
+        return LF_BAD_FILE(r->in, "the sources have nc %d, and the solutions nc %d", b->nc, x->nc);
+    return LF_OK;
+}
+
+static lf_status describe_file(reader *r)
+{
+    lf_input *in = r->in;
+    if (!lf_lime_recognises(in))
+        return LF_BAD_FILE(in, "%s: it does not start with a LIME record",
+                           in->bytes < 4 ? "the file is cut short" : "not a SciDAC propagator");
+    LF_TRY(lf_scidac_catalogue(in, &r->catalogue));
+    LF_TRY(lf_scidac_dims(in, &r->catalogue, r->dims));
+    if (!r->dims[0])
+        return LF_BAD_FILE(in, "not a SciDAC propagator: no record gives its <dims>");
+    LF_TRY(lf_input_check_dims(in, r->dims));
+    LF_TRY(read_marks(r));
+    r->sections = calloc((size_t)r->catalogue.count, sizeof *r->sections);
+    if (!r->sections)
+        return LF_NO_MEMORY(&in->file.context->error);
+    for (int i = 0; i < r->catalogue.count; i++)
+        LF_TRY(describe_entry(r, i));
+    return check_counts(r);
+}
+
+static lf_status read_fields(reader *r, lf_field *fields[2])
+{
+    lf_input *in = r->in;
+    lf_lattice *lattice;
+    LF_TRY(lf_lattice_get(in->file.context, r->dims, &lattice));
+    for (int role = SOLUTIONS; role <= SOURCES; role++)
+        if (r->sets[role].count)
+            LF_TRY(lf_field_create(lattice, &r->sets[role], &fields[role]));
+    in->report.format = lf_scidac_format.name;
+    for (int i = 0, filled[2] = {0}; i < r->catalogue.count; i++) {
+        const lf_section *section = &r->sections[i];
+        const int role = role_of(r, i);
+        lf_field target = section->encoding.is_whole_propagator
+                              ? *fields[role]
+                              : lf_field_member(fields[role], filled[role]++);
+        lf_scan scan;
+        LF_TRY(lf_flow_in(&in->file, section, in->params.buffer_bytes, &target, true, &scan));
+        LF_TRY(lf_input_verify(in, section, &target, &scan));
+        in->report.precision = section->encoding.precision;
+    }
+    return LF_OK;
+}
+
+static lf_status read_propagator(lf_input *in, lf_field *fields[2])
+{
+    reader r = {.in = in};
+    lf_status status = describe_file(&r);
+    if (!status)
+        status = read_fields(&r, fields);
+    free(r.sections);
+    free(r.catalogue.entries);
+    return status;
+}
+
+lf_status lf_propagator_read(lf_context *context, const char *path, const lf_read_params *params,
+                             lf_field **solutions, lf_field **sources, lf_read_report *report)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_COLLECTIVE(context, lf_propagator_read(context, path, params, solutions, sources, report));
+    LF_NEED(context, path);
+    LF_NEED(context, solutions);
+    lf_field *fields[2] = {0};
+    const lf_status status =
+        lf_input_read(context, path, "a propagator", params, read_propagator, fields, report);
+    *solutions = fields[SOLUTIONS];
+    if (sources)
+        *sources = fields[SOURCES];
+    else
+        lf_field_destroy(fields[SOURCES]);
+    return status;
+}

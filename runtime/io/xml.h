@@ -1,0 +1,25 @@
+/* Finding elements in the XML of LIME records. Real files are not well formed, so a parser would not do. */
+#ifndef LF_IO_XML_H
+#define LF_IO_XML_H
+
+#include "runtime/io/values.h"
+
+#define LF_XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
+
+typedef struct {
+    char text[80];
+} lf_xml_value;
+
+/* What follows the start tag of the first element of that local name, or NULL. `xml` may be NULL. */
+const char *lf_xml_find(const char *xml, const char *name);
+
+/* The element's text, trimmed. It is empty if there is no such element, and ends in dots if it was cut. */
+lf_xml_value lf_xml_text(const char *xml, const char *name);
+
+/* Exactly `count` whole numbers. They stay as they are if the element is absent or empty. */
+lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, int count, int least, int most,
+                        int *numbers);
+
+void lf_xml_print_escaped(lf_text *out, const char *text);
+
+#endif
