@@ -43,6 +43,7 @@ struct cli {
     lf_backend backend;
     lf_division division;
     bool is_first; /* of the ranks; the others print nothing */
+    bool is_alone; /* the others have left */
     lf_context *context;
     json_t *output;
     int exit_status;
@@ -85,6 +86,7 @@ bool cli_scan_real(const char *text, double *value, const char **end);
 
 /* setup.c */
 bool cli_open(cli *c, lf_backend backend);
+void cli_close(cli *c);
 void cli_report_device(cli *c);
 /* Says how the lattice is divided, if it is. */
 void cli_report_part(cli *c, const lf_lattice *lattice);
@@ -102,7 +104,10 @@ double cli_median(double *values, size_t count);
 /* gauge_file.c */
 /* Reads a file, as --dims and --ignore-checksum say. */
 bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
-/* Reads a file, and reports what its links are. */
+/* The same, but if the ranks cannot share the lattice and no --grid is given, the first takes all of it. The
+ * others then return false, with no failure. */
+bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
+/* Reads a file in that way, and reports what its links are. */
 void cli_describe_gauge(cli *c, const char *path);
 /* Unless --no-reunitarise is given. */
 bool cli_reunitarise(cli *c, lf_field *links);
@@ -114,8 +119,9 @@ bool cli_write_params(cli *c, lf_write_params *params);
 /* The format of a report's name. */
 lf_file_format cli_format_named(const char *name);
 
-/* signals.c: a signal that ends the run first removes the file that is half written. NULL ends that. */
-void cli_catch_signals(const cli *c);
+/* signals.c: a signal that ends the run first removes the file that this context, if any, has half written.
+ */
+void cli_catch_signals(const lf_context *context);
 
 /* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */
 void cli_plot(const cli *c, const char *title, const json_t *values, size_t count);

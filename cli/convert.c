@@ -27,7 +27,7 @@ static void run(cli *c)
     lf_read_report input;
     lf_field *links;
     if (!read_request(c, &params) || !cli_open(c, c->backend) ||
-        !cli_read_gauge(c, c->operands[0], &links, &input))
+        !cli_read_any_gauge(c, c->operands[0], &links, &input))
         return;
     if (!params.precision)
         params.precision = default_precision(params.format, &input);

@@ -6,12 +6,29 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
+static lf_status read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
     lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
     *report = (lf_read_report){.size = sizeof *report};
-    return cli_extents(c, "--dims", params.dims) &&
-           cli_ok(c, lf_gauge_read(c->context, path, &params, links, report));
+    return cli_extents(c, "--dims", params.dims) ? lf_gauge_read(c->context, path, &params, links, report)
+                                                 : LF_ERR_INPUT;
+}
+
+bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
+{
+    return cli_ok(c, read_gauge(c, path, links, report));
+}
+
+/* The only argument that the library can refuse here is the grid. */
+bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
+{
+    const lf_status status = read_gauge(c, path, links, report);
+    if (status != LF_ERR_ARGUMENT || lf_context_describe(c->context)->ranks == 1 || cli_has(c, "--grid"))
+        return cli_ok(c, status);
+    fprintf(stderr, "latforge: warning: the first rank goes on alone: %s\n", lf_context_error(c->context));
+    cli_close(c);
+    c->is_alone = true;
+    return c->is_first && cli_open(c, c->backend) && cli_read_gauge(c, path, links, report);
 }
 
 void cli_describe_gauge(cli *c, const char *path)
@@ -19,7 +36,7 @@ void cli_describe_gauge(cli *c, const char *path)
     lf_field *links;
     lf_read_report report;
     double spatial, temporal, trace;
-    if (!cli_read_gauge(c, path, &links, &report) ||
+    if (!cli_read_any_gauge(c, path, &links, &report) ||
         !cli_ok(c, lf_links_plaquette(links, &spatial, &temporal)) ||
         !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
         return;

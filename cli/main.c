@@ -65,7 +65,6 @@ int main(int argc, char **argv)
     /* All ranks have the same results and hear of each other's errors, so the first speaks for them. */
     if (!c.is_first && !(freopen("/dev/null", "w", stdout) && silence_errors()))
         return EXIT_FAILED;
-    cli_catch_signals(&c);
     dispatch(&c, argc, argv);
     if (c.as_json) {
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
@@ -74,8 +73,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) || ferror(stdout))
         cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
     json_decref(c.output);
-    cli_catch_signals(NULL);
-    lf_context_destroy(c.context);
+    cli_close(&c);
     free(c.operands);
     free(c.settings);
     return c.exit_status;

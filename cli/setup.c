@@ -7,9 +7,21 @@
 
 bool cli_open(cli *c, lf_backend backend)
 {
-    const lf_context_params params = {
-        .size = sizeof params, .backend = backend, .warn = cli_warn, .division = c->division};
-    return cli_ok(c, lf_context_create(&params, &c->context));
+    const lf_context_params params = {.size = sizeof params,
+                                      .backend = backend,
+                                      .warn = cli_warn,
+                                      .alone = c->is_alone,
+                                      .division = c->division};
+    const lf_status status = lf_context_create(&params, &c->context);
+    cli_catch_signals(c->context);
+    return cli_ok(c, status);
+}
+
+void cli_close(cli *c)
+{
+    cli_catch_signals(NULL);
+    lf_context_destroy(c->context);
+    c->context = NULL;
 }
 
 void cli_report_device(cli *c)

@@ -3,13 +3,12 @@
 
 #include <signal.h>
 
-static const cli *_Atomic running;
+static const lf_context *_Atomic writer;
 
 /* The handler has been reset, so the signal then ends the program as it would have. */
 static void end_run(int number)
 {
-    const cli *c = running;
-    lf_write_abandon(c ? c->context : NULL);
+    lf_write_abandon(writer);
     raise(number);
 }
 
@@ -27,10 +26,10 @@ static void handle(int number, void (*handler)(int), int flags)
         sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
 }
 
-void cli_catch_signals(const cli *c)
+void cli_catch_signals(const lf_context *context)
 {
     static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
-    running = c;
+    writer = context;
     for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
         handle(ending[i], end_run, SA_RESETHAND);
     handle(SIGXFSZ, carry_on, SA_RESTART);

@@ -30,6 +30,20 @@ static void show_progress(int64_t iterations, double residual, void *data)
     cli_status("iteration %" PRId64 ", residual %.2e", iterations, residual);
 }
 
+static bool accepts_boundary(const job *j, const lf_read_report *file)
+{
+    if (!file->has_open_time)
+        return true;
+    if (!j->request.is_wilson && j->request.action.action == LF_HISQ)
+        return cli_fail(j->c, EXIT_USAGE,
+                        "%s: time has an open boundary, which HISQ cannot keep: its projection would fill in "
+                        "the links that are zero",
+                        j->c->operands[0]);
+    cli_warn("time has an open boundary: no quark hops across it, and the action has no boundary terms",
+             NULL);
+    return true;
+}
+
 static bool read_gauge(job *j, lf_field **gauge)
 {
     cli *c = j->c;
@@ -44,7 +58,7 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->ns = j->request.is_wilson ? 4 : 1;
     j->sources = j->ns * j->nc;
     const solve_request *r = &j->request;
-    if (!solve_request_fits(c, r, j->dims) ||
+    if (!solve_request_fits(c, r, j->dims) || !accepts_boundary(j, &report) ||
         (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, j->nc, &r->writing))) ||
         !cli_reunitarise(c, *gauge) || !cli_plaquette(c, *gauge, &plaquette))
         return false;

@@ -1,14 +1,7 @@
 /* latforge gaugefix and latforge generate, on one rank and on several. */
-#include "tests/support/support.h"
+#include "tests/support/stored.h"
 
 #include <unistd.h>
-
-static bool same_files(const char *a, const char *b)
-{
-    size_t counts[2];
-    const char *first = read_file(a, &counts[0]), *second = read_file(b, &counts[1]);
-    return counts[0] == counts[1] && memcmp(first, second, counts[0]) == 0;
-}
 
 #define on_ranks(ranks, ...)                                                                                 \
     json_of(mpirun(ranks, built("bin/latforge"), __VA_ARGS__, "--json", "--backend", test_backend_name()), 0)
@@ -100,7 +93,6 @@ DEFINE_TEST(generated_files_follow_the_seed_and_read_back)
 
 DEFINE_TEST(a_hot_start_favours_no_element)
 {
-    lf_field *links;
     expect_exit(
         latforge("generate", temporary("hot"), "--dims=6,6,6,6", "--beta=6", "--start=hot", "--sweeps=0"), 0,
         "");

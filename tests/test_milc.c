@@ -1,4 +1,4 @@
-/* Real files of every format, and MILC files: our own, and damaged ones. */
+/* MILC files: our own, and damaged ones. test_files.c reads the real files. */
 #include "tests/support/support.h"
 
 #include <sys/stat.h>
@@ -17,37 +17,6 @@ static char *sound_file(size_t *size)
 static lf_status read_bytes(const char *bytes, size_t size)
 {
     return lf_gauge_read(context, write_file(temporary("lattice"), bytes, size), NULL, &links, NULL);
-}
-
-DEFINE_TEST(real_files_give_their_plaquette_or_name_their_format)
-{
-    json_t *files = json_object_get(keep_json(json_load_file(shared_path("reference/files.json"), 0, NULL)),
-                                    "files"),
-           *file;
-    const char *name;
-    int files_read = 0;
-    json_object_foreach (files, name, file) {
-        lf_read_report report = {.size = sizeof report};
-        const lf_status status =
-            lf_gauge_read(context, shared_path(text("gauge/%s", name)), NULL, &links, &report);
-        const char *format = string_at(file, "format");
-        if (strcmp(format, "milc") != 0 && strcmp(format, "nersc") != 0) {
-            expect_error(status, LF_ERR_INPUT, !strcmp(format, "openqcd") ? "not a MILC or NERSC" : "LIME");
-            continue;
-        }
-        double spatial, temporal, trace;
-        expect_ok(status);
-        expect_ok(lf_links_plaquette(links, &spatial, &temporal));
-        expect_ok(lf_links_means(links, &trace, NULL, NULL));
-        expect_below(fabs(spatial - number_at(json_object_get(file, "plaquette"), "spatial")), 1e-12);
-        expect_below(fabs(temporal - number_at(json_object_get(file, "plaquette"), "temporal")), 1e-12);
-        expect_below(fabs(trace - number_at(file, "link_trace")), 1e-12);
-        assert_string_equal(report.checksum, "ok");
-        assert_string_equal(report.format, format);
-        files_read++;
-    }
-    expect_true(files_read >= 14);
-    assert_string_equal(warnings, "");
 }
 
 DEFINE_TEST(a_written_file_reads_back_in_either_byte_order)
@@ -94,7 +63,8 @@ DEFINE_TEST(each_kind_of_bad_file_is_named)
         int32_t value;
         const char *message;
     } edits[] = {{0, 59354, "older than version 5"},
-                 {0, 1, "not a MILC"},
+                 {0, 53546, "older than version 5"},
+                 {0, -1, "not a MILC"},
                  {0, 0x088b1f, "gzip"},
                  {1, 3, "x extent of 3x4x2x6 is odd"},
                  {2, -4, "not positive"},
@@ -142,7 +112,6 @@ DEFINE_TEST(a_checksum_mismatch_can_be_overridden)
     expect_below(distance_between(links, original), 3e-8);
 }
 
-TEST_MAIN(TEST(real_files_give_their_plaquette_or_name_their_format),
-          TEST(a_written_file_reads_back_in_either_byte_order),
+TEST_MAIN(TEST(a_written_file_reads_back_in_either_byte_order),
           TEST(any_flipped_bit_outside_the_date_is_caught), TEST(each_kind_of_bad_file_is_named),
           TEST(a_checksum_mismatch_can_be_overridden))

@@ -1,31 +1,16 @@
-/* NERSC files, the choice of format, and gauge transformations. test_milc.c reads the real files.
+/* NERSC files, the choice of format, and gauge transformations. test_files.c reads the real files.
  * With a folder as its argument, this is one rank of a job. */
-#include "tests/support/support.h"
+#include "tests/support/stored.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int dims[4] = {2, 4, 2, 6};
-static const lf_read_params lenient = {.size = sizeof lenient, .ignore_checksum = true};
 static const lf_write_params as_nersc = {.size = sizeof as_nersc, .format = LF_FORMAT_NERSC};
-
-static lf_field *links;
-static lf_read_report report;
 
 typedef struct {
     char *header, *body;
     size_t body_bytes;
 } sample;
-
-static lf_lattice *usual_lattice(void)
-{
-    return lattice_of(dims[0], dims[1], dims[2], dims[3]);
-}
-
-static lf_field *random_links(int nc)
-{
-    return fill_by_place(link_field(usual_lattice(), .nc = nc), 1);
-}
 
 static lf_field *scaled(lf_field *field, double factor)
 {
@@ -35,38 +20,20 @@ static lf_field *scaled(lf_field *field, double factor)
     return set_values(field, values);
 }
 
-/* Appends a number byte by byte, and returns the sum of its words. */
-static uint32_t put_real(sample *s, double value, int bits, bool big_endian)
-{
-    const float narrow = (float)value;
-    uint32_t narrow_pattern;
-    uint64_t pattern;
-    memcpy(&narrow_pattern, &narrow, sizeof narrow);
-    memcpy(&pattern, &value, sizeof value);
-    pattern = bits == 32 ? narrow_pattern : pattern;
-    for (int shift = 0; shift < bits; shift += 8)
-        s->body[s->body_bytes++] = (char)(pattern >> (big_endian ? bits - 8 - shift : shift));
-    return (uint32_t)pattern + (uint32_t)(pattern >> 32);
-}
-
 /* A file made without the library's writer. */
 static sample sample_of(const lf_field *field, int rows, int bits, bool big_endian)
 {
-    const int nc = lf_field_describe(field)->nc;
-    const cplx *values = values_of(field);
-    sample s = {.body = scratch((size_t)size_of(field), sizeof *values)};
+    const int nc = lf_field_describe(field)->nc, *dims = usual_dims;
+    const blob body = stored_links(field, rows, bits, big_endian);
     uint32_t sum = 0;
-    for (int64_t i = 0; i < size_of(field); i++)
-        if (i / nc % nc < rows) {
-            sum += put_real(&s, creal(values[i]), bits, big_endian);
-            sum += put_real(&s, cimag(values[i]), bits, big_endian);
-        }
-    s.header =
+    for (size_t i = 0; i < body.count; i++)
+        sum += (uint32_t)(unsigned char)body.bytes[i] << 8 * (big_endian ? 3 - i % 4 : i % 4);
+    return (sample){
         text("BEGIN_HEADER\nDATATYPE = 4D_SU%d_GAUGE%s\nDIMENSION_1 = %d\nDIMENSION_2 = %d\n"
              "DIMENSION_3 = %d\nDIMENSION_4 = %d\nCHECKSUM = %x\nFLOATING_POINT = IEEE%d%s\nEND_HEADER\n",
              nc, rows == nc ? text("_%dx%d", nc, nc) : "", dims[0], dims[1], dims[2], dims[3], sum, bits,
-             big_endian ? "BIG" : "LITTLE");
-    return s;
+             big_endian ? "BIG" : "LITTLE"),
+        body.bytes, body.count};
 }
 
 static sample sample_at(const char *path)
@@ -79,11 +46,7 @@ static sample sample_at(const char *path)
 /* Replaces each `from` in the header. */
 static sample edited(sample s, const char *from, const char *to)
 {
-    expect_text(s.header, from);
-    const char *rest = s.header, *done = "";
-    for (const char *found; (found = strstr(rest, from)); rest = found + strlen(from))
-        done = text("%s%.*s%s", done, (int)(found - rest), rest, to);
-    s.header = text("%s%s", done, rest);
+    s.header = replaced(s.header, from, to);
     return s;
 }
 
@@ -113,38 +76,15 @@ static const char *save(sample s)
     return write_file(temporary("sample"), bytes, length + s.body_bytes);
 }
 
-static lf_status read_path(const char *path, const lf_read_params *params)
-{
-    *warnings = 0;
-    report = (lf_read_report){.size = sizeof report};
-    return lf_gauge_read(context, path, params, &links, &report);
-}
-
-/* `warning` is NULL if there must be none. */
 static void expect_links(sample s, const lf_field *wanted, double tolerance, const char *warning)
 {
-    expect(!read_path(save(s), NULL), "%s\n%s", lf_context_error(context), s.header);
+    expect_read(save(s), wanted, tolerance, warning);
     assert_string_equal(report.format, "nersc");
-    assert_string_equal(report.checksum, warning && strstr(warning, "not verified") ? "absent" : "ok");
-    expect(distance_between(links, wanted) <= tolerance, "other links from\n%s", s.header);
-    expect(warning ? strstr(warnings, warning) != NULL : !*warnings, "\"%s\" from\n%s", warnings, s.header);
 }
 
 static void expect_refusal(sample s, const char *cause)
 {
-    expect_error(read_path(save(s), NULL), LF_ERR_INPUT, cause);
-    expect_text(lf_context_error(context), temporary("sample: "));
-    expect_true(!links);
-}
-
-static void expect_same_file(const char *a, const char *b)
-{
-    expect_exit(run("cmp", a, b), 0, "");
-}
-
-static void expect_entries(const char *folder, const char *names)
-{
-    assert_string_equal(run("LC_ALL=C", "ls", "-A", "--ignore=stdout", "--ignore=stderr", folder).out, names);
+    expect_unread(save(s), cause);
 }
 
 /* The plaquette and the link trace. */
@@ -161,18 +101,12 @@ static void plain_means(const lf_field *field, double means[2])
         means[1] += creal(plain_trace(nc, u + link * n2)) / (4.0 * nc * (double)volume);
         for (int nu = 0; nu < mu; nu++) {
             memcpy(loop, u + link * n2, (size_t)n2 * sizeof *loop);
-            plain_multiply(nc, loop, u + (4 * plain_neighbour(dims, x, mu, 1) + nu) * n2, false);
-            plain_multiply(nc, loop, u + (4 * plain_neighbour(dims, x, nu, 1) + mu) * n2, true);
+            plain_multiply(nc, loop, u + (4 * plain_neighbour(usual_dims, x, mu, 1) + nu) * n2, false);
+            plain_multiply(nc, loop, u + (4 * plain_neighbour(usual_dims, x, nu, 1) + mu) * n2, true);
             plain_multiply(nc, loop, u + (4 * x + nu) * n2, true);
             means[0] += creal(plain_trace(nc, loop)) / (6.0 * nc * (double)volume);
         }
     }
-}
-
-DEFINE_TEST(a_real_file_holds_the_links_of_its_milc_twin)
-{
-    expect_ok(read_path(shared_path("gauge/lat.sample.l4444"), NULL));
-    expect_links(sample_at(shared_path("gauge/lat.test.archive")), links, 1e-6, NULL);
 }
 
 DEFINE_TEST(either_count_of_rows_is_read_in_each_precision_and_byte_order)
@@ -419,7 +353,8 @@ DEFINE_TEST(the_default_format_follows_nc_and_precision)
 DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
 {
     const char *fine = temporary("fine"), *pipe = temporary("pipe"), *shut = temporary("shut");
-    expect_true(!mkfifo(pipe, 0600) && !symlink(pipe, temporary("link")) && !mkdir(shut, 0500));
+    expect_true(!mkfifo(pipe, 0600) && !symlink(pipe, temporary("link")) && !mkdir(shut, 0500) &&
+                !chmod(write_text("kept", ""), 0400));
     const struct {
         const char *path;
         int nc;
@@ -428,6 +363,8 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
         const char *cause;
     } cases[] = {{fine, 2, LF_FORMAT_MILC, .cause = "holds nc 3, and the links have nc 2"},
                  {fine, 3, LF_FORMAT_MILC, LF_DOUBLE, "single precision, not double"},
+                 {fine, 2, LF_FORMAT_OPENQCD, .cause = "openQCD format holds nc 3"},
+                 {fine, 3, LF_FORMAT_OPENQCD, LF_SINGLE, "double precision, not single"},
                  {fine, 3, LF_FORMAT_NERSC, LF_HALF, "the precision is half"},
                  {fine, 3, (lf_file_format)7, .cause = "no lf_file_format"},
                  {fine, 1, .cause = "nc is 1"},
@@ -436,9 +373,10 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
                  {"", 3, .cause = "is empty"},
                  {pipe, 3, .cause = "is a pipe"},
                  {temporary("link"), 2, .cause = "is a pipe"},
-                 {temporary("shut/file"), 3, .cause = "Permission denied"}};
+                 {temporary("shut/file"), 3, .cause = "Permission denied"},
+                 {temporary("kept"), 3, .cause = "a write-protected file"}};
     /* Root may write anywhere. */
-    for (size_t i = 0; i < COUNT(cases) - !geteuid(); i++) {
+    for (size_t i = 0; i < COUNT(cases) - (geteuid() ? 0 : 2); i++) {
         const lf_write_params params = {sizeof params, cases[i].format, .precision = cases[i].precision};
         const lf_status status = cases[i].path == fine ? LF_ERR_ARGUMENT : LF_ERR_OUTPUT;
         expect_error(lf_gauge_check_write(context, cases[i].path, cases[i].nc, &params), status,
@@ -449,7 +387,7 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
     expect_ok(lf_gauge_check_write(context, fine, 5, NULL));
     expect_ok(lf_gauge_check_write(context, write_text("old", "kept"), 3, NULL));
     assert_string_equal(read_file(temporary("old"), NULL), "kept");
-    expect_entries(temporary(""), "link\nold\npipe\nshut\n");
+    expect_entries(temporary(""), "kept\nlink\nold\npipe\nshut\n");
     struct stat info;
     expect_true(!stat(temporary("link"), &info) && S_ISFIFO(info.st_mode));
     expect_true(freopen(temporary("old"), "r", stdin) && !symlink("old", temporary("stream")));
@@ -537,8 +475,7 @@ DEFINE_TEST(two_ranks_write_and_read_the_files_of_one)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest rank[] = {TEST(one_rank_of_the_job)};
-    const struct CMUnitTest tests[] = {TEST(a_real_file_holds_the_links_of_its_milc_twin),
-                                       TEST(either_count_of_rows_is_read_in_each_precision_and_byte_order),
+    const struct CMUnitTest tests[] = {TEST(either_count_of_rows_is_read_in_each_precision_and_byte_order),
                                        TEST(links_that_are_not_unitary_are_read_with_a_warning),
                                        TEST(headers_are_read_however_they_are_spelled),
                                        TEST(each_kind_of_bad_header_is_named),

@@ -85,7 +85,7 @@ DEFINE_TEST(a_bad_grid_is_refused_once_with_grids_that_would_do)
     const outcome uneven = mpirun(2, program, "info", file, "--grid=1,2,1,1", "--backend=host");
     expect_exit(uneven, 2, "even extents along y; for 2 ranks use 1,1,1,2 or 2,1,1,1\n");
     expect_true(!strstr(strstr(uneven.err, "latforge: ") + 1, "latforge: "));
-    expect_exit(mpirun(5, program, "info", file, "--backend=host"), 2,
+    expect_exit(mpirun(5, program, "gaugefix", file, "--gauge=landau", "--backend=host"), 2,
                 "no grid of 5 ranks would do; for 4 ranks use");
     expect_exit(latforge("info", file, "--grid=1,1,1,2"), 2, "has 2 ranks, but the job has 1");
     expect_exit(latforge("info", file, "--self-exchange=tw"), 2, "xyzt");

@@ -1,0 +1,59 @@
+/* Gives any bytes to the readers of gauge files, transformations and propagators. One context serves all
+ * inputs, so the kernels that check a stored plaquette are compiled once for each Nc. */
+#include <latforge/latforge.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static lf_context *context;
+static char path[32];
+
+static void require(bool condition, const char *what)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "fuzz_files: %s; the last error was: %s\n", what, lf_context_error(context));
+    abort();
+}
+
+static void store(const uint8_t *data, size_t size)
+{
+    static int file;
+    if (!context) {
+        const lf_context_params params = {
+            .size = sizeof params, .backend = LF_BACKEND_HOST, .tuning = LF_TUNING_OFF, .alone = true};
+        require(!lf_context_create(&params, &context), "no context");
+        file = memfd_create("input", MFD_CLOEXEC);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    }
+    require(!ftruncate(file, 0) && pwrite(file, data, size, 0) == (ssize_t)size,
+            "the input cannot be stored");
+}
+
+static void check(lf_status status, lf_field **field)
+{
+    require(status == LF_OK || status == LF_ERR_INPUT, "a file gave another status than LF_ERR_INPUT");
+    require(!status == !!*field, "there must be a field if and only if the read succeeded");
+    require(!status || strstr(lf_context_error(context), path), "the error does not name the file");
+    lf_field_destroy(*field);
+}
+
+/* A fuzzer cannot forge a checksum, so most reads have the override. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const lf_read_params lenient = {.size = sizeof lenient, .ignore_checksum = true, .buffer_bytes = 1},
+                         strict = {.size = sizeof strict, .dims = {2, 2, 2, 2}};
+    lf_field *field, *sources;
+    store(data, size);
+    check(lf_gauge_read(context, path, &lenient, &field, NULL), &field);
+    check(lf_gauge_read(context, path, &strict, &field, NULL), &field);
+    check(lf_transform_read(context, path, &lenient, &field, NULL), &field);
+    check(lf_propagator_read(context, path, &lenient, &field, &sources, NULL), &field);
+    lf_field_destroy(sources);
+    require(lf_context_describe(context)->live_bytes < 1 << 16, "fields were left behind");
+    return 0;
+}
