@@ -145,7 +145,8 @@ void cli_plot_roofline(cli *c, const char *path);
 #define CLI_FORMATS "milc|nersc|ildg|scidac|openqcd"
 #define CLI_PRECISIONS "double|single"
 #define CLI_WRITE_OPTIONS                                                                                    \
-    {"--format", CLI_FORMATS, "of the output; by default milc for Nc 3, and otherwise nersc", false},        \
+    {"--format", CLI_FORMATS,                                                                                \
+     "of the output; by default the input's, or else milc for Nc 3 and nersc for others", false},            \
     {                                                                                                        \
         "--file-precision", CLI_PRECISIONS, "of the output; by default double, but milc is always single",   \
             false                                                                                            \

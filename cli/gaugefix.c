@@ -187,7 +187,7 @@ static void run(cli *c)
 
 static const cli_option options[] = {
     {"--gauge", GAUGES, "required", false},
-    {"-o", "FILE", "write the fixed links there; by default in the format of the input", false},
+    {"-o", "FILE", "write the fixed links there", false},
     {"--method", METHODS, "default fourier, unless --sweeps or an option of overrelaxation is given", false},
     {"--theta", "T", "the tolerance, for every time slice in Coulomb gauge; default 1e-14", false},
     {"--functional-change", "T", "stop on the change in a sweep instead, or with --theta as well", false},

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { RUNS = 7, PIECE = 1 << 16 };
+enum { RUNS = 5, PIECE = 1 << 16 };
 
 typedef struct {
-    double bare, read, means;
+    double bare, read, plaquette, trace;
 } seconds;
 
 static double now(void)
@@ -50,8 +50,11 @@ static bool time_run(const char *path, seconds *best)
     const double start = now();
     failed = failed || lf_gauge_read(context, path, NULL, &links, &report);
     const double read = now();
-    failed = failed || lf_links_plaquette(links, &mean, &mean) || lf_links_means(links, &mean, NULL, NULL);
-    best->means = fmin(best->means, now() - read);
+    failed = failed || lf_links_plaquette(links, &mean, &mean);
+    const double measured = now();
+    failed = failed || lf_links_means(links, &mean, NULL, NULL);
+    best->trace = fmin(best->trace, now() - measured);
+    best->plaquette = fmin(best->plaquette, measured - read);
     best->read = fmin(best->read, read - start);
     if (failed)
         fprintf(stderr, "%s\n", lf_context_error(context));
@@ -67,12 +70,12 @@ int main(int argc, char **argv)
         return 2;
     }
     for (int i = 1; i < argc; i++) {
-        seconds best = {INFINITY, INFINITY, INFINITY};
+        seconds best = {INFINITY, INFINITY, INFINITY, INFINITY};
         for (int run = 0; run < RUNS; run++)
             if (!time_run(argv[i], &best))
                 return 1;
-        printf("%s: bare loop %.3f s, lf_gauge_read %.3f s (%.2f times), plaquette and trace %.3f s\n",
-               argv[i], best.bare, best.read, best.read / best.bare, best.means);
+        printf("%s: bare loop %.3f s, lf_gauge_read %.3f s, plaquette %.3f s, link trace %.3f s\n", argv[i],
+               best.bare, best.read, best.plaquette, best.trace);
     }
     return 0;
 }

@@ -129,6 +129,8 @@ DEFINE_TEST(each_arrangement_of_sources_is_read)
         }
         list.at[record_count(&list) - (kind < 2 ? 6 : 3)].type = NULL;
         expect_error(read_records(list), LF_ERR_INPUT, text("%d solutions of %d", count - 1, count));
+        expect_ok(read_propagator(temporary("sample"), &lenient));
+        expect_true(lf_field_describe(solutions)->count == count - 1);
     }
 }
 

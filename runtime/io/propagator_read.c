@@ -130,19 +130,23 @@ static lf_status describe_entry(reader *r, int number)
     return role == SOLUTIONS ? check_label(r, entry, set) : LF_OK;
 }
 
+/* The override salvages the solutions that are there. */
 static lf_status check_counts(const reader *r)
 {
     const lf_field_params *x = &r->sets[SOLUTIONS], *b = &r->sets[SOURCES];
-    const int each = x->count ? x->ns * x->nc : 1;
-    int due = r->stated_count;
-    if (!due)
-        due = !r->kind || r->arranged->sources == ONE_SOURCE ? each : (b->count + each - 1) / each * each;
-    if (r->kind && (x->count != due || (r->arranged->sources == PAIRS && b->count != due)))
-        return LF_BAD_FILE(r->in, "the file is cut short or damaged: it has %d solutions of %d", x->count,
-                           due);
+    const bool has_pairs = r->arranged->sources == PAIRS;
+    if (!x->count)
+        return LF_BAD_FILE(r->in, "the file is cut short: it has a source and no solution");
     if (b->count && !r->arranged->has_scalar_sources && b->nc != x->nc)
         return LF_BAD_FILE(r->in, "the sources have nc %d, and the solutions nc %d", b->nc, x->nc);
-    return LF_OK;
+    const int each = x->ns * x->nc, due = r->stated_count ? r->stated_count
+                                          : has_pairs     ? (b->count + each - 1) / each * each
+                                                          : each;
+    if (!r->kind || (x->count == due && (!has_pairs || b->count == due)))
+        return LF_OK;
+    lf_error finding;
+    lf_error_set(&finding, "the propagator has %d solutions of %d", x->count, due);
+    return lf_input_mismatch(r->in, &finding, "the file is cut short or damaged");
 }
 
 static lf_status describe_file(reader *r)
