@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve,      &cli_gaugefix, &cli_generate, &cli_info,
-                                              &cli_gen,        &cli_kernels,  &cli_check,    &cli_bench,
-                                              &cli_precompile, NULL};
+static const cli_command *const commands[] = {&cli_solve,   &cli_gaugefix,   &cli_generate, &cli_info,
+                                              &cli_convert, &cli_gen,        &cli_kernels,  &cli_check,
+                                              &cli_bench,   &cli_precompile, NULL};
 
 static void print_overview(FILE *to)
 {
@@ -73,7 +73,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) || ferror(stdout))
         cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
     json_decref(c.output);
-    lf_context_destroy(c.context);
+    cli_close(&c);
     free(c.operands);
     free(c.settings);
     return c.exit_status;
