@@ -1,5 +1,6 @@
 /* A descriptor's name and canonical spec, and the JSON that a spec given as a struct stands for. */
 #include "generator/descriptor.h"
+#include "generator/json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -148,9 +149,12 @@ char *lf_descriptor_json(const lf_descriptor *d)
         else if (p->kind == LF_ARG_FIELD && *d->expression)
             failed |= set_member(spec, "fields", p->name, json_object());
     }
-    char *text = failed ? NULL : json_dumps(spec, 0);
+    lf_text text = {.failed = failed};
+    lf_json_print(&text, spec);
     json_decref(spec);
-    return text;
+    if (text.failed)
+        lf_text_free(&text);
+    return text.data;
 }
 
 /* Sets each of the space-separated `words` to `value`, within the spec's `object`. */

@@ -2,6 +2,7 @@
 #ifndef LF_GENERATOR_ERROR_H
 #define LF_GENERATOR_ERROR_H
 
+#include <errno.h>
 #include <latforge/status.h>
 
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
 
 /* The arguments may point into the message that is being replaced. */
 void lf_error_set(lf_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The status for a failed system call: `otherwise`, unless errno says that memory ran out. */
+#define LF_ERRNO_STATUS(otherwise) (errno == ENOMEM ? LF_ERR_MEMORY : (otherwise))
 
 /* Sets the message, and evaluates to `status`. */
 #define LF_FAIL(error, status, ...) (lf_error_set(error, __VA_ARGS__), (status))

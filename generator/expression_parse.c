@@ -1,8 +1,8 @@
 /* Expression text to a syntax tree. */
 #include "generator/expression.h"
 
-#include <locale.h>
-#include <math.h>
+#include "generator/names.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,8 +44,7 @@ lf_status lf_expression_refuse(const lf_expression *e, int column, lf_error *err
     va_end(args);
     const int start = column > 60 ? column - 60 : 0;
     snprintf(excerpt, sizeof excerpt, "%.79s", e->text + start);
-    for (char *c = excerpt; *c; c++)
-        *c = (char)(strchr(SPACES, *c) ? ' ' : *c < ' ' || *c > '~' ? '?' : *c);
+    lf_make_printable(excerpt);
     return LF_FAIL(error, LF_ERR_SPEC, "\"expression\", column %d: %s\n    %s\n    %*s", column, reason,
                    excerpt, column - start, "^");
 }
@@ -64,13 +63,18 @@ static lf_node *refuse(parser *p, int at, const char *reason)
     return NULL;
 }
 
-/* Moves past a token, and adds it to the normal text with these spaces around it. */
-static void take(parser *p, size_t length, const char *before, const char *after)
+/* Moves past a token, and adds its `spelling` to the normal text with these spaces around it. */
+static void take_as(parser *p, const char *spelling, size_t length, const char *before, const char *after)
 {
     const size_t used = strlen(p->e->normal);
-    snprintf(p->e->normal + used, sizeof p->e->normal - used, "%s%.*s%s", before, (int)length, p->next,
+    snprintf(p->e->normal + used, sizeof p->e->normal - used, "%s%.*s%s", before, (int)length, spelling,
              after);
     p->next += length;
+}
+
+static void take(parser *p, size_t length)
+{
+    take_as(p, p->next, length, "", "");
 }
 
 static bool accept(parser *p, const char *token, const char *before, const char *after)
@@ -78,7 +82,7 @@ static bool accept(parser *p, const char *token, const char *before, const char 
     column(p);
     const bool found = !p->failed && strncmp(p->next, token, strlen(token)) == 0;
     if (found)
-        take(p, strlen(token), before, after);
+        take_as(p, token, strlen(token), before, after);
     return found;
 }
 
@@ -113,7 +117,7 @@ static lf_node *name(parser *p)
     if (!length || length >= sizeof word)
         return refuse(p, at, length ? "a name has at most 31 characters" : "expected a name");
     snprintf(word, sizeof word, "%.*s", (int)length, p->next);
-    take(p, length, "", "");
+    take(p, length);
     lf_symbol *symbol = lf_expression_symbol(p->e, word);
     if (!symbol && p->e->symbol_count == LF_MAX_PARAMETERS)
         return refuse(p, at, "an expression has at most 64 names");
@@ -125,21 +129,16 @@ static lf_node *name(parser *p)
     return node;
 }
 
-/* Digits with an optional point and exponent, then "i" if imaginary. The caller's locale has no say. */
+/* Digits with an optional point and exponent, then "i" if imaginary. */
 static lf_node *number(parser *p)
 {
     const int at = column(p);
-    const locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    char *end = (char *)p->next;
-    const double value = plain ? strtod_l(p->next, &end, plain) : 0;
-    if (plain)
-        freelocale(plain);
-    const size_t length = (size_t)(end - p->next);
-    const bool imaginary = *end == 'i';
-    if (!length || length > strspn(p->next, DIGITS ".eE+-") || !isfinite(value) ||
-        strspn(end + imaginary, LETTERS DIGITS "."))
+    double value;
+    const size_t length = lf_scan_decimal(p->next, &value);
+    const bool imaginary = p->next[length] == 'i';
+    if (!length || strspn(p->next + length + imaginary, LETTERS DIGITS "."))
         return refuse(p, at, "expected a number such as 2, 1.5e-3 or 2i; write a product with *");
-    take(p, length + imaginary, "", "");
+    take(p, length + imaginary);
     lf_node *node = make(p, LF_NODE_NUMBER, at, NULL, NULL);
     if (node) {
         node->number = value;
@@ -158,9 +157,12 @@ static lf_node *closed(parser *p, lf_node *inner)
 static lf_node *call(parser *p, size_t length)
 {
     const int at = column(p);
+    char word[LF_NAME_SIZE];
+    snprintf(word, sizeof word, "%.*s", (int)length, p->next);
     for (int i = 0; i < LF_COUNT(functions); i++) {
-        if (strlen(functions[i].name) != length || !accept(p, functions[i].name, "", ""))
+        if (strlen(functions[i].name) != length || !lf_name_means(word, functions[i].name))
             continue;
+        take_as(p, functions[i].name, length, "", "");
         accept(p, "(", "", "");
         lf_node *left = sum(p, NULL, false), *right = NULL;
         if (functions[i].arguments == 2)

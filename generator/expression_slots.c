@@ -7,22 +7,21 @@
 
 static lf_status declare_names(lf_expression *e, json_t *choice, lf_error *error)
 {
-    static const lf_term terms[] = {
-        [LF_TYPE_REAL] = {.name = "real"}, [LF_TYPE_COMPLEX] = {.name = "complex"}};
-    const lf_vocabulary types = {terms, LF_COUNT(terms)};
-    json_t *scalars, *value;
+    lf_names names = {0};
+    for (int i = 0; i < e->symbol_count; i++)
+        lf_names_add(&names, e->symbols[i].name);
+    json_t *fields, *scalars, *value;
     const char *name;
-    json_object_foreach (json_object_get(choice, "fields"), name, value)
-        if (lf_expression_symbol(e, name))
-            lf_expression_symbol(e, name)->type = LF_TYPE_FIELD;
-    LF_TRY(lf_key_object(choice, "scalars", &scalars, error));
+    LF_TRY(lf_key_object(choice, "fields", &names, "field", &fields, error));
+    json_object_foreach (fields, name, value)
+        lf_expression_symbol(e, name)->type = LF_TYPE_FIELD;
+    LF_TRY(lf_key_object(choice, "scalars", &names, "scalar", &scalars, error));
     json_object_foreach (scalars, name, value) {
         lf_symbol *symbol = lf_expression_symbol(e, name);
         int type = LF_TYPE_REAL;
-        LF_TRY(lf_key_term(scalars, name, &types, &type, error));
-        if (!symbol || symbol->type)
-            return LF_FAIL(error, LF_ERR_SPEC, "the scalar \"%.80s\" is %s", name,
-                           symbol ? "also listed as a field" : "not in the expression");
+        LF_TRY(lf_key_term(scalars, name, &lf_scalar_types, &type, error));
+        if (symbol->type)
+            return LF_FAIL(error, LF_ERR_SPEC, "the scalar \"%s\" is also listed as a field", name);
         symbol->type = (lf_type)type;
     }
     return LF_OK;

@@ -10,7 +10,8 @@
 
 typedef struct {
     lf_descriptor *d;
-    json_t *choice, *signature;
+    json_t *choice; /* a copy, with its keys respelt */
+    json_t *signature;
     lf_field_params common;                  /* the storage that the spec's own keys ask for */
     lf_binding bindings[LF_MAX_OPTIONS + 4]; /* the options, nc, ns and members */
     bool broken;                             /* the signature itself is at fault */
@@ -43,20 +44,33 @@ static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
 
 static lf_status load_signature(resolver *r)
 {
-    const json_t *kernel = json_object_get(r->choice, "kernel");
-    lf_text known = {0};
-    const lf_template *file;
-    for (size_t i = 0; !r->signature && (file = lf_template_signature(i)); i++) {
-        const char *name = strrchr(file->path, '/') + 1;
-        const size_t length = strlen(name) - strlen(".json");
-        lf_text_print(&known, "%s\"%.*s\"", i ? ", " : "", (int)length, name);
-        if (json_string_length(kernel) == length && strncmp(json_string_value(kernel), name, length) == 0)
-            r->signature = json_loads(file->text, 0, NULL);
-    }
-    const lf_status status =
-        r->signature ? LF_OK : lf_key_refuse("kernel", kernel, lf_text_string(&known), r->error);
-    lf_text_free(&known);
-    return status;
+    const lf_names kernels = lf_kernel_names();
+    int index = -1;
+    LF_TRY(lf_key_name(r->choice, "kernel", &kernels, &index, r->error));
+    return lf_signature_load(index, &r->signature, r->error);
+}
+
+static lf_status respell_choice(resolver *r, json_t *given, bool has_expression)
+{
+    const lf_names keys = lf_spec_keys(has_expression);
+    json_t *copy;
+    LF_TRY(lf_keys_respell(given, &keys, "key", &copy, r->error));
+    json_decref(r->choice);
+    r->choice = copy;
+    const json_t *schema = json_object_get(copy, "$schema");
+    return schema && !json_is_string(schema) ? lf_key_refuse("$schema", schema, "a path or URL", r->error)
+                                             : LF_OK;
+}
+
+/* Formulae and sizes multiply these, so they are bounded before any field is looked at. */
+static lf_status check_site_size(const lf_variant *v, lf_error *error)
+{
+    if (v->nc > LF_MAX_SPINOR_NC)
+        return LF_FAIL(error, LF_ERR_SPEC, "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without", v->nc,
+                       LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
+    if (v->ns == 3 || v->ns > 4)
+        return LF_FAIL(error, LF_ERR_SPEC, "\"ns\" is %d; allowed: 1, 2, 4", v->ns);
+    return LF_OK;
 }
 
 static lf_status read_choices(resolver *r)
@@ -71,6 +85,7 @@ static lf_status read_choices(resolver *r)
     r->common = (lf_field_params){.size = sizeof r->common, .precision = LF_DOUBLE, .parity = LF_BOTH};
     LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
     LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
+    LF_TRY(check_site_size(v, r->error));
     LF_TRY(lf_key_count(r->choice, "members", &v->members, r->error));
     LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
     v->parity = (lf_parity)parity;
@@ -83,13 +98,15 @@ static lf_status read_options(resolver *r)
 {
     lf_descriptor *d = r->d;
     json_t *given, *known = json_object_get(r->signature, "options"), *entry;
-    LF_TRY(lf_key_object(r->choice, "options", &given, r->error));
-    LF_TRY(lf_keys_check(given, known, "option", r->error));
+    const char *name;
+    lf_names names = {0};
+    json_object_foreach (known, name, entry)
+        lf_names_add(&names, name);
+    LF_TRY(lf_key_object(r->choice, "options", &names, "option", &given, r->error));
     r->broken |= json_object_size(known) > LF_MAX_OPTIONS;
     r->bindings[0] = (lf_binding){"nc", d->variant.nc};
     r->bindings[1] = (lf_binding){"ns", d->variant.ns};
     r->bindings[2] = (lf_binding){"members", d->variant.members};
-    const char *name;
     json_object_foreach (known, name, entry) {
         if (r->broken)
             break;
@@ -172,15 +189,13 @@ static lf_status check_against_signature(resolver *r, const json_t *entry, const
         status = LF_FAIL(r->error, LF_ERR_SPEC, "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
                          field->reconstruct, lf_text_string(&allowed));
     }
+    status = allowed.failed ? LF_NO_MEMORY(r->error) : status;
     lf_text_free(&allowed);
     return status;
 }
 
 static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
 {
-    const char *keys[LF_FORMAT_KEYS + 3] = {[LF_FORMAT_KEYS] = "reconstruct", "anisotropy"};
-    for (int i = 0; i < LF_FORMAT_KEYS; i++)
-        keys[i] = lf_format_keys[i].key;
     lf_field_params *field = &slot->parameter.field;
     const lf_field_kind kind = field->kind;
     *field = r->common;
@@ -211,9 +226,9 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
         field->order = LF_FLOAT2;
         field->site_order = LF_LEXICOGRAPHIC;
     }
+    const lf_names keys = lf_storage_keys();
     json_t *own;
-    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->group, &own, r->error));
-    LF_TRY(lf_keys_check_list(own, keys, r->error));
+    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->group, &keys, "key", &own, r->error));
     LF_TRY(lf_key_storage(own, field, r->error));
     LF_TRY(lf_storage_check(field, r->error));
     if (needs_counts
@@ -230,9 +245,10 @@ static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
 
 static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
 {
-    if (read_storage(r, entry, slot))
+    const lf_status status = read_storage(r, entry, slot);
+    if (status && status != LF_ERR_MEMORY)
         return LF_FAIL(r->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, r->error->message);
-    return LF_OK;
+    return status;
 }
 
 static lf_status add_field(resolver *r, const json_t *entry)
@@ -263,6 +279,29 @@ static lf_status add_field(resolver *r, const json_t *entry)
         LF_TRY(choose_storage(r, entry, slot));
         number_members(r);
     }
+    return LF_OK;
+}
+
+static lf_status add_signature_fields(resolver *r)
+{
+    const json_t *entries = json_object_get(r->signature, "fields"), *entry;
+    json_t *given;
+    size_t i;
+    lf_names names = {0};
+    json_array_foreach (entries, i, entry)
+        if (value_of(r, entry, "when", 1))
+            lf_names_add(&names, text_of(entry, "name", ""));
+    LF_TRY(lf_key_object(r->choice, "fields", &names, "field", &given, r->error));
+    json_array_foreach (entries, i, entry)
+        LF_TRY(add_field(r, entry));
+    return LF_OK;
+}
+
+static lf_status add_expression_fields(resolver *r)
+{
+    LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
+    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++)
+        LF_TRY(choose_storage(r, NULL, &r->d->slots[i]));
     return LF_OK;
 }
 
@@ -308,20 +347,13 @@ static lf_status refuse_unused(resolver *r, const char *key, const char *allowed
 static lf_status check_keys_were_used(resolver *r)
 {
     const lf_variant *v = &r->d->variant;
-    bool ordered = false, compressed = false, has_spin = false, out_of_memory = false;
-    json_t *names = json_object();
+    bool ordered = false, compressed = false, has_spin = false;
     for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
         const lf_slot *slot = &r->d->slots[i];
         ordered |= !slot->is_adjoint && lf_order_suits(r->common.order, slot->parameter.field.kind);
         compressed |= slot->compressible;
         has_spin |= slot->parameter.field.kind == LF_SPINOR && !slot->is_adjoint;
-        out_of_memory |= json_object_set_new(names, slot->group, json_true());
     }
-    const lf_status status =
-        out_of_memory ? LF_NO_MEMORY(r->error)
-                      : lf_keys_check(json_object_get(r->choice, "fields"), names, "field", r->error);
-    json_decref(names);
-    LF_TRY(status);
     if (!ordered && r->common.order)
         return refuse_unused(r, "order",
                              lf_orders_of(has_spin ? LF_SPINOR : r->d->slots->parameter.field.kind));
@@ -399,27 +431,16 @@ static void add_forms(resolver *r)
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
-static lf_status resolve(resolver *r)
+static lf_status resolve(resolver *r, json_t *given)
 {
-    static const char *const keys[] = {"expression",  "scalars", "kernel",     "precision", "nc",     "ns",
-                                       "reconstruct", "order",   "site_order", "basis",     "parity", "dims",
-                                       "divided",     "members", "options",    "fields",    NULL};
-    json_t *entry;
-    size_t i;
-    LF_TRY(lf_keys_check_list(r->choice, keys, r->error));
+    LF_TRY(respell_choice(r, given, true));
     LF_TRY(load_signature(r));
     const bool has_expression = value_of(r, r->signature, "expression", 0);
     if (!has_expression)
-        LF_TRY(lf_keys_check_list(r->choice, keys + 2, r->error));
+        LF_TRY(respell_choice(r, given, false));
     LF_TRY(read_choices(r));
     LF_TRY(read_options(r));
-    LF_TRY(lf_key_object(r->choice, "fields", &entry, r->error));
-    if (has_expression)
-        LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
-    for (int field = 0; field < lf_descriptor_count(r->d, LF_ARG_FIELD); field++)
-        LF_TRY(choose_storage(r, NULL, &r->d->slots[field]));
-    json_array_foreach (json_object_get(r->signature, "fields"), i, entry)
-        LF_TRY(add_field(r, entry));
+    LF_TRY(has_expression ? add_expression_fields(r) : add_signature_fields(r));
     LF_TRY(check_keys_were_used(r));
     LF_TRY(check_one_basis(r));
     LF_TRY(check_raw(r));
@@ -434,8 +455,9 @@ static lf_status resolve(resolver *r)
 lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error)
 {
     memset(d, 0, sizeof *d);
-    resolver r = {.d = d, .choice = choice, .error = error};
-    const lf_status status = resolve(&r);
+    resolver r = {.d = d, .error = error};
+    const lf_status status = resolve(&r, choice);
+    json_decref(r.choice);
     json_decref(r.signature);
     return status;
 }

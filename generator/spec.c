@@ -1,7 +1,8 @@
 #include "generator/spec.h"
 
+#include "generator/encoding.h"
 #include "generator/keys.h"
-#include "generator/text.h"
+#include "generator/syntax.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,7 +15,8 @@ typedef struct {
     json_t *alternatives;
 } axis;
 
-enum { MAX_AXES = 96 };
+/* More than a valid spec has keys. */
+enum { MAX_AXES = 320 };
 
 typedef struct {
     axis axes[MAX_AXES];
@@ -26,7 +28,7 @@ static bool is_alternatives(const char *key, const json_t *value, int depth)
 {
     if (!json_is_array(value))
         return false;
-    if (depth == 0 && strcmp(key, "dims") == 0)
+    if (depth == 0 && lf_name_means(key, "dims"))
         return json_is_array(json_array_get(value, 0));
     return true;
 }
@@ -44,16 +46,31 @@ static lf_status find_axes(product *p, json_t *object, int depth, lf_error *erro
         if (json_array_size(value) == 0)
             return lf_key_refuse(key, value, "a value, or a list of at least one", error);
         p->combinations *= json_array_size(value);
-        if (p->count == MAX_AXES || p->combinations > LF_MAX_VARIANTS)
-            return LF_FAIL(error, LF_ERR_SPEC,
-                           "with \"%.80s\" the lists make too many variants; the limit is %d", key,
-                           LF_MAX_VARIANTS);
-        p->axes[p->count++] = (axis){object, key, json_incref(value)};
+        if (p->combinations > LF_MAX_VARIANTS) {
+            lf_error_set(error, "with \"%.80s\" the lists make too many variants; the limit is %d", key,
+                         LF_MAX_VARIANTS);
+            lf_make_printable(error->message);
+            return LF_ERR_SPEC;
+        }
+        if (p->count == MAX_AXES)
+            return LF_FAIL(error, LF_ERR_SPEC, "too many lists in one spec; the limit is %d", MAX_AXES);
+        p->axes[p->count++] = (axis){object, key, value};
     }
     return LF_OK;
 }
 
-static lf_status add_variant(lf_descriptor_list *list, json_t *choice, lf_error *error)
+static lf_status find_product(product *p, json_t *entry, lf_error *error)
+{
+    p->count = 0;
+    p->combinations = 1;
+    if (!json_is_object(entry))
+        return LF_FAIL(error, LF_ERR_SPEC,
+                       "a spec is an object with the key \"kernel\", or a list of such objects");
+    return find_axes(p, entry, 0, error);
+}
+
+/* `names` is an object with a key for each variant in the list. */
+static lf_status add_variant(lf_descriptor_list *list, json_t *names, json_t *choice, lf_error *error)
 {
     if (list->count == list->capacity) {
         const size_t capacity = list->capacity ? 2 * list->capacity : 4;
@@ -65,98 +82,103 @@ static lf_status add_variant(lf_descriptor_list *list, json_t *choice, lf_error 
     }
     lf_descriptor *added = &list->items[list->count];
     LF_TRY(lf_descriptor_resolve(added, choice, error));
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i].variant.name, added->variant.name) == 0)
-            return LF_OK;
-    list->count++;
-    return LF_OK;
+    list->count += !json_object_get(names, added->variant.name);
+    return json_object_set_new(names, added->variant.name, json_true()) ? LF_NO_MEMORY(error) : LF_OK;
 }
 
 /* Rewrites `entry` into each of its combinations in turn, the last list changing fastest. */
-static lf_status expand(lf_descriptor_list *list, json_t *entry, size_t *budget, lf_error *error)
+static lf_status expand(lf_descriptor_list *list, json_t *names, json_t *entry, lf_error *error)
 {
-    if (!json_is_object(entry))
-        return LF_FAIL(error, LF_ERR_SPEC,
-                       "a spec is an object with the key \"kernel\", or a list of such objects");
-    product p = {.combinations = 1};
-    lf_status status = find_axes(&p, entry, 0, error);
-    if (!status && p.combinations > *budget)
-        status = LF_FAIL(error, LF_ERR_SPEC, "too many variants; the limit is %d", LF_MAX_VARIANTS);
-    for (size_t combination = 0; !status && combination < p.combinations; combination++, --*budget) {
+    product p;
+    LF_TRY(find_product(&p, entry, error));
+    for (int i = 0; i < p.count; i++)
+        json_incref(p.axes[i].alternatives);
+    lf_status status = LF_OK;
+    for (size_t combination = 0; !status && combination < p.combinations; combination++) {
         size_t rest = combination;
-        for (const axis *a = p.axes + p.count; a-- > p.axes; rest /= json_array_size(a->alternatives))
+        for (int i = p.count; i-- > 0; rest /= json_array_size(p.axes[i].alternatives)) {
+            const axis *a = &p.axes[i];
             json_object_set(a->object, a->key,
                             json_array_get(a->alternatives, rest % json_array_size(a->alternatives)));
-        status = add_variant(list, entry, error);
+        }
+        status = add_variant(list, names, entry, error);
     }
     for (int i = 0; i < p.count; i++)
         json_decref(p.axes[i].alternatives);
     return status;
 }
 
-/* jansson keeps no positions, so this finds the line in text that is known to be valid JSON: that of the
- * first key which `message` quotes, within the entry-th object, or else of the object itself. */
-static int find_line(const char *text, size_t length, size_t entry, const char *message)
+/* All are counted before any is resolved, so that too many are refused at once. A failure leaves `entry` at
+ * the spec that caused it. */
+static lf_status add_entries(lf_descriptor_list *list, json_t *names, json_t *root, size_t *entry,
+                             lf_error *error)
 {
-    const char *key = strchr(message, '"'), *key_end = key ? strchr(key + 1, '"') : NULL;
-    const size_t key_length = key_end ? (size_t)(key_end - key) + 1 : 0;
-    int line = 1, entry_line = 1, depth = 0;
-    size_t objects = 0;
-    for (size_t i = 0; i < length; i++) {
-        line += text[i] == '\n';
-        depth -= text[i] == '}';
-        if (text[i] == '{' && depth++ == 0 && objects++ == entry)
-            entry_line = line;
-        if (text[i] != '"')
-            continue;
-        if (objects == entry + 1 && key_length && key_length <= length - i &&
-            memcmp(text + i, key, key_length) == 0)
-            return line;
-        while (text[++i] != '"')
-            i += text[i] == '\\';
+    const bool is_list = json_array_size(root);
+    const size_t entries = is_list ? json_array_size(root) : 1;
+    size_t variants = 0;
+    for (*entry = 0; *entry < entries; ++*entry) {
+        product p;
+        LF_TRY(find_product(&p, is_list ? json_array_get(root, *entry) : root, error));
+        variants += p.combinations;
+        if (variants > LF_MAX_VARIANTS)
+            return LF_FAIL(error, LF_ERR_SPEC, "too many variants; the limit is %d", LF_MAX_VARIANTS);
     }
-    return entry_line;
+    for (size_t i = 0; i < list->count; i++)
+        if (json_object_set_new(names, list->items[i].variant.name, json_true()))
+            return LF_NO_MEMORY(error);
+    for (*entry = 0; *entry < entries; ++*entry)
+        LF_TRY(expand(list, names, is_list ? json_array_get(root, *entry) : root, error));
+    return LF_OK;
 }
 
-lf_status lf_spec_parse(lf_descriptor_list *list, const char *text, size_t length, const char *origin,
+/* After LF_ERR_SPEC, `offset` is the place in the text that the message is about. */
+static lf_status add_text(lf_descriptor_list *list, const lf_text *text, size_t *offset, lf_error *error)
+{
+    json_t *root;
+    LF_TRY(lf_syntax_parse(text, &root, offset, error));
+    json_t *names = json_object();
+    const size_t before = list->count;
+    size_t entry = 0;
+    const lf_status status = names ? add_entries(list, names, root, &entry, error) : LF_NO_MEMORY(error);
+    json_decref(names);
+    json_decref(root);
+    if (status) {
+        list->count = before;
+        *offset = lf_syntax_locate(text, entry, error->message);
+    }
+    return status;
+}
+
+static lf_status refuse_size(const char *origin, lf_status status, lf_error *error)
+{
+    return LF_FAIL(error, status, "%s: too large for a spec; the limit is %d MiB", origin,
+                   LF_MAX_SPEC_BYTES >> 20);
+}
+
+lf_status lf_spec_parse(lf_descriptor_list *list, const char *bytes, size_t count, const char *origin,
                         lf_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (length >= 3 && memcmp(text, byte_order_mark, 3) == 0) {
-        text += 3;
-        length -= 3;
-    }
-    json_error_t syntax;
-    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &syntax);
-    if (!root)
-        return LF_FAIL(error, LF_ERR_SPEC, "%s:%d: not valid JSON: %s", origin, syntax.line, syntax.text);
-    const size_t before = list->count, entries = json_array_size(root);
-    size_t budget = LF_MAX_VARIANTS, entry = 0;
-    lf_status status;
-    do
-        status = expand(list, entries ? json_array_get(root, entry) : root, &budget, error);
-    while (!status && ++entry < entries);
-    json_decref(root);
+    if (count > LF_MAX_SPEC_BYTES)
+        return refuse_size(origin, LF_ERR_SPEC, error);
+    lf_text text = {0};
+    lf_status status = lf_decode(&text, bytes, count, error);
+    size_t offset = text.length;
     if (!status)
-        return LF_OK;
-    list->count = before;
-    return LF_FAIL(error, status, "%s:%d: %s", origin, find_line(text, length, entry, error->message),
-                   error->message);
+        status = add_text(list, &text, &offset, error);
+    if (status == LF_ERR_SPEC)
+        lf_error_set(error, "%s:%d: %s", origin, lf_line_at(&text, offset), error->message);
+    lf_text_free(&text);
+    return status;
 }
 
 lf_status lf_spec_read(lf_descriptor_list *list, const char *path, lf_error *error)
 {
-    FILE *file = fopen(path, "rbe");
     lf_text text = {0};
-    lf_status status;
-    if (file && lf_text_read(&text, file, LF_MAX_SPEC_BYTES))
-        status = lf_spec_parse(list, lf_text_string(&text), text.length, path, error);
-    else if (errno == EFBIG)
-        status = LF_FAIL(error, LF_ERR_INPUT, "%s: too large for a spec; the limit is 1 MiB", path);
-    else
-        status = LF_FAIL(error, LF_ERR_INPUT, "%s: cannot read the spec: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
+    const lf_status status =
+        lf_text_load(&text, path, LF_MAX_SPEC_BYTES)
+            ? lf_spec_parse(list, lf_text_string(&text), text.length, path, error)
+        : errno == EFBIG ? refuse_size(path, LF_ERR_INPUT, error)
+                         : LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_INPUT), "%s: cannot read the spec: %s", path, strerror(errno));
     lf_text_free(&text);
     return status;
 }

@@ -12,8 +12,9 @@ typedef struct {
     size_t count, capacity;
 } lf_descriptor_list;
 
-/* Both add every combination in the spec, or nothing. `origin` names the text in messages. */
-lf_status lf_spec_parse(lf_descriptor_list *list, const char *text, size_t length, const char *origin,
+/* Both add every combination in the spec, or nothing. `origin` names the text in messages.
+ * The text is UTF-8, or what its byte-order mark says. */
+lf_status lf_spec_parse(lf_descriptor_list *list, const char *bytes, size_t count, const char *origin,
                         lf_error *error);
 lf_status lf_spec_read(lf_descriptor_list *list, const char *path, lf_error *error);
 

@@ -2,7 +2,8 @@
 #ifndef LF_GENERATOR_TEMPLATES_H
 #define LF_GENERATOR_TEMPLATES_H
 
-#include <stddef.h>
+#include "generator/json.h"
+#include "generator/names.h"
 
 typedef struct {
     const char *path; /* relative to templates/ */
@@ -17,5 +18,9 @@ const lf_template *lf_template_find(const char *path);
 
 /* The index-th kernel signature, or NULL past the end. */
 const lf_template *lf_template_signature(size_t index);
+
+/* The kernels' names, in that order, and the parsed signature of one. The caller releases it. */
+lf_names lf_kernel_names(void);
+lf_status lf_signature_load(int index, json_t **signature, lf_error *error);
 
 #endif

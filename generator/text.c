@@ -1,6 +1,8 @@
 #include "generator/text.h"
 
 #include <errno.h>
+#include <locale.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +57,18 @@ bool lf_text_read(lf_text *text, FILE *file, size_t limit)
     return !ferror(file);
 }
 
+bool lf_text_load(lf_text *text, const char *path, size_t limit)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    const bool is_read = lf_text_read(text, file, limit);
+    const int cause = errno;
+    fclose(file);
+    errno = cause;
+    return is_read;
+}
+
 const char *lf_text_string(const lf_text *text)
 {
     return text->data ? text->data : "";
@@ -69,6 +83,24 @@ void lf_text_free(lf_text *text)
 {
     free(text->data);
     *text = (lf_text){0};
+}
+
+size_t lf_scan_decimal(const char *text, double *value)
+{
+    /* The C locale is built in, so this allocates nothing. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end = (char *)text;
+    *value = plain ? strtod_l(text, &end, plain) : 0;
+    if (plain)
+        freelocale(plain);
+    const size_t length = (size_t)(end - text);
+    return length <= strspn(text, "0123456789.eE+-") && isfinite(*value) ? length : 0;
+}
+
+void lf_make_printable(char *text)
+{
+    for (char *c = text; *c; c++)
+        *c = (char)(strchr("\t\r\n", *c) ? ' ' : *c < ' ' || *c > '~' ? '?' : *c);
 }
 
 uint64_t lf_hash(const lf_text *text)

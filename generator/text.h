@@ -16,8 +16,15 @@ typedef struct {
 void lf_text_append(lf_text *text, const void *bytes, size_t count);
 void lf_text_print(lf_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Appends the rest of `file`. False, with errno set, on a read error or past `limit` bytes (EFBIG). */
+/* Both append a file. False, with errno set, on a read error or past `limit` bytes (EFBIG). */
 bool lf_text_read(lf_text *text, FILE *file, size_t limit);
+bool lf_text_load(lf_text *text, const char *path, size_t limit);
+
+/* Reads a finite decimal number, whatever the locale. Gives its length, or 0 if there is none. */
+size_t lf_scan_decimal(const char *text, double *value);
+
+/* Replaces all but visible ASCII, so that a message can quote input on any terminal. */
+void lf_make_printable(char *text);
 
 /* FNV-1a. Any change of a single byte changes it. */
 uint64_t lf_hash(const lf_text *text);

@@ -97,7 +97,7 @@ DEFINE_TEST(errors_point_at_the_column)
                  "column 9: a is a scalar, where a field");
     expect_error(add("x = y +* z", ""), LF_ERR_SPEC, "\n    x = y +* z\n           ^");
     expect_error(add("x = a*y", ", \"scalars\": {\"b\": \"complex\"}"), LF_ERR_SPEC,
-                 "\"b\" is not in the expression");
+                 "unknown scalar \"b\"; allowed: \"x\", \"a\", \"y\"");
     expect_error(add("x = a*y", ", \"scalars\": {\"a\": \"integer\"}"), LF_ERR_SPEC, "\"real\", \"complex\"");
     expect_error(add("a=0;b=0;c=0;d=0;e=0;f=0;g=0;h=0;i=0", ""), LF_ERR_SPEC, "9 of them assigned");
     expect_error(add(text("x = %3000s", "y"), ""), LF_ERR_SPEC, "the limit is 2048");
