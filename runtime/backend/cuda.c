@@ -6,12 +6,17 @@
 
 #include <stdlib.h>
 
+typedef struct own_stream {
+    struct own_stream *next;
+    void *handle;
+} own_stream;
+
 typedef struct {
     lf_cuda_driver driver;
     int device;
     void *context;
     bool can_chain;
-
+    own_stream *streams;
     lf_nvrtc *nvrtc;
 } cuda_state;
 
@@ -111,11 +116,23 @@ static lf_status cuda_allocate(lf_device *device, size_t bytes, bool pinned, voi
     return status;
 }
 
+/* Not cuCtxSynchronize: the primary context is shared with other threads, and that call fails, and spoils
+ * their graph, while any of them is recording one. */
+static int wait_for_own_streams(const lf_device *device)
+{
+    int first_fault = 0;
+    for (const own_stream *s = ((const cuda_state *)device->state)->streams; s; s = s->next) {
+        const int result = RUN(device, cuStreamSynchronize, s->handle);
+        first_fault = first_fault ? first_fault : result;
+    }
+    return first_fault;
+}
+
 static void cuda_release(lf_device *device, void *memory, bool pinned)
 {
     if (!memory)
         return;
-    RUN(device, cuCtxSynchronize, );
+    wait_for_own_streams(device);
     if (pinned)
         RUN(device, cuMemFreeHost, memory);
     else
@@ -159,17 +176,39 @@ static void cuda_unmap(lf_device *device, void *memory)
 
 static lf_status cuda_stream_create(lf_device *device, bool urgent, void **stream)
 {
-    return CALL(device, cuStreamCreateWithPriority, stream, CU_STREAM_NON_BLOCKING, urgent ? -1 : 0);
+    cuda_state *s = device->state;
+    own_stream *made = malloc(sizeof *made);
+    const lf_status status =
+        made ? CALL(device, cuStreamCreateWithPriority, stream, CU_STREAM_NON_BLOCKING, urgent ? -1 : 0)
+             : LF_NO_MEMORY(device->error);
+    if (status) {
+        free(made);
+        return status;
+    }
+    *made = (own_stream){s->streams, *stream};
+    s->streams = made;
+    return LF_OK;
 }
 
+/* Nothing could wait for its work afterwards. */
 static void cuda_stream_destroy(lf_device *device, void *stream)
 {
-    RUN(device, cuStreamDestroy, stream);
+    for (own_stream **link = &((cuda_state *)device->state)->streams; *link; link = &(*link)->next) {
+        own_stream *found = *link;
+        if (found->handle != stream)
+            continue;
+        RUN(device, cuStreamSynchronize, stream);
+        RUN(device, cuStreamDestroy, stream);
+        *link = found->next;
+        free(found);
+        return;
+    }
 }
 
 static lf_status cuda_wait(lf_device *device, void *stream)
 {
-    return stream ? CALL(device, cuStreamSynchronize, stream) : CALL(device, cuCtxSynchronize, );
+    const int result = stream ? RUN(device, cuStreamSynchronize, stream) : wait_for_own_streams(device);
+    return lf_cuda_check(driver_of(device), result, "cuStreamSynchronize", device->error);
 }
 
 static lf_status cuda_event_create(lf_device *device, bool timed, void **event)

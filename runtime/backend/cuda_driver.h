@@ -45,7 +45,6 @@ typedef struct {
     X(cuDevicePrimaryCtxRelease, "_v2", int)                                                                 \
     X(cuCtxPushCurrent, "_v2", void *)                                                                       \
     X(cuCtxPopCurrent, "_v2", void **)                                                                       \
-    X(cuCtxSynchronize, "", void)                                                                            \
     X(cuMemAlloc, "_v2", void **, size_t)                                                                    \
     X(cuMemFree, "_v2", void *)                                                                              \
     X(cuMemAllocHost, "_v2", void **, size_t)                                                                \
