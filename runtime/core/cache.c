@@ -39,13 +39,13 @@ static void make_folders(char *path)
     mkdir(path, 0700);
 }
 
-/* Entries are code that we run, so nobody else may be able to change them. A group with the
- * user's own number is the private one that many systems give each user. */
+/* Entries are code that we run, so nobody else may be able to change them. Even a user's own group may have
+ * other members, and its bits also stand for those whom an access list names. */
 static bool is_private(int descriptor, mode_t type)
 {
     struct stat info;
     return fstat(descriptor, &info) == 0 && (info.st_mode & S_IFMT) == type && info.st_uid == geteuid() &&
-           !(info.st_mode & (info.st_gid == info.st_uid ? S_IWOTH : S_IWGRP | S_IWOTH));
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
 }
 
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
