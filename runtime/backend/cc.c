@@ -53,17 +53,25 @@ static lf_status write_file(const char *path, const char *bytes, size_t count, l
     FILE *file = fopen(path, "wbe");
     const bool written = file && fwrite(bytes, 1, count, file) == count;
     if ((file && fclose(file)) || !written)
-        return LF_FAIL(error, LF_ERR_OUTPUT, "cannot write %s: %s", path, strerror(errno));
+        return LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_OUTPUT), "cannot write %s: %s", path, strerror(errno));
     return LF_OK;
 }
 
-static bool read_file(const char *path, lf_text *text)
+/* Starts the compiler with all that it prints going to `log`. Gives 0, or the cause of the failure. */
+static int spawn(char *const *argv, const char *log, pid_t *child)
 {
-    FILE *file = fopen(path, "rbe");
-    const bool read = file && lf_text_read(text, file, MAX_FILE_BYTES);
-    if (file)
-        fclose(file);
-    return read;
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    failure =
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (!failure)
+        failure = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (!failure)
+        failure = posix_spawnp(child, argv[0], &actions, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
 }
 
 /* Runs the compiler with `extra` after its words, and appends what it prints to `output`. */
@@ -74,13 +82,10 @@ static lf_status run(const lf_cc *cc, const workspace *w, const char *const *ext
     memcpy(argv, cc->words, sizeof cc->words);
     for (int i = 0; extra[i]; i++)
         argv[cc->word_count + i] = (char *)extra[i];
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, w->log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t child;
-    const int failure = posix_spawnp(&child, cc->words[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    const int failure = spawn(argv, w->log, &child);
+    if (failure == ENOMEM)
+        return LF_NO_MEMORY(error);
     if (failure)
         return LF_FAIL(
             error, LF_ERR_UNAVAILABLE,
@@ -90,7 +95,8 @@ static lf_status run(const lf_cc *cc, const workspace *w, const char *const *ext
     int ending = 0;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
     }
-    read_file(w->log, output);
+    if (!lf_text_load(output, w->log, MAX_FILE_BYTES) && errno == ENOMEM)
+        return LF_NO_MEMORY(error);
     if (ending)
         return LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" failed:\n%s", cc->words[0],
                        lf_text_string(output));
@@ -179,9 +185,10 @@ lf_status lf_cc_compile(const lf_cc *cc, const char *name, const char *source, l
                            NULL};
     if (!status)
         status = run(cc, &w, words + (is_gcc_on_packs(cc, source) ? 0 : 2), &log, error);
-    if (!status && !read_file(w.object, object))
-        status = LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" left no object:\n%s", cc->words[0],
-                         lf_text_string(&log));
+    if (!status && !lf_text_load(object, w.object, MAX_FILE_BYTES))
+        status = errno == ENOMEM ? LF_NO_MEMORY(error)
+                                 : LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" left no object:\n%s",
+                                           cc->words[0], lf_text_string(&log));
     lf_text_free(&log);
     workspace_close(&w);
     return status ? LF_FAIL(error, status, "compiling %s: %s", name, error->message) : LF_OK;

@@ -117,14 +117,17 @@ static lf_status open_context(lf_context *c)
     int place, sharers;
     lf_job_node(c, &place, &sharers);
     c->device.host_threads = lf_host_threads(sharers);
-    if (LF_DEVICE(c, open, c->params.device, c->params.exact_device ? 0 : place))
-        return LF_FAIL(&c->error, LF_ERR_UNAVAILABLE, "%s; the host backend runs the same kernels on the CPU",
-                       c->error.message);
+    const lf_status opening = LF_DEVICE(c, open, c->params.device, c->params.exact_device ? 0 : place);
+    if (opening)
+        return LF_FAIL(&c->error, opening == LF_ERR_MEMORY ? opening : LF_ERR_UNAVAILABLE,
+                       "%s; the host backend runs the same kernels on the CPU", c->error.message);
     LF_TRY(LF_DEVICE(c, stream_create, false, &c->stream));
-    lf_error why;
-    if (!lf_cache_open(&c->cache, c->params.cache_dir, &why))
-        lf_context_warn(c, why.message);
     c->is_open = true;
+    lf_error why;
+    if (!lf_cache_open(&c->cache, c->params.cache_dir, &why)) {
+        LF_TRY(lf_text_check(&c->cache.path, &c->error));
+        lf_context_warn(c, why.message);
+    }
     const int kind[] = {(int)c->info.backend, c->device.arch, (int)c->params.tuning, c->params.no_jit};
     return lf_job_meet(
         c, lf_subject_of("their backend, GPU architecture, tuning or use of the JIT", kind, sizeof kind),

@@ -24,6 +24,7 @@ void lf_prebuilt_choose_folder(lf_context *context)
     const bool in_library =
         dladdr1(&lf_host_backend, &symbol, (void **)&map, RTLD_DL_LINKMAP) && *map->l_name;
     char *path = realpath(in_library ? map->l_name : "/proc/self/exe", NULL);
+    context->kernel_dir.failed = !path && errno == ENOMEM;
     lf_text_print(&context->kernel_dir, "%.*s/../kernels", path ? (int)(strrchr(path, '/') - path) : 1,
                   path ? path : ".");
     free(path);
@@ -65,12 +66,11 @@ static lf_status read_cubin(lf_context *context, const lf_descriptor *d, lf_text
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s.sm_%d.cubin", lf_text_string(&context->kernel_dir),
                  d->variant.name, version);
-        FILE *file = fopen(path, "rbe");
-        if (!file)
-            continue;
-        lf_text_read(cubin, file, MAX_CUBIN_BYTES);
-        fclose(file);
-        return check_cubin(context, d, path, cubin);
+        if (lf_text_load(cubin, path, MAX_CUBIN_BYTES))
+            return check_cubin(context, d, path, cubin);
+        if (errno != ENOENT && errno != ENOTDIR)
+            return LF_FAIL(&context->error, LF_ERRNO_STATUS(LF_ERR_COMPILE), "cannot read %s: %s", path,
+                           strerror(errno));
     }
     return LF_OK;
 }

@@ -1,6 +1,7 @@
 /* The autotuner. It times candidates on copies of the fields that the kernel writes: first each form, launch
  * bound and block size, then, from the best of those, grid sizes and shared memory. The first
  * rank tunes for all, so ranks that share a device do not disturb its timings. */
+#include "generator/json.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/timing.h"
 
@@ -191,12 +192,26 @@ static lf_status adopt(const lf_kernel *kernel, lf_text *choice, lf_plan *plan)
 {
     LF_TRY(lf_job_broadcast(kernel->lattice->context, choice, 0));
     lf_launch_config c = {0};
-    json_t *entry = json_loadb(lf_text_string(choice), choice->length, 0, NULL);
-    const bool whole = !json_unpack(entry, "{si si si si si si}", "form", &c.form, "block", &c.block, "grid",
-                                    &c.grid, "shared_bytes", &c.shared_bytes, "max_threads", &c.max_threads,
-                                    "min_blocks", &c.min_blocks);
+    const struct {
+        const char *key;
+        int *value;
+    } settings[] = {{"form", &c.form},
+                    {"block", &c.block},
+                    {"grid", &c.grid},
+                    {"shared_bytes", &c.shared_bytes},
+                    {"max_threads", &c.max_threads},
+                    {"min_blocks", &c.min_blocks}};
+    json_t *entry;
+    LF_TRY(
+        lf_json_load(lf_text_string(choice), choice->length, &entry, NULL, &kernel->lattice->context->error));
+    bool is_whole = true;
+    for (int i = 0; i < LF_COUNT(settings); i++) {
+        const json_t *value = json_object_get(entry, settings[i].key);
+        *settings[i].value = (int)json_integer_value(value);
+        is_whole &= json_is_integer(value);
+    }
     json_decref(entry);
-    return whole ? lf_plan_make(kernel, c, plan) : LF_ERR_ARGUMENT;
+    return is_whole ? lf_plan_make(kernel, c, plan) : LF_ERR_ARGUMENT;
 }
 
 static lf_status recall_or_search(const lf_kernel *kernel, const lf_call *call, const lf_text *key,
