@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define BACKENDS "auto|cuda|host"
 #define POLICIES "auto|staged|zero-copy|ipc|direct"
@@ -144,7 +145,7 @@ bool cli_choice(cli *c, const char *option, const char *names, int *value)
     int place = 0;
     for (const char *name = names; *name; place++) {
         const size_t length = strcspn(name, "|");
-        if (strlen(given) == length && strncmp(given, name, length) == 0) {
+        if (strlen(given) == length && strncasecmp(given, name, length) == 0) {
             *value = place;
             return true;
         }
@@ -169,16 +170,25 @@ bool cli_real(cli *c, const char *option, bool positive, double *value)
     return cli_refuse(c, option, given, positive ? "a positive number" : "a number");
 }
 
+/* The length of the comma or the times sign, in any usual form, that the text starts with. */
+static size_t separator_length(const char *text)
+{
+    static const char times[] = "\xc3\x97";
+    return *text && strchr(",xX", *text) ? 1 : strncmp(text, times, strlen(times)) == 0 ? strlen(times) : 0;
+}
+
 bool cli_scan_integers(const char *text, int count, int least, int *values)
 {
     for (int i = 0; i < count; i++) {
         char *end;
         const long long value = strtoll(text, &end, 10);
-        if (end == text || value < least || value > INT_MAX ||
-            (i + 1 < count ? *end != ',' && *end != 'x' : *end != '\0'))
+        if (end == text || value < least || value > INT_MAX)
             return false;
         values[i] = (int)value;
-        text = end + 1;
+        text = end + strspn(end, " ");
+        if (i + 1 < count ? !separator_length(text) : *text != '\0')
+            return false;
+        text += separator_length(text);
     }
     return true;
 }
@@ -196,5 +206,5 @@ bool cli_extents(cli *c, const char *option, int dims[4])
 {
     const char *given = cli_value(c, option, 0);
     return !given || cli_scan_integers(given, 4, 1, dims) ||
-           cli_refuse(c, option, given, "four positive whole numbers, X,Y,Z,T");
+           cli_refuse(c, option, given, "four positive whole numbers, X,Y,Z,T, such as 8,8,8,16 or 8x8x8x16");
 }
