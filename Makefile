@@ -1,8 +1,12 @@
-# make, make demo, make test, make test-full, make gen, make kernels, make bench, make lint, make clean. See README.md.
+# make, make demo, make test, make test-full, make gen, make kernels, make bench, make lint, make fuzz,
+# make schema, make clean. See README.md.
 
 BUILD ?= build
-SPECS ?= $(wildcard kernelspecs/*.json)
-BENCH_SPECS ?= $(wildcard kernelspecs/bench/*.json)
+SPECS ?= kernelspecs/*.json
+BENCH_SPECS ?= kernelspecs/bench/*.json
+FUZZ ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
 ARCHS ?= sm_80 sm_90
 NVCC ?= nvcc
 MPI ?= 1
@@ -10,7 +14,9 @@ MPICC ?= mpicc
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
-export CC CPPFLAGS MPI MPICC
+export CC CPPFLAGS MPI MPICC FUZZ_CC
+# The shell reads these from its environment, so it expands patterns in them but runs no part of a name.
+export SPECS BENCH_SPECS
 
 # The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
@@ -20,7 +26,8 @@ USES_MPI := runtime/comm/mpi.c $(wildcard examples/mpi_*.c tests/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude
-ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -fopenmp -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+OPENMP := -fopenmp
+ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPENMP) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
 LIBS = -ljansson -lfftw3f_threads -lfftw3f -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -35,7 +42,7 @@ PROGRAM := $(BUILD)/bin/latforge
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples/*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/test_*.c))
 
-.PHONY: all packages demo gen kernels cubins bench test test-full test-programs lint format clean
+.PHONY: all packages demo gen kernels cubins bench test test-full test-programs fuzz schema lint format clean
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
 
@@ -68,7 +75,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 define link
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(1) $(LIBS) -o $@
+	@$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(1) $(LIBS) -o $@
 endef
 
 $(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
@@ -81,7 +88,18 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(LIBRARY)
 	$(call link)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/support/*.c) $(MATRIX_OBJECTS) $(LIBRARY)
-	$(call link,-lcmocka)
+	$(call link,-lcmocka $(WRAPPED:%=-Wl$(comma)--wrap=%))
+
+$(BUILD)/tests/test_memory: WRAPPED := malloc calloc realloc posix_memalign strdup fopen fdopen iconv_open
+
+# Each fuzz target links with libFuzzer for make fuzz, and with a small driver of our own for make test.
+$(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
+	$(call link,-fsanitize=fuzzer)
+
+$(BUILD)/tests/fuzz/replay_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/replay.c tests/matrix/plain.c) $(LIBRARY)
+	$(call link)
+
+$(BUILD)/tests/test_fuzz: | $(FUZZ:%=$(BUILD)/tests/fuzz/replay_%)
 
 demo:
 	@scripts/packages.sh install build
@@ -91,13 +109,16 @@ demo:
 	$(PROGRAM) solve $(BUILD)/demo.coulomb.milc --action hisq --mass 0.1 --source corner-wall:0 --plot
 
 gen: $(PROGRAM)
-	$(PROGRAM) gen $(SPECS) -o $(BUILD)/gen
+	$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS
+
+schema: $(PROGRAM)
+	$(PROGRAM) gen --schema -o docs
 
 # The names of the variants are known only once they have been generated, hence the second make.
 kernels: $(PROGRAM)
 	@command -v $(NVCC) >/dev/null || { echo "make kernels needs nvcc, from the CUDA Toolkit" >&2; exit 1; }
 	@mkdir -p $(BUILD)
-	@$(PROGRAM) gen $(SPECS) -o $(BUILD)/gen >$(BUILD)/generated.txt
+	@$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS >$(BUILD)/generated.txt
 	@$(MAKE) -j$(JOBS) cubins
 
 GENERATED = $(basename $(notdir $(file <$(BUILD)/generated.txt)))
@@ -110,15 +131,24 @@ $(BUILD)/kernels/%.cubin: $(BUILD)/gen/$$(basename $$*).cu
 	@$(NVCC) -cubin --fmad=false -arch=$(subst .,,$(suffix $*)) $< -o $@.part && mv $@.part $@
 
 bench: $(PROGRAM)
-	$(PROGRAM) bench $(BENCH_SPECS) --roofline $(BUILD)/roofline.svg
+	$(PROGRAM) bench --roofline $(BUILD)/roofline.svg -- $$BENCH_SPECS
 
 test-programs: all $(TESTS)
 
 test test-full:
 	@scripts/packages.sh install build test
+	@scripts/packages.sh install schema || echo "The test of the schema will be skipped."
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/sanitized CFLAGS="-O1 -g $(SANITIZERS)"
 	@JOBS=$(JOBS) SANITIZERS="$(SANITIZERS)" scripts/run-tests.sh $(BUILD) $(if $(filter test-full,$@),full)
+
+# Without OpenMP, for which clang needs a library of its own.
+fuzz:
+	@scripts/packages.sh install build fuzz
+	@$(MAKE) -j$(JOBS) $(PROGRAM)
+	@$(MAKE) -j$(JOBS) $(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/fuzz_%) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) MPI=0 OPENMP= WARNINGS= \
+		CFLAGS="-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link"
+	@scripts/fuzz.sh $(PROGRAM) $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint:
 	@scripts/packages.sh install build test lint

@@ -30,8 +30,9 @@ static bool already_holds(const char *path, const char *source)
     return next == EOF && !*source;
 }
 
-static bool save(const char *path, const char *source)
+static bool save(char *path, const char *source)
 {
+    make_folders(path);
     FILE *file = fopen(path, "w");
     const bool written = file && fputs(source, file) >= 0;
     if (file && fclose(file) == 0 && written)
@@ -43,41 +44,51 @@ static bool save(const char *path, const char *source)
     return false;
 }
 
-static bool write_source(cli *c, const char *folder, const lf_variant *variant)
+/* Takes over `content`. */
+static bool write_file(cli *c, const char *folder, const char *name, const char *extension, char *content)
 {
-    char path[PATH_MAX], *source;
-    if (snprintf(path, sizeof path, "%s/%s.cu", folder, variant->name) >= (int)sizeof path)
-        return cli_fail(c, EXIT_USAGE, "the name of the output folder is too long");
-    if (!cli_ok(c, lf_variant_source(c->context, variant, &source)))
-        return false;
-    make_folders(path);
-    if (!already_holds(path, source) && !save(path, source)) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s.%s", folder, name, extension) >= (int)sizeof path) {
+        cli_fail(c, EXIT_USAGE, "the name of the output folder is too long");
+    } else if (!already_holds(path, content) && !save(path, content)) {
         cli_fail(c, EXIT_FAILED, "%s: cannot write: %s", path, strerror(errno));
     } else {
         cli_append(c, "files", cli_text(path));
         cli_say(c, "%s\n", path);
     }
-    free(source);
+    free(content);
     return !c->exit_status;
 }
 
 static void run(cli *c)
 {
     const char *folder = cli_value(c, "-o", 0);
-    if (!folder || !*folder) {
+    const bool wants_schema = cli_has(c, "--schema");
+    if (!c->operand_count && !wants_schema)
+        cli_fail(c, EXIT_USAGE, "gen needs SPEC... -o DIR; see latforge gen --help");
+    if (!folder || !*folder)
         cli_fail(c, EXIT_USAGE, "gen needs -o DIR, the folder to write to");
-        return;
-    }
     lf_variants *variants;
-    bool good = cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants);
-    for (size_t i = 0; good && c->is_first && i < lf_variants_count(variants); i++)
-        good = write_source(c, folder, lf_variants_get(variants, i));
+    char *content;
+    bool good =
+        !c->exit_status && cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants) && c->is_first;
+    if (good && wants_schema)
+        good = cli_ok(c, lf_spec_schema(c->context, &content)) &&
+               write_file(c, folder, "spec.schema", "json", content);
+    for (size_t i = 0; good && i < lf_variants_count(variants); i++) {
+        const lf_variant *variant = lf_variants_get(variants, i);
+        good = cli_ok(c, lf_variant_source(c->context, variant, &content)) &&
+               write_file(c, folder, variant->name, "cu", content);
+    }
 }
 
-static const cli_option options[] = {{"-o", "DIR", "the folder to write to; it is made if missing", false},
-                                     {0}};
+static const cli_option options[] = {
+    {"-o", "DIR", "the folder to write to; it is made if missing", false},
+    {"--schema", NULL, "write spec.schema.json, the JSON Schema of specs; SPEC is then optional", false},
+    {0},
+};
 
 const cli_command cli_gen = {
     "gen", "SPEC... -o DIR", "Write one self-contained CUDA file for each variant of the specs",
-    1,     INT_MAX,          options,
+    0,     INT_MAX,          options,
     run};

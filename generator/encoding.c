@@ -9,12 +9,8 @@ static const struct {
     const char *mark;
     size_t length;
     const char *encoding;
-} marks[] = {{"\xef\xbb\xbf", 3, NULL},
-             {"\xff\xfe\0\0", 4, "UTF-32LE"},
-             {"\0\0\xfe\xff", 4, "UTF-32BE"},
-             {"\xff\xfe", 2, "UTF-16LE"},
-             {"\xfe\xff", 2, "UTF-16BE"},
-             {"", 0, NULL}};
+} marks[] = {{"\xef\xbb\xbf", 3, NULL},   {"\xff\xfe\0\0", 4, "UTF-32LE"}, {"\0\0\xfe\xff", 4, "UTF-32BE"},
+             {"\xff\xfe", 2, "UTF-16LE"}, {"\xfe\xff", 2, "UTF-16BE"},     {"", 0, NULL}};
 
 static lf_status convert(lf_text *text, const char *encoding, char *bytes, size_t count, lf_error *error)
 {

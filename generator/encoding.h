@@ -4,7 +4,8 @@
 
 #include "generator/text.h"
 
-/* Appends `bytes` as UTF-8 without a byte-order mark. They are UTF-8 already, unless a mark says otherwise. */
+/* Appends `bytes` as UTF-8 without a byte-order mark. They are UTF-8 already, unless a mark says otherwise.
+ */
 lf_status lf_decode(lf_text *text, const char *bytes, size_t count, lf_error *error);
 
 #endif

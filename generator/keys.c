@@ -8,8 +8,8 @@
 
 enum { MOST_SHOWN = 80 };
 
-static const lf_term scalar_types[] = {[LF_TYPE_REAL] = {.name = "real"},
-                                       [LF_TYPE_COMPLEX] = {.name = "complex"}};
+static const lf_term scalar_types[] = {
+    [LF_TYPE_REAL] = {.name = "real"}, [LF_TYPE_COMPLEX] = {.name = "complex"}};
 const lf_vocabulary lf_scalar_types = {scalar_types, LF_COUNT(scalar_types)};
 
 lf_names lf_spec_keys(bool has_expression)

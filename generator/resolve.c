@@ -66,8 +66,8 @@ static lf_status respell_choice(resolver *r, json_t *given, bool has_expression)
 static lf_status check_site_size(const lf_variant *v, lf_error *error)
 {
     if (v->nc > LF_MAX_SPINOR_NC)
-        return LF_FAIL(error, LF_ERR_SPEC, "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without", v->nc,
-                       LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
+        return LF_FAIL(error, LF_ERR_SPEC, "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without",
+                       v->nc, LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
     if (v->ns == 3 || v->ns > 4)
         return LF_FAIL(error, LF_ERR_SPEC, "\"ns\" is %d; allowed: 1, 2, 4", v->ns);
     return LF_OK;

@@ -174,11 +174,12 @@ lf_status lf_spec_parse(lf_descriptor_list *list, const char *bytes, size_t coun
 lf_status lf_spec_read(lf_descriptor_list *list, const char *path, lf_error *error)
 {
     lf_text text = {0};
-    const lf_status status =
-        lf_text_load(&text, path, LF_MAX_SPEC_BYTES)
-            ? lf_spec_parse(list, lf_text_string(&text), text.length, path, error)
-        : errno == EFBIG ? refuse_size(path, LF_ERR_INPUT, error)
-                         : LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_INPUT), "%s: cannot read the spec: %s", path, strerror(errno));
+    const lf_status status = lf_text_load(&text, path, LF_MAX_SPEC_BYTES)
+                                 ? lf_spec_parse(list, lf_text_string(&text), text.length, path, error)
+                             : errno == EFBIG
+                                 ? refuse_size(path, LF_ERR_INPUT, error)
+                                 : LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_INPUT),
+                                           "%s: cannot read the spec: %s", path, strerror(errno));
     lf_text_free(&text);
     return status;
 }

@@ -81,7 +81,7 @@ static lf_status explain(const lf_text *text, json_error_t *syntax, size_t *offs
                         (code == json_error_premature_end_of_input && !starts_with_any(t, "/#'")));
          t = next_token(text, t))
         before = t;
-    const char *cause = code == json_error_invalid_utf8 ? "the text is not UTF-8"
+    const char *cause = code == json_error_invalid_utf8    ? "the text is not UTF-8"
                         : code == json_error_duplicate_key ? "a duplicate key; keep one, or give it a list"
                                                            : name_cause(&t, before);
     *offset = (size_t)((t.length || !before.length ? t.start : before.start) - bytes);
@@ -123,7 +123,8 @@ static word word_after(const char *text, const char *opening, const char *ending
 
 size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *message)
 {
-    const word wanted = word_after(strchr(message, '"'), "\"", "\""), field = word_after(message, "field ", ":");
+    const word wanted = word_after(strchr(message, '"'), "\"", "\""),
+               field = word_after(message, "field ", ":");
     token t = first_token(text);
     const int top = starts_with_any(t, "[") ? 2 : 1;
     if (top == 2)

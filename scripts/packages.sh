@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh check|install GROUP...    Groups: build, test, lint.
+# packages.sh check|install GROUP...    Groups: build, test, schema, fuzz, lint.
 # "check" names the Debian packages that are missing and fails. "install" installs them with apt.
 set -eu
 action=$1
@@ -28,6 +28,14 @@ for group; do
     test)
         need_header cmocka.h libcmocka-dev
         need_program c++ g++
+        ;;
+    schema)
+        need_program jsonschema python3-jsonschema
+        ;;
+    fuzz)
+        need_program "${FUZZ_CC:-clang}" clang
+        echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+            "${FUZZ_CC:-clang}" -fsanitize=fuzzer,address -x c - -o /dev/null 2>/dev/null || missing="$missing libclang-rt-dev"
         ;;
     lint)
         need_program clang-format clang-format

@@ -111,6 +111,9 @@ LF_API size_t lf_variants_count(const lf_variants *variants);
 /* Valid until the list next changes. NULL past the end. */
 LF_API const lf_variant *lf_variants_get(const lf_variants *variants, size_t index);
 
+/* The JSON Schema of specs. Release it with free(). */
+LF_API lf_status lf_spec_schema(lf_context *context, char **json);
+
 /* The JSON signature of each built-in kernel, in order of name. NULL past the end. */
 LF_API const char *lf_builtin_signature(size_t index);
 

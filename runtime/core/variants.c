@@ -1,5 +1,6 @@
 /* The generator's public face. */
 #include "generator/emit.h"
+#include "generator/schema.h"
 #include "generator/spec.h"
 #include "generator/templates.h"
 #include "runtime/backend/nvrtc.h"
@@ -74,17 +75,30 @@ static lf_status emit_form(lf_text *text, const lf_variant *variant, int form, l
     return lf_emit(text, lf_descriptor_of(variant), (lf_build){form, LF_DEFAULT_MAX_THREADS, 0}, error);
 }
 
+/* The caller gets the text, or NULL if making it failed. */
+static lf_status hand_over(lf_status status, lf_text *text, char **to)
+{
+    if (status)
+        lf_text_free(text);
+    *to = text->data;
+    return status;
+}
+
 lf_status lf_variant_source(lf_context *context, const lf_variant *variant, char **source)
 {
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, variant);
     LF_NEED(context, source);
     lf_text text = {0};
-    const lf_status status = emit_form(&text, variant, 0, &context->error);
-    if (status)
-        lf_text_free(&text);
-    *source = text.data;
-    return status;
+    return hand_over(emit_form(&text, variant, 0, &context->error), &text, source);
+}
+
+lf_status lf_spec_schema(lf_context *context, char **json)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, json);
+    lf_text text = {0};
+    return hand_over(lf_schema_write(&text, &context->error), &text, json);
 }
 
 lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, const char *arch)
