@@ -58,7 +58,8 @@ static int column(parser *p)
 static lf_node *refuse(parser *p, int at, const char *reason)
 {
     if (!p->failed)
-        lf_expression_refuse(p->e, at, p->error, "%s", reason);
+        lf_expression_refuse(p->e, at, p->error, "%s%s", reason,
+                             p->e->text[at - 1] & 0x80 ? ", not " LF_NOT_ASCII : "");
     p->failed = true;
     return NULL;
 }

@@ -43,6 +43,10 @@ static lf_status offer_names(const lf_names *names, const char *typed, lf_error 
     const char *nearest = lf_names_nearest(names, typed);
     if (nearest)
         lf_text_print(&advice, " (did you mean \"%s\"?)", nearest);
+    while (typed && *typed && !(*typed & 0x80))
+        typed++;
+    if (typed && *typed)
+        lf_text_print(&advice, ", with " LF_NOT_ASCII);
     lf_text_print(&advice, "; allowed: %s", names->count ? "" : "none");
     lf_names_print(&advice, names);
     const lf_status status = advice.failed ? LF_NO_MEMORY(error)

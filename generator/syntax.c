@@ -54,7 +54,7 @@ static const char *name_cause(token *t, token before)
     if (starts_with_any(*t, "'"))
         return "JSON takes double quotes, not single ones";
     if (*t->start & 0x80)
-        return "a character outside ASCII, such as a curly quote or a no-break space; type a plain one";
+        return LF_NOT_ASCII;
     if (starts_with_any(before, ",") && starts_with_any(*t, "}]")) {
         *t = before;
         return "a trailing comma; remove it";
@@ -66,7 +66,7 @@ static const char *name_cause(token *t, token before)
     if (before.depth > 0 && !starts_with_any(before, "{[,:"))
         return "a comma or a colon is missing";
     if ((*t->start | 0x20) >= 'a' && (*t->start | 0x20) <= 'z')
-        return "keys and names need double quotes, and true and false are in lower case";
+        return "a bare word; only finite numbers and lower-case true and false go without double quotes";
     return NULL;
 }
 

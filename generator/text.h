@@ -23,6 +23,8 @@ bool lf_text_load(lf_text *text, const char *path, size_t limit);
 /* Reads a finite decimal number, whatever the locale. Gives its length, or 0 if there is none. */
 size_t lf_scan_decimal(const char *text, double *value);
 
+#define LF_NOT_ASCII "a character outside ASCII, such as a curly quote, a long dash or a no-break space"
+
 /* Replaces all but visible ASCII, so that a message can quote input on any terminal. */
 void lf_make_printable(char *text);
 

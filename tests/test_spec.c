@@ -1,30 +1,6 @@
 /* Specs: expansion, defaults, errors, and the source that they give. */
 #include "generator/formula.h"
-#include "tests/support/support.h"
-
-/* Specs here are written with ' for ". */
-static char *quoted(const char *spec)
-{
-    char *copy = text("%s", spec);
-    for (char *at = copy; (at = strchr(at, '\''));)
-        *at = '"';
-    return copy;
-}
-
-static lf_variants *expand(const char *spec)
-{
-    lf_variants *variants;
-    expect_ok(lf_variants_create(context, &variants));
-    expect_ok(lf_variants_add_json(variants, quoted(spec)));
-    return variants;
-}
-
-static const lf_variant *only(const char *spec)
-{
-    const lf_variants *variants = expand(spec);
-    assert_int_equal(lf_variants_count(variants), 1);
-    return lf_variants_get(variants, 0);
-}
+#include "tests/support/specs.h"
 
 static const char *const broad_spec =
     "[{'kernel': 'staggered_dslash', 'precision': ['double', 'single', 'half'], 'nc': 3, 'ns': 1,\n"

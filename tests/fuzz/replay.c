@@ -1,11 +1,10 @@
-/* Drives a fuzz target without libFuzzer: replay_NAME SECONDS SEED...
+/* Drives a fuzz target without libFuzzer: replay_NAME SECONDS RECORD SEED...
  * It runs each seed, then mutations of them in a fixed order, for that much CPU time. An input that crashes
- * is left in the file `crash-input` of TMPDIR. */
+ * is left in the file RECORD. */
 #include "generator/text.h"
 #include "tests/fuzz/target.h"
 #include "tests/matrix/plain.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -52,23 +51,23 @@ static void mutate(lf_text *input, const lf_text *donor)
 }
 
 /* The target gets memory of the exact size, so that a sanitizer sees a read past its end. */
-static bool try_input(const lf_text *input, FILE *record, const char *record_path)
+static bool try_input(const lf_text *input, FILE *record)
 {
     uint8_t *exact = malloc(input->length + !input->length);
     rewind(record);
     const bool is_ready = exact && fwrite(lf_text_string(input), 1, input->length, record) == input->length &&
-                          !fflush(record) && !truncate(record_path, (off_t)input->length);
+                          !fflush(record) && !ftruncate(fileno(record), (off_t)input->length);
     if (is_ready)
         LLVMFuzzerTestOneInput(memcpy(exact, lf_text_string(input), input->length), input->length);
     free(exact);
     return is_ready;
 }
 
-static bool run_all(const lf_text *seeds, size_t count, double seconds, FILE *record, const char *record_path)
+static bool run_all(const lf_text *seeds, size_t count, double seconds, FILE *record)
 {
     bool good = true;
     for (size_t i = 0; good && i < count; i++)
-        good = try_input(&seeds[i], record, record_path);
+        good = try_input(&seeds[i], record);
     long mutations = 0;
     for (const clock_t start = clock(); good && (double)(clock() - start) < seconds * CLOCKS_PER_SEC;
          mutations++) {
@@ -77,7 +76,7 @@ static bool run_all(const lf_text *seeds, size_t count, double seconds, FILE *re
         lf_text_append(&input, lf_text_string(seed), seed->length);
         for (size_t edits = 1 + below(3); edits > 0; edits--)
             mutate(&input, &seeds[below(count)]);
-        good = try_input(&input, record, record_path);
+        good = try_input(&input, record);
         lf_text_free(&input);
     }
     printf("%zu seeds and %ld mutations\n", count, mutations);
@@ -86,22 +85,20 @@ static bool run_all(const lf_text *seeds, size_t count, double seconds, FILE *re
 
 int main(int argc, char **argv)
 {
-    if (argc < 3) {
-        fprintf(stderr, "usage: %s SECONDS SEED...\n", argv[0]);
+    if (argc < 4) {
+        fprintf(stderr, "usage: %s SECONDS RECORD SEED...\n", argv[0]);
         return 2;
     }
     if (LLVMFuzzerInitialize)
         LLVMFuzzerInitialize(&argc, &argv);
-    const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/crash-input", folder ? folder : ".");
-    const size_t count = (size_t)argc - 2;
+    const char *path = argv[2];
+    const size_t count = (size_t)argc - 3;
     lf_text *seeds = calloc(count, sizeof *seeds);
     FILE *record = fopen(path, "wbe");
     bool good = seeds && record;
     for (size_t i = 0; good && i < count; i++)
-        good = lf_text_load(&seeds[i], argv[2 + i], MAX_SEED_BYTES);
-    good = good && run_all(seeds, count, strtod(argv[1], NULL), record, path);
+        good = lf_text_load(&seeds[i], argv[3 + i], MAX_SEED_BYTES);
+    good = good && run_all(seeds, count, strtod(argv[1], NULL), record);
     if (!good)
         perror(argv[0]);
     for (size_t i = 0; seeds && i < count; i++)
