@@ -30,5 +30,7 @@ lf_status lf_links_overrelax(lf_field *links)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_overrelax(links));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    /* Nothing else here would notice a NaN, which would spread to every link. */
+    LF_TRY(lf_links_are_special(links, LF_DOUBLE, &(bool){false}));
     return update_all("overrelax", (lf_arg[]){lf_arg_field("u", links), lf_arg_end(), lf_arg_end()});
 }
