@@ -1,6 +1,8 @@
 /* The program with the compilers around it. These start from empty caches, so they run unsanitized only. */
 #include "tests/support/support.h"
 
+#include <sys/stat.h>
+
 DEFINE_TEST(generated_files_compile_with_plain_nvcc)
 {
     const char *spec =
@@ -19,6 +21,21 @@ DEFINE_TEST(generated_files_compile_with_plain_nvcc)
         expect_exit(run("nvcc", "-cubin", "-Werror", "all-warnings", json_string_value(file), "-o",
                         temporary("out.cubin")),
                     0, "");
+}
+
+DEFINE_TEST(no_path_becomes_shell_words)
+{
+    const char *folder = temporary("a b;false`false`$(false)'\"*"), *program = built("bin/latforge");
+    expect_true(mkdir(folder, 0700) == 0 && mkdir(temporary("specs"), 0700) == 0);
+    expect_exit(run(text("TMPDIR=%s", folder), text("LATFORGE_CACHE_DIR=%s", folder), program, "check",
+                    write_text("specs/a b;exit 3;`false`'.json", "{\"kernel\": \"copy_spinor\", \"nc\": 1}"),
+                    "--dims=2x2x2x2", "--backend=host"),
+                0, "1 passed");
+    write_text("specs/b;false", "{\"kernel\": \"noise\"}");
+    expect_exit(run("MAKEFLAGS=", "make", "gen", "-o", program, text("PROGRAM=%s", program),
+                    text("BUILD=%s", temporary("build")),
+                    text("SPECS=%s %s", temporary("specs/*.json"), temporary("specs/b;false"))),
+                0, "noise_double_nc3.cu");
 }
 
 DEFINE_TEST(a_miscompiled_kernel_fails_its_check)
@@ -70,6 +87,13 @@ DEFINE_TEST(a_missing_gpu_or_compiler_is_named)
         1, "LF_NC");
     expect_exit(run("LATFORGE_NVRTC=/no/such/nvrtc", program, "check", two_hops(), "--arch=sm_90"), 1,
                 "cannot load NVRTC");
+    expect_exit(
+        run("LATFORGE_NVRTC=libm.so.6", program, "precompile", two_hops(), "--arch=sm_90", "--dims=4x4x4x4"),
+        1, "the NVRTC library lacks");
+    expect_exit(run("LATFORGE_CC=true", program, "info", file, "--backend=host"), 1, "left no object");
+    expect_exit(run("LATFORGE_CC=false", program, "info", file, "--backend=host"), 1, "\"false\" failed");
+    expect_exit(run(text("TMPDIR=%s", temporary("absent")), program, "info", file, "--backend=host"), 1,
+                "set TMPDIR");
 }
 
 DEFINE_TEST(the_header_and_the_shared_library_serve_cpp)
@@ -83,6 +107,6 @@ DEFINE_TEST(the_header_and_the_shared_library_serve_cpp)
     expect_exit(run(temporary("user")), 0, lf_version());
 }
 
-TEST_MAIN(TEST(generated_files_compile_with_plain_nvcc), TEST(a_miscompiled_kernel_fails_its_check),
-          TEST(caches_tuning_and_threads_change_no_bit), TEST(a_missing_gpu_or_compiler_is_named),
-          TEST(the_header_and_the_shared_library_serve_cpp))
+TEST_MAIN(TEST(generated_files_compile_with_plain_nvcc), TEST(no_path_becomes_shell_words),
+          TEST(a_miscompiled_kernel_fails_its_check), TEST(caches_tuning_and_threads_change_no_bit),
+          TEST(a_missing_gpu_or_compiler_is_named), TEST(the_header_and_the_shared_library_serve_cpp))

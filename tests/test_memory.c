@@ -1,0 +1,236 @@
+/* Each allocation fails in turn: the library's own, which the linker sends here, jansson's, and the device's.
+ * A job then gives the right answer or LF_ERR_MEMORY, and its context stays usable. The sanitized run finds
+ * any leak.
+ *
+ * A place is a chain of callers. Each fails once, the first time that it is reached. */
+#include "runtime/core/context.h"
+#include "tests/support/jobs.h"
+#include "tests/support/specs.h"
+
+#include <dirent.h>
+#include <execinfo.h>
+
+enum { MAX_PLACES = 1 << 17, USUAL_CALLERS = 7, ALL_CALLERS = 64 };
+
+static struct {
+    uint64_t tried[MAX_PLACES];
+    int callers, failures;
+    bool jansson_fails_again;
+} faults;
+
+/* Until the run's one failure. Other threads are left alone. */
+static _Thread_local bool is_armed;
+
+static bool is_new_place(void)
+{
+    void *callers[ALL_CALLERS];
+    uint64_t place = 0;
+    for (int i = backtrace(callers, faults.callers); i-- > 0; place = random_bits(&place))
+        place += (uintptr_t)callers[i];
+    uint64_t *slot = &faults.tried[place % MAX_PLACES];
+    while (*slot && *slot != place)
+        slot = faults.tried + (slot - faults.tried + 1) % MAX_PLACES;
+    const bool is_new = !*slot;
+    *slot = place;
+    return is_new;
+}
+
+static bool must_fail(void)
+{
+    const int cause = errno;
+    const bool fails = is_armed && is_new_place();
+    is_armed &= !fails;
+    faults.failures += fails;
+    errno = fails ? ENOMEM : cause;
+    return fails;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define WRAP(type, name, failure, parameters, ...)                                                           \
+    type real_##name parameters __asm__("__real_" #name);                                                    \
+    type failing_##name parameters __asm__("__wrap_" #name);                                                 \
+    type failing_##name parameters                                                                           \
+    {                                                                                                        \
+        return must_fail() ? failure : real_##name(__VA_ARGS__);                                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+WRAP(void *, malloc, NULL, (size_t size), size)
+WRAP(void *, calloc, NULL, (size_t count, size_t size), count, size)
+WRAP(void *, realloc, NULL, (void *old, size_t size), old, size)
+WRAP(int, posix_memalign, ENOMEM, (void **memory, size_t alignment, size_t size), memory, alignment, size)
+WRAP(char *, strdup, NULL, (const char *string), string)
+WRAP(FILE *, fopen, NULL, (const char *path, const char *mode), path, mode)
+WRAP(FILE *, fdopen, NULL, (int descriptor, const char *mode), descriptor, mode)
+WRAP(intptr_t, iconv_open, -1, (const char *to, const char *from), to, from)
+
+/* jansson 2.14 overruns its token buffer if that fails to double at a closing quote and the next request
+ * succeeds, so such a failure lasts for two. */
+static void *jansson_allocate(size_t size)
+{
+    if (faults.jansson_fails_again) {
+        faults.jansson_fails_again = false;
+        errno = ENOMEM;
+        return NULL;
+    }
+    void *memory = failing_malloc(size);
+    faults.jansson_fails_again = !memory && size >= 32 && !(size & (size - 1));
+    return memory;
+}
+
+static const lf_backend_table *real_backend;
+
+static lf_status device_allocate(lf_device *device, size_t bytes, bool pinned, void **memory)
+{
+    return must_fail() ? LF_FAIL(device->error, LF_ERR_MEMORY, "out of device memory")
+                       : real_backend->allocate(device, bytes, pinned, memory);
+}
+
+static int open_files(void)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    expect_true(folder);
+    int count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+/* Leaves its answer, or its message if it fails. */
+typedef lf_status attempt(const void *input, double *answer, lf_error *error);
+
+/* Repeats the attempt until it reaches no new place. Every success must give `wanted`. */
+static void fail_in_turn(attempt *try, const void *input, double wanted)
+{
+    const char *coverage = getenv("COVERAGE");
+    faults.callers = coverage && strcmp(coverage, "full") == 0 ? ALL_CALLERS : USUAL_CALLERS;
+    json_set_alloc_funcs(jansson_allocate, free);
+    const int files = open_files(), before = faults.failures;
+    for (bool has_failed = true; has_failed;) {
+        double answer = NAN;
+        lf_error error = {""};
+        is_armed = true;
+        const lf_status status = try(input, &answer, &error);
+        has_failed = !is_armed;
+        is_armed = faults.jansson_fails_again = false;
+        expect(status ? has_failed && status == LF_ERR_MEMORY && strstr(error.message, "memory")
+                      : answer == wanted,
+               "failure %d gave %s and %.17g for %.17g: %s", faults.failures, lf_status_text(status), answer,
+               wanted, error.message);
+        expect_true(faults.failures < MAX_PLACES / 2);
+    }
+    printf("# %d places\n", faults.failures - before);
+    expect_true(faults.failures > before);
+    /* The CUDA driver keeps files of its own. */
+    expect_true(open_files() == files || test_backend() == LF_BACKEND_CUDA);
+}
+
+static lf_status noting(lf_status status, const lf_context *on, lf_error *error)
+{
+    return LF_FAIL(error, status, "%s", lf_context_error(on));
+}
+
+static lf_status add_hash(char **string, double *sum)
+{
+    *sum += (double)(lf_hash(&(lf_text){.data = *string, .length = strlen(*string)}) >> 24);
+    free(*string);
+    return LF_OK;
+}
+
+static lf_status generate(lf_variants *variants, const char *path, double *sum)
+{
+    char *string;
+    *sum = 0;
+    const lf_status refusal = lf_variants_add_json(variants, "{\"kernel\": \"noise\", \"order\": \"natve\"}");
+    if (refusal != LF_ERR_SPEC || !strstr(lf_context_error(context), "(did you mean \"native\"?)"))
+        return refusal;
+    LF_TRY(lf_variants_add_file(variants, path));
+    for (size_t i = 0; i < lf_variants_count(variants); i++) {
+        LF_TRY(lf_variant_source(context, lf_variants_get(variants, i), &string));
+        add_hash(&string, sum);
+    }
+    LF_TRY(lf_spec_schema(context, &string));
+    return add_hash(&string, sum);
+}
+
+static lf_status try_generating(const void *path, double *answer, lf_error *error)
+{
+    lf_variants *variants;
+    lf_status status = lf_variants_create(context, &variants);
+    if (!status)
+        status = generate(variants, path, answer);
+    lf_variants_destroy(variants);
+    return noting(status, context, error);
+}
+
+DEFINE_TEST(while_reading_specs_and_writing_source)
+{
+    const char *spec =
+        quoted("[{'kernel': 'blas', 'expression': 'y -= 2.5*a*x - conj(z); s = cdot(x, y)', 'nc': [3, 24],"
+               "  'scalars': {'a': 'complex'}, 'fields': {'x': {'precision': 'half'}}},"
+               " {'kernel': 'staggered_dslash', 'dims': [4, 4, 4, 8], 'divided': 't', 'members': 2,"
+               "  'options': {'improved': true}, 'fields': {'links': {'anisotropy': 2}}}]");
+    uint16_t *utf16 = scratch(strlen(spec) + 1, sizeof *utf16);
+    for (size_t i = 0; i <= strlen(spec); i++)
+        utf16[i] = i ? (uint16_t)spec[i - 1] : 0xfeff;
+    const char *path = write_file(temporary("spec.json"), utf16, 2 * (strlen(spec) + 1));
+    double wanted;
+    expect_ok(try_generating(path, &wanted, &(lf_error){""}));
+    fail_in_turn(try_generating, path, wanted);
+}
+
+static lf_status sum_zeros(lf_context *on, double *answer)
+{
+    lf_lattice *lattice;
+    lf_field *x;
+    LF_TRY(lf_lattice_get(on, (int[]){2, 2, 2, 2}, &lattice));
+    LF_TRY(lf_field_create(lattice, &(lf_field_params){.size = sizeof(lf_field_params), .nc = 1}, &x));
+    return lf_norm2(x, answer);
+}
+
+static lf_status try_a_new_context(const void *cache, double *answer, lf_error *error)
+{
+    const lf_context_params params = {sizeof params, test_backend(), .tuning = LF_TUNING_ON,
+                                      .cache_dir = cache};
+    lf_context *own;
+    lf_status status = lf_context_create(&params, &own);
+    if (!status)
+        status = sum_zeros(own, answer);
+    noting(status, own, error);
+    lf_context_destroy(own);
+    return status;
+}
+
+DEFINE_TEST(while_starting_compiling_tuning_and_caching)
+{
+    fail_in_turn(try_a_new_context, temporary("cache"), 0);
+}
+
+static lf_status try_job(const void *j, double *answer, lf_error *error)
+{
+    return noting(job_run(context, j, answer), context, error);
+}
+
+DEFINE_TEST(while_solving_fixing_updating_and_saving)
+{
+    job jobs[] = {job_of(JOB_HISQ),     job_of(JOB_CLOVER), job_of(JOB_FOURIER), job_of(JOB_OVERRELAX),
+                  job_of(JOB_HEATBATH), job_of(JOB_FILE),   job_of(JOB_NAIVE)};
+    jobs[COUNT(jobs) - 1].self_exchange = 8;
+    for (size_t i = 0; i < COUNT(jobs); i++) {
+        const double wanted = job_answer(&jobs[i]);
+        reopen_context(LF_TUNING_OFF, NULL);
+        static lf_backend_table failing_backend;
+        failing_backend = *(real_backend = context->device.table);
+        failing_backend.allocate = device_allocate;
+        context->device.table = &failing_backend;
+        fail_in_turn(try_job, &jobs[i], wanted);
+        assert_string_equal(warnings, "");
+        const size_t kept = lf_context_describe(context)->live_bytes;
+        reopen_context(LF_TUNING_OFF, NULL);
+        job_answer(&jobs[i]);
+        assert_int_equal(kept, lf_context_describe(context)->live_bytes);
+    }
+}
+
+TEST_MAIN(TEST(while_reading_specs_and_writing_source), TEST(while_starting_compiling_tuning_and_caching),
+          TEST(while_solving_fixing_updating_and_saving))
