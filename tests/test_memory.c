@@ -9,8 +9,9 @@
 
 #include <dirent.h>
 #include <execinfo.h>
+#include <glob.h>
 
-enum { MAX_PLACES = 1 << 17, USUAL_CALLERS = 7, ALL_CALLERS = 64 };
+enum { MAX_PLACES = 1 << 17, USUAL_CALLERS = 11, ALL_CALLERS = 64 };
 
 static struct {
     uint64_t tried[MAX_PLACES];
@@ -99,8 +100,9 @@ static int open_files(void)
 /* Leaves its answer, or its message if it fails. */
 typedef lf_status attempt(const void *input, double *answer, lf_error *error);
 
-/* Repeats the attempt until it reaches no new place. Every success must give `wanted`. */
-static void fail_in_turn(attempt *try, const void *input, double wanted)
+/* Repeats the attempt until it reaches no new place. Every success must give `wanted`. One that outlives its
+ * failure has passed the later places untried, so `forget` then drops what it has remembered. */
+static void fail_in_turn(attempt *try, void (*forget)(void), const void *input, double wanted)
 {
     const char *coverage = getenv("COVERAGE");
     faults.callers = coverage && strcmp(coverage, "full") == 0 ? ALL_CALLERS : USUAL_CALLERS;
@@ -118,6 +120,8 @@ static void fail_in_turn(attempt *try, const void *input, double wanted)
                "failure %d gave %s and %.17g for %.17g: %s", faults.failures, lf_status_text(status), answer,
                wanted, error.message);
         expect_true(faults.failures < MAX_PLACES / 2);
+        if (has_failed && !status && forget)
+            forget();
     }
     printf("# %d places\n", faults.failures - before);
     expect_true(faults.failures > before);
@@ -176,7 +180,7 @@ DEFINE_TEST(while_reading_specs_and_writing_source)
     const char *path = write_file(temporary("spec.json"), utf16, 2 * (strlen(spec) + 1));
     double wanted;
     expect_ok(try_generating(path, &wanted, &(lf_error){""}));
-    fail_in_turn(try_generating, path, wanted);
+    fail_in_turn(try_generating, NULL, path, wanted);
 }
 
 static lf_status sum_zeros(lf_context *on, double *answer)
@@ -201,14 +205,32 @@ static lf_status try_a_new_context(const void *cache, double *answer, lf_error *
     return status;
 }
 
+static void forget_tuning(void)
+{
+    glob_t found;
+    if (glob(temporary("cache/*.tune"), 0, NULL, &found) == 0)
+        expect_true(remove(found.gl_pathv[0]) == 0);
+    globfree(&found);
+}
+
 DEFINE_TEST(while_starting_compiling_tuning_and_caching)
 {
-    fail_in_turn(try_a_new_context, temporary("cache"), 0);
+    fail_in_turn(try_a_new_context, forget_tuning, temporary("cache"), 0);
 }
 
 static lf_status try_job(const void *j, double *answer, lf_error *error)
 {
     return noting(job_run(context, j, answer), context, error);
+}
+
+static void open_failing_context(void)
+{
+    static lf_backend_table failing_backend;
+    assert_string_equal(warnings, "");
+    reopen_context(LF_TUNING_OFF, NULL);
+    failing_backend = *(real_backend = context->device.table);
+    failing_backend.allocate = device_allocate;
+    context->device.table = &failing_backend;
 }
 
 DEFINE_TEST(while_solving_fixing_updating_and_saving)
@@ -218,17 +240,11 @@ DEFINE_TEST(while_solving_fixing_updating_and_saving)
     jobs[COUNT(jobs) - 1].self_exchange = 8;
     for (size_t i = 0; i < COUNT(jobs); i++) {
         const double wanted = job_answer(&jobs[i]);
-        reopen_context(LF_TUNING_OFF, NULL);
-        static lf_backend_table failing_backend;
-        failing_backend = *(real_backend = context->device.table);
-        failing_backend.allocate = device_allocate;
-        context->device.table = &failing_backend;
-        fail_in_turn(try_job, &jobs[i], wanted);
-        assert_string_equal(warnings, "");
         const size_t kept = lf_context_describe(context)->live_bytes;
+        open_failing_context();
+        fail_in_turn(try_job, open_failing_context, &jobs[i], wanted);
+        assert_int_equal(lf_context_describe(context)->live_bytes, kept);
         reopen_context(LF_TUNING_OFF, NULL);
-        job_answer(&jobs[i]);
-        assert_int_equal(kept, lf_context_describe(context)->live_bytes);
     }
 }
 

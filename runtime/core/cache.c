@@ -107,17 +107,21 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
         cache->folder < 0 ? -1 : openat(cache->folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
-    FILE *file = is_private(descriptor, S_IFREG) ? fdopen(descriptor, "rb") : NULL;
+    const bool is_trusted = is_private(descriptor, S_IFREG);
+    FILE *file = is_trusted ? fdopen(descriptor, "rb") : NULL;
     if (!file) {
         close(descriptor);
+        value->failed = is_trusted;
         return false;
     }
     lf_text entry = {0};
     const bool found = lf_text_read(&entry, file, MAX_ENTRY_BYTES) && unpack(&entry, key, value);
+    const bool starved = entry.failed || value->failed;
     fclose(file);
     lf_text_free(&entry);
     if (!found)
         lf_text_free(value);
+    value->failed = starved;
     return found;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why);
 void lf_cache_close(lf_cache *cache);
 
-/* `kind` is the file's extension. `value` must be empty. */
+/* `kind` is the file's extension. `value` must be empty; a miss for want of memory leaves it failed. */
 bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, lf_text *value);
 
 /* False for the first write that fails; later failures are not news. */

@@ -12,6 +12,7 @@ static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const 
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_program_key(lf_nvrtc_identity(nvrtc), d, builds[i], &jobs[i].key, &context->error));
         jobs[i].is_needed = !lf_cache_get(&context->cache, "code", &jobs[i].key, &jobs[i].binary);
+        LF_TRY(lf_text_check(&jobs[i].binary, &context->error));
     }
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < count; i++)

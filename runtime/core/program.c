@@ -110,8 +110,13 @@ static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_mo
     if (*context->why_no_jit.message)
         return load_prebuilt(kernel, build, &job->binary, module);
     LF_TRY(lf_program_key(compiler, &kernel->compiled, build, &job->key, &context->error));
-    job->is_needed = !lf_cache_get(&context->cache, "code", &job->key, &job->binary) ||
-                     load(context, name, build, &job->binary, name, module);
+    const bool is_stored = lf_cache_get(&context->cache, "code", &job->key, &job->binary);
+    const lf_status status = is_stored ? load(context, name, build, &job->binary, name, module)
+                                       : lf_text_check(&job->binary, &context->error);
+    /* Compiling afresh mends a bad entry, but would only need more memory. */
+    if (status == LF_ERR_MEMORY)
+        return status;
+    job->is_needed = !is_stored || status;
     if (job->is_needed)
         lf_text_free(&job->binary);
     return LF_OK;

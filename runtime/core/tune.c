@@ -220,6 +220,7 @@ static lf_status recall_or_search(const lf_kernel *kernel, const lf_call *call, 
     lf_context *context = kernel->lattice->context;
     if (!context->info.rank)
         lf_cache_get(&context->cache, "tune", key, choice);
+    LF_TRY(lf_text_check(choice, &context->error));
     const lf_status status = adopt(kernel, choice, plan);
     if (status != LF_ERR_ARGUMENT)
         return status;
