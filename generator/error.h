@@ -2,14 +2,18 @@
 #ifndef LF_GENERATOR_ERROR_H
 #define LF_GENERATOR_ERROR_H
 
+#include <errno.h>
 #include <latforge/status.h>
 
 typedef struct {
     char message[2048];
 } lf_error;
 
-/* The arguments may point into the message that is being replaced. */
+/* The arguments may point into the message that is being replaced. errno is left as it was. */
 void lf_error_set(lf_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The status for a failed system call: `otherwise`, unless errno says that memory ran out. */
+#define LF_ERRNO_STATUS(otherwise) (errno == ENOMEM ? LF_ERR_MEMORY : (otherwise))
 
 /* Sets the message, and evaluates to `status`. */
 #define LF_FAIL(error, status, ...) (lf_error_set(error, __VA_ARGS__), (status))

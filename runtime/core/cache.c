@@ -39,13 +39,13 @@ static void make_folders(char *path)
     mkdir(path, 0700);
 }
 
-/* Entries are code that we run, so nobody else may be able to change them. A group with the
- * user's own number is the private one that many systems give each user. */
+/* Entries are code that we run, so nobody else may be able to change them. Even a user's own group may have
+ * other members, and its bits also stand for those whom an access list names. */
 static bool is_private(int descriptor, mode_t type)
 {
     struct stat info;
     return fstat(descriptor, &info) == 0 && (info.st_mode & S_IFMT) == type && info.st_uid == geteuid() &&
-           !(info.st_mode & (info.st_gid == info.st_uid ? S_IWOTH : S_IWGRP | S_IWOTH));
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
 }
 
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
@@ -107,17 +107,21 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
         cache->folder < 0 ? -1 : openat(cache->folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
-    FILE *file = is_private(descriptor, S_IFREG) ? fdopen(descriptor, "rb") : NULL;
+    const bool is_trusted = is_private(descriptor, S_IFREG);
+    FILE *file = is_trusted ? fdopen(descriptor, "rb") : NULL;
     if (!file) {
         close(descriptor);
+        value->failed = is_trusted;
         return false;
     }
     lf_text entry = {0};
     const bool found = lf_text_read(&entry, file, MAX_ENTRY_BYTES) && unpack(&entry, key, value);
+    const bool starved = entry.failed || value->failed;
     fclose(file);
     lf_text_free(&entry);
     if (!found)
         lf_text_free(value);
+    value->failed = starved;
     return found;
 }
 
