@@ -35,14 +35,15 @@ typedef struct {
     int64_t max_sweeps;       /* default 100000 */
     bool counts_sweeps;       /* instead run exactly max_sweeps, which may be 0 */
 
+    bool has_guess;  /* start from the transformation that is passed */
+    int reconstruct; /* of the links while iterating: 18, 12 or 8; by default as few as pay, if they are in
+                        SU(3) */
+
     /* Overrelaxation */
     double boost;           /* in [1, 2); the default grows with the lattice */
     lf_parity first_parity; /* default odd */
     lf_hit_form form;
 
-    int reconstruct; /* of the links while iterating: 18, 12 or 8; by default as few as pay, if they are in
-                        SU(3) */
-    bool has_guess;  /* start from the transformation that is passed */
     /* Called after each sweep, with estimates. */
     void (*progress)(int64_t sweeps, double functional, double theta, void *data);
     void *progress_data;
