@@ -33,7 +33,7 @@ bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_repo
 
 void cli_describe_gauge(cli *c, const char *path)
 {
-    lf_field *links;
+    lf_field *links = NULL;
     lf_read_report report;
     double spatial, temporal, trace;
     if (!cli_read_any_gauge(c, path, &links, &report) ||

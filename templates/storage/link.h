@@ -128,10 +128,8 @@ LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, in
 /* Fixed point saturates. */
 LF_INLINE void lf_link_set(lf_record *r, int slot, int precision, lf_value value)
 {
-    if (lf_is_fixed(precision))
-        value = lf_full_scale(precision) *
-                LF_CHOOSE(lf_value, value > 1, 1, LF_CHOOSE(lf_value, value >= -1, value, -1));
-    lf_record_set(r, slot, precision, value);
+    lf_record_set(r, slot, precision,
+                  lf_is_fixed(precision) ? lf_full_scale(precision) * lf_saturate(value) : value);
 }
 
 LF_INLINE void lf_link_write(const lf_geometry *g, lf_view view, lf_site x, int mu, lf_link link,

@@ -45,6 +45,11 @@ LF_INLINE lf_value lf_max(lf_value a, lf_value b)
     return LF_CHOOSE(lf_value, (a > b) | (a != a), a, b);
 }
 
+LF_INLINE lf_value lf_saturate(lf_value x)
+{
+    return LF_CHOOSE(lf_value, x > 1, 1, LF_CHOOSE(lf_value, x >= -1, x, -1));
+}
+
 LF_INLINE int lf_nearest_integer(lf_real x)
 {
     return (int)LF_MATH(lrint)(x);

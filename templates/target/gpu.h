@@ -45,6 +45,12 @@ LF_INLINE lf_real lf_max(lf_real a, lf_real b)
 #endif
 }
 
+/* The nearest number from -1 to 1, and -1 for NaN. */
+LF_INLINE lf_real lf_saturate(lf_real x)
+{
+    return LF_MATH(fmin)(LF_MATH(fmax)(x, (lf_real)-1), (lf_real)1);
+}
+
 LF_INLINE int lf_nearest_integer(lf_real x)
 {
     return LF_ARITHMETIC_BITS == 64 ? __double2int_rn(x) : __float2int_rn(x);
