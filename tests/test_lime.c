@@ -30,7 +30,7 @@ static records sample_of(bool is_ildg, int nc, int rows, int bits)
                                   "</precision><lx>2</lx><ly>4</ly><lz>2</lz><lt>6</lt></ildgFormat>",
                                   nc, bits)),
          {is_ildg ? "ildg-binary-data" : "scidac-binary-data", 0, data},
-         checksum_record(data, (size_t)(rows * nc * bits), 0)}};
+         checksum_record(data, (size_t)rows * nc * bits, 0)}};
     return is_ildg ? list : without_record(list, FORMAT);
 }
 

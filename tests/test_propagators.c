@@ -37,7 +37,7 @@ static records usqcd_start(int ns, const char *suffix)
 /* `numbers` are complex, and a site's. With a `slice` from 0, `values` has only that one. */
 static void add_field(records *list, const cplx *values, int numbers, int slice, size_t first_site)
 {
-    const blob data = stored_numbers(values, (size_t)(numbers * (slice < 0 ? VOLUME : SLICE)), 64, true);
+    const blob data = stored_numbers(values, (size_t)numbers * (slice < 0 ? VOLUME : SLICE), 64, true);
     record *next = list->at + record_count(list);
     *next++ = text_record(
         "scidac-private-record-xml",

@@ -100,11 +100,9 @@ DEFINE_TEST(the_names_of_an_expression_keep_their_case)
 static char *saved(const char *spec, int width, bool big_endian, size_t *count)
 {
     char *bytes = scratch(2 * strlen(spec) + 4, (size_t)width), *next = bytes;
-    if (width == 1)
-        next = stpcpy(next, "\xef\xbb\xbf");
-    else
-        next = (char *)memcpy(next + (big_endian ? width - 2 : 0), big_endian ? "\xfe\xff" : "\xff\xfe", 2) +
-               (big_endian ? 2 : width);
+    const char *mark = width == 1 ? "\xef\xbb\xbf" : big_endian ? "\xfe\xff" : "\xff\xfe";
+    stpcpy(next + (big_endian && width > 1 ? width - 2 : 0), mark);
+    next += width == 1 ? 3 : width;
     for (const char *c = quoted(spec); *c; c++)
         for (int part = *c != '\n'; part < 2; part++, next += width)
             next[big_endian ? width - 1 : 0] = (char)(part ? *c : '\r');
@@ -261,10 +259,7 @@ DEFINE_TEST(no_name_becomes_code)
 DEFINE_TEST(extents_take_commas_or_times_signs)
 {
     static const char *const good[] = {"2,2,2,4", "2x2x2x4", "2X2X2X4", "2 x 2 x 2 x 4",
-                                       "2\xc3\x97"
-                                       "2\xc3\x97"
-                                       "2\xc3\x97"
-                                       "4"};
+                                       "2\u00d72\u00d72\u00d74"};
     static const char *const bad[] = {"2x2x2", "2x2x2x4x", "2x2xx2x4", "2x2x2x4.5", "2x2x2x99999999999"};
     const char *spec = write_text("fixed.json", quoted("{'kernel': 'cg_step', 'dims': [2, 2, 2, 4]}"));
     /* Other extents than the spec's bring a warning. */

@@ -20,7 +20,7 @@ job job_of(job_kind kind)
     lf_lattice *lattice = lattice_of(dims[0], dims[1], dims[2], dims[3]);
     lf_field *links = fill_gauge(link_field(lattice, .nc = 3), 0.2, 1);
     lf_field *source = fill_random(spinor_field(lattice, .nc = 3, .ns = spins_of(kind)), 2);
-    const job j = {kind, values_of(links), values_of(source), .path = temporary("job.gauge")};
+    const job j = {kind, .links = values_of(links), values_of(source), .path = temporary("job.gauge")};
     lf_field_destroy(links);
     lf_field_destroy(source);
     return j;
@@ -93,9 +93,10 @@ lf_status job_run(lf_context *on, const job *j, double *answer)
     const lf_status status = run_steps(on, j, &h, answer);
     lf_staggered_destroy(h.staggered);
     lf_wilson_destroy(h.wilson);
-    lf_field *const fields[] = {h.links, h.read, h.b, h.x};
-    for (size_t i = 0; i < COUNT(fields); i++)
-        lf_field_destroy(fields[i]);
+    lf_field_destroy(h.links);
+    lf_field_destroy(h.read);
+    lf_field_destroy(h.b);
+    lf_field_destroy(h.x);
     return status;
 }
 

@@ -21,8 +21,8 @@ typedef enum {
 
 typedef struct {
     job_kind kind;
-    cplx *links, *source, *guess; /* the last two for solves; the guess may be NULL */
     int self_exchange;
+    cplx *links, *source, *guess; /* the last two for solves; the guess may be NULL */
     const char *path;
 } job;
 
