@@ -52,5 +52,22 @@ typedef struct {
     double heavy_quark_residual; /* if it has a tolerance */
 } lf_solve_report;
 
+/* An operator of the caller's own, such as one that launches its own kernel. */
+typedef struct {
+    size_t size;
+    /* out = A in, or A^+ in. Both are single spinors on the sites of b, in double or in the inner precision.
+     * Work goes on the context's stream. Any status but LF_OK ends the solve. */
+    lf_status (*apply)(lf_field *out, const lf_field *in, bool dagger, void *data);
+    void *data;
+    bool is_positive; /* A is Hermitian and positive definite, so CG can work on A itself */
+} lf_operator;
+
+/* Solves A x = b for each member of b, on one parity or both. x and b are in double precision, and so by
+ * default is all else. A positive operator takes CG. Any other takes BiCGStab, or CG on the normal equations,
+ * which needs A^+; by default the first gives way to the second if it stalls. `reports` is NULL, or has an
+ * entry for each member, of which the first has its size set. Collective. */
+LF_API lf_status lf_operator_solve(const lf_operator *op, const lf_solve_params *params, lf_field *x,
+                                   const lf_field *b, lf_solve_report *reports);
+
 LF_END_DECLS
 #endif

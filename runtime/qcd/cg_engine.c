@@ -51,7 +51,7 @@ lf_status lf_krylov_pass(const char *expression, lf_steering steering, const lf_
 {
     lf_kernel *kernel;
     LF_TRY(lf_kernel_for_args("blas", NULL, expression, args, &kernel));
-    return lf_kernel_steer(kernel, LF_EVEN, steering, args);
+    return lf_kernel_steer(kernel, args->as.field->params.parity, steering, args);
 }
 
 static lf_status queue_directions(const lf_cg_engine *e)
@@ -184,7 +184,7 @@ static lf_status replay(lf_cg_engine *e, const volatile int *signal)
 /* An exchange has steps on the host, so a divided lattice takes one iteration at a time. */
 static lf_status iterate(lf_cg_engine *e, const volatile int *signal)
 {
-    if (e->context->device.table->graph_begin && !e->op->model->lattice->part.divided)
+    if (e->context->device.table->graph_begin && !e->op->needs_host && !e->op->model->lattice->part.divided)
         return replay(e, signal);
     while (!*signal) {
         LF_TRY(queue_iteration(e));

@@ -166,11 +166,11 @@ static lf_status iterate(solver *v)
 static lf_status create_vectors(const lf_krylov_operator *op, lf_krylov_system *s, int followers)
 {
     lf_field **narrow[] = {&s->r, &s->p, &s->w, &s->t, &s->shadow};
-    LF_TRY(lf_field_create_like(op->model, op->precision, LF_EVEN, &s->z));
+    LF_TRY(lf_field_create_like(op->model, op->precision, op->parity, &s->z));
     for (int i = 0; i < (!op->apply ? 2 : op->method == LF_BICGSTAB ? 5 : 4); i++)
-        LF_TRY(lf_field_create_like(op->model, op->narrow, LF_EVEN, narrow[i]));
+        LF_TRY(lf_field_create_like(op->model, op->narrow, op->parity, narrow[i]));
     for (int k = 0; k < followers; k++)
-        LF_TRY(lf_field_create_like(op->model, op->precision, LF_EVEN, &s->followers[k].q));
+        LF_TRY(lf_field_create_like(op->model, op->precision, op->parity, &s->followers[k].q));
     return LF_OK;
 }
 

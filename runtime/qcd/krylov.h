@@ -1,4 +1,4 @@
-/* CG and BiCGStab on the even sites, for several systems at once. They know nothing of the action.
+/* CG and BiCGStab, for several systems at once. They know nothing of the action.
  *
  * They find corrections z from (A + shift) z = r in the inner precision. At a reliable update the operator
  * adds them to its solutions, and measures in double precision what is really left. */
@@ -68,7 +68,9 @@ typedef struct {
 
 typedef struct {
     void *data;
-    const lf_field *model;          /* CG's vectors have its shape */
+    const lf_field *model;          /* CG's vectors have its shape, */
+    lf_parity parity;               /* on these sites */
+    bool needs_host;                /* it may wait, or ignore the gate, so it cannot be queued ahead */
     lf_precision precision, narrow; /* the second is that of r and p */
     double gain;                    /* as in lf_cg_state */
     double accuracy;                /* of A, relative to correct(); 0 if it is as good */
@@ -89,7 +91,7 @@ typedef struct {
 lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *params,
                           lf_krylov_system *systems, int count, int followers);
 
-/* A pass of BLAS on the even sites, as the steering says. */
+/* A pass of BLAS on the sites of its first field, as the steering says. */
 lf_status lf_krylov_pass(const char *expression, lf_steering steering, const lf_arg *args);
 
 /* A kernel for fewer systems is worth compiling once half of them are gone. */

@@ -35,7 +35,7 @@ static void step_up(const recovery *r)
                  report->residual > r->params->tolerance ? report->residual : report->heavy_quark_residual,
                  lf_vocabulary_name(&lf_precisions, report->inner), may_change_method(r) ? "as CG " : "",
                  lf_vocabulary_name(&lf_precisions, inner));
-    lf_context_warn(r->action->links->owned.context, note.message);
+    lf_context_warn(r->action->context, note.message);
     report->method = may_change_method(r) ? LF_CG : report->method;
     report->inner = inner;
 }
@@ -78,8 +78,8 @@ static lf_status refine(recovery *r)
 {
     lf_problem *p = r->problem;
     double best = 1, next = 1;
-    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &r->defect));
-    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &r->correction));
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, p->b.params.parity, &r->defect));
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, p->b.params.parity, &r->correction));
     LF_TRY(forget_hopeless(p));
     for (bool is_stuck = false;;) {
         LF_TRY(r->action->defect(r->action->op, p, &p->x, r->defect, &best));
@@ -107,7 +107,7 @@ static lf_status refine_both(recovery *r)
         return LF_OK;
     LF_TRY(refine(r));
     lf_field x = p->x, defect = *r->defect;
-    x.params.parity = defect.params.parity = LF_EVEN;
+    x.params.parity = defect.params.parity = r->action->parity;
     LF_TRY(lf_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));
     p->has_converged &= p->report.heavy_quark_residual <= asked->heavy_quark_tolerance;
     return LF_OK;

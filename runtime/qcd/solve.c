@@ -2,8 +2,6 @@
  * order. */
 #include "runtime/qcd/solve.h"
 
-#include "runtime/qcd/operator.h"
-
 #include <inttypes.h>
 #include <latforge/blas.h>
 #include <math.h>
@@ -24,10 +22,10 @@ typedef struct {
 lf_status lf_solve_pass(const lf_quark_action *action, const lf_solve_params *params,
                         lf_problem *const *problems, int count, int heavier, double *link_seconds)
 {
-    lf_context *context = action->links->owned.context;
+    lf_context *context = action->context;
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);
-    LF_TRY(action->prepare(action->op, problems[0]->report.inner));
+    LF_TRY(action->prepare ? action->prepare(action->op, problems[0]->report.inner) : LF_OK);
     LF_TRY(lf_context_wait(context));
     *link_seconds += lf_context_working_seconds(context) - start;
     for (int i = 0; i < count; i++)
@@ -84,7 +82,7 @@ static lf_status restore_scale(const solution *s, lf_problem *p)
 static lf_status accept_if_good(const solution *s, lf_problem *p)
 {
     lf_field *defect;
-    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, LF_BOTH, &defect));
+    LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, p->b.params.parity, &defect));
     const lf_status status = s->action->defect(s->action->op, p, &p->x, defect, &p->report.residual);
     lf_field_destroy(defect);
     p->has_converged = p->report.residual <= s->params.tolerance;
@@ -121,7 +119,7 @@ static lf_status measure_source(const solution *s, lf_problem *p)
     const bool by_parity = s->params.mass_count > 1;
     for (int odd = 0; odd <= by_parity; odd++)
         LF_TRY(
-            lf_blas("s = max(x)", by_parity ? LF_EVEN << odd : LF_BOTH,
+            lf_blas("s = max(x)", by_parity ? LF_EVEN << odd : LF_PARITY_DEFAULT,
                     (lf_arg[]){lf_arg_field("x", &p->b), lf_arg_result("s", &largest[odd]), lf_arg_end()}));
     const double most = fmax(largest[0], largest[1]);
     if (!isfinite(largest[0] + largest[1]))
@@ -133,7 +131,7 @@ static lf_status measure_source(const solution *s, lf_problem *p)
     p->unit = most != 0 ? ldexp(1, -ilogb(most)) : 1;
     const lf_arg args[] = {lf_arg_field("b", &p->b), lf_arg_real("a", p->unit),
                            lf_arg_result("b2", &p->source2), lf_arg_end()};
-    return lf_blas("b2 = norm2(a*b)", LF_BOTH, args);
+    return lf_blas("b2 = norm2(a*b)", LF_PARITY_DEFAULT, args);
 }
 
 static lf_status check_guess(const solution *s, const lf_problem *p)
@@ -238,15 +236,26 @@ static lf_status complete_params(lf_context *context, lf_solve_params *p)
     return lf_job_meet(context, subject, NULL);
 }
 
+lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params)
+{
+    if (params->mass != 0 || params->masses || params->mass_count || params->normal)
+        return LF_REFUSE(context, "masses and the form of the normal operator are for staggered quarks; this "
+                                  "operator has its own kappa or mass");
+    if ((unsigned)params->method > LF_CG)
+        return LF_REFUSE(context, "the method must be BiCGStab or CG");
+    params->masses = &params->mass;
+    params->mass_count = 1;
+    return LF_OK;
+}
+
 lf_status lf_solve(const lf_quark_action *action, const lf_solve_params *params, lf_field *x,
                    const lf_field *b, lf_solve_report *reports)
 {
-    lf_context *context = action->links->owned.context;
+    lf_context *context = action->context;
     solution s = {.action = action, .context = context, .params = *params};
     LF_TRY(complete_params(context, &s.params));
     LF_TRY(
         lf_params_start_report(context, &(lf_solve_report){0}, sizeof *reports, reports, "lf_solve_report"));
-    LF_TRY(lf_operator_check_fields(action->links, action->ns, x, b));
     if (x->params.precision != LF_DOUBLE || b->params.precision != LF_DOUBLE || x->params.order == LF_COUNTS)
         return LF_REFUSE(
             context, "the source and the solution must be in double precision; \"inner\" chooses the rest");

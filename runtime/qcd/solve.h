@@ -22,12 +22,12 @@ typedef struct lf_problem {
 
 typedef struct {
     void *op;
-    const lf_field *links;
-    int ns;
+    lf_context *context;
+    lf_parity parity;        /* of the sites that it iterates on */
     lf_krylov_method method; /* to start with */
     /* The problems that one pass can take. */
     int (*width)(const void *op, const lf_solve_params *params);
-    /* Makes the operator's fields for an inner precision, unless it has them. */
+    /* Makes the operator's fields for an inner precision, unless it has them. May be NULL. */
     lf_status (*prepare)(void *op, lf_precision inner);
     /* One pass from each x as it is, in the inner precision and by the method of the first problem's report,
      * each with the same number of `heavier`. */
@@ -38,9 +38,24 @@ typedef struct {
                         double *residual);
 } lf_quark_action;
 
-/* `params` has its masses, at least one, and its inner precision. The rest is checked and completed here. */
+/* `params` has its masses, at least one, and its inner precision, and the fields suit the operator. The rest
+ * is checked and completed here. */
 lf_status lf_solve(const lf_quark_action *action, const lf_solve_params *params, lf_field *x,
                    const lf_field *b, lf_solve_report *reports);
+
+/* For an operator that has no masses. Refuses what is for staggered quarks, and sets the one mass of 0. */
+lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params);
+
+/* correction.c. defect = unit b - product on those sites, and its squared norm; and if wanted, the
+ * heavy-quark residual. */
+lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_field *defect,
+                              const lf_field *product, double *defect2, double *heavy_quark);
+
+/* x += z + alpha along, and z = 0, where the system iterates. */
+lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along);
+
+/* Measures r2 and the overlap of the system's r, whose true2 is known. */
+lf_status lf_system_measure(lf_krylov_system *s);
 
 /* A pass, which adds the time that preparing took to `link_seconds`. */
 lf_status lf_solve_pass(const lf_quark_action *action, const lf_solve_params *params,
@@ -62,7 +77,8 @@ static inline const char *lf_method_name(lf_krylov_method method)
 static inline lf_krylov_operator lf_krylov_precisions(lf_precision inner, const lf_solve_params *params)
 {
     const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;
-    return (lf_krylov_operator){.precision = precision,
+    return (lf_krylov_operator){.parity = LF_EVEN,
+                                .precision = precision,
                                 .narrow = params->heavy_quark_tolerance != 0 ? precision : inner,
                                 .accuracy = inner == LF_DOUBLE   ? 0
                                             : inner == LF_SINGLE ? 1e-7

@@ -1,5 +1,6 @@
 /* The staggered solver's own parameters. */
 #include "runtime/qcd/even_odd.h"
+#include "runtime/qcd/operator.h"
 
 #include <math.h>
 
@@ -44,9 +45,10 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
             "the normal operator must be fused or a gather, and a gather for a heavy-quark residual");
     if ((p.method && p.method != LF_CG) || p.schur)
         return LF_REFUSE(context, "staggered quarks take only CG, and have one even-odd form");
+    LF_TRY(lf_operator_check_fields(op->exact.fat, 1, x, b));
     const lf_quark_action action = {op,
-                                    op->exact.fat,
-                                    1,
+                                    context,
+                                    LF_EVEN,
                                     LF_CG,
                                     lf_even_odd_width,
                                     lf_staggered_prepare,

@@ -2,10 +2,10 @@
  *
  * For any x_e, setting x_o = B^-1 (b_o + kappa Hop x_e) solves the odd equations. The residual of M that is
  * left on the even sites is that of the asymmetric form, and B^-1 times it is that of the symmetric one. */
+#include "runtime/qcd/operator.h"
 #include "runtime/qcd/solve.h"
 #include "runtime/qcd/wilson.h"
 
-#include <latforge/blas.h>
 #include <math.h>
 
 /* Four threads a site make whole blocks, and the sources of a propagator come in fours. */
@@ -34,45 +34,16 @@ static lf_status multiply(const lf_wilson *op, lf_parity parity, int width, lf_f
                             (lf_product){width, out, x, false, NULL});
 }
 
-static lf_status take_step(const lf_krylov_system *s)
-{
-    const lf_problem *p = s->data;
-    const bool has_rest = s->scalars.alpha != 0;
-    const lf_arg args[] = {lf_arg_field("x", &p->x), lf_arg_field("z", s->z),
-                           has_rest ? lf_arg_field("w", s->w) : lf_arg_end(),
-                           lf_arg_real("alpha", s->scalars.alpha), lf_arg_end()};
-    return lf_blas(has_rest ? "x += z + alpha*w; z = 0" : "x += z; z = 0", LF_EVEN, args);
-}
-
-/* r = unit b - product, and its squared norm. */
-static lf_status subtract(const lf_problem *p, lf_parity parity, const lf_field *r, const lf_field *product,
-                          double *r2, double *ratios)
-{
-    const lf_arg args[] = {lf_arg_field("r", r),        lf_arg_field("b", &p->b),
-                           lf_arg_field("mx", product), lf_arg_real("u", p->unit),
-                           lf_arg_result("r2", r2),     ratios ? lf_arg_field("x", &p->x) : lf_arg_end(),
-                           lf_arg_result("h", ratios),  lf_arg_end()};
-#define RESIDUAL "r = u*b - mx; r2 = norm2(r)"
-    return lf_blas(ratios ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, parity, args);
-}
-
 /* The inner precision's B^-1 is good enough for a residual that only steers. */
 static lf_status measure_even_sites(const schur *e, lf_krylov_system *s, const lf_field *product)
 {
     const lf_problem *p = s->data;
-    double ratios = 0;
-    LF_TRY(subtract(p, LF_EVEN, s->r, product, &s->measured.true2,
-                    e->params->heavy_quark_tolerance != 0 ? &ratios : NULL));
+    LF_TRY(lf_problem_subtract(p, LF_EVEN, s->r, product, &s->measured.true2,
+                               e->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
     if (e->params->schur == LF_SYMMETRIC && lf_wilson_has_site_term(e->op))
         LF_TRY(lf_wilson_undo_site_term(e->op, e->inner,
                                         (lf_product){1, &s->r, (const lf_field *const *)&s->r, false, NULL}));
-    const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("p", s->p),
-                           lf_arg_result("r2", &s->measured.r2), lf_arg_result("rp", &s->measured.overlap),
-                           lf_arg_end()};
-    LF_TRY(lf_blas("r2 = norm2(r); rp = redot(r, p)", LF_EVEN, args));
-    s->measured.ratio = s->measured.true2 > 0 ? s->measured.r2 / s->measured.true2 : 1;
-    s->measured.heavy_quark = sqrt(2 * ratios / (double)p->x.lattice->volume);
-    return LF_OK;
+    return lf_system_measure(s);
 }
 
 /* The residual of the odd sites is mere rounding, so it is measured only when it might count. */
@@ -96,7 +67,7 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
         units[i] = p->unit;
     }
     for (int i = 0; i < count; i++)
-        LF_TRY(take_step(systems[i]));
+        LF_TRY(lf_problem_take_step(systems[i], systems[i]->w));
     LF_TRY(lf_wilson_launch(e->op, LF_DOUBLE,
                             (lf_wilson_step){LF_B_UNDER_ALL, LF_ODD, b, units, e->op->params.kappa},
                             (lf_product){width, odd_out, x, false, NULL}));
@@ -111,7 +82,7 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
     for (int i = 0; i < count; i++) {
         double odd2 = 0;
         if (may_end(e, systems[i]))
-            LF_TRY(subtract(systems[i]->data, LF_ODD, e->product[i], e->product[i], &odd2, NULL));
+            LF_TRY(lf_problem_subtract(systems[i]->data, LF_ODD, e->product[i], e->product[i], &odd2, NULL));
         systems[i]->measured.true2 += odd2;
     }
     return LF_OK;
@@ -156,7 +127,7 @@ static lf_status find_defect(const void *op, const lf_problem *p, const lf_field
 {
     double defect2 = 0;
     LF_TRY(multiply(op, LF_BOTH, 1, &defect, &x));
-    LF_TRY(subtract(p, LF_BOTH, defect, defect, &defect2, NULL));
+    LF_TRY(lf_problem_subtract(p, LF_BOTH, defect, defect, &defect2, NULL));
     *residual = sqrt(defect2 / p->source2);
     return LF_OK;
 }
@@ -175,18 +146,14 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     LF_COLLECTIVE(context, lf_wilson_solve(op, params, x, b, reports));
     lf_solve_params p;
     LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
-    if (p.mass != 0 || p.masses || p.mass_count || p.normal)
-        return LF_REFUSE(context, "masses and the form of the normal operator are for staggered quarks; this "
-                                  "operator has its own kappa");
-    if ((unsigned)p.method > LF_CG || (unsigned)p.schur > LF_ASYMMETRIC)
-        return LF_REFUSE(context,
-                         "the method must be BiCGStab or CG, and the even-odd form symmetric or asymmetric");
-    p.masses = &p.mass;
-    p.mass_count = 1;
+    LF_TRY(lf_solve_without_masses(context, &p));
+    if ((unsigned)p.schur > LF_ASYMMETRIC)
+        return LF_REFUSE(context, "the even-odd form must be symmetric or asymmetric");
+    LF_TRY(lf_operator_check_fields(op->fields[LF_DOUBLE].links, 4, x, b));
     p.inner = p.inner ? p.inner : context->info.backend == LF_BACKEND_HOST ? LF_DOUBLE : LF_HALF;
     /* A twist spreads the spectrum along the imaginary axis, where BiCGStab is poor. */
     const lf_krylov_method method = p.method ? p.method : op->params.mu != 0 ? LF_CG : LF_BICGSTAB;
-    const lf_quark_action action = {op,       op->fields[LF_DOUBLE].links, 4,    method,
-                                    width_of, lf_wilson_prepare,           pass, find_defect};
+    const lf_quark_action action = {op,       context,           LF_EVEN, method,
+                                    width_of, lf_wilson_prepare, pass,    find_defect};
     return lf_solve(&action, &p, x, b, reports);
 }
