@@ -1,5 +1,5 @@
 /* latforge convert */
-#include "cli/cli.h"
+#include "cli/output.h"
 
 static bool read_request(cli *c, lf_write_params *params)
 {
@@ -27,7 +27,11 @@ static void run(cli *c)
     lf_read_report input;
     lf_field *links;
     if (!read_request(c, &params) || !cli_open(c, c->backend) ||
-        !cli_read_any_gauge(c, c->operands[0], &links, &input))
+        !cli_read_any_gauge(c, c->operands[0], &links, &input) || !cli_may_replace(c, c->operands[1], &input))
+        return;
+    /* The report needs a compiler, and its lack must show before the file is replaced. */
+    const char *compiler;
+    if (!cli_ok(c, lf_context_compiler(c->context, &compiler)))
         return;
     if (!params.precision)
         params.precision = default_precision(params.format, &input);
@@ -35,6 +39,8 @@ static void run(cli *c)
         return;
     lf_field_destroy(links);
     cli_describe_gauge(c, c->operands[1]);
+    if (c->exit_status)
+        cli_warn("the output was written, and only reading it back failed", NULL);
 }
 
 static const cli_option options[] = {

@@ -1,10 +1,7 @@
 /* What the commands that read or write a gauge file share. */
 #include "cli/cli.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static lf_status read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
@@ -83,30 +80,6 @@ bool cli_plaquette(cli *c, const lf_field *links, double *plaquette)
     const lf_status status = lf_links_plaquette(links, &spatial, &temporal);
     *plaquette = (spatial + temporal) / 2;
     return cli_ok(c, status);
-}
-
-static bool same_inode(const char *a, const char *b)
-{
-    struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-/* The file need not exist yet. */
-static bool same_file(const char *a, const char *b)
-{
-    char copies[4][PATH_MAX];
-    for (int i = 0; i < 4; i++)
-        snprintf(copies[i], sizeof copies[i], "%s", i % 2 ? b : a);
-    return same_inode(a, b) || (strcmp(basename(copies[0]), basename(copies[1])) == 0 &&
-                                same_inode(dirname(copies[2]), dirname(copies[3])));
-}
-
-bool cli_keeps_apart(cli *c, const char *option, const char *links)
-{
-    const char *path = cli_value(c, option, 0);
-    return !path || !links || !same_file(path, links) ||
-           cli_fail(c, EXIT_USAGE, "%s: %s needs a file of its own, not that of the links", path, option);
 }
 
 bool cli_write_params(cli *c, lf_write_params *params)

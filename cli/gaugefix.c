@@ -1,5 +1,5 @@
 /* latforge gaugefix */
-#include "cli/cli.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -81,7 +81,7 @@ static bool read_links(job *j)
 {
     cli *c = j->c;
     lf_read_report report;
-    if (!cli_read_gauge(c, c->operands[0], &j->links, &report))
+    if (!cli_read_gauge(c, c->operands[0], &j->links, &report) || !cli_may_replace(c, j->output, &report))
         return false;
     lf_field_params narrow = *lf_field_describe(j->links);
     narrow.precision = LF_SINGLE;

@@ -1,7 +1,6 @@
 /* latforge gen */
-#include "cli/cli.h"
+#include "cli/output.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,31 +29,18 @@ static bool already_holds(const char *path, const char *source)
     return next == EOF && !*source;
 }
 
-static bool save(char *path, const char *source)
-{
-    make_folders(path);
-    FILE *file = fopen(path, "w");
-    const bool written = file && fputs(source, file) >= 0;
-    if (file && fclose(file) == 0 && written)
-        return true;
-    const int cause = errno;
-    if (file)
-        remove(path);
-    errno = cause;
-    return false;
-}
-
 /* Takes over `content`. */
 static bool write_file(cli *c, const char *folder, const char *name, const char *extension, char *content)
 {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s.%s", folder, name, extension) >= (int)sizeof path) {
         cli_fail(c, EXIT_USAGE, "the name of the output folder is too long");
-    } else if (!already_holds(path, content) && !save(path, content)) {
-        cli_fail(c, EXIT_FAILED, "%s: cannot write: %s", path, strerror(errno));
     } else {
-        cli_append(c, "files", cli_text(path));
-        cli_say(c, "%s\n", path);
+        make_folders(path);
+        if (already_holds(path, content) || cli_save_text(c, path, content)) {
+            cli_append(c, "files", cli_text(path));
+            cli_say(c, "%s\n", path);
+        }
     }
     free(content);
     return !c->exit_status;

@@ -1,8 +1,8 @@
 /* The results of latforge bench as a roofline plot in SVG. Both axes are logarithmic. */
-#include "cli/cli.h"
+#include "cli/output.h"
 
-#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEFT = 70, RIGHT = 560, TOP = 40, BOTTOM = 400, WIDTH = 740, HEIGHT = 450 };
@@ -79,7 +79,9 @@ void cli_plot_roofline(cli *c, const char *path)
 {
     const json_t *results = json_object_get(c->output, "results"), *result;
     const double copy_gbs = number(c->output, "copy_gbs") * number(c->output, "ranks");
-    plot p = {fopen(path, "we"), 0, 1, floor(log10(copy_gbs)), 0};
+    char *svg = NULL;
+    size_t length;
+    plot p = {open_memstream(&svg, &length), 0, 1, floor(log10(copy_gbs)), 0};
     size_t i;
     json_array_foreach (results, i, result)
         if (number(result, "gflops") > 0) {
@@ -101,5 +103,8 @@ void cli_plot_roofline(cli *c, const char *path)
         fprintf(p.file, "</svg>\n");
     }
     if (!p.file || (ferror(p.file) | fclose(p.file)))
-        cli_fail(c, EXIT_FAILED, "%s: cannot write: %s", path, strerror(errno));
+        cli_fail(c, EXIT_FAILED, "out of host memory");
+    else if (c->is_first)
+        cli_save_text(c, path, svg);
+    free(svg);
 }

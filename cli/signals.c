@@ -28,7 +28,8 @@ static void handle(int number, void (*handler)(int), int flags)
 
 void cli_catch_signals(const lf_context *context)
 {
-    static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+    static const int ending[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXCPU,
+                                 SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE};
     writer = context;
     for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
         handle(ending[i], end_run, SA_RESETHAND);

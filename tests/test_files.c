@@ -2,6 +2,7 @@
  * With a folder as its argument, this is one rank of a job. */
 #include "tests/support/stored.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -180,11 +181,12 @@ DEFINE_TEST(a_full_disk_leaves_the_old_file_and_a_new_one_keeps_its_permissions)
     expect_true((info.st_mode & 0777) == 0640 && !same_files(path, copy));
 }
 
-/* With an empty cache the program first needs its compiler while it writes. This one signals the process that
+/* With an empty cache the program first compiles while it writes. This one signals the process that
  * the draft is named after. */
 static const char *signalling_compiler(const char *path, int number)
 {
     const char *script = write_text("cc", text("#!/bin/sh\n"
+                                               "case $* in *--version) exit 0; esac\n"
                                                "for draft in '%s'.*.part; do\n"
                                                "    name=${draft%%-*.part}\n"
                                                "    [ -f \"$draft\" ] && kill -%d \"${name##*.}\"\n"
@@ -245,6 +247,35 @@ DEFINE_TEST(convert_goes_through_every_format_in_place)
     expect_exit(latforge("convert", path, path, "--format=milc", "--precision=double"), 2,
                 "single precision");
     expect_exit(latforge("convert", temporary("absent"), path, "--format=milc"), 2, "absent: cannot open");
+}
+
+DEFINE_TEST(a_failing_command_leaves_its_old_output)
+{
+    const char *path = written_as(random_links(3), LF_FORMAT_NERSC);
+    const char *before = write_file(temporary("before"), blob_at(path).bytes, blob_at(path).count);
+    expect_exit(run("LATFORGE_CC=no-such-compiler", built("bin/latforge"), "convert", path, path,
+                    "--format=milc", "--backend=host"),
+                1, "compiler");
+    expect_same_file(path, before);
+    const char *schema = write_text("spec.schema.json", "old");
+    expect_exit(
+        run("prlimit", "--fsize=4096", built("bin/latforge"), "gen", "--schema", "-o", temporary(".")), 1,
+        "too large");
+    expect_entries(temporary(""), "before\nnersc\nspec.schema.json\n");
+    assert_string_equal(read_file(schema, NULL), "old");
+}
+
+DEFINE_TEST(the_shortest_and_the_longest_names_serve)
+{
+    const lf_field *original = random_links(3);
+    const char *longest = temporary(text("%0255d", 0));
+    expect_ok(lf_gauge_write(original, longest,
+                             &(lf_write_params){sizeof(lf_write_params), .format = LF_FORMAT_ILDG}));
+    expect_true(!rename(longest, temporary("a")));
+    const char *program = realpath(built("bin/latforge"), scratch(PATH_MAX, 1));
+    expect_exit(mpirun(2, "env", "-C", temporary("."), text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
+                       program, "info", "a", "--grid=1,2,1,1", "--backend", test_backend_name()),
+                0, "ildg");
 }
 
 DEFINE_TEST(the_first_rank_converts_a_lattice_that_two_cannot_share)
@@ -342,6 +373,8 @@ int main(int argc, char **argv)
         TEST(a_full_disk_leaves_the_old_file_and_a_new_one_keeps_its_permissions),
         TEST(a_signal_leaves_the_old_file_even_if_it_is_the_input),
         TEST(convert_goes_through_every_format_in_place),
+        TEST(a_failing_command_leaves_its_old_output),
+        TEST(the_shortest_and_the_longest_names_serve),
         TEST(the_first_rank_converts_a_lattice_that_two_cannot_share),
         TEST(two_ranks_write_and_read_the_files_of_one)};
     job_folder = argc > 1 ? argv[1] : NULL;

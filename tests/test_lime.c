@@ -186,7 +186,17 @@ DEFINE_TEST(the_first_of_several_fields_is_read)
     for (size_t i = 2; other.at[i].type; i++)
         s = with_record(s, record_count(&s), other.at[i]);
     expect_read(save(s), original, 0, "2 binary records, and only the first was read");
+    const char *path = save(s),
+               *before = write_file(temporary("before"), blob_at(path).bytes, blob_at(path).count);
+    expect_exit(latforge("convert", path, path, "--format=ildg"), 2,
+                "1 more fields, which replacing it would lose");
+    expect_exit(latforge("gaugefix", path, "-o", path, "--gauge=landau"), 2, "would lose");
+    expect_same_file(path, before);
     expect_unread(save(without_record(s, SUMS)), "no record scidac-checksum");
+    /* Three Dirac fermions have the bytes of four links. */
+    expect_unread(
+        save(edited_record(s, FIELD_XML, "144</typesize><datacount>4", "192</typesize><datacount>3")),
+        "no gauge configuration");
     s = edited_record(edited_record(s, FIELD_XML, "ColorMatrix", "ColorVector"), FIELD_XML, "144", "48");
     expect_unread(save(s), "no gauge configuration: its <datatype> is \"QDP_F3_ColorVector\"");
 }
@@ -197,6 +207,7 @@ DEFINE_TEST(each_kind_of_bad_record_is_named)
     const char *const edits[][4] = {
         {FILE_XML, "<volfmt>0", "<volfmt>2", "<volfmt> is 2: this is one part of a set"},
         {FILE_XML, "<volfmt>0</volfmt>", "<multifile>8</multifile>", "one part of a set"},
+        {FORMAT, "su3gauge", "su2gauge", "<field> is SU(2), and <colors> is 3"},
         {FILE_XML, "<spacetime>4", "<spacetime>5", "5 dimensions"},
         {FILE_XML, "2 4 2 6", "2 4 2", "expected 4 numbers"},
         {FILE_XML, "2 4 2 6", "2 4 2 6 8", "expected 4 numbers"},
@@ -207,7 +218,7 @@ DEFINE_TEST(each_kind_of_bad_record_is_named)
         {FORMAT, "su3gauge", "sp4gauge", "<field> is \"sp4gauge\""},
         {FORMAT, "su3gauge", "u1phase", "<field> is \"u1phase\""},
         {FORMAT, "su3gauge", "su65gauge", "from 2 to 64"},
-        {FORMAT, "su3gauge", "su2gauge", "too long"},
+        {FORMAT, "<precision>", "<rows>2</rows><precision>", "too long"},
         {FORMAT, ">64<", ">16<", "allowed: 32 or 64"},
         {FORMAT, "<lx>", "<rows>1</rows><lx>", "allowed for SU(3): 2 or 3"},
         {FORMAT, "<lt>6", "<lt>six", "<lt> is \"six\""},

@@ -103,6 +103,15 @@ DEFINE_TEST(spinors_are_written_in_the_basis_of_degrand_and_rossi)
     expect_below(distance_between(solutions, x), 1e-14);
 }
 
+DEFINE_TEST(masses_of_one_source_are_not_labelled_as_colours)
+{
+    const lf_field *x = random_set(1, 3, 1);
+    expect_ok(lf_propagator_write(x, random_set(1, 1, 2), temporary("written"), NULL, NULL) ||
+              read_propagator(temporary("written"), NULL));
+    const blob file = blob_at(temporary("written"));
+    expect_true(same_bits(solutions, x) && !memmem(file.bytes, file.count, "<color>", 7));
+}
+
 DEFINE_TEST(each_arrangement_of_sources_is_read)
 {
     for (int form = 0; form < 6; form++) {
@@ -238,5 +247,6 @@ DEFINE_TEST(solve_saves_what_it_found)
 
 TEST_MAIN(TEST(a_written_propagator_has_usqcds_layout_and_reads_back),
           TEST(spinors_are_written_in_the_basis_of_degrand_and_rossi),
-          TEST(each_arrangement_of_sources_is_read), TEST(chromas_one_field_and_plain_vectors_are_read),
-          TEST(damage_and_misuse_are_named), TEST(solve_saves_what_it_found))
+          TEST(masses_of_one_source_are_not_labelled_as_colours), TEST(each_arrangement_of_sources_is_read),
+          TEST(chromas_one_field_and_plain_vectors_are_read), TEST(damage_and_misuse_are_named),
+          TEST(solve_saves_what_it_found))

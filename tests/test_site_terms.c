@@ -211,6 +211,12 @@ DEFINE_TEST(a_singular_block_is_an_error_that_names_its_site)
                      "site 3,1,0,4");
         expect_true(same_bits(inverse, before));
     }
+    for (int k = 0; k < 36; k++)
+        block[k] = k == 0 ? 1e-5 : k < 6;
+    lf_field *half =
+        field_of(lf_field_lattice(clover), (lf_field_params){.kind = LF_CLOVER, .precision = LF_HALF});
+    expect_error(lf_clover_invert(half, set_values(clover, values), 0, 0), LF_ERR_NUMERIC,
+                 "use single precision");
     /* A zero diagonal is no obstacle, and neither is a twisted zero. */
     memset(block, 0, 36 * sizeof *block);
     expect_ok(lf_clover_invert(inverse, set_values(clover, values), 0.5, 0));
@@ -226,6 +232,9 @@ DEFINE_TEST(bad_arguments_are_refused)
     lf_field *staggered = spinor_field(lf_field_lattice(v), .ns = 1),
              *links = link_field(lf_field_lattice(v), .nc = 3);
     const size_t size = sizeof(lf_site_term);
+    expect_error(
+        lf_site_term_apply_doublet((lf_field *[]){v, v}, &(lf_site_term){size, .clover = clover}, pair),
+        LF_ERR_ARGUMENT, "different fields");
     expect_error(lf_spinor_gamma(w, 6, v), LF_ERR_ARGUMENT, "mu");
     expect_error(lf_spinor_gamma(w, 0, v), LF_ERR_ARGUMENT, "mu");
     expect_error(lf_spinor_gamma(w, 1, NULL), LF_ERR_ARGUMENT, "in");

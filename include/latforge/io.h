@@ -20,6 +20,7 @@ typedef struct {
     const char *checksum;   /* "ok", "absent", or "mismatch" if that was ignored */
     lf_precision precision; /* of the file */
     bool has_open_time;     /* the time links of the last slice are zero */
+    int fields_left;        /* in a gauge file, after the one that was read */
 } lf_read_report;
 
 /* The default is MILC for Nc 3 unless double is asked for, else NERSC. */
@@ -61,7 +62,8 @@ LF_API lf_status lf_transform_write(const lf_field *g, const char *path);
 
 /* Writes each of a set of solutions after its source, in USQCD's SciDAC layout, for ns 1 or 4. Members go by
  * source spin and colour, colour fastest. There may be several times as many solutions as sources, as for
- * several masses. `description` is kept in the file; it and `params` may be NULL. */
+ * several masses; if the sources are then no whole propagator, the file names no spins or colours.
+ * `description` is kept in the file; it and `params` may be NULL. */
 LF_API lf_status lf_propagator_write(const lf_field *solutions, const lf_field *sources, const char *path,
                                      const char *description, const lf_write_params *params);
 

@@ -5,14 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Open MPI overruns a buffer on a long path, and ROMIO takes a colon for a file system's name. Those go by
- * way of the open descriptor; others by name, from which MPI may learn how to lock. */
+/* Open MPI overruns a buffer on a long path and fails on one of a single letter, and ROMIO takes a colon for
+ * a file system's name. Those go by way of the open descriptor; others by name, from which MPI may learn how
+ * to lock. */
 static lf_status transfer(const lf_file *file, const lf_file_part *part, bool writes)
 {
     lf_context *context = file->context;
     lf_network *network = lf_job_network(context);
     char alias[32];
-    uint64_t is_awkward = strlen(file->path) > 160 || strchr(file->path, ':');
+    uint64_t is_awkward = strlen(file->path) > 160 || strlen(file->path) < 2 || strchr(file->path, ':');
     snprintf(alias, sizeof alias, "/proc/self/fd/%d", file->descriptor);
     LF_TRY(lf_job_meet(context, (lf_subject){"the file's next part", writes}, &is_awkward));
     if (lf_job_check(context, network->transfer_file(network, is_awkward ? alias : file->path, part, writes)))

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 bool lf_piece_write(int file, int64_t offset, lf_piece piece)
@@ -21,9 +22,13 @@ bool lf_piece_write(int file, int64_t offset, lf_piece piece)
 bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth worth)
 {
     *draft = (lf_draft){.folder = folder, .file = -1, .path = path, .worth = worth};
+    /* The ending must not make a long name too long. */
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const int kept = (int)(name - path) + (int)strnlen(name, NAME_MAX - 24);
     /* Other threads, and processes of the same number on other nodes, may be writing the same file. */
     for (int attempt = 0; draft->file < 0; attempt++) {
-        snprintf(draft->temporary, sizeof draft->temporary, "%s.%d-%d.part", path, (int)getpid(), attempt);
+        snprintf(draft->temporary, sizeof draft->temporary, "%.*s.%d-%d.part", kept, path, (int)getpid(),
+                 attempt);
         draft->file = openat(folder, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                              worth == LF_FILE_DURABLE ? 0666 : 0600);
         if (draft->file < 0 && (errno != EEXIST || attempt == 1000))

@@ -57,7 +57,8 @@ static bool describes_links(const lf_description *d)
     const int64_t site_bytes = (int64_t)d->count * d->type_bytes;
     if (d->is_global || !d->precision || d->colours > LF_MAX_LINK_NC)
         return false;
-    return d->colours ? site_bytes == 8 * d->colours * d->colours * lf_real_bytes(d->precision)
+    return d->colours ? (d->count == 4 || d->count == 1) &&
+                            site_bytes == 8 * d->colours * d->colours * lf_real_bytes(d->precision)
                       : d->count == 4;
 }
 
@@ -102,6 +103,9 @@ static lf_status read_encoding(lf_input *in, const lf_catalogue *c, lf_header *h
     LF_TRY(read_ildg_format(in, c, e));
     if (e->precision && d.precision && e->precision != d.precision)
         return LF_BAD_FILE(in, "the records disagree: one has single precision, and one double");
+    if (e->nc && describes_links(&d) && d.colours >= 2 && d.colours != e->nc)
+        return LF_BAD_FILE(in, "the records disagree: <field> is SU(%d), and <colors> is %d", e->nc,
+                           (int)d.colours);
     e->precision = e->precision ? e->precision : d.precision;
     e->nc = e->nc || !describes_links(&d) || d.colours < 2 ? e->nc : d.colours;
     return infer_encoding(in, header);
@@ -126,6 +130,7 @@ static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header 
     in->report.format = (c->entries->is_ildg ? &lf_ildg_format : &lf_scidac_format)->name;
     LF_TRY(read_dims(in, c, header->dims));
     LF_TRY(read_encoding(in, c, header));
+    in->report.fields_left = c->count - 1;
     if (c->count > 1)
         lf_input_warn(in, "the file has %d binary records, and only the first was read", c->count);
     return read_means(in, c, header);

@@ -27,9 +27,13 @@ static void print_field_notes(const writer *w, lf_text *notes)
     const int nc = w->solutions->params.nc, ns = w->kind->ns;
     const char *element = w->is_source ? "usqcdSourceInfo" : w->kind->solution;
     lf_text_print(notes, LF_XML_DECLARATION "<%s><version>1.0</version>", element);
-    if (!w->is_source && ns > 1)
+    /* Another code would take three masses of one source for three colours. */
+    const int sources = w->sources->params.count;
+    const bool is_labelled =
+        !w->is_source && (sources % (ns * nc) == 0 || sources == w->solutions->params.count);
+    if (is_labelled && ns > 1)
         lf_text_print(notes, "<spin>%d</spin>", w->member / nc % ns);
-    if (!w->is_source)
+    if (is_labelled)
         lf_text_print(notes, "<color>%d</color>", w->member % nc);
     lf_text_print(notes, "<info>latforge</info></%s>", element);
 }

@@ -88,11 +88,34 @@ static lf_status invert(const lf_field *out, const lf_field *clover, double twis
                    at[3]);
 }
 
+/* Fixed point has one scale for the whole field, so a nearly singular block would take the digits of all. */
+static lf_status check_range(const lf_field *exact, const lf_field *clover, double twist, double split)
+{
+    enum { WIDEST_RANGE = 64 };
+    lf_link_survey of_inverse, of_term;
+    lf_field as_links[] = {*exact, *clover};
+    as_links[0].params.kind = as_links[1].params.kind = LF_LINKS;
+    LF_TRY(lf_links_survey(&as_links[0], 1, &of_inverse));
+    LF_TRY(lf_links_survey(&as_links[1], 1, &of_term));
+    const bool squares = twist != 0 || split != 0;
+    const double range =
+        of_inverse.largest *
+        (squares ? pow(of_term.largest, 2) + fabs(twist * twist - split * split) : of_term.largest);
+    return range <= WIDEST_RANGE
+               ? LF_OK
+               : LF_FAIL(&exact->owned.context->error, LF_ERR_NUMERIC,
+                         "the inverse spans a factor of %.3g, and fixed point holds %d; use single precision",
+                         range, WIDEST_RANGE);
+}
+
 lf_status lf_clover_invert(lf_field *inverse, const lf_field *clover, double twist, double split)
 {
     LF_COLLECTIVE(lf_field_context(inverse), lf_clover_invert(inverse, clover, twist, split));
     LF_TRY(lf_field_expect(inverse, LF_CLOVER, __func__));
     lf_field *exact;
     LF_TRY(create_exact(inverse, LF_CLOVER, &exact));
-    return hand_over(invert(exact, clover, twist, split), inverse, exact);
+    lf_status status = invert(exact, clover, twist, split);
+    if (!status && inverse->params.precision >= LF_HALF)
+        status = check_range(exact, clover, twist, split);
+    return hand_over(status, inverse, exact);
 }

@@ -66,7 +66,9 @@ lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alp
     lf_context *context = field->owned.context;
     LF_NEED(context, links);
     if (!(alpha >= 0 && alpha < 1e30) || steps < 0)
-        return LF_REFUSE(context, "Wuppertal smearing has alpha %g and %d steps; neither may be negative",
+        return LF_REFUSE(context,
+                         "Wuppertal smearing has alpha %g and %d steps; allowed: alpha from 0 to 1e30, and "
+                         "no negative steps",
                          alpha, steps);
     if (field->params.parity != LF_BOTH)
         return LF_REFUSE(context, "Wuppertal smearing needs a field on both parities");
