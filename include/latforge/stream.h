@@ -1,4 +1,4 @@
-/* Streams order work and events mark points in it. A NULL stream is the context's own.
+/* Streams order work and events mark points in it. A NULL stream is the context's.
  * On the host backend work is done before the call that queues it returns. */
 #ifndef LATFORGE_STREAM_H
 #define LATFORGE_STREAM_H
@@ -11,8 +11,21 @@ typedef struct lf_stream lf_stream;
 typedef struct lf_event lf_event;
 
 LF_API lf_status lf_stream_create(lf_context *context, lf_stream **stream);
+
+/* The caller's cudaStream_t or CUstream, which must be on the context's GPU and outlive the result. As in
+ * CUDA, NULL is the legacy default stream. The host backend takes only that. See docs/embedding.md. */
+LF_API lf_status lf_stream_wrap(lf_context *context, void *cuda_stream, lf_stream **stream);
+
+/* Waits for its work. If it was the context's stream, the context goes back to its own. */
 LF_API void lf_stream_destroy(lf_stream *stream);
 LF_API lf_status lf_stream_wait(lf_stream *stream);
+
+/* Makes `stream` the context's, or with NULL the one that it started with. Every later call is ordered on it,
+ * after what the context has queued so far. It does not wait. */
+LF_API lf_status lf_context_set_stream(lf_context *context, lf_stream *stream);
+
+/* The context's stream as a cudaStream_t, for the caller's own work. NULL on the host backend. */
+LF_API void *lf_context_cuda_stream(const lf_context *context);
 
 LF_API lf_status lf_event_create(lf_context *context, lf_event **event);
 LF_API void lf_event_destroy(lf_event *event);

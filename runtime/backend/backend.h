@@ -77,8 +77,10 @@ struct lf_backend_table {
 
     /* The blocks of an urgent stream go ahead of those that are waiting. */
     lf_status (*stream_create)(lf_device *device, bool urgent, void **stream);
+    /* A handle for the caller's CUDA stream, which is waited for like the others but never destroyed. */
+    lf_status (*stream_borrow)(lf_device *device, void *theirs, void **stream);
     void (*stream_destroy)(lf_device *device, void *stream);
-    /* A NULL stream waits for all that this device has made. */
+    /* A NULL stream waits for all that this device has made or borrowed. */
     lf_status (*wait)(lf_device *device, void *stream);
     lf_status (*event_create)(lf_device *device, bool timed, void **event);
     void (*event_destroy)(lf_device *device, void *event);

@@ -6,17 +6,22 @@
 
 #include <stdlib.h>
 
-typedef struct own_stream {
-    struct own_stream *next;
+typedef struct known_stream {
+    struct known_stream *next;
     void *handle;
-} own_stream;
+    bool is_borrowed;
+} known_stream;
 
 typedef struct {
     lf_cuda_driver driver;
     int device;
     void *context;
     bool can_chain;
-    own_stream *streams;
+    known_stream *streams;
+    /* A default stream cannot be captured, and capturing any stream of the caller's could spoil what its
+     * other threads queue. So while a graph is recorded for `recorded`, its work goes to a stream of our own.
+     */
+    void *recorded, *recorder;
     lf_nvrtc *nvrtc;
 } cuda_state;
 
@@ -41,6 +46,12 @@ static int leave(const lf_device *device, int result)
 #define RUN(device, function, ...) (enter(device), leave(device, driver_of(device)->function(__VA_ARGS__)))
 #define CALL(device, function, ...)                                                                          \
     lf_cuda_check(driver_of(device), RUN(device, function, __VA_ARGS__), #function, (device)->error)
+
+static void *queue_for(const lf_device *device, void *stream)
+{
+    const cuda_state *s = device->state;
+    return s->recorded && stream == s->recorded ? s->recorder : stream;
+}
 
 bool lf_cuda_present(void)
 {
@@ -99,6 +110,8 @@ static void cuda_close(lf_device *device)
     cuda_state *s = device->state;
     if (!s)
         return;
+    if (s->recorder)
+        RUN(device, cuStreamDestroy, s->recorder);
     if (s->context)
         s->driver.cuDevicePrimaryCtxRelease(s->device);
     lf_nvrtc_close(s->nvrtc);
@@ -118,10 +131,10 @@ static lf_status cuda_allocate(lf_device *device, size_t bytes, bool pinned, voi
 
 /* Not cuCtxSynchronize: the primary context is shared with other threads, and that call fails, and spoils
  * their graph, while any of them is recording one. */
-static int wait_for_own_streams(const lf_device *device)
+static int wait_for_streams(const lf_device *device)
 {
     int first_fault = 0;
-    for (const own_stream *s = ((const cuda_state *)device->state)->streams; s; s = s->next) {
+    for (const known_stream *s = ((const cuda_state *)device->state)->streams; s; s = s->next) {
         const int result = RUN(device, cuStreamSynchronize, s->handle);
         first_fault = first_fault ? first_fault : result;
     }
@@ -132,7 +145,7 @@ static void cuda_release(lf_device *device, void *memory, bool pinned)
 {
     if (!memory)
         return;
-    wait_for_own_streams(device);
+    wait_for_streams(device);
     if (pinned)
         RUN(device, cuMemFreeHost, memory);
     else
@@ -151,12 +164,12 @@ static bool cuda_can_hold(lf_device *device, const void *memory, bool host)
 
 static lf_status cuda_fill(lf_device *device, void *memory, int byte, size_t bytes, void *stream)
 {
-    return CALL(device, cuMemsetD8Async, memory, (unsigned char)byte, bytes, stream);
+    return CALL(device, cuMemsetD8Async, memory, (unsigned char)byte, bytes, queue_for(device, stream));
 }
 
 static lf_status cuda_copy(lf_device *device, void *to, const void *from, size_t bytes, void *stream)
 {
-    return CALL(device, cuMemcpyAsync, to, from, bytes, stream);
+    return CALL(device, cuMemcpyAsync, to, from, bytes, queue_for(device, stream));
 }
 
 static lf_status cuda_share(lf_device *device, void *memory, lf_shared_handle *handle)
@@ -177,7 +190,7 @@ static void cuda_unmap(lf_device *device, void *memory)
 static lf_status cuda_stream_create(lf_device *device, bool urgent, void **stream)
 {
     cuda_state *s = device->state;
-    own_stream *made = malloc(sizeof *made);
+    known_stream *made = malloc(sizeof *made);
     const lf_status status =
         made ? CALL(device, cuStreamCreateWithPriority, stream, CU_STREAM_NON_BLOCKING, urgent ? -1 : 0)
              : LF_NO_MEMORY(device->error);
@@ -185,7 +198,32 @@ static lf_status cuda_stream_create(lf_device *device, bool urgent, void **strea
         free(made);
         return status;
     }
-    *made = (own_stream){s->streams, *stream};
+    *made = (known_stream){s->streams, *stream, false};
+    s->streams = made;
+    return LF_OK;
+}
+
+static lf_status cuda_stream_borrow(lf_device *device, void *theirs, void **stream)
+{
+    cuda_state *s = device->state;
+    void *owner = NULL;
+    /* A default stream is that of the caller's current context, if it has one yet. */
+    if ((uintptr_t)theirs <= CU_STREAM_PER_THREAD)
+        s->driver.cuCtxGetCurrent(&owner);
+    else
+        LF_TRY(CALL(device, cuStreamGetCtx, theirs, &owner));
+    if (owner && owner != s->context)
+        return LF_FAIL(
+            device->error, LF_ERR_ARGUMENT,
+            "the CUDA stream is not in the primary context of GPU %d, which this context uses; name "
+            "the stream's GPU with \"device\" and \"exact_device\"",
+            s->device);
+    known_stream *made = malloc(sizeof *made);
+    if (!made)
+        return LF_NO_MEMORY(device->error);
+    /* To the rest of the library, NULL means all streams. */
+    *stream = theirs ? theirs : (void *)CU_STREAM_LEGACY; /* NOLINT(performance-no-int-to-ptr) */
+    *made = (known_stream){s->streams, *stream, true};
     s->streams = made;
     return LF_OK;
 }
@@ -193,12 +231,13 @@ static lf_status cuda_stream_create(lf_device *device, bool urgent, void **strea
 /* Nothing could wait for its work afterwards. */
 static void cuda_stream_destroy(lf_device *device, void *stream)
 {
-    for (own_stream **link = &((cuda_state *)device->state)->streams; *link; link = &(*link)->next) {
-        own_stream *found = *link;
+    for (known_stream **link = &((cuda_state *)device->state)->streams; *link; link = &(*link)->next) {
+        known_stream *found = *link;
         if (found->handle != stream)
             continue;
         RUN(device, cuStreamSynchronize, stream);
-        RUN(device, cuStreamDestroy, stream);
+        if (!found->is_borrowed)
+            RUN(device, cuStreamDestroy, stream);
         *link = found->next;
         free(found);
         return;
@@ -207,7 +246,7 @@ static void cuda_stream_destroy(lf_device *device, void *stream)
 
 static lf_status cuda_wait(lf_device *device, void *stream)
 {
-    const int result = stream ? RUN(device, cuStreamSynchronize, stream) : wait_for_own_streams(device);
+    const int result = stream ? RUN(device, cuStreamSynchronize, stream) : wait_for_streams(device);
     return lf_cuda_check(driver_of(device), result, "cuStreamSynchronize", device->error);
 }
 
@@ -289,21 +328,36 @@ static lf_status cuda_launch(lf_device *device, const lf_module *module, void *a
     const lf_cuda_launch launch = {{shape.grid, shape.slices, 1},
                                    {shape.block, 1, 1},
                                    shape.shared_bytes,
-                                   stream,
+                                   queue_for(device, stream),
                                    &chained,
                                    shape.is_chained && ((const cuda_state *)device->state)->can_chain};
     return CALL(device, cuLaunchKernelEx, &launch, module->entry, &args, NULL);
 }
 
+static bool is_borrowed(const cuda_state *s, const void *stream)
+{
+    const known_stream *found = s->streams;
+    while (found && found->handle != stream)
+        found = found->next;
+    return found && found->is_borrowed;
+}
+
 static lf_status cuda_graph_begin(lf_device *device, void *stream)
 {
-    return CALL(device, cuStreamBeginCapture, stream, CU_CAPTURE_THREAD_LOCAL);
+    cuda_state *s = device->state;
+    const bool stands_in = is_borrowed(s, stream);
+    if (stands_in && !s->recorder)
+        LF_TRY(CALL(device, cuStreamCreateWithPriority, &s->recorder, CU_STREAM_NON_BLOCKING, 0));
+    LF_TRY(CALL(device, cuStreamBeginCapture, stands_in ? s->recorder : stream, CU_CAPTURE_THREAD_LOCAL));
+    s->recorded = stands_in ? stream : NULL;
+    return LF_OK;
 }
 
 static lf_status cuda_graph_end(lf_device *device, void *stream, void **graph)
 {
-    void *recording;
-    LF_TRY(CALL(device, cuStreamEndCapture, stream, &recording));
+    void *captured = queue_for(device, stream), *recording;
+    ((cuda_state *)device->state)->recorded = NULL;
+    LF_TRY(CALL(device, cuStreamEndCapture, captured, &recording));
     const lf_status status = CALL(device, cuGraphInstantiateWithFlags, graph, recording, 0);
     RUN(device, cuGraphDestroy, recording);
     return status;
@@ -352,6 +406,7 @@ const lf_backend_table lf_cuda_backend = {
     .map = cuda_map,
     .unmap = cuda_unmap,
     .stream_create = cuda_stream_create,
+    .stream_borrow = cuda_stream_borrow,
     .stream_destroy = cuda_stream_destroy,
     .wait = cuda_wait,
     .event_create = cuda_event_create,

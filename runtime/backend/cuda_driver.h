@@ -9,6 +9,7 @@ enum { CU_OUT_OF_MEMORY = 2, CU_STUB_LIBRARY = 34, CU_NO_DEVICE = 100 };
 enum { CU_POINTER_MEMORY_TYPE = 2, CU_POINTER_IS_MANAGED = 8, CU_MEMORY_DEVICE = 2 };
 enum { CU_EVENT_NOT_TIMED = 2, CU_IPC_ENABLE_PEERS = 1 };
 enum { CU_STREAM_NON_BLOCKING = 1, CU_FUNCTION_SHARED_BYTES = 1 };
+enum { CU_STREAM_LEGACY = 1, CU_STREAM_PER_THREAD = 2 };
 enum {
     CU_DEVICE_BLOCK_THREADS = 1,
     CU_DEVICE_BLOCK_SHARED = 8,
@@ -45,6 +46,7 @@ typedef struct {
     X(cuDevicePrimaryCtxRelease, "_v2", int)                                                                 \
     X(cuCtxPushCurrent, "_v2", void *)                                                                       \
     X(cuCtxPopCurrent, "_v2", void **)                                                                       \
+    X(cuCtxGetCurrent, "", void **)                                                                          \
     X(cuMemAlloc, "_v2", void **, size_t)                                                                    \
     X(cuMemFree, "_v2", void *)                                                                              \
     X(cuMemAllocHost, "_v2", void **, size_t)                                                                \
@@ -57,6 +59,7 @@ typedef struct {
     X(cuIpcCloseMemHandle, "", void *)                                                                       \
     X(cuStreamCreateWithPriority, "", void **, unsigned, int)                                                \
     X(cuStreamDestroy, "_v2", void *)                                                                        \
+    X(cuStreamGetCtx, "", void *, void **)                                                                   \
     X(cuStreamSynchronize, "", void *)                                                                       \
     X(cuStreamWaitEvent, "", void *, void *, unsigned)                                                       \
     X(cuEventCreate, "", void **, unsigned)                                                                  \

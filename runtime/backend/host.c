@@ -89,6 +89,14 @@ static lf_status host_handle_create(lf_device *device, bool special, void **hand
     return *handle ? LF_OK : LF_NO_MEMORY(device->error);
 }
 
+static lf_status host_stream_borrow(lf_device *device, void *theirs, void **stream)
+{
+    if (theirs)
+        return LF_FAIL(device->error, LF_ERR_ARGUMENT,
+                       "the host backend cannot order its work with a CUDA stream; use the cuda backend");
+    return host_handle_create(device, false, stream);
+}
+
 static void host_handle_destroy(lf_device *device, void *handle)
 {
     (void)device;
@@ -180,6 +188,7 @@ const lf_backend_table lf_host_backend = {
     .fill = host_fill,
     .copy = host_copy,
     .stream_create = host_handle_create,
+    .stream_borrow = host_stream_borrow,
     .stream_destroy = host_handle_destroy,
     .wait = host_wait,
     .event_create = host_handle_create,

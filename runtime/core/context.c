@@ -121,7 +121,8 @@ static lf_status open_context(lf_context *c)
     if (opening)
         return LF_FAIL(&c->error, opening == LF_ERR_MEMORY ? opening : LF_ERR_UNAVAILABLE,
                        "%s; the host backend runs the same kernels on the CPU", c->error.message);
-    LF_TRY(LF_DEVICE(c, stream_create, false, &c->stream));
+    LF_TRY(LF_DEVICE(c, stream_create, false, &c->own_stream));
+    c->stream = c->own_stream;
     c->is_open = true;
     lf_error why;
     if (!lf_cache_open(&c->cache, c->params.cache_dir, &why)) {
@@ -177,7 +178,7 @@ void lf_context_destroy(lf_context *context)
         lf_staging_free(context);
         LF_DEVICE(context, release, context->solver_memory, true);
         lf_pool_empty(context);
-        LF_DEVICE(context, stream_destroy, context->stream);
+        LF_DEVICE(context, stream_destroy, context->own_stream);
     }
     if (context->device.table)
         context->device.table->close(&context->device);

@@ -48,7 +48,7 @@ struct lf_context {
     bool is_ready;      /* and so have all other ranks */
     struct lf_job *job; /* NULL with one rank */
     struct lf_zone *zones;
-    void *stream;
+    void *stream; /* that of chosen_stream, or else own_stream */
     lf_cache cache;
     lf_owned objects; /* the head of a ring */
     lf_lattice *lattices;
@@ -66,6 +66,8 @@ struct lf_context {
     const char *_Atomic draft_path; /* of the file being written; a signal handler may read it */
     lf_text kernel_dir;
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
+    void *own_stream;
+    const lf_stream *chosen_stream;
 };
 
 /* Calls a function of the context's backend. */
@@ -115,7 +117,7 @@ void lf_owned_destroy(void *object);
 /* Ends the making of an object, which may be NULL: destroys it unless this rank and all others succeeded. */
 lf_status lf_owned_keep(lf_context *context, lf_status status, void *object);
 
-/* The backend's handle for a stream of this context, NULL being its own. */
+/* The backend's handle for a stream of this context, NULL being the one in use. */
 lf_status lf_stream_handle(lf_context *context, const lf_stream *stream, void **handle);
 
 /* Copies a growable struct in from the caller. A NULL `from` gives all defaults. */
