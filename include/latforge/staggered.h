@@ -22,9 +22,21 @@ typedef struct {
 /* Builds the action's links from `gauge`, which carries no phases and is not needed afterwards. */
 LF_API lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params,
                                      lf_staggered **op);
+
+/* The same from fat and long links that the caller built, in any format and location, with the coefficients
+ * of the action in them. They are copied. Each field's parameters say whether MILC's phases and the boundary
+ * sign are folded in. `lng` is NULL exactly if the action is naive. See docs/embedding.md. */
+LF_API lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *lng,
+                                                const lf_staggered_params *params, lf_staggered **op);
 LF_API void lf_staggered_destroy(lf_staggered *op);
 
-/* The operator's links in double precision, without phases. The naive action has no long links: NULL. */
+/* Between solves, these make the operator what the two calls above would make with its parameters, on the
+ * same lattice and with the same Nc. After a failure it is unchanged. */
+LF_API lf_status lf_staggered_replace_gauge(lf_staggered *op, const lf_field *gauge);
+LF_API lf_status lf_staggered_replace_links(lf_staggered *op, const lf_field *fat, const lf_field *lng);
+
+/* The operator's links in double precision, without phases. The naive action has no long links: NULL.
+ * The fields last as long as the operator, and follow a replacement. */
 LF_API const lf_field *lf_staggered_fat_links(const lf_staggered *op);
 LF_API const lf_field *lf_staggered_long_links(const lf_staggered *op);
 

@@ -23,7 +23,12 @@ typedef struct {
 LF_API lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op);
 LF_API void lf_wilson_destroy(lf_wilson *op);
 
-/* The clover term in double precision, or NULL if there is none. */
+/* Between solves, makes the operator what lf_wilson_create() would with these links, on the same lattice and
+ * with the same Nc. `clover` is NULL unless the operator was made with a term of the caller's. After a
+ * failure the operator is unchanged. */
+LF_API lf_status lf_wilson_replace_gauge(lf_wilson *op, const lf_field *gauge, const lf_field *clover);
+
+/* The clover term in double precision, or NULL if there is none. It follows a replacement. */
 LF_API const lf_field *lf_wilson_clover(const lf_wilson *op);
 
 /* out = M in, or Hop in, or their adjoints, on the sites of `out`. The fields have four spins in any one

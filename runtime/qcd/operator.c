@@ -18,6 +18,19 @@ lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstru
     return lf_links_narrow(exact, precision, 0, copy);
 }
 
+lf_status lf_operator_check_links(const lf_field *model, const lf_field *links, const char *role)
+{
+    lf_context *context = model->owned.context;
+    if (!links)
+        return LF_REFUSE(context, "the %s links are NULL", role);
+    if (links->lattice != model->lattice)
+        return LF_REFUSE(context, "the %s links belong to another lattice than the operator", role);
+    if (links->params.kind != LF_LINKS || links->params.nc != model->params.nc)
+        return LF_REFUSE(context, "the %s links must be links of nc %d, but the field holds %s", role,
+                         model->params.nc, lf_storage_describe(&links->params).text);
+    return LF_OK;
+}
+
 lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in)
 {
     const lf_field *fields[] = {out, in};

@@ -8,6 +8,9 @@
  * enough for that, and whole otherwise. It is `exact` itself where that is such a copy already. */
 lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy);
 
+/* Refuses what is not links of the lattice and the Nc of `model`. `role` names them in the message. */
+lf_status lf_operator_check_links(const lf_field *model, const lf_field *links, const char *role);
+
 /* Refuses what is not two different spinor fields or sets of `ns` spins, on all sites of the links' lattice.
  */
 lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in);

@@ -15,11 +15,16 @@ static void free_links(const lf_staggered *op, lf_hop_links *links)
     *links = (lf_hop_links){0};
 }
 
+static void free_inner_links(lf_staggered *op)
+{
+    for (int precision = LF_DOUBLE; precision <= LF_HALF; precision++)
+        free_links(op, &op->inner[precision]);
+}
+
 static void finish_operator(lf_owned *object)
 {
     lf_staggered *op = (lf_staggered *)object;
-    for (int precision = LF_DOUBLE; precision <= LF_HALF; precision++)
-        free_links(op, &op->inner[precision]);
+    free_inner_links(op);
     free_links(op, &op->exact);
 }
 
@@ -55,7 +60,7 @@ static lf_status bound_gain(lf_staggered *op)
     if (!isfinite(stretch))
         return LF_FAIL(
             &op->owned.context->error, LF_ERR_NUMERIC,
-            "the operator's links are not all finite; check the gauge field, u0 and the Naik epsilon");
+            "the operator's links are not all finite; check the links given, u0 and the Naik epsilon");
     return LF_OK;
 }
 
@@ -64,14 +69,11 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
     const lf_staggered_params *p = &op->params;
     lf_hop_links *links = &op->exact;
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->fat));
-    if (p->action == LF_NAIVE) {
-        LF_TRY(lf_field_copy(links->fat, u));
-    } else {
-        LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->lng));
-        LF_TRY(p->action == LF_HISQ ? lf_smear_hisq(links->fat, links->lng, u, p->naik_epsilon)
-                                    : lf_smear_asqtad(links->fat, links->lng, u, p->u0));
-    }
-    return bound_gain(op);
+    if (p->action == LF_NAIVE)
+        return lf_field_copy(links->fat, u);
+    LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->lng));
+    return p->action == LF_HISQ ? lf_smear_hisq(links->fat, links->lng, u, p->naik_epsilon)
+                                : lf_smear_asqtad(links->fat, links->lng, u, p->u0);
 }
 
 /* Smearing reads each link many times, so any other format is expanded first. */
@@ -90,14 +92,51 @@ static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
     return status;
 }
 
-lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params, lf_staggered **op)
+/* The copy takes out what the field says that it carries, and the hop puts in MILC's phases and the
+ * operator's boundary. Were those different, the caller would get another operator than the one that it
+ * built. */
+static lf_status take_links(const lf_staggered *op, const lf_field *given, bool are_long, lf_field **copy)
 {
-    LF_COLLECTIVE(lf_field_context(gauge), lf_staggered_create(gauge, params, op));
-    LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
-    lf_context *context = gauge->owned.context;
-    LF_NEED(context, op);
-    *op = NULL;
-    LF_TRY(lf_lattice_expect_plain(gauge->lattice, __func__));
+    lf_context *context = op->owned.context;
+    const lf_field_params *p = &given->params;
+    const char *role = are_long ? "long" : "fat";
+    if (p->phases && p->phases != LF_MILC_PHASES)
+        return LF_REFUSE(
+            context,
+            "the %s links carry other phases than MILC's, which the operator uses; copy them to a "
+            "field without phases",
+            role);
+    if (p->boundary_sign && op->params.periodic_time)
+        return LF_REFUSE(context, "the %s links carry a boundary sign, but the operator's time is periodic",
+                         role);
+    if (p->boundary_sign && p->boundary_sign != (are_long ? LF_THREE_HOP_SIGN : LF_ONE_HOP_SIGN))
+        return LF_REFUSE(context, "the boundary sign of the %s links must be %s, or none", role,
+                         are_long ? "three-hop" : "one-hop");
+    LF_TRY(lf_field_create_like(given, LF_DOUBLE, LF_BOTH, copy));
+    return lf_field_copy(*copy, given);
+}
+
+/* A gauge field to smear, or else finished links. */
+typedef struct {
+    const lf_field *gauge, *fat, *lng;
+} link_source;
+
+static lf_status take_finished_links(lf_staggered *op, const lf_field *fat, const lf_field *lng)
+{
+    if (!lng != (op->params.action == LF_NAIVE))
+        return LF_REFUSE(
+            op->owned.context, "%s",
+            lng ? "the naive action has no long links"
+                : "the long links are NULL; for an operator without any, choose the naive action");
+    if (lng)
+        LF_TRY(lf_operator_check_links(fat, lng, "long"));
+    LF_TRY(take_links(op, fat, false, &op->exact.fat));
+    return lng ? take_links(op, lng, true, &op->exact.lng) : LF_OK;
+}
+
+static lf_status make(lf_context *context, link_source from, const lf_staggered_params *params,
+                      lf_staggered **op)
+{
     lf_staggered_params complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, params, "lf_staggered_params"));
     LF_TRY(check_params(context, &complete));
@@ -107,9 +146,68 @@ lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *
     if (!made)
         return LF_ERR_MEMORY;
     made->params = complete;
-    const lf_status status = lf_owned_keep(context, build_from_any_format(made, gauge), made);
+    lf_status status =
+        from.gauge ? build_from_any_format(made, from.gauge) : take_finished_links(made, from.fat, from.lng);
+    status = lf_owned_keep(context, status ? status : bound_gain(made), made);
     *op = status ? NULL : made;
     return status;
+}
+
+static lf_status create(link_source from, const lf_staggered_params *params, lf_staggered **op,
+                        const char *caller)
+{
+    const lf_field *first = from.gauge ? from.gauge : from.fat;
+    LF_TRY(lf_field_expect(first, LF_LINKS, caller));
+    lf_context *context = first->owned.context;
+    if (!op)
+        return LF_REFUSE(context, "%s: op is NULL", caller);
+    *op = NULL;
+    LF_TRY(lf_lattice_expect_plain(first->lattice, caller));
+    return make(context, from, params, op);
+}
+
+lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params, lf_staggered **op)
+{
+    LF_COLLECTIVE(lf_field_context(gauge), lf_staggered_create(gauge, params, op));
+    return create((link_source){.gauge = gauge}, params, op, __func__);
+}
+
+lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *lng,
+                                         const lf_staggered_params *params, lf_staggered **op)
+{
+    LF_COLLECTIVE(lf_field_context(fat), lf_staggered_create_from_links(fat, lng, params, op));
+    return create((link_source){.fat = fat, .lng = lng}, params, op, __func__);
+}
+
+/* The new links are made apart, so that a refusal changes nothing. Writing the old fields keeps the caller's
+ * pointers good and makes their ghosts stale, and the next solve narrows them afresh. */
+static lf_status replace(lf_staggered *op, link_source from)
+{
+    lf_staggered *fresh;
+    LF_TRY(make(op->owned.context, from, &op->params, &fresh));
+    free_inner_links(op);
+    op->gain = fresh->gain;
+    lf_status status = lf_field_copy(op->exact.fat, fresh->exact.fat);
+    if (!status && op->exact.lng)
+        status = lf_field_copy(op->exact.lng, fresh->exact.lng);
+    lf_owned_destroy(fresh);
+    return status;
+}
+
+lf_status lf_staggered_replace_gauge(lf_staggered *op, const lf_field *gauge)
+{
+    LF_NEED_HANDLE(op);
+    LF_COLLECTIVE(op->owned.context, lf_staggered_replace_gauge(op, gauge));
+    LF_TRY(lf_operator_check_links(op->exact.fat, gauge, "gauge"));
+    return replace(op, (link_source){.gauge = gauge});
+}
+
+lf_status lf_staggered_replace_links(lf_staggered *op, const lf_field *fat, const lf_field *lng)
+{
+    LF_NEED_HANDLE(op);
+    LF_COLLECTIVE(op->owned.context, lf_staggered_replace_links(op, fat, lng));
+    LF_TRY(lf_operator_check_links(op->exact.fat, fat, "fat"));
+    return replace(op, (link_source){.fat = fat, .lng = lng});
 }
 
 void lf_staggered_destroy(lf_staggered *op)

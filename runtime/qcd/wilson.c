@@ -72,14 +72,9 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     return status;
 }
 
-lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op)
+static lf_status make(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op)
 {
-    LF_COLLECTIVE(lf_field_context(gauge), lf_wilson_create(gauge, params, op));
-    LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
     lf_context *context = gauge->owned.context;
-    LF_NEED(context, op);
-    *op = NULL;
-    LF_TRY(lf_lattice_expect_plain(gauge->lattice, __func__));
     lf_wilson_params complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, params, "lf_wilson_params"));
     LF_TRY(check_params(context, &complete));
@@ -89,6 +84,51 @@ lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params
     made->params = complete;
     const lf_status status = lf_owned_keep(context, build_fields(made, gauge), made);
     *op = status ? NULL : made;
+    return status;
+}
+
+lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op)
+{
+    LF_COLLECTIVE(lf_field_context(gauge), lf_wilson_create(gauge, params, op));
+    LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
+    lf_context *context = gauge->owned.context;
+    LF_NEED(context, op);
+    *op = NULL;
+    LF_TRY(lf_lattice_expect_plain(gauge->lattice, __func__));
+    return make(gauge, params, op);
+}
+
+/* The new links may not compress as the old did, so their field takes the old one's place. The clover term is
+ * written in place, as the caller may hold it. The next solve narrows all three afresh. */
+static lf_status take_fields(lf_wilson *op, lf_wilson_fields *fresh)
+{
+    lf_wilson_fields *exact = &op->fields[LF_DOUBLE];
+    const lf_wilson_fields old = *exact;
+    if (old.clover)
+        LF_TRY(lf_field_copy(old.clover, fresh->clover));
+    *exact = (lf_wilson_fields){fresh->links, old.clover, fresh->inverse};
+    *fresh = (lf_wilson_fields){old.links, fresh->clover, old.inverse};
+    for (int precision = LF_SINGLE; precision <= LF_HALF; precision++)
+        free_fields(&op->fields[precision]);
+    return LF_OK;
+}
+
+lf_status lf_wilson_replace_gauge(lf_wilson *op, const lf_field *gauge, const lf_field *clover)
+{
+    LF_NEED_HANDLE(op);
+    lf_context *context = op->owned.context;
+    LF_COLLECTIVE(context, lf_wilson_replace_gauge(op, gauge, clover));
+    LF_TRY(lf_operator_check_links(op->fields[LF_DOUBLE].links, gauge, "gauge"));
+    const bool takes_clover = lf_wilson_clover(op) && op->params.csw == 0;
+    if (takes_clover != (clover != NULL))
+        return LF_REFUSE(context, "the operator was made %s a clover term of your own, so it %s",
+                         takes_clover ? "with" : "without", takes_clover ? "needs a new one" : "takes none");
+    lf_wilson_params params = op->params;
+    params.clover = clover;
+    lf_wilson *fresh;
+    LF_TRY(make(gauge, &params, &fresh));
+    const lf_status status = take_fields(op, &fresh->fields[LF_DOUBLE]);
+    lf_owned_destroy(fresh);
     return status;
 }
 
