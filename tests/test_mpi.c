@@ -89,6 +89,21 @@ DEFINE_TEST(a_failed_local_step_comes_back_from_the_next_collective_call)
     expect_usable(lattice);
 }
 
+DEFINE_TEST(links_that_one_rank_refuses_are_replaced_on_none)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    lf_field *u = fill_by_place(link_field(lattice, .nc = 3), 1),
+             *v = fill_by_place(link_field(lattice, .nc = 3), 2);
+    lf_staggered *op;
+    expect_ok(lf_staggered_create_from_links(
+        u, NULL, &(lf_staggered_params){sizeof(lf_staggered_params), .action = LF_NAIVE}, &op));
+    expect_error(lf_staggered_replace_links(op, v, rank == 1 ? v : NULL), LF_ERR_ARGUMENT,
+                 "rank 1: the naive action");
+    expect_true(same_bits(lf_staggered_fat_links(op), u));
+    expect_ok(lf_staggered_replace_links(op, v, NULL));
+    expect_true(same_bits(lf_staggered_fat_links(op), v));
+}
+
 DEFINE_TEST(a_rank_that_leaves_strands_nobody)
 {
     lf_field *x = spinor_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3);
@@ -202,6 +217,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const struct CMUnitTest tests[] = {TEST(an_error_on_one_rank_comes_back_on_all),
                                        TEST(a_failed_local_step_comes_back_from_the_next_collective_call),
+                                       TEST(links_that_one_rank_refuses_are_replaced_on_none),
                                        TEST(a_rank_that_leaves_strands_nobody),
                                        TEST(a_context_that_fails_on_one_rank_fails_on_all),
                                        TEST(groups_of_ranks_work_apart_with_the_same_bits),
