@@ -25,7 +25,7 @@ typedef struct {
 } cli_command;
 
 extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile,
-    cli_gaugefix, cli_generate, cli_convert;
+    cli_gaugefix, cli_generate, cli_convert, cli_cache;
 
 typedef struct {
     const cli_option *option;
@@ -47,12 +47,15 @@ struct cli {
     lf_context *context;
     json_t *output;
     int exit_status;
+    lf_log_level log_level;
+    lf_profile *profile; /* with --profile */
 };
 
 /* report.c. Those that return a bool return whether the run is still sound. */
 bool cli_fail(cli *c, int exit_status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool cli_ok(cli *c, lf_status status);
 void cli_warn(const char *message, void *unused);
+void cli_log(lf_log_level level, const char *message, void *unused);
 /* Prints to stdout, unless that is kept for JSON. */
 void cli_say(const cli *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* A line of progress on stderr. A terminal has it rewritten in place, and a log gets one every few seconds.
@@ -125,6 +128,9 @@ void cli_catch_signals(const lf_context *context);
 
 /* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */
 void cli_plot(const cli *c, const char *title, const json_t *values, size_t count);
+
+/* profile.c */
+void cli_report_profile(cli *c);
 
 /* bench_solve.c: latforge bench --solve */
 void cli_bench_solve(cli *c);

@@ -8,7 +8,7 @@
 
 static const cli_command *const commands[] = {&cli_solve,   &cli_gaugefix,   &cli_generate, &cli_info,
                                               &cli_convert, &cli_gen,        &cli_kernels,  &cli_check,
-                                              &cli_bench,   &cli_precompile, NULL};
+                                              &cli_bench,   &cli_precompile, &cli_cache,    NULL};
 
 static void print_overview(FILE *to)
 {
@@ -66,6 +66,8 @@ int main(int argc, char **argv)
     if (!c.is_first && !(freopen("/dev/null", "w", stdout) && silence_errors()))
         return EXIT_FAILED;
     dispatch(&c, argc, argv);
+    if (c.profile)
+        cli_report_profile(&c);
     if (c.as_json) {
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
         putchar('\n');

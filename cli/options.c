@@ -10,12 +10,16 @@
 
 #define BACKENDS "auto|cuda|host"
 #define POLICIES "auto|staged|zero-copy|ipc|direct"
+#define LOG_LEVELS "warning|info|debug"
 
 static const cli_option common_options[] = {
     {"--backend", BACKENDS, "where kernels run; auto takes the GPU if there is one", false},
     {"--grid", "X,Y,Z,T", "ranks along each axis, under mpirun; by default the least surface", false},
     {"--self-exchange", "AXES", "go through ghosts along these axes, such as zt, even on one rank", false},
     {"--policy", POLICIES, "how ghosts travel; by default the tuner chooses", false},
+    {"--profile", NULL, "end with the calls, time, Gflop/s and GB/s of each kernel", false},
+    {"--log", LOG_LEVELS, "what to say on stderr: info adds compiling and tuning, debug each call", false},
+    {"--keep-source", "DIR", "write the source of each kernel that runs to this folder", false},
     {"--json", NULL, "print one JSON object, and nothing else, on stdout", true},
     {"--help", NULL, "print this help", true},
     {0},
@@ -82,14 +86,16 @@ static bool read_axes(cli *c, const char *option, int *axes)
 
 static bool read_common_options(cli *c)
 {
-    int backend = LF_BACKEND_AUTO, policy = LF_POLICY_AUTO;
-    const bool good = cli_choice(c, "--backend", BACKENDS, &backend) &&
-                      cli_extents(c, "--grid", c->division.grid) &&
-                      read_axes(c, "--self-exchange", &c->division.self_exchange) &&
-                      cli_choice(c, "--policy", POLICIES, &policy);
+    int backend = LF_BACKEND_AUTO, policy = LF_POLICY_AUTO, verbosity = 0;
+    const bool good =
+        cli_choice(c, "--backend", BACKENDS, &backend) && cli_extents(c, "--grid", c->division.grid) &&
+        read_axes(c, "--self-exchange", &c->division.self_exchange) &&
+        cli_choice(c, "--policy", POLICIES, &policy) && cli_choice(c, "--log", LOG_LEVELS, &verbosity);
     c->backend = (lf_backend)backend;
     c->division.policy = (lf_policy)policy;
-    return good;
+    c->log_level = (lf_log_level)(LF_LOG_WARNING + verbosity);
+    const char *folder = cli_value(c, "--keep-source", 0);
+    return good && (!folder || *folder || cli_refuse(c, "--keep-source", folder, "a folder"));
 }
 
 bool cli_parse(cli *c, int count, char **words)

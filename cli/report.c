@@ -39,6 +39,16 @@ void cli_warn(const char *message, void *unused)
     fprintf(stderr, "latforge: warning: %s\n", message);
 }
 
+void cli_log(lf_log_level level, const char *message, void *unused)
+{
+    if (level == LF_LOG_WARNING) {
+        cli_warn(message, unused);
+        return;
+    }
+    cli_clear_status();
+    fprintf(stderr, "latforge: %s: %s\n", level == LF_LOG_INFO ? "info" : "debug", message);
+}
+
 void cli_say(const cli *c, const char *format, ...)
 {
     if (c->as_json)

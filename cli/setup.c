@@ -9,12 +9,15 @@ bool cli_open(cli *c, lf_backend backend)
 {
     const lf_context_params params = {.size = sizeof params,
                                       .backend = backend,
-                                      .warn = cli_warn,
                                       .alone = c->is_alone,
-                                      .division = c->division};
+                                      .division = c->division,
+                                      .log = cli_log,
+                                      .log_level = c->log_level,
+                                      .source_dir = cli_value(c, "--keep-source", 0)};
     const lf_status status = lf_context_create(&params, &c->context);
     cli_catch_signals(c->context);
-    return cli_ok(c, status);
+    return cli_ok(c, status) &&
+           (!cli_has(c, "--profile") || cli_ok(c, lf_profile_create(c->context, &c->profile)));
 }
 
 void cli_close(cli *c)
@@ -22,6 +25,7 @@ void cli_close(cli *c)
     cli_catch_signals(NULL);
     lf_context_destroy(c->context);
     c->context = NULL;
+    c->profile = NULL;
 }
 
 void cli_report_device(cli *c)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { HEADER_BYTES = 32, KEY_SIZE_AT = 8, NOBODY = 65534 };
 
@@ -196,6 +197,69 @@ DEFINE_TEST(a_cache_that_cannot_be_written_is_a_warning)
     expect_text(warnings, "cannot write to the kernel cache");
 }
 
+#define cache_command(folder, ...)                                                                           \
+    run(text("LATFORGE_CACHE_DIR=%s", folder), built("bin/latforge"), "cache", __VA_ARGS__)
+
+static size_t entries_in(outcome result)
+{
+    return json_array_size(json_object_get(json_of(result, 0), "entries"));
+}
+
+DEFINE_TEST(the_program_lists_and_clears_only_its_own_entries)
+{
+    const char *folder = temporary("cache");
+    compiles_with(folder);
+    size_t code_size, tune_size;
+    const char *code = read_file(entry(folder, "code"), &code_size), *tuning = entry(folder, "tune");
+    read_file(tuning, &tune_size);
+    const json_t *listed = json_of(cache_command(folder, "--json"), 0), *one;
+    expect_true(number_at(listed, "bytes") == (double)(code_size + tune_size));
+    size_t i;
+    json_array_foreach (json_object_get(listed, "entries"), i, one) {
+        const char *compiler;
+        expect_ok(lf_context_compiler(context, &compiler));
+        expect_true(strncmp(string_at(one, "name"), "blas_", 5) == 0 && *string_at(one, "detail"));
+        if (strcmp(string_at(one, "kind"), "code") == 0)
+            expect_text(compiler, string_at(one, "detail"));
+        else
+            expect_text(string_at(one, "detail"), "2x2x2x2");
+    }
+    expect_exit(cache_command(folder, "list"), 0, "2 entries");
+
+    /* An entry's name alone, or its bytes alone, do not make a file ours. Nor is a draft that is being
+     * written. */
+    const char *others[] = {write_text("cache/0123456789abcdef.code", "somebody's notes"),
+                            write_file(temporary("cache/backup.code"), code, code_size),
+                            write_file(temporary("cache/0123456789abcdef.code.old"), code, code_size),
+                            write_file(temporary("cache/0123456789abcdef.code.7-0.part"), code, code_size),
+                            temporary("cache/1123456789abcdef.code"),
+                            temporary("cache/2123456789abcdef.tune")};
+    expect_true(symlink(others[1], others[4]) == 0 && mkdir(others[5], 0700) == 0);
+    const char *abandoned = write_file(temporary("cache/3123456789abcdef.code.7-0.part"), code, 100),
+               *cut = write_file(temporary("cache/4123456789abcdef.code"), code, 12);
+    expect_true(utime(abandoned, &(struct utimbuf){1, 1}) == 0);
+    assert_int_equal(entries_in(cache_command(folder, "clear", "--kind=tuning", "--json")), 1);
+    expect_true(access(tuning, F_OK) != 0);
+    assert_int_equal(compiles_with(folder), 0);
+    expect_exit(cache_command(folder, "clear"), 0, "Removed 4 entries");
+    assert_int_equal(entries_in(cache_command(folder, "--json")), 0);
+    expect_true(access(abandoned, F_OK) != 0 && access(cut, F_OK) != 0);
+    for (i = 0; i < COUNT(others); i++)
+        expect(access(others[i], F_OK) == 0, "%s is gone", others[i]);
+
+    expect_exit(cache_command(folder, "purge"), 2, "list|clear");
+    expect_exit(cache_command(others[0], "clear"), 1, "no kernel cache that can be used");
+    expect_error(lf_context_clear_cache(context, (lf_cache_kind)0, NULL, NULL), LF_ERR_ARGUMENT,
+                 "no lf_cache_kind");
+    write_file(cut, code, code_size);
+    expect_true(chmod(folder, 0500) == 0);
+    obey_permissions(true);
+    const lf_status status = lf_context_clear_cache(context, LF_CACHED_ALL, NULL, NULL);
+    obey_permissions(false);
+    expect_true(chmod(folder, 0700) == 0);
+    expect_error(status, LF_ERR_OUTPUT, "cannot remove");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest writer[] = {TEST(one_writer)};
@@ -204,6 +268,7 @@ int main(int argc, char **argv)
                                        TEST(what_others_can_write_is_not_loaded),
                                        TEST(a_read_only_cache_still_serves),
                                        TEST(a_cache_that_cannot_be_written_is_a_warning),
+                                       TEST(the_program_lists_and_clears_only_its_own_entries),
                                        TEST(eight_processes_fill_one_cache)};
     return argc > 1 && strcmp(argv[1], "--writer") == 0 ? cmocka_run_group_tests(writer, NULL, NULL)
                                                         : cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,8 @@
 
 DEFINE_TEST(help_and_usage)
 {
-    const char *const commands[] = {"gen", "kernels", "check", "bench", "info", "solve", "precompile"};
+    const char *const commands[] = {"gen",  "kernels", "check",      "bench",
+                                    "info", "solve",   "precompile", "cache"};
     for (size_t i = 0; i < COUNT(commands); i++) {
         expect_exit(latforge(commands[i], "--help"), 0, "--backend");
         expect_exit(run(built("bin/latforge"), "--help"), 0, commands[i]);

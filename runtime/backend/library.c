@@ -32,8 +32,7 @@ lf_status lf_toolkit_open(const lf_toolkit_part *part, void **library, lf_error 
     return LF_FAIL(error, LF_ERR_UNAVAILABLE,
                    "%s, which %s, was not found: no %s or %s on the library path or in %s; install the CUDA "
                    "Toolkit, or name the library in %s",
-                   part->title, part->purpose, part->files[0], strrchr(part->files[1], '.'), toolkit,
-                   part->variable);
+                   part->title, part->purpose, part->files[0], part->files[1], toolkit, part->variable);
 }
 
 bool lf_library_function(void *library, const char *name, void *pointer)

@@ -4,7 +4,9 @@
 #include "runtime/comm/fourier.h"
 
 #include "runtime/comm/channel.h"
+#include "runtime/core/profile.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -149,6 +151,17 @@ static lf_status copy_now(lf_context *context, void *to, const void *from, size_
     return LF_DEVICE(context, wait, context->stream);
 }
 
+/* It is credited with the usual 5 N log2 N flops, and with reading and writing each number once. */
+static lf_status transform(lf_context *context, const stage *s, bool inverse)
+{
+    const double length = (double)lf_fft_length(&s->shape) * (s->ranks ? s->ranks : 1);
+    const double numbers = length * (double)(s->ranks ? s->share : s->shape.inner * s->shape.outer);
+    const lf_work work = {"fft", "", 5 * numbers * log2(length), 2 * numbers * sizeof(number), NULL, false};
+    LF_TRY(lf_work_begin(context, &work, context->stream));
+    return lf_work_end(context, LF_DEVICE(context, fft_run, s->plan, inverse, context->stream),
+                       context->stream);
+}
+
 static lf_status run_divided(const lf_fourier *f, const stage *s, bool inverse)
 {
     lf_context *context = f->context;
@@ -158,7 +171,7 @@ static lf_status run_divided(const lf_fourier *f, const stage *s, bool inverse)
     sort_lines(f, s, f->host[0], f->host[1], true);
     LF_TRY(deal(f, s, f->host[1], f->host[0]));
     LF_TRY(copy_now(context, f->lines->memory, f->host[0], dealt));
-    LF_TRY(LF_DEVICE(context, fft_run, s->plan, inverse, context->stream));
+    LF_TRY(transform(context, s, inverse));
     LF_TRY(copy_now(context, f->host[0], f->lines->memory, dealt));
     LF_TRY(deal(f, s, f->host[0], f->host[1]));
     sort_lines(f, s, f->host[0], f->host[1], false);
@@ -169,7 +182,6 @@ lf_status lf_fourier_run(lf_fourier *f, bool inverse)
 {
     lf_field_touch(f->field);
     for (const stage *s = f->stages; s < f->stages + f->count; s++)
-        LF_TRY(s->ranks ? run_divided(f, s, inverse)
-                        : LF_DEVICE(f->context, fft_run, s->plan, inverse, f->context->stream));
+        LF_TRY(s->ranks ? run_divided(f, s, inverse) : transform(f->context, s, inverse));
     return LF_OK;
 }

@@ -1,5 +1,6 @@
 /* Meetings, and the collective operations that are built on them. See runtime/core/job.h. */
 #include "runtime/comm/network.h"
+#include "runtime/core/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -197,8 +198,12 @@ lf_status lf_context_gather(lf_context *context, const void *mine, void *all, si
 
 bool lf_job_enter(lf_context *context, const char *call)
 {
-    if (!context || !context->job || context->job->call)
+    if (!context ||
+        (context->job ? context->job->call != NULL : !context->trace.is_on || context->trace.call))
         return false;
+    lf_trace_enter(context, call);
+    if (!context->job)
+        return true;
     context->job->call = call;
     context->job->notes = 0;
     return true;
@@ -207,12 +212,14 @@ bool lf_job_enter(lf_context *context, const char *call)
 lf_status lf_job_exit(lf_context *context, lf_status status)
 {
     lf_job *job = context->job;
+    if (!job)
+        return lf_trace_exit(context, status);
     status =
         meet(context, (lf_subject){"its kernels or arguments", job->notes}, status, (lf_tally[SEATS]){0});
     job->call = NULL;
     if (!job->has_ended)
         job->shared.status = LF_OK;
-    return status;
+    return lf_trace_exit(context, status);
 }
 
 lf_status lf_job_defer(lf_context *context, lf_status status)

@@ -1,5 +1,6 @@
 /* Choosing a channel's policy. All give the same bits, and all ranks take the same one. */
 #include "runtime/comm/channel.h"
+#include "runtime/core/trace.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,9 +86,13 @@ static lf_status recall_or_search(const request *q, lf_text *key, lf_text *name,
             LF_TRY(try_open(q, candidates[i], channel));
     if (*channel)
         return LF_OK;
-    LF_TRY(search(q, true, channel));
+    lf_tuning_begin(context);
+    const lf_status status = search(q, true, channel);
+    lf_tuning_end(context);
+    LF_TRY(status);
     lf_text_free(name);
     lf_text_print(name, "%s", *channel ? lf_policy_name((*channel)->policy) : "");
+    lf_log(context, LF_LOG_INFO, "tuned the policy for ghosts: %s", lf_text_string(name));
     if (!context->info.rank)
         lf_context_remember(context, "tune", key, name);
     return LF_OK;

@@ -29,14 +29,14 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static void make_folders(char *path)
+void lf_make_folders(char *path, mode_t mode)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(path, 0700);
+        mkdir(path, mode);
         *slash = '/';
     }
-    mkdir(path, 0700);
+    mkdir(path, mode);
 }
 
 /* Entries are code that we run, so nobody else may be able to change them. Even a user's own group may have
@@ -60,7 +60,7 @@ bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
         lf_text_print(&cache->path, "%s/.cache/latforge", variable("HOME"));
     if (!cache->path.data)
         return LF_FAIL(why, false, "running without a kernel cache: set LATFORGE_CACHE_DIR or HOME");
-    make_folders(cache->path.data);
+    lf_make_folders(cache->path.data, 0700);
     const int folder = open(cache->path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return LF_FAIL(why, false, "running without a kernel cache: %s: %s", cache->path.data,
@@ -123,6 +123,32 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
         lf_text_free(value);
     value->failed = starved;
     return found;
+}
+
+static void read_key(int descriptor, size_t bytes, lf_text *key)
+{
+    *key = (lf_text){.data = calloc(bytes + 1, 1), .capacity = bytes + 1};
+    key->failed = !key->data;
+    if (key->data && read(descriptor, key->data, bytes) == (ssize_t)bytes)
+        key->length = bytes;
+}
+
+bool lf_cache_inspect(const lf_cache *cache, const char *file, struct stat *info, lf_text *key)
+{
+    if (fstatat(cache->folder, file, info, AT_SYMLINK_NOFOLLOW) || !S_ISREG(info->st_mode) ||
+        info->st_uid != geteuid())
+        return false;
+    const int descriptor = openat(cache->folder, file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (descriptor < 0)
+        return false;
+    const entry_header blank = header_for(key, key);
+    entry_header found = {0};
+    const bool is_entry = read(descriptor, &found, sizeof found) >= (ssize_t)sizeof found.magic &&
+                          memcmp(found.magic, blank.magic, sizeof found.magic) == 0;
+    if (is_entry && found.key_bytes < (uint64_t)info->st_size && found.key_bytes < MAX_ENTRY_BYTES)
+        read_key(descriptor, found.key_bytes, key);
+    close(descriptor);
+    return is_entry;
 }
 
 bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why)

@@ -4,6 +4,8 @@
 
 #include "generator/text.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     int folder; /* an open descriptor, or -1 when there is no cache */
     lf_text path;
@@ -19,5 +21,12 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
 
 /* False for the first write that fails; later failures are not news. */
 bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why);
+
+/* Whether `file` is the user's own regular file and starts as an entry does. If so it gives the file's
+ * `info`, and its key unless the entry is cut short. `key` must be empty. */
+bool lf_cache_inspect(const lf_cache *cache, const char *file, struct stat *info, lf_text *key);
+
+/* Makes the folder and its parents, as far as it can. `path` is changed meanwhile. */
+void lf_make_folders(char *path, mode_t mode);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/core/context.h"
 
 #include "runtime/core/kernel.h"
+#include "runtime/core/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +69,7 @@ void lf_params_export(void *theirs, const void *ours)
 
 void lf_context_warn(const lf_context *context, const char *message)
 {
-    if (context->params.warn)
-        context->params.warn(message, context->params.warn_data);
+    lf_log(context, LF_LOG_WARNING, "%s", message);
 }
 
 void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
@@ -129,6 +129,10 @@ static lf_status open_context(lf_context *c)
         LF_TRY(lf_text_check(&c->cache.path, &c->error));
         lf_context_warn(c, why.message);
     }
+    c->info.cache_dir = c->cache.folder < 0 ? NULL : c->cache.path.data;
+    LF_TRY(lf_kept_source_open(c));
+    lf_log(c, LF_LOG_INFO, "latforge %s, rank %d of %d, on %s; the cache is %s", lf_version(), c->info.rank,
+           c->info.ranks, c->device.name, c->info.cache_dir ? c->info.cache_dir : "off");
     const int kind[] = {(int)c->info.backend, c->device.arch, (int)c->params.tuning, c->params.no_jit};
     return lf_job_meet(
         c, lf_subject_of("their backend, GPU architecture, tuning or use of the JIT", kind, sizeof kind),
@@ -147,16 +151,18 @@ lf_status lf_context_make(const void *communicator, const lf_context_params *par
     if (!c)
         return LF_ERR_MEMORY;
     c->objects.older = c->objects.newer = &c->objects;
-    c->cache.folder = -1;
+    c->cache.folder = c->source_folder = -1;
     c->info = (lf_context_info){
         .backend_name = "", .device_name = c->device.name, .ranks = 1, .division = &c->params.division};
     /* Even a rank whose parameters are bad joins, to tell the others. */
     lf_status status = lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params");
     LF_TRY(lf_job_join(c, communicator));
-    const bool has_company = lf_job_enter(c, "lf_context_create");
+    if (!status)
+        status = lf_trace_open(c);
+    const bool has_entered = lf_job_enter(c, "lf_context_create");
     if (!status)
         status = open_context(c);
-    if (has_company)
+    if (has_entered)
         status = lf_job_exit(c, status);
     c->is_ready = !status;
     return status;
@@ -186,6 +192,8 @@ void lf_context_destroy(lf_context *context)
         context->cpu->job = NULL; /* it was borrowed */
     lf_context_destroy(context->cpu);
     lf_text_free(&context->kernel_dir);
+    lf_kept_source_close(context);
+    lf_nvtx_close(&context->trace.nvtx);
     lf_cache_close(&context->cache);
     free(context);
 }

@@ -3,6 +3,7 @@
 #define LF_CORE_CONTEXT_H
 
 #include "runtime/backend/backend.h"
+#include "runtime/backend/nvtx.h"
 #include "runtime/core/cache.h"
 
 #include <latforge/kernel.h>
@@ -68,6 +69,16 @@ struct lf_context {
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
     void *own_stream;
     const lf_stream *chosen_stream;
+    struct {
+        bool is_on; /* for each call and launch */
+        lf_nvtx nvtx;
+        const char *call; /* the public one in progress */
+        double start;
+    } trace;
+    lf_profile *profile;
+    bool is_tuning;
+    lf_text source_dir;
+    int source_folder; /* its descriptor, or -1 */
 };
 
 /* Calls a function of the context's backend. */
@@ -99,6 +110,12 @@ lf_status lf_lattice_expect_plain(const lf_lattice *lattice, const char *caller)
 static inline lf_context *lf_lattice_context(const lf_lattice *lattice)
 {
     return lattice ? lattice->context : NULL;
+}
+
+/* Whether launches may be recorded once and replayed. A profile could not time them then. */
+static inline bool lf_context_has_graphs(const lf_context *context)
+{
+    return context->device.table->graph_begin && !context->profile;
 }
 
 /* LF_OK unless the context is NULL or failed to be created. */

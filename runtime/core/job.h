@@ -14,7 +14,7 @@
     if (lf_job_enter(context, __func__))                                                                     \
     return lf_job_exit(context, call)
 
-/* False with one rank, a NULL context, or within another collective call. */
+/* False with one rank whose calls are not traced, a NULL context, or within another collective call. */
 bool lf_job_enter(lf_context *context, const char *call);
 lf_status lf_job_exit(lf_context *context, lf_status status);
 

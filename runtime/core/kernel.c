@@ -132,6 +132,7 @@ static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_pla
     LF_TRY(lf_lattice_split(kernel->lattice, kernel->lattice->part.halo, &inner, &outer));
     lf_call uncounted = *call;
     uncounted.wants_results = false;
+    uncounted.is_counted = true;
     uncounted.slices = 1;
     lf_call_select(&uncounted, outer);
     lf_call_select(call, inner);

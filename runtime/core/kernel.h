@@ -30,6 +30,7 @@ typedef struct lf_call {
     lf_parity parity;
     unsigned slices;
     bool wants_results;
+    bool is_counted; /* a profile has seen another part of it */
 } lf_call;
 
 /* Entries on the device, as templates/abi.h has them. Without any, the first `count` indices. */
@@ -118,6 +119,11 @@ typedef struct {
 /* Passes on a job's failure, or puts what it compiled in the disk cache. */
 lf_status lf_compile_job_keep(lf_context *context, const lf_compile_job *job);
 void lf_compile_jobs_free(lf_compile_job *jobs, int count);
+
+/* kept_source.c. The last does nothing unless the context has a folder for source. */
+lf_status lf_kept_source_open(lf_context *context);
+void lf_kept_source_close(lf_context *context);
+lf_status lf_kept_source_write(lf_context *context, const char *name, lf_build build, const char *source);
 
 /* prebuilt.c. `found` is the variant that the file was built from. */
 void lf_prebuilt_choose_folder(lf_context *context);

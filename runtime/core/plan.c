@@ -1,5 +1,6 @@
 /* Launch configurations: their defaults, their limits, and running with one. */
 #include "runtime/core/kernel.h"
+#include "runtime/core/profile.h"
 
 enum { USUAL_BLOCK = 128, MAX_HOST_THREADS = 1024 };
 
@@ -55,6 +56,20 @@ lf_status lf_plan_make(const lf_kernel *kernel, lf_launch_config config, lf_plan
     return LF_OK;
 }
 
+/* A list of ghosts to pack has gaps, and may name one link of a site's four, so its bytes are not known. */
+static lf_work work_of(const lf_kernel *kernel, const lf_plan *plan, const lf_call *call)
+{
+    const lf_geometry *g = &call->packed.geometry;
+    const lf_variant *variant = &kernel->asked.variant;
+    const double sites = plan == &kernel->brief && g->list ? 0 : (double)g->span * g->parities * call->slices;
+    return (lf_work){variant->name,
+                     kernel->asked.expression,
+                     sites * lf_variant_flops(variant),
+                     sites * lf_variant_bytes(variant, call->parity),
+                     g->gate,
+                     call->is_counted};
+}
+
 lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
 {
     lf_context *context = kernel->lattice->context;
@@ -73,9 +88,17 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
                                    .block = (unsigned)c->block,
                                    .shared_bytes = (unsigned)c->shared_bytes,
                                    .reversed = c->reversed,
-                                   .is_chained = gate && !kernel->compiled.variant.divided};
+                                   .is_chained =
+                                       gate && !kernel->compiled.variant.divided && !context->profile};
     /* A CPU's gate is final by the time of the launch. */
-    if (gate && !context->device.has_own_memory && *gate)
+    if (!units || (gate && !context->device.has_own_memory && *gate))
         return LF_OK;
-    return units ? LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream) : LF_OK;
+    const bool is_watched = lf_work_is_watched(context);
+    if (is_watched) {
+        const lf_work noted = work_of(kernel, plan, call);
+        call->is_counted = true;
+        LF_TRY(lf_work_begin(context, &noted, stream));
+    }
+    const lf_status status = LF_DEVICE(context, launch, plan->module, &call->packed, shape, stream);
+    return is_watched ? lf_work_end(context, status, stream) : status;
 }

@@ -1,5 +1,6 @@
 /* Compiled code: in memory, in the disk cache, made afresh, or built ahead of time. */
 #include "runtime/core/kernel.h"
+#include "runtime/core/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,6 +111,7 @@ static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_mo
     if (*context->why_no_jit.message)
         return load_prebuilt(kernel, build, &job->binary, module);
     LF_TRY(lf_program_key(compiler, &kernel->compiled, build, &job->key, &context->error));
+    LF_TRY(lf_kept_source_write(context, name, build, job->key.data));
     const bool is_stored = lf_cache_get(&context->cache, "code", &job->key, &job->binary);
     const lf_status status = is_stored ? load(context, name, build, &job->binary, name, module)
                                        : lf_text_check(&job->binary, &context->error);
@@ -180,7 +182,9 @@ lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int c
     if (has_all)
         return LF_OK;
     const double start = lf_context_working_seconds(context);
+    const int64_t compiled = context->info.kernels_compiled;
     const lf_program *before = context->programs;
+    lf_range_begin(context, "compile and load");
     lf_compile_job *jobs = calloc((size_t)count, sizeof *jobs);
     const lf_status status =
         jobs ? get_missing(kernel, builds, count, modules, jobs) : LF_NO_MEMORY(&context->error);
@@ -188,8 +192,13 @@ lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int c
     if (status)
         unload_since(context, before);
     lf_compile_jobs_free(jobs, count);
-    context->info.compile_seconds += lf_context_working_seconds(context) - start;
-    return status;
+    const double seconds = lf_context_working_seconds(context) - start;
+    const bool has_compiled = context->info.kernels_compiled > compiled;
+    context->info.compile_seconds += seconds;
+    if (!status)
+        lf_log(context, has_compiled ? LF_LOG_INFO : LF_LOG_DEBUG, "%s %s in %.3f s",
+               has_compiled ? "compiled" : "loaded", kernel->compiled.variant.name, seconds);
+    return lf_range_end(context, status);
 }
 
 void lf_programs_free(lf_context *context)

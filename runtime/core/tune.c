@@ -4,6 +4,7 @@
 #include "generator/json.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/timing.h"
+#include "runtime/core/trace.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -156,6 +157,7 @@ static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_tex
     if (context->info.rank)
         return LF_OK;
     context->info.kernels_tuned++;
+    lf_tuning_begin(context);
     lf_status status = redirect_outputs(&s);
     if (!status)
         status = search_builds(&s);
@@ -163,7 +165,11 @@ static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_tex
         status = s.best.module ? search_occupancy(&s) : LF_ERR_ARGUMENT;
     for (int i = 0; i < LF_MAX_FIELDS; i++)
         lf_block_release(context, s.scratch[i]);
+    lf_tuning_end(context);
     const lf_launch_config *c = &s.best.config;
+    if (!status)
+        lf_log(context, LF_LOG_INFO, "tuned %s: %.1f us in form %d, with block %d and grid %d",
+               kernel->compiled.variant.name, 1e6 * s.best_seconds, c->form, c->block, c->grid);
     lf_text_print(choice,
                   "{\"form\": %d, \"block\": %d, \"grid\": %d, \"shared_bytes\": %d, \"max_threads\": %d, "
                   "\"min_blocks\": %d}\n",
