@@ -184,7 +184,7 @@ static lf_status replay(lf_cg_engine *e, const volatile int *signal)
 /* An exchange has steps on the host, so a divided lattice takes one iteration at a time. */
 static lf_status iterate(lf_cg_engine *e, const volatile int *signal)
 {
-    if (e->context->device.table->graph_begin && !e->op->model->lattice->part.divided)
+    if (lf_context_has_graphs(e->context) && !e->op->model->lattice->part.divided)
         return replay(e, signal);
     while (!*signal) {
         LF_TRY(queue_iteration(e));
