@@ -11,6 +11,7 @@ static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const 
     const int count = lf_tuning_builds(d, true, builds);
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_program_key(lf_nvrtc_identity(nvrtc), d, builds[i], &jobs[i].key, &context->error));
+        LF_TRY(lf_kept_source_write(context, d->variant.name, builds[i], jobs[i].key.data));
         jobs[i].is_needed = !lf_cache_get(&context->cache, "code", &jobs[i].key, &jobs[i].binary);
         LF_TRY(lf_text_check(&jobs[i].binary, &context->error));
     }
