@@ -157,6 +157,7 @@ static lf_status create(link_source from, const lf_staggered_params *params, lf_
                         const char *caller)
 {
     const lf_field *first = from.gauge ? from.gauge : from.fat;
+    LF_NEED_HANDLE(first);
     LF_TRY(lf_field_expect(first, LF_LINKS, caller));
     lf_context *context = first->owned.context;
     if (!op)
