@@ -2,6 +2,7 @@
  * stream. */
 #include "runtime/backend/cuda_driver.h"
 #include "runtime/backend/library.h"
+#include "runtime/qcd/staggered.h"
 #include "tests/support/support.h"
 
 #include <unistd.h>
@@ -62,9 +63,10 @@ static lf_field *scaled(const lf_field *links, double factor)
     return set_values(blank_like(links), values);
 }
 
-/* Any stale copy, scale, bound or ghost would change the course of a solve, and so its bits. */
+/* Any stale copy, scale or ghost would change the course of a solve, and so its bits. */
 static void expect_same_operator(lf_staggered *op, lf_staggered *wanted, const lf_field *b)
 {
+    expect_true(op->gain == wanted->gain);
     for (lf_precision inner = LF_DOUBLE; inner <= LF_HALF; inner += 2)
         expect(same_bits(solved(op, b, inner, NULL), solved(wanted, b, inner, NULL)), "inner precision %d",
                inner);
