@@ -116,9 +116,10 @@ static lf_status take_links(const lf_staggered *op, const lf_field *given, bool 
     return lf_field_copy(*copy, given);
 }
 
-/* A gauge field to smear, or else finished links. */
+/* A gauge field to smear, or the fat links and the long ones. */
 typedef struct {
-    const lf_field *gauge, *fat, *lng;
+    const lf_field *links, *lng;
+    bool is_gauge;
 } link_source;
 
 static lf_status take_finished_links(lf_staggered *op, const lf_field *fat, const lf_field *lng)
@@ -146,8 +147,8 @@ static lf_status make(lf_context *context, link_source from, const lf_staggered_
     if (!made)
         return LF_ERR_MEMORY;
     made->params = complete;
-    lf_status status =
-        from.gauge ? build_from_any_format(made, from.gauge) : take_finished_links(made, from.fat, from.lng);
+    lf_status status = from.is_gauge ? build_from_any_format(made, from.links)
+                                     : take_finished_links(made, from.links, from.lng);
     status = lf_owned_keep(context, status ? status : bound_gain(made), made);
     *op = status ? NULL : made;
     return status;
@@ -156,28 +157,27 @@ static lf_status make(lf_context *context, link_source from, const lf_staggered_
 static lf_status create(link_source from, const lf_staggered_params *params, lf_staggered **op,
                         const char *caller)
 {
-    const lf_field *first = from.gauge ? from.gauge : from.fat;
-    LF_NEED_HANDLE(first);
-    LF_TRY(lf_field_expect(first, LF_LINKS, caller));
-    lf_context *context = first->owned.context;
+    LF_NEED_HANDLE(from.links);
+    LF_TRY(lf_field_expect(from.links, LF_LINKS, caller));
+    lf_context *context = from.links->owned.context;
     if (!op)
         return LF_REFUSE(context, "%s: op is NULL", caller);
     *op = NULL;
-    LF_TRY(lf_lattice_expect_plain(first->lattice, caller));
+    LF_TRY(lf_lattice_expect_plain(from.links->lattice, caller));
     return make(context, from, params, op);
 }
 
 lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params, lf_staggered **op)
 {
     LF_COLLECTIVE(lf_field_context(gauge), lf_staggered_create(gauge, params, op));
-    return create((link_source){.gauge = gauge}, params, op, __func__);
+    return create((link_source){gauge, NULL, true}, params, op, __func__);
 }
 
 lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *lng,
                                          const lf_staggered_params *params, lf_staggered **op)
 {
     LF_COLLECTIVE(lf_field_context(fat), lf_staggered_create_from_links(fat, lng, params, op));
-    return create((link_source){.fat = fat, .lng = lng}, params, op, __func__);
+    return create((link_source){fat, lng, false}, params, op, __func__);
 }
 
 /* The new links are made apart, so that a refusal changes nothing. Writing the old fields keeps the caller's
@@ -200,7 +200,7 @@ lf_status lf_staggered_replace_gauge(lf_staggered *op, const lf_field *gauge)
     LF_NEED_HANDLE(op);
     LF_COLLECTIVE(op->owned.context, lf_staggered_replace_gauge(op, gauge));
     LF_TRY(lf_operator_check_links(op->exact.fat, gauge, "gauge"));
-    return replace(op, (link_source){.gauge = gauge});
+    return replace(op, (link_source){gauge, NULL, true});
 }
 
 lf_status lf_staggered_replace_links(lf_staggered *op, const lf_field *fat, const lf_field *lng)
@@ -208,7 +208,7 @@ lf_status lf_staggered_replace_links(lf_staggered *op, const lf_field *fat, cons
     LF_NEED_HANDLE(op);
     LF_COLLECTIVE(op->owned.context, lf_staggered_replace_links(op, fat, lng));
     LF_TRY(lf_operator_check_links(op->exact.fat, fat, "fat"));
-    return replace(op, (link_source){.fat = fat, .lng = lng});
+    return replace(op, (link_source){fat, lng, false});
 }
 
 void lf_staggered_destroy(lf_staggered *op)
