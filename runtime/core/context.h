@@ -3,6 +3,7 @@
 #define LF_CORE_CONTEXT_H
 
 #include "runtime/backend/backend.h"
+#include "runtime/backend/nvtx.h"
 #include "runtime/core/cache.h"
 
 #include <latforge/kernel.h>
@@ -48,7 +49,7 @@ struct lf_context {
     bool is_ready;      /* and so have all other ranks */
     struct lf_job *job; /* NULL with one rank */
     struct lf_zone *zones;
-    void *stream;
+    void *stream; /* that of chosen_stream, or else own_stream */
     lf_cache cache;
     lf_owned objects; /* the head of a ring */
     lf_lattice *lattices;
@@ -66,6 +67,18 @@ struct lf_context {
     const char *_Atomic draft_path; /* of the file being written; a signal handler may read it */
     lf_text kernel_dir;
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
+    void *own_stream;
+    const lf_stream *chosen_stream;
+    struct {
+        bool is_on; /* for each call and launch */
+        lf_nvtx nvtx;
+        const char *call; /* the public one in progress */
+        double start;
+    } trace;
+    lf_profile *profile;
+    bool is_tuning;
+    lf_text source_dir;
+    int source_folder; /* its descriptor, or -1 */
 };
 
 /* Calls a function of the context's backend. */
@@ -99,6 +112,12 @@ static inline lf_context *lf_lattice_context(const lf_lattice *lattice)
     return lattice ? lattice->context : NULL;
 }
 
+/* Whether launches may be recorded once and replayed. A profile could not time them then. */
+static inline bool lf_context_has_graphs(const lf_context *context)
+{
+    return context->device.table->graph_begin && !context->profile;
+}
+
 /* LF_OK unless the context is NULL or failed to be created. */
 lf_status lf_context_ready(lf_context *context);
 void lf_context_warn(const lf_context *context, const char *message);
@@ -115,7 +134,7 @@ void lf_owned_destroy(void *object);
 /* Ends the making of an object, which may be NULL: destroys it unless this rank and all others succeeded. */
 lf_status lf_owned_keep(lf_context *context, lf_status status, void *object);
 
-/* The backend's handle for a stream of this context, NULL being its own. */
+/* The backend's handle for a stream of this context, NULL being the one in use. */
 lf_status lf_stream_handle(lf_context *context, const lf_stream *stream, void **handle);
 
 /* Copies a growable struct in from the caller. A NULL `from` gives all defaults. */
