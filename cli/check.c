@@ -39,7 +39,8 @@ static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen
                              cli_number(v.error), "tolerance", v.tolerance, "message",
                              good ? NULL : cli_text(v.failure)));
         if (good)
-            cli_say(c, "ok      %s (error %.1e)\n", variant->name, v.error);
+            cli_say(c, "ok      %s (error %.1e%s)\n", variant->name, v.error,
+                    variant->is_own ? ", against its plainest form" : "");
         else
             cli_say(c, "FAILED  %s: %s\n", variant->name, v.failure);
     }

@@ -1,6 +1,7 @@
 /* The argument struct, and one-line accessors that bind each name to its format. Loops and arithmetic stay in
  * templates/. */
 #include "generator/emit.h"
+#include "templates/abi.h"
 
 #include <string.h>
 
@@ -67,17 +68,38 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
 typedef struct {
     const char *type, *parameters, *part, *unused;
     char view[2 * LF_NAME_SIZE];
+    char guard[2][160]; /* the statements that open a load and a store, in a user's kernel */
 } access;
 
-static access access_to(const lf_descriptor *d, const lf_slot *slot)
+static void write_guard(char *guard, size_t size, const lf_descriptor *d, const lf_slot *slot, bool is_store)
+{
+    const lf_parameter *p = &slot->parameter;
+    const bool has_parts = p->field.kind != LF_SPINOR || slot->is_each,
+               is_local = is_store && !p->adds && !slot->arriving;
+    const char *part = slot->is_each ? "member" : has_parts ? "part" : "0";
+    const int parts = slot->is_each ? d->variant.members : has_parts && p->field.kind != LF_MATRICES ? 4 : 1;
+    const int rules = (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
+                       : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
+                                                       : 0) |
+                      (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
+                      (is_local ? LF_STORING : 0);
+    const int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %d, %d, %d); ",
+                                (int)(slot - d->slots), part, parts, p->reach, rules);
+    if (has_parts)
+        snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %d); ", part, part, parts);
+}
+
+static access access_to(const lf_descriptor *d, const lf_slot *slot, bool present)
 {
     const bool links = slot->parameter.field.kind != LF_SPINOR;
-    access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", ""}
+    access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", .view = ""}
                  : links || d->pointwise
-                     ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", ""}
-                     : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", ""};
+                     ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", .view = ""}
+                     : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", .view = ""};
     snprintf(how.view, sizeof how.view, "&a->g, a->field_%s%s, x", slot->group,
              slot->is_each ? "[member]" : "");
+    for (int is_store = 0; is_store < 2 && d->definition && present; is_store++)
+        write_guard(how.guard[is_store], sizeof *how.guard, d, slot, is_store);
     return how;
 }
 
@@ -92,8 +114,8 @@ static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bo
     lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", how->type, slot->group,
                   how->parameters);
     if (present) {
-        lf_text_print(out, "{ return %s_load(%s, %s, ", f->order == LF_COUNTS ? "lf_counts" : how->type,
-                      how->view, how->part);
+        lf_text_print(out, "{ %sreturn %s_load(%s, %s, ", how->guard[0],
+                      f->order == LF_COUNTS ? "lf_counts" : how->type, how->view, how->part);
         emit_format(out, slot, " }");
     } else {
         lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s_%s; }\n", how->unused, how->type,
@@ -101,10 +123,11 @@ static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bo
     }
 }
 
-static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, bool present)
+static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
     const char *n = slot->group;
-    lf_text_print(out, "LF_INLINE lf_link unscaled_%s(const lf_args *a, lf_site x, int part)\n{ return ", n);
+    lf_text_print(out, "LF_INLINE lf_link unscaled_%s(const lf_args *a, lf_site x, int part)\n{ %sreturn ", n,
+                  how->guard[0]);
     if (present) {
         lf_text_print(out,
                       "lf_link_load(&a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
@@ -126,11 +149,11 @@ static void emit_unscaled_spinor(lf_text *out, const lf_slot *slot, const access
     const char *n = slot->group;
     lf_text_print(out,
                   "LF_INLINE lf_spinor unscaled_%s(const lf_args *a, lf_site x%s)\n"
-                  "{ return lf_spinor_load(%s, 0, precision_%s, layout_%s | LF_UNSCALED); }\n",
-                  n, how->parameters, how->view, n, n);
+                  "{ %sreturn lf_spinor_load(%s, 0, precision_%s, layout_%s | LF_UNSCALED); }\n",
+                  n, how->parameters, how->guard[0], how->view, n, n);
     lf_text_print(out,
-                  "LF_INLINE lf_value unit_%s(const lf_args *a, lf_site x%s)\n{ return lf_spinor_unit(%s, ",
-                  n, how->parameters, how->view);
+                  "LF_INLINE lf_value unit_%s(const lf_args *a, lf_site x%s)\n{ %sreturn lf_spinor_unit(%s, ",
+                  n, how->parameters, how->guard[0], how->view);
     emit_format(out, slot, " }");
 }
 
@@ -139,8 +162,8 @@ static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, 
 {
     const char *n = slot->group;
     const bool links = slot->parameter.field.kind != LF_SPINOR;
-    lf_text_print(out, "LF_INLINE void fetch_%s(const lf_args *a, lf_site x%s, lf_record *r)\n{ ", n,
-                  how->parameters);
+    lf_text_print(out, "LF_INLINE void fetch_%s(const lf_args *a, lf_site x%s, lf_record *r)\n{ %s", n,
+                  how->parameters, how->guard[0]);
     if (present) {
         lf_text_print(out, "%s_fetch(r, %s, %s", how->type, how->view, links ? "part, " : "");
         emit_format(out, slot, " }");
@@ -164,17 +187,17 @@ static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, 
 
 static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
-    lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n",
+    lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n{ %s",
                   slot->parameter.adds ? "add" : "store", slot->group, how->parameters,
-                  slot->parameter.adds ? "lf_counts" : how->type);
+                  slot->parameter.adds ? "lf_counts" : how->type, how->guard[1]);
     if (!present)
-        lf_text_print(out, "{ (void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
+        lf_text_print(out, "(void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
     else if (slot->parameter.adds)
-        lf_text_print(out, "{ lf_counts_add(%s, v, ", how->view);
+        lf_text_print(out, "lf_counts_add(%s, v, ", how->view);
     else if (slot->parameter.field.kind != LF_SPINOR || slot->is_adjoint)
-        lf_text_print(out, "{ %s_store(%s, %s, v, ", how->type, how->view, how->part);
+        lf_text_print(out, "%s_store(%s, %s, v, ", how->type, how->view, how->part);
     else
-        lf_text_print(out, "{ %s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
+        lf_text_print(out, "%s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
     if (present)
         emit_format(out, slot, " }");
 }
@@ -182,7 +205,7 @@ static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bo
 static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
 {
     const lf_parameter *p = &slot->parameter;
-    const access how = access_to(d, slot);
+    const access how = access_to(d, slot, present);
     if (present)
         emit_format_constants(out, slot);
     else if (p->field.kind != LF_SPINOR)
@@ -198,7 +221,7 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     if (p->reads && !p->adds)
         emit_loader(out, slot, &how, present);
     if (p->reads && p->field.kind != LF_SPINOR)
-        emit_unscaled_loader(out, slot, present);
+        emit_unscaled_loader(out, slot, &how, present);
     if (present && slot->projected)
         emit_unscaled_spinor(out, slot, &how);
     if (d->fetches && !p->writes)

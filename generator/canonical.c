@@ -75,6 +75,8 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
         name_expression(&name, d);
     for (int i = 0; !*d->expression && i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
         name_field(&name, d, &d->slots[i]);
+    if (d->definition)
+        lf_text_print(&name, "_%016" PRIx64, d->definition->hash);
     if (v->dims[0])
         lf_text_print(&name, "_%dx%dx%dx%d", v->dims[0], v->dims[1], v->dims[2], v->dims[3]);
     if (v->divided)
@@ -125,6 +127,15 @@ static int set_member(json_t *spec, const char *object, const char *key, json_t 
     return json_object_set_new_nocheck(json_object_get(spec, object), key, value);
 }
 
+static int set_definition(json_t *spec, const lf_definition *definition)
+{
+    json_t *signature = NULL;
+    lf_error ignored;
+    lf_json_load(definition->signature.data, definition->signature.length, &signature, NULL, &ignored);
+    return json_object_set_new(spec, "header", json_string(definition->path.data)) |
+           json_object_set_new(spec, "signature", signature);
+}
+
 char *lf_descriptor_json(const lf_descriptor *d)
 {
     const lf_variant *v = &d->variant;
@@ -133,6 +144,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
         "precision", lf_precisions.terms[lf_descriptor_precision(d)].name, "nc", v->nc, "ns", v->ns,
         "reconstruct", reconstruct_json(common_reconstruct(d)), "parity", lf_parities.terms[v->parity].name);
     int failed = set_dims(spec, v->dims);
+    if (d->definition)
+        failed |= set_definition(spec, d->definition);
     if (v->members > 1)
         failed |= json_object_set_new(spec, "members", json_integer(v->members));
     if (v->divided)
@@ -173,7 +186,7 @@ static int set_words(json_t *spec, const char *object, const char *words, json_t
 }
 
 /* A struct goes through the same validation as a file, by way of the JSON that says the same. */
-lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_error *error)
+lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_spec *spec, lf_error *error)
 {
     json_t *choice = storage_json(&(lf_field_params){
         .precision = spec->precision, .order = spec->order, .reconstruct = spec->reconstruct});
@@ -200,7 +213,7 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_er
             failed |= json_object_set_new(storage, "order", json_string("native"));
         failed |= set_member(choice, "fields", field->name, storage);
     }
-    const lf_status status = failed ? LF_NO_MEMORY(error) : lf_descriptor_resolve(d, choice, error);
+    const lf_status status = failed ? LF_NO_MEMORY(error) : lf_descriptor_resolve(d, scope, choice, error);
     json_decref(choice);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef LF_GENERATOR_DESCRIPTOR_H
 #define LF_GENERATOR_DESCRIPTOR_H
 
+#include "generator/definition.h"
 #include "generator/expression.h"
 #include "generator/storage.h"
 
@@ -36,6 +37,7 @@ typedef struct {
 /* Plain data, so it can be copied by assignment. */
 typedef struct {
     lf_variant variant;
+    const lf_definition *definition; /* borrowed; NULL for a built-in kernel */
     /* Fields, then scalars, then results. */
     lf_slot slots[LF_MAX_PARAMETERS];
     /* Those that the options leave out. The template still names them, in branches that are never taken. */
@@ -69,8 +71,8 @@ static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
 }
 
 /* `choice` is a spec object with no lists of alternatives. A message quotes the key at fault first. */
-lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error);
-lf_status lf_descriptor_from_struct(lf_descriptor *d, const lf_spec *spec, lf_error *error);
+lf_status lf_descriptor_resolve(lf_descriptor *d, lf_scope scope, json_t *choice, lf_error *error);
+lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_spec *spec, lf_error *error);
 
 /* Adds the slots of the choice's "expression", with no storage yet. */
 lf_status lf_descriptor_from_expression(lf_descriptor *d, json_t *choice, lf_error *error);

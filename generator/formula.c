@@ -59,7 +59,12 @@ static int64_t operand(parser *p)
 
 static int64_t apply(parser *p, operation op, int64_t a, int64_t b)
 {
-    p->failed |= op == OVER && b == 0;
+    /* A user's formula must not overflow on the way. */
+    const int64_t most = INT64_C(1) << 61;
+    p->failed |= (op == OVER && b == 0) || llabs(a) > most || llabs(b) > most ||
+                 (op == TIMES && b && llabs(a) > most / llabs(b));
+    if (p->failed)
+        return 0;
     const int64_t results[] = {[OR] = a || b,
                                [AND] = a && b,
                                [EQUAL] = a == b,

@@ -11,7 +11,8 @@ typedef struct {
     int64_t value;
 } lf_binding;
 
-/* `bindings` ends with a NULL name. False for bad syntax, an unknown name or a division by zero. */
+/* `bindings` ends with a NULL name. False for bad syntax, an unknown name, a division by zero or an overflow.
+ */
 bool lf_formula_evaluate(const char *formula, const lf_binding *bindings, int64_t *value);
 
 #endif

@@ -1,15 +1,18 @@
-/* Applies one spec's choices to its kernel's signature. docs/architecture.md describes signatures. */
+/* Applies one spec's choices to its kernel's signature. docs/kernels.md describes signatures. */
 #include "generator/descriptor.h"
 #include "generator/formula.h"
 #include "generator/keys.h"
+#include "generator/signature.h"
 #include "generator/templates.h"
 #include "generator/text.h"
 #include "templates/abi.h"
 
+#include <limits.h>
 #include <string.h>
 
 typedef struct {
     lf_descriptor *d;
+    lf_scope scope;
     json_t *choice; /* a copy, with its keys respelt */
     json_t *signature;
     lf_field_params common;                  /* the storage that the spec's own keys ask for */
@@ -37,6 +40,13 @@ static int64_t value_of(resolver *r, const json_t *object, const char *key, int6
     return evaluate(r, json_object_get(object, key), fallback);
 }
 
+/* One that is too large for an int stays too large for any limit. */
+static int count_of(resolver *r, const json_t *object, const char *key, int fallback)
+{
+    const int64_t value = value_of(r, object, key, fallback);
+    return value < -1 ? -1 : value > INT_MAX ? INT_MAX : (int)value;
+}
+
 static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
 {
     r->broken |= snprintf(name, LF_NAME_SIZE, "%s", from) >= LF_NAME_SIZE;
@@ -44,6 +54,14 @@ static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
 
 static lf_status load_signature(resolver *r)
 {
+    const lf_definition **own = &r->d->definition;
+    if (json_object_get(r->choice, "header") || json_object_get(r->choice, "signature"))
+        LF_TRY(lf_definition_read(r->scope, r->choice, own, r->error));
+    else if (r->scope.known)
+        *own = lf_definition_find(*r->scope.known, text_of(r->choice, "kernel", ""));
+    r->d->variant.is_own = *own;
+    if (*own)
+        return lf_json_load((*own)->signature.data, (*own)->signature.length, &r->signature, NULL, r->error);
     const lf_names kernels = lf_kernel_names();
     int index = -1;
     LF_TRY(lf_key_name(r->choice, "kernel", &kernels, &index, r->error));
@@ -79,7 +97,7 @@ static lf_status read_choices(resolver *r)
     copy_name(r, v->kernel, text_of(r->signature, "name", ""));
     v->nc = 3;
     v->members = 1;
-    v->ns = (int)value_of(r, r->signature, "ns", 1);
+    v->ns = count_of(r, r->signature, "ns", 1);
     int parity = lf_vocabulary_find(&lf_parities, text_of(r->signature, "parity", "even"));
     r->d->usual_parity = (lf_parity)parity;
     r->common = (lf_field_params){.size = sizeof r->common, .precision = LF_DOUBLE, .parity = LF_BOTH};
@@ -115,14 +133,17 @@ static lf_status read_options(resolver *r)
         LF_TRY(lf_key_boolean(given, name, &d->options[i].on, r->error));
         r->bindings[3 + i] = (lf_binding){name, d->options[i].on};
     }
-    const int most = (int)value_of(r, r->signature, "members", 1);
+    const int most = count_of(r, r->signature, "members", 1);
     if (d->variant.members > most)
         return LF_FAIL(r->error, LF_ERR_SPEC, "\"members\" is %d; allowed here: up to %d", d->variant.members,
                        most);
     size_t i;
     json_array_foreach (json_object_get(r->signature, "requires"), i, entry)
-        if (!value_of(r, entry, "that", 1))
-            return LF_FAIL(r->error, LF_ERR_SPEC, "%s", text_of(entry, "because", ""));
+        if (!value_of(r, entry, "that", 1)) {
+            lf_error_set(r->error, "%s", text_of(entry, "because", ""));
+            lf_make_printable(r->error->message);
+            return LF_ERR_SPEC;
+        }
     return LF_OK;
 }
 
@@ -148,7 +169,7 @@ static void number_members(resolver *r)
     lf_variant *v = &r->d->variant;
     lf_slot *first = &r->d->slots[v->parameter_count - 1];
     const int count = first->is_each && v->members > 1 ? v->members : 0;
-    r->broken |= v->parameter_count + count > LF_MAX_PARAMETERS;
+    r->broken |= count > LF_MAX_PARAMETERS - v->parameter_count;
     for (int m = 0; m < count && !r->broken; m++) {
         first[m] = *first;
         first[m].member = m;
@@ -256,7 +277,8 @@ static lf_status add_field(resolver *r, const json_t *entry)
     bool present;
     lf_slot *slot = add_slot(r, entry, LF_ARG_FIELD, &present);
     lf_parameter *p = &slot->parameter;
-    const char *access = text_of(entry, "access", "read"), *sites = text_of(entry, "sites", "same");
+    const char *access = text_of(entry, "access", "read"),
+               *sites = text_of(entry, "sites", json_object_get(entry, "reach") ? "all" : "same");
     const char *kind = text_of(entry, "kind", "");
     p->field.kind = strcmp(kind, "links") == 0      ? LF_LINKS
                     : strcmp(kind, "matrices") == 0 ? LF_MATRICES
@@ -268,11 +290,11 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->sites = strcmp(sites, "all") == 0    ? LF_SITES_ALL
                : strcmp(sites, "same") == 0 ? LF_SITES_SAME
                                             : LF_SITES_OPPOSITE;
-    p->reach = (int)value_of(r, entry, "reach", 0);
+    p->reach = count_of(r, entry, "reach", 0);
     p->corners = value_of(r, entry, "corners", 0);
     slot->is_adjoint = strcmp(kind, "adjoint") == 0;
     slot->arriving = value_of(r, entry, "arriving", 0);
-    slot->projected = (int)value_of(r, entry, "projected", 0);
+    slot->projected = count_of(r, entry, "projected", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     if (present) {
@@ -413,8 +435,8 @@ static void add_forms(resolver *r)
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(r->signature, "forms"), i, entry) {
-        const lf_form form = {(int)value_of(r, entry, "roles", 1), (int)value_of(r, entry, "phases", 1),
-                              LF_TILE, value_of(r, entry, "ahead", 0)};
+        const lf_form form = {count_of(r, entry, "roles", 1), count_of(r, entry, "phases", 1), LF_TILE,
+                              value_of(r, entry, "ahead", 0)};
         d->fetches |= form.ahead;
         if (value_of(r, entry, "when", 1) && (!form.ahead || suits_fetching(d)) &&
             d->variant.form_count < LF_MAX_FORMS)
@@ -448,14 +470,18 @@ static lf_status resolve(resolver *r, json_t *given)
     add_scalars_and_results(r);
     add_forms(r);
     if (r->broken)
-        return LF_FAIL(r->error, LF_ERR_SPEC, "the signature of %s is malformed", r->d->variant.kernel);
+        return LF_FAIL(r->error, LF_ERR_SPEC,
+                       "in the signature of %s, a formula divides by zero or overflows, or there are over %d "
+                       "arguments, or over %d that the options leave out",
+                       r->d->variant.kernel, LF_MAX_PARAMETERS, LF_MAX_ABSENT);
+    LF_TRY(lf_signature_check_variant(r->d, r->error));
     return lf_descriptor_name(r->d, r->error);
 }
 
-lf_status lf_descriptor_resolve(lf_descriptor *d, json_t *choice, lf_error *error)
+lf_status lf_descriptor_resolve(lf_descriptor *d, lf_scope scope, json_t *choice, lf_error *error)
 {
     memset(d, 0, sizeof *d);
-    resolver r = {.d = d, .error = error};
+    resolver r = {.d = d, .scope = scope, .error = error};
     const lf_status status = resolve(&r, choice);
     json_decref(r.choice);
     json_decref(r.signature);

@@ -64,7 +64,10 @@ static void write_keys(lf_text *out, lf_names keys)
 
 static void define_values(lf_text *out)
 {
-    define_names(out, "kernel", lf_kernel_names());
+    define_names(out, "built-in", lf_kernel_names());
+    define(out, "kernel", "'type': 'string', 'pattern': '^[a-z][a-z0-9_]{0,29}$'");
+    define(out, "header", "'type': 'string', 'minLength': 1");
+    define(out, "signature", "'type': ['string', 'object']");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         define_names(out, key->key, lf_names_of_terms(key->vocabulary));
     define_names(out, "parity", lf_names_of_terms(&lf_parities));
@@ -145,12 +148,16 @@ lf_status lf_schema_write(lf_text *out, lf_error *error)
                   "  '$defs': {\n    'spec': {'required': ['kernel'], ",
                   LF_MAX_VARIANTS);
     write_keys(out, lf_spec_keys(true));
-    lf_text_print(out, ", 'allOf': [");
+    lf_text_print(
+        out,
+        ", 'allOf': [\n      {'if': {'anyOf': [{'required': ['header']}, {'required': ['signature']}]},\n"
+        "       'then': {'required': ['header', 'signature']},\n"
+        "       'else': {'properties': {'kernel': {'$ref': '#/$defs/built-in-or-list'}}}}");
     const lf_names kernels = lf_kernel_names();
     for (int i = 0; i < kernels.count; i++) {
         json_t *signature;
         LF_TRY(lf_signature_load(i, &signature, error));
-        lf_text_print(out, "%s", i ? "," : "");
+        lf_text_print(out, ",");
         write_kernel_rule(out, kernels.items[i], signature);
         json_decref(signature);
     }

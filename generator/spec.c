@@ -39,7 +39,7 @@ static lf_status find_axes(product *p, json_t *object, int depth, lf_error *erro
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
-        if (json_is_object(value) && depth < 2)
+        if (json_is_object(value) && depth < 2 && !(depth == 0 && lf_name_means(key, "signature")))
             LF_TRY(find_axes(p, value, depth + 1, error));
         if (!is_alternatives(key, value, depth))
             continue;
@@ -81,7 +81,7 @@ static lf_status add_variant(lf_descriptor_list *list, json_t *names, json_t *ch
         list->capacity = capacity;
     }
     lf_descriptor *added = &list->items[list->count];
-    LF_TRY(lf_descriptor_resolve(added, choice, error));
+    LF_TRY(lf_descriptor_resolve(added, list->scope, choice, error));
     list->count += !json_object_get(names, added->variant.name);
     return json_object_set_new(names, added->variant.name, json_true()) ? LF_NO_MEMORY(error) : LF_OK;
 }
@@ -174,12 +174,14 @@ lf_status lf_spec_parse(lf_descriptor_list *list, const char *bytes, size_t coun
 lf_status lf_spec_read(lf_descriptor_list *list, const char *path, lf_error *error)
 {
     lf_text text = {0};
+    list->scope.file = path;
     const lf_status status = lf_text_load(&text, path, LF_MAX_SPEC_BYTES)
                                  ? lf_spec_parse(list, lf_text_string(&text), text.length, path, error)
                              : errno == EFBIG
                                  ? refuse_size(path, LF_ERR_INPUT, error)
                                  : LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_INPUT),
                                            "%s: cannot read the spec: %s", path, strerror(errno));
+    list->scope.file = NULL;
     lf_text_free(&text);
     return status;
 }

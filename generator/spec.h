@@ -10,6 +10,7 @@ enum { LF_MAX_VARIANTS = 10000, LF_MAX_SPEC_BYTES = 1 << 20 };
 typedef struct {
     lf_descriptor *items;
     size_t count, capacity;
+    lf_scope scope; /* the caller sets where definitions are kept */
 } lf_descriptor_list;
 
 /* Both add every combination in the spec, or nothing. `origin` names the text in messages.

@@ -23,6 +23,20 @@
 #define LF_LIST_FLIP (1U << 30)
 #define LF_LIST_GAP (~0U)
 
+/* Where a signature lets a field be touched: a sum of these. */
+enum { LF_SAME_ONLY = 1, LF_OPPOSITE_ONLY = 2, LF_AXES_ONLY = 4, LF_ARRIVING_ONLY = 8, LF_STORING = 16 };
+
+/* The ways in which a user's kernel can touch a field that its signature does not allow. */
+enum {
+    LF_NO_SUCH_PART = 1,
+    LF_STORED_ELSEWHERE,
+    LF_BEYOND_REACH,
+    LF_OFF_AXES,
+    LF_NOT_ARRIVING,
+    LF_WRONG_PARITY,
+    LF_TRESPASSES
+};
+
 /* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 or 16 bytes. */
 typedef struct {
     int extent[4];           /* of this rank's part */
@@ -36,7 +50,7 @@ typedef struct {
                                  /* For work that is queued ahead of the numbers that steer it. */
     const int *gate;             /* the launch does nothing if this is there and not zero */
     unsigned long long resident; /* bit i: argument i is the address of its real scalar */
-    void *state;                 /* of a kernel that has no fields */
+    void *state;                 /* of a kernel that has no fields; in a user's, the word that guard.h sets */
 } lf_geometry;
 
 typedef struct {

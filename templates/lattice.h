@@ -14,6 +14,9 @@ typedef struct {
     unsigned index;  /* within the parity */
     int parity;
     int outside; /* bit mu: a ghost, beyond the part along mu */
+#if LF_GUARDED
+    int moved[4]; /* from the thread's own site */
+#endif
 #if LF_PACK > 1
     int count; /* it is the first of a pack of this many, with consecutive indices */
 #endif
@@ -51,6 +54,9 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
     x.index = index;
     x.parity = parity;
     x.outside = 0;
+#if LF_GUARDED
+    x.moved[0] = x.moved[1] = x.moved[2] = x.moved[3] = 0;
+#endif
 #if LF_PACK > 1
     x.count = 1;
 #endif
@@ -82,12 +88,14 @@ LF_INLINE lf_word lf_global_number(const lf_geometry *g, lf_site x)
 LF_INLINE int lf_wraps(int at, int hop, int extent)
 {
     const int to = at + hop;
+    if (LF_GUARDED && (hop > 4 || hop < -4))
+        return to / extent - (to % extent < 0);
     if (hop > 0)
         return (to >= extent) + (hop > extent && to >= 2 * extent);
     return -(to < 0) - (-hop > extent && to < -extent);
 }
 
-/* The site `hop` along mu, for |hop| up to 4. */
+/* The site `hop` along mu, for |hop| up to 4 unless the kernel is guarded. */
 LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
 {
     const int nx = lf_extent(g, 0), nxy = nx * lf_extent(g, 1), nxyz = nxy * lf_extent(g, 2);
@@ -101,6 +109,11 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
     x.number += (unsigned)(moved * lf_pick(mu, 1, nx, nxy, nxyz));
     x.index = x.number / 2;
     x.parity ^= hop & 1;
+#if LF_GUARDED
+    LF_UNROLL_ALWAYS
+    for (int nu = 0; nu < 4; nu++)
+        x.moved[nu] += nu == mu ? hop : 0;
+#endif
     return x;
 }
 

@@ -39,7 +39,6 @@ typedef enum {
     LF_ARG_RESULT,
     LF_ARG_COMPLEX_RESULT,
     LF_ARG_RESIDENT /* the library's own: a real scalar in device memory */
-
 } lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */
@@ -74,6 +73,7 @@ typedef struct {
     int parameter_count;
     int form_count; /* ways to run it that give the same bits; the tuner picks one */
     bool varies;    /* it adds reals atomically, so its last bits differ from run to run */
+    bool is_own;    /* a user's, rather than built in */
 } lf_variant;
 
 LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);
@@ -110,6 +110,11 @@ LF_API size_t lf_variants_count(const lf_variants *variants);
 
 /* Valid until the list next changes. NULL past the end. */
 LF_API const lf_variant *lf_variants_get(const lf_variants *variants, size_t index);
+
+/* Reads a spec file for the kernels that it defines with "header" and "signature"; see docs/kernels.md. Their
+ * names then serve wherever a built-in one does, for the life of the context or until they are defined again.
+ * Every other call that reads a spec does this too. Collective. */
+LF_API lf_status lf_kernel_define(lf_context *context, const char *path);
 
 /* The JSON Schema of specs. Release it with free(). */
 LF_API lf_status lf_spec_schema(lf_context *context, char **json);

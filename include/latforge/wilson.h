@@ -36,7 +36,7 @@ LF_API const lf_field *lf_wilson_clover(const lf_wilson *op);
 LF_API lf_status lf_wilson_apply(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in);
 LF_API lf_status lf_wilson_hop(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in);
 
-/* The even-odd operator, or its adjoint, on the even sites. */
+/* The even-odd operator, or its adjoint, on the even sites, or on the odd if `out` has only those. */
 LF_API lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, lf_field *out,
                                        const lf_field *in);
 

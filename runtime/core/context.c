@@ -191,6 +191,7 @@ void lf_context_destroy(lf_context *context)
     if (context->cpu)
         context->cpu->job = NULL; /* it was borrowed */
     lf_context_destroy(context->cpu);
+    lf_definitions_free(context->definitions);
     lf_text_free(&context->kernel_dir);
     lf_kept_source_close(context);
     lf_nvtx_close(&context->trace.nvtx);
@@ -217,7 +218,8 @@ lf_status lf_context_ready(lf_context *context)
 lf_status lf_context_wait(lf_context *context)
 {
     LF_TRY(lf_context_ready(context));
-    return LF_DEVICE(context, wait, NULL);
+    LF_TRY(LF_DEVICE(context, wait, NULL));
+    return lf_trespasses_report(context);
 }
 
 double lf_context_working_seconds(const lf_context *context)

@@ -54,7 +54,8 @@ struct lf_context {
     lf_owned objects; /* the head of a ring */
     lf_lattice *lattices;
     struct lf_program *programs;
-    struct lf_block *pool; /* most recent first */
+    struct lf_definition *definitions; /* of users' kernels */
+    struct lf_block *pool;             /* most recent first */
     struct {
         unsigned long long *device, *host;
         size_t bytes;

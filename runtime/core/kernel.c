@@ -43,8 +43,10 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     made->lattice = lattice;
     made->asked = *lf_descriptor_of(variant);
     made->next = lattice->kernels;
-    const lf_status status = lf_descriptor_specialise(&made->compiled, &made->asked, lattice,
-                                                      context->info.backend == LF_BACKEND_CUDA);
+    lf_status status = lf_definition_adopt(&context->definitions, &made->asked.definition, &context->error);
+    if (!status)
+        status = lf_descriptor_specialise(&made->compiled, &made->asked, lattice,
+                                          context->info.backend == LF_BACKEND_CUDA);
     if (status)
         free(made);
     else
@@ -57,7 +59,7 @@ lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel *
     LF_NEED_HANDLE(lattice);
     lf_context *context = lattice->context;
     LF_NEED(context, json);
-    lf_descriptor_list list = {0};
+    lf_descriptor_list list = {.scope.known = &context->definitions};
     lf_status status = lf_spec_parse(&list, json, strlen(json), "spec", &context->error);
     if (!status && list.count != 1)
         status =
@@ -87,7 +89,8 @@ lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kerne
     }
     complete.fields = fields;
     lf_descriptor d;
-    LF_TRY(lf_descriptor_from_struct(&d, &complete, &context->error));
+    LF_TRY(lf_descriptor_from_struct(&d, (lf_scope){.known = &context->definitions}, &complete,
+                                     &context->error));
     return lf_kernel_from_variant(lattice, &d.variant, kernel);
 }
 
@@ -95,6 +98,8 @@ void lf_kernels_free(lf_lattice *lattice)
 {
     for (lf_kernel *kernel = lattice->kernels, *next; kernel; kernel = next) {
         next = kernel->next;
+        if (kernel->trespass)
+            LF_DEVICE(lattice->context, release, kernel->trespass, true);
         free(kernel);
     }
 }
@@ -177,6 +182,8 @@ static lf_status launch(lf_kernel *kernel, lf_parity parity, void *queue, lf_ste
     lf_job_note(context, &kernel->lattice->shape, sizeof kernel->lattice->shape);
     if (kernel->compiled.variant.divided)
         LF_TRY(lf_ghosts_bind(kernel, &call));
+    const bool is_untried = kernel->asked.definition && !kernel->trespass;
+    LF_TRY(lf_trespass_watch(kernel, &call));
     lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
     if (!plan->module)
         LF_TRY(lf_plan_choose(kernel, &call, plan));
@@ -184,7 +191,10 @@ static lf_status launch(lf_kernel *kernel, lf_parity parity, void *queue, lf_ste
     call.packed.geometry.results = steering.sums;
     const lf_status status = run(kernel, plan, &call, queue);
     note_writes(kernel, &call);
-    return status ? status : lf_results_deliver(kernel, &call, queue);
+    LF_TRY(status ? status : lf_results_deliver(kernel, &call, queue));
+    if (is_untried)
+        LF_TRY(LF_DEVICE(context, wait, queue));
+    return lf_trespass_report(kernel);
 }
 
 lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args)

@@ -18,6 +18,7 @@ struct lf_kernel {
     lf_descriptor compiled; /* the same, but a GPU stencil has the lattice's extents built in */
     lf_plan plans[2];       /* for one parity, and for both */
     lf_plan brief;          /* for short lists of sites, which are not worth tuning */
+    void *trespass;         /* a pinned int, once a user's kernel has been launched */
 };
 
 /* One launch's arguments, checked. */
@@ -68,6 +69,11 @@ void lf_kernels_free(lf_lattice *lattice);
 /* The descriptor that is compiled when `asked` runs on the lattice. */
 lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
                                    bool on_gpu);
+
+/* trespass.c. The first comes before a launch; the others refuse what any finished one has done. */
+lf_status lf_trespass_watch(lf_kernel *kernel, lf_call *call);
+lf_status lf_trespass_report(const lf_kernel *kernel);
+lf_status lf_trespasses_report(const lf_context *context);
 
 /* kernel_for_args.c. `expression` may be NULL. */
 lf_status lf_kernel_for_args(const char *name, const char *options, const char *expression,

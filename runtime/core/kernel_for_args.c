@@ -124,6 +124,9 @@ const lf_field *lf_args_first_field(const lf_arg *args)
 static lf_status ask(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
 {
     lf_text question = {0};
+    const lf_definition *own = lf_definition_find(lattice->context->definitions, spec.kernel);
+    if (own)
+        lf_text_append(&question, &own->hash, sizeof own->hash);
     write_question(&question, &spec, args);
     const lf_status status = answer(lattice, &question, &spec, args, kernel);
     lf_text_free(&question);

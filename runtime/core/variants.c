@@ -4,7 +4,7 @@
 #include "generator/spec.h"
 #include "generator/templates.h"
 #include "runtime/backend/nvrtc.h"
-#include "runtime/core/context.h"
+#include "runtime/core/job.h"
 
 #include <string.h>
 
@@ -23,6 +23,8 @@ lf_status lf_variants_create(lf_context *context, lf_variants **variants)
     LF_TRY(lf_context_ready(context));
     LF_NEED(context, variants);
     *variants = lf_owned_create(context, sizeof **variants, finish_variants);
+    if (*variants)
+        (*variants)->list.scope.known = &context->definitions;
     return *variants ? LF_OK : LF_ERR_MEMORY;
 }
 
@@ -43,6 +45,17 @@ lf_status lf_variants_add_json(lf_variants *variants, const char *json)
     LF_NEED_HANDLE(variants);
     LF_NEED(variants->owned.context, json);
     return lf_spec_parse(&variants->list, json, strlen(json), "spec", &variants->owned.context->error);
+}
+
+lf_status lf_kernel_define(lf_context *context, const char *path)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_COLLECTIVE(context, lf_kernel_define(context, path));
+    LF_NEED(context, path);
+    lf_descriptor_list list = {.scope.known = &context->definitions};
+    const lf_status status = lf_spec_read(&list, path, &context->error);
+    lf_descriptor_list_free(&list);
+    return status;
 }
 
 size_t lf_variants_count(const lf_variants *variants)

@@ -216,7 +216,8 @@ lf_status lf_wilson_launch(const lf_wilson *op, lf_precision precision, lf_wilso
     return LF_OK;
 }
 
-lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, lf_product product)
+lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, lf_parity parity,
+                                   lf_product product)
 {
     const lf_site_term term = site_term_of(op, precision, true, product.dagger);
     for (int m = 0; m < product.width; m++) {
@@ -224,30 +225,31 @@ lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, 
                             .count = 2};
         lf_kernel *kernel;
         LF_TRY(lf_site_term_kernel(&term, false, &list, &kernel));
-        LF_TRY(lf_kernel_steer(kernel, LF_EVEN, (lf_steering){product.gate, NULL}, list.items));
+        LF_TRY(lf_kernel_steer(kernel, parity, (lf_steering){product.gate, NULL}, list.items));
     }
     return LF_OK;
 }
 
-/* In the adjoint of the symmetric form, the inverse on the even sites comes first. */
+/* In the adjoint of the symmetric form, the inverse on its own sites comes first. */
 lf_status lf_wilson_schur(const lf_wilson *op, lf_precision precision, lf_schur_form form,
-                          lf_field *const *odd, lf_product product)
+                          lf_field *const *half_way, lf_product product)
 {
+    const lf_parity other = half_way[0]->params.parity, own = other ^ LF_BOTH;
     lf_product first = product, second = product;
     if (form == LF_SYMMETRIC && product.dagger && lf_wilson_has_site_term(op)) {
-        LF_TRY(lf_wilson_undo_site_term(op, precision, product));
+        LF_TRY(lf_wilson_undo_site_term(op, precision, own, product));
         first.in = (const lf_field *const *)product.out;
     }
-    first.out = odd;
-    second.in = (const lf_field *const *)odd;
+    first.out = half_way;
+    second.in = (const lf_field *const *)half_way;
     const lf_hop_shape shape = form == LF_ASYMMETRIC ? LF_B_ON_X
                                : product.dagger      ? LF_BARE_HOP
                                                      : LF_B_UNDER_HOP;
     LF_TRY(
-        lf_wilson_launch(op, precision, (lf_wilson_step){.shape = LF_B_UNDER_HOP, .parity = LF_ODD}, first));
+        lf_wilson_launch(op, precision, (lf_wilson_step){.shape = LF_B_UNDER_HOP, .parity = other}, first));
     return lf_wilson_launch(
-        op, precision,
-        (lf_wilson_step){shape, LF_EVEN, product.in, NULL, -op->params.kappa * op->params.kappa}, second);
+        op, precision, (lf_wilson_step){shape, own, product.in, NULL, -op->params.kappa * op->params.kappa},
+        second);
 }
 
 lf_status lf_wilson_apply(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in)
@@ -280,14 +282,15 @@ lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, 
     LF_NEED(context, out);
     LF_NEED(context, in);
     LF_TRY(lf_field_expect(out, LF_SPINOR, __func__));
-    if ((unsigned)form > LF_ASYMMETRIC || lf_fields_overlap(out, LF_EVEN, in, LF_EVEN))
+    const lf_parity own = out->params.parity == LF_ODD ? LF_ODD : LF_EVEN;
+    if ((unsigned)form > LF_ASYMMETRIC || lf_fields_overlap(out, own, in, own))
         return LF_REFUSE(
             context,
             "the even-odd operator needs a form that is symmetric or asymmetric, and two different fields");
-    lf_field *odd;
-    LF_TRY(lf_field_create_like(out, LF_DOUBLE, LF_ODD, &odd));
+    lf_field *half_way;
+    LF_TRY(lf_field_create_like(out, LF_DOUBLE, own ^ LF_BOTH, &half_way));
     const lf_status status =
-        lf_wilson_schur(op, LF_DOUBLE, form, &odd, (lf_product){1, &out, &in, dagger, NULL});
-    lf_field_destroy(odd);
+        lf_wilson_schur(op, LF_DOUBLE, form, &half_way, (lf_product){1, &out, &in, dagger, NULL});
+    lf_field_destroy(half_way);
     return status;
 }

@@ -38,13 +38,14 @@ typedef struct {
     double k;
 } lf_wilson_step;
 
-/* All take the operator's fields of that precision. The second is out = B^-1 in on the even sites, and needs
- * a B. The third takes a field on the odd sites for each member. */
+/* All take the operator's fields of that precision. The second is out = B^-1 in, and needs a B. The third
+ * takes a field on the other parity for each member. */
 lf_status lf_wilson_launch(const lf_wilson *op, lf_precision precision, lf_wilson_step step,
                            lf_product product);
-lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, lf_product product);
+lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_precision precision, lf_parity parity,
+                                   lf_product product);
 lf_status lf_wilson_schur(const lf_wilson *op, lf_precision precision, lf_schur_form form,
-                          lf_field *const *odd, lf_product product);
+                          lf_field *const *half_way, lf_product product);
 
 static inline bool lf_wilson_has_site_term(const lf_wilson *op)
 {

@@ -41,7 +41,7 @@ static lf_status measure_even_sites(const schur *e, lf_krylov_system *s, const l
     LF_TRY(lf_problem_subtract(p, LF_EVEN, s->r, product, &s->measured.true2,
                                e->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
     if (e->params->schur == LF_SYMMETRIC && lf_wilson_has_site_term(e->op))
-        LF_TRY(lf_wilson_undo_site_term(e->op, e->inner,
+        LF_TRY(lf_wilson_undo_site_term(e->op, e->inner, LF_EVEN,
                                         (lf_product){1, &s->r, (const lf_field *const *)&s->r, false, NULL}));
     return lf_system_measure(s);
 }

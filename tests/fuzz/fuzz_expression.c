@@ -15,11 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .nc = size % 3 ? 3 : 40};
     lf_descriptor d;
     lf_error error = {""};
-    const lf_status status = lf_descriptor_from_struct(&d, &spec, &error);
+    const lf_status status = lf_descriptor_from_struct(&d, (lf_scope){0}, &spec, &error);
     if (status)
         check_refusal(status, &error);
     else
-        check_variant(&d);
+        check_variant(&d, (lf_scope){0});
     lf_text_free(&text);
     return 0;
 }

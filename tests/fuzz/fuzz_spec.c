@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_refusal(status, &error);
         promise(strncmp(error.message, "fuzz:", 5) == 0, "a refusal names its file", error.message);
     } else {
-        check_variant(&list.items[size % list.count]);
+        check_variant(&list.items[size % list.count], list.scope);
     }
     lf_descriptor_list_free(&list);
     return 0;

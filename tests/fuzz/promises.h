@@ -23,19 +23,21 @@ static inline void check_refusal(lf_status status, const lf_error *error)
         promise(*c == '\n' || (*c >= ' ' && *c <= '~'), "a message is printable", error->message);
 }
 
-static inline void check_variant(const lf_descriptor *d)
+static inline void check_variant(const lf_descriptor *d, lf_scope scope)
 {
     const char *name = d->variant.name;
     promise(!name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")], "a name is an identifier", name);
     char *json = lf_descriptor_json(d);
-    promise(json && !strstr(json, "*/") && !strstr(json, "/*"), "the spec stays inside its comment", name);
-    lf_descriptor_list again = {0};
+    promise(json, "a variant has a spec", name);
+    lf_descriptor_list again = {.scope = scope};
     lf_text source = {0}, second_source = {0};
     lf_error error = {""};
     promise(!lf_spec_parse(&again, json, strlen(json), json, &error) && again.count == 1 &&
                 !lf_emit(&source, d, lf_default_build, &error) &&
                 !lf_emit(&second_source, again.items, lf_default_build, &error),
             "a variant and its own spec give source", error.message);
+    promise(strstr(source.data, "*/") > strstr(source.data, "}\n * This is both"),
+            "the spec stays inside its comment", name);
     promise(strcmp(source.data, second_source.data) == 0, "and the same source", json);
     lf_text_free(&source);
     lf_text_free(&second_source);

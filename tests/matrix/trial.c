@@ -1,4 +1,4 @@
-#include "tests/matrix/trial.h"
+#include "tests/matrix/baseline.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -211,6 +211,9 @@ static bool make_device_field(trial *t, int i)
     if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
         params.scale = lf_field_describe(t->fields[1])->scale;
     params.contents = LF_POISONED;
+    if (a->after && params.kind != LF_SPINOR && !params.reconstruct && t->call.variant->is_own)
+        params.scale *= fmax(1, plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL) /
+                                    LINK_SCALE);
     lf_field_destroy(t->fields[i]);
     if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
         return false;
@@ -347,12 +350,13 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
     for (int i = 0; i < variant->parameter_count; i++) {
         const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
         if (p->kind == LF_ARG_FIELD)
-            v->tolerance =
-                fmax(v->tolerance, reference_sensitivity(variant->kernel) * tolerances[p->field.precision]);
+            v->tolerance = fmax(v->tolerance, (variant->is_own ? BASELINE_SENSITIVITY
+                                                               : reference_sensitivity(variant->kernel)) *
+                                                  tolerances[p->field.precision]);
         if (!make_argument(t, i, low_integers))
             return false;
     }
-    return run_reference(t);
+    return variant->is_own ? baseline_run(t) : run_reference(t);
 }
 
 static uint64_t absorbed(uint64_t state, const cplx *values, int64_t count)

@@ -1,0 +1,38 @@
+/* Kernels that users define, each by a header and a signature. */
+#ifndef LF_GENERATOR_DEFINITION_H
+#define LF_GENERATOR_DEFINITION_H
+
+#include "generator/header.h"
+
+#include <jansson.h>
+#include <latforge/spec.h>
+
+/* A list of them starts as NULL, and has the latest first. None changes or goes until the list is freed. */
+typedef struct lf_definition {
+    struct lf_definition *next;
+    char name[LF_NAME_SIZE];
+    uint64_t hash;     /* of all the rest */
+    lf_text path;      /* the header's real one */
+    lf_text signature; /* JSON, in the standard spelling */
+    lf_header header;
+} lf_definition;
+
+/* Where a spec finds users' kernels. Without a list there are none. */
+typedef struct {
+    lf_definition **known;
+    const char *file; /* its paths start from this file's folder, or if NULL from the working directory */
+} lf_scope;
+
+/* Reads the spec's "kernel", "header" and "signature". The name then means that definition. */
+lf_status lf_definition_read(lf_scope scope, json_t *choice, const lf_definition **definition,
+                             lf_error *error);
+
+/* The latest of that name, or NULL. */
+const lf_definition *lf_definition_find(const lf_definition *list, const char *name);
+
+/* Replaces `definition`, which may be another list's or NULL, by this list's own equal one. */
+lf_status lf_definition_adopt(lf_definition **list, const lf_definition **definition, lf_error *error);
+
+void lf_definitions_free(lf_definition *list);
+
+#endif

@@ -1,0 +1,25 @@
+/* A user's header, as the text that goes into a unit. */
+#ifndef LF_GENERATOR_HEADER_H
+#define LF_GENERATOR_HEADER_H
+
+#include "generator/text.h"
+
+enum { LF_MAX_HEADER_BYTES = 1 << 20, LF_MAX_HEADER_FILES = 64 };
+
+typedef struct {
+    lf_text source;    /* with the user's other files in place, and #line to say where each line is from */
+    lf_text templates; /* the #include lines of the library's own */
+} lf_header;
+
+/* `header` starts as {0}, and is freed whatever happens. */
+lf_status lf_header_read(lf_header *header, const char *path, lf_error *error);
+void lf_header_free(lf_header *header);
+
+/* Appends the path of `name`, which unless absolute is in the folder of the file `beside`, if there is one.
+ */
+void lf_path_beside(lf_text *path, const char *beside, const char *name);
+
+/* Appends a file as UTF-8. A message names it. */
+lf_status lf_text_file_read(lf_text *text, const char *path, size_t limit, lf_error *error);
+
+#endif

@@ -1,0 +1,44 @@
+/* Hearing from templates/guard.h that a user's kernel broke its signature. Each handle has a pinned word for
+ * it. */
+#include "runtime/core/kernel.h"
+
+static const char *const complaints[LF_TRESPASSES] = {
+    [LF_NO_SUCH_PART] = "at a direction or member that it lacks; matrices have only direction 0",
+    [LF_STORED_ELSEWHERE] = "to store at another site than the thread's own",
+    [LF_BEYOND_REACH] = "further away than its \"reach\"",
+    [LF_OFF_AXES] = "off the axes, which needs \"corners\"",
+    [LF_NOT_ARRIVING] = "at a link that does not lead to the site, although it is \"arriving\"",
+    [LF_WRONG_PARITY] = "on a parity that its \"sites\" leave out"};
+
+lf_status lf_trespass_watch(lf_kernel *kernel, lf_call *call)
+{
+    if (kernel->asked.definition && !kernel->trespass) {
+        LF_TRY(LF_DEVICE(kernel->lattice->context, allocate, sizeof(int), true, &kernel->trespass));
+        *(int *)kernel->trespass = 0;
+    }
+    call->packed.geometry.state = kernel->trespass;
+    return LF_OK;
+}
+
+lf_status lf_trespass_report(const lf_kernel *kernel)
+{
+    volatile int *word = kernel->trespass;
+    if (!word || !*word)
+        return LF_OK;
+    /* Threads that are still running would set it again. */
+    LF_TRY(LF_DEVICE(kernel->lattice->context, wait, NULL));
+    const int code = *word;
+    *word = 0;
+    return LF_FAIL(&kernel->lattice->context->error, LF_ERR_SPEC, "%s: %s uses the field \"%s\" %s",
+                   kernel->asked.definition->path.data, kernel->asked.variant.kernel,
+                   kernel->asked.slots[code / LF_TRESPASSES].group, complaints[code % LF_TRESPASSES]);
+}
+
+lf_status lf_trespasses_report(const lf_context *context)
+{
+    for (const lf_lattice *lattice = context->lattices; context->definitions && lattice;
+         lattice = lattice->next)
+        for (const lf_kernel *kernel = lattice->kernels; kernel; kernel = kernel->next)
+            LF_TRY(lf_trespass_report(kernel));
+    return LF_OK;
+}

@@ -1,0 +1,49 @@
+/* Holds a user's kernel to its signature, from which its ghosts are exchanged. With constant steps, all of
+ * this compiles to nothing. */
+#include "lattice.h"
+
+/* What NVRTC refuses, a C compiler should too, and at its line. */
+#ifndef __CUDACC__
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
+#pragma GCC diagnostic error "-Wreturn-type"
+#endif
+
+LF_INLINE int lf_trespass(lf_site x, int part, int parts, int reach, int rules)
+{
+    int axes = 0, steps = 0, is_far = 0, departs = 0;
+    LF_UNROLL_ALWAYS
+    for (int mu = 0; mu < 4; mu++) {
+        axes += x.moved[mu] != 0;
+        steps += x.moved[mu];
+        is_far |= x.moved[mu] > reach || x.moved[mu] < -reach;
+        departs |= x.moved[mu] > 0 || (x.moved[mu] < 0 && mu != part);
+    }
+    return (unsigned)part >= (unsigned)parts                       ? LF_NO_SUCH_PART
+           : (rules & LF_STORING) && axes                          ? LF_STORED_ELSEWHERE
+           : is_far                                                ? LF_BEYOND_REACH
+           : (rules & LF_AXES_ONLY) && axes > 1                    ? LF_OFF_AXES
+           : (rules & LF_ARRIVING_ONLY) && departs                 ? LF_NOT_ARRIVING
+           : rules & (steps & 1 ? LF_SAME_ONLY : LF_OPPOSITE_ONLY) ? LF_WRONG_PARITY
+                                                                   : 0;
+}
+
+/* x, unless argument `slot` may not be touched there. The runtime then hears of it, and a safe site stands
+ * in. */
+LF_INLINE lf_site lf_guard(const lf_geometry *g, lf_site x, int slot, int part, int parts, int reach,
+                           int rules)
+{
+    const int trespass = lf_trespass(x, part, parts, reach, rules);
+    if (!trespass)
+        return x;
+    if (g->state)
+        *(volatile int *)g->state = slot * LF_TRESPASSES + trespass;
+    const int steps = x.moved[0] + x.moved[1] + x.moved[2] + x.moved[3];
+    return lf_site_at(g, (x.parity + steps + !!(rules & LF_OPPOSITE_ONLY)) & 1, 0);
+}
+
+LF_INLINE int lf_guard_part(int part, int parts)
+{
+    return (unsigned)part < (unsigned)parts ? part : 0;
+}

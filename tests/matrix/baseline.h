@@ -1,0 +1,15 @@
+/* A user's kernel has no plain reference. Its own plainest form stands in: on one CPU process and an
+ * undivided lattice, with whole native fields in double precision. That tests storage, backends and ghosts,
+ * not the formula. */
+#ifndef TESTS_MATRIX_BASELINE_H
+#define TESTS_MATRIX_BASELINE_H
+
+#include "tests/matrix/trial.h"
+
+/* Nothing is known of how such a kernel magnifies rounding. */
+#define BASELINE_SENSITIVITY 10.0
+
+/* Fills in the trial's expected outputs and results. */
+bool baseline_run(trial *t);
+
+#endif
