@@ -142,7 +142,8 @@ DEFINE_TEST(bad_input_exits_2_and_names_the_cause)
 
 DEFINE_TEST(the_examples_run)
 {
-    expect_exit(run(built("examples/launch_kernel")), 0, "|D b|^2 = 8,");
+    expect_exit(run(built("examples/launch_kernel")), 0,
+                "|D b|^2 = 8, one for each neighbour of the source\n|D b + 2 b|^2 = 12\n");
     expect_exit(run(built("examples/profile_kernels")), 0, " 10 calls of blas_");
     expect_exit(run(built("examples/fixed_gauge"), temporary("fixed")), 0, "functional 0.8");
     const json_t *info = json_of(latforge("info", temporary("fixed"), "--json"), 0);

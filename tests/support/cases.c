@@ -34,6 +34,7 @@ int run_reference_cases(const char *name, CMUnitTestFunction check, const char *
         if (!SANITIZED || strstr(own, sanitized) || strstr(string_at(c, "gauge"), sanitized))
             *next++ = (struct CMUnitTest){own, check, test_setup, test_teardown, c};
     }
+    cmocka_set_test_filter(getenv("TEST_CASES"));
     const int failed = _cmocka_run_group_tests("reference", tests, (size_t)(next - tests), NULL, NULL);
     json_decref(file);
     return failed != 0;
