@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The staggered ones are in the order of lf_action. */
+/* In the orders of their enumerations. */
 #define ACTIONS "hisq|asqtad|naive|wilson|clover|twisted-mass|twisted-clover"
-enum { WILSON = LF_NAIVE + 1, CLOVER, TWISTED_MASS, TWISTED_CLOVER };
 #define METHODS "auto|bicgstab|cg"
 #define SCHUR_FORMS "symmetric|asymmetric"
 #define BOUNDARIES "antiperiodic|periodic"
@@ -61,10 +60,12 @@ static bool read_source(cli *c, solve_request *r)
     const char *given = cli_value(c, "--source", 0);
     if (!given)
         return true;
-    r->corner_wall = strncmp(given, wall, strlen(wall)) == 0;
-    const bool good = r->corner_wall ? cli_scan_integers(given + strlen(wall), 1, 0, &r->source[3])
-                                     : strncmp(given, point, strlen(point)) == 0 &&
-                                           cli_scan_integers(given + strlen(point), 4, 0, r->source);
+    const bool is_wall = strncmp(given, wall, strlen(wall)) == 0;
+    int *at = r->source.position;
+    r->source.shape = is_wall ? LF_SOURCE_CORNER_WALL : LF_SOURCE_POINT;
+    const bool good = is_wall ? cli_scan_integers(given + strlen(wall), 1, 0, &at[3])
+                              : strncmp(given, point, strlen(point)) == 0 &&
+                                    cli_scan_integers(given + strlen(point), 4, 0, at);
     return good || cli_refuse(c, "--source", given, SOURCES ", with coordinates from 0");
 }
 
@@ -95,62 +96,56 @@ static bool read_solver(cli *c, lf_solve_params *p)
            cli_real(c, "--heavy-quark-tol", true, &p->heavy_quark_tolerance);
 }
 
-static bool refuse_options(cli *c, const char *const *options)
+static bool suits_action(cli *c, lf_fermion action, bool of_given)
 {
-    for (; *options; options++)
-        if (cli_has(c, *options))
-            return cli_fail(c, EXIT_USAGE, "%s does not apply to --action %s", *options,
-                            cli_value(c, "--action", 0));
+    for (const cli_option *o = solve_options; o->name; o++) {
+        const char *given = cli_value(c, o->name, 0), *end;
+        double value;
+        if (!given || !cli_scan_real(given, &value, &end))
+            value = NAN;
+        const char *objection = lf_fermion_objection(action, o->name + strlen("--"), given ? &value : NULL);
+        if (objection && of_given == (given != NULL))
+            return cli_fail(c, EXIT_USAGE, "%s %s --action %s (%s %s: %s)", o->name, objection,
+                            cli_value(c, "--action", 0), o->name, o->value, o->help);
+    }
     return true;
 }
 
-static bool read_staggered(cli *c, int action, bool periodic, solve_request *r)
+static bool read_quark(cli *c, lf_quark_params *p)
 {
-    lf_staggered_params *p = &r->action;
-    *p = (lf_staggered_params){.size = sizeof *p, .action = (lf_action)action, .periodic_time = periodic};
-    if (!refuse_options(c, (const char *[]){"--kappa", "--csw", "--mu", "--anisotropy", "--wuppertal",
-                                            "--solver", "--schur", NULL}) ||
-        !cli_real(c, "--u0", true, &p->u0) || !cli_real(c, "--naik-epsilon", false, &p->naik_epsilon))
+    int action = 0, periodic = 0;
+    if (!cli_choice(c, "--action", ACTIONS, &action) || !cli_choice(c, "--time-bc", BOUNDARIES, &periodic))
         return false;
-    if (p->u0 != 0 && p->u0 != 1 && p->action != LF_ASQTAD)
-        return cli_fail(c, EXIT_USAGE, "--u0 applies only to --action asqtad");
-    if (p->naik_epsilon != 0 && p->action != LF_HISQ)
-        return cli_fail(c, EXIT_USAGE, "--naik-epsilon applies only to --action hisq");
-    return solve_request_read_solver(c, r);
+    *p = (lf_quark_params){.size = sizeof *p,
+                           .action = (lf_fermion)action,
+                           .periodic_time = periodic,
+                           .has_csw = cli_has(c, "--csw")};
+    /* An option of another action says more about the mistake than a missing one. */
+    return cli_real(c, "--u0", true, &p->u0) && cli_real(c, "--naik-epsilon", false, &p->naik_epsilon) &&
+           cli_real(c, "--kappa", true, &p->kappa) && cli_real(c, "--csw", false, &p->csw) &&
+           cli_real(c, "--mu", false, &p->mu) && cli_real(c, "--anisotropy", true, &p->anisotropy) &&
+           suits_action(c, p->action, true) && suits_action(c, p->action, false);
 }
 
-static bool read_smearing(cli *c, solve_request *r)
+static bool read_smearing(cli *c, lf_source_params *p)
 {
     const char *given = cli_value(c, "--wuppertal", 0), *end;
     return !given ||
-           (cli_scan_real(given, &r->smearing_alpha, &end) && r->smearing_alpha >= 0 && *end == ',' &&
-            cli_scan_integers(end + 1, 1, 0, &r->smearing_steps)) ||
+           (cli_scan_real(given, &p->smearing_alpha, &end) && p->smearing_alpha >= 0 && *end == ',' &&
+            cli_scan_integers(end + 1, 1, 0, &p->smearing_steps)) ||
            cli_refuse(c, "--wuppertal", given, "ALPHA,STEPS, neither negative, such as 0.5,20");
 }
 
-static bool read_wilson(cli *c, int action, bool periodic, solve_request *r)
+static bool read_wilson_solver(cli *c, solve_request *r)
 {
-    const bool has_clover = action == CLOVER || action == TWISTED_CLOVER, has_twist = action >= TWISTED_MASS;
-    lf_wilson_params *p = &r->wilson;
-    *p = (lf_wilson_params){.size = sizeof *p, .csw = has_clover, .periodic_time = periodic};
-    r->is_wilson = true;
-    r->mass_count = 1;
     int method = 0, schur = 0;
-    if (!refuse_options(c, (const char *[]){"--mass", "--u0", "--naik-epsilon", "--normal", NULL}) ||
-        !cli_real(c, "--kappa", true, &p->kappa) || !cli_real(c, "--csw", false, &p->csw) ||
-        !cli_real(c, "--mu", false, &p->mu) || !cli_real(c, "--anisotropy", true, &p->anisotropy) ||
-        !read_smearing(c, r) || !read_solver(c, &r->solve) || !cli_choice(c, "--solver", METHODS, &method) ||
+    if (!read_solver(c, &r->solve) || !cli_choice(c, "--solver", METHODS, &method) ||
         !cli_choice(c, "--schur", SCHUR_FORMS, &schur))
         return false;
+    r->mass_count = 1;
     r->solve.method = (lf_krylov_method)method;
     r->solve.schur = (lf_schur_form)schur;
-    if (!cli_has(c, "--kappa") || (has_twist && !cli_has(c, "--mu")))
-        return cli_fail(c, EXIT_USAGE, "--action %s needs --kappa K%s", cli_value(c, "--action", 0),
-                        has_twist ? " and --mu M" : "");
-    if (p->csw != 0 && !has_clover)
-        return cli_fail(c, EXIT_USAGE, "--csw applies only to --action clover and twisted-clover");
-    return p->mu == 0 || has_twist ||
-           cli_fail(c, EXIT_USAGE, "--mu applies only to --action twisted-mass and twisted-clover");
+    return true;
 }
 
 bool solve_request_read_solver(cli *c, solve_request *r)
@@ -169,26 +164,11 @@ const char *solve_precision_name(lf_precision inner)
     return inner == LF_DOUBLE ? "double" : inner == LF_SINGLE ? "single" : "half";
 }
 
-static double worse(double a, double b)
-{
-    return a > b || isnan(a) ? a : b;
-}
-
 lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
 {
     lf_solve_report total = *reports;
-    for (const lf_solve_report *r = reports + 1; r < reports + count; r++) {
-        total.iterations += r->iterations;
-        total.residual = worse(total.residual, r->residual);
-        total.heavy_quark_residual = worse(total.heavy_quark_residual, r->heavy_quark_residual);
-        total.reliable_updates =
-            r->reliable_updates > total.reliable_updates ? r->reliable_updates : total.reliable_updates;
-        total.method = r->method > total.method ? r->method : total.method;
-        if (r->inner < total.inner) {
-            total.inner = r->inner;
-            total.inner_reconstruct = r->inner_reconstruct;
-        }
-    }
+    for (int i = 1; i < count; i++)
+        lf_solve_report_add(&total, reports + i);
     return total;
 }
 
@@ -207,10 +187,11 @@ bool solve_request_read(cli *c, solve_request *r)
 {
     if (!cli_has(c, "--action"))
         return cli_fail(c, EXIT_USAGE, "solve needs --action " ACTIONS);
-    int action = 0, periodic = 0;
-    return cli_choice(c, "--action", ACTIONS, &action) && cli_choice(c, "--time-bc", BOUNDARIES, &periodic) &&
-           (action < WILSON ? read_staggered : read_wilson)(c, action, periodic, r) && read_source(c, r) &&
-           read_probes(c, r) && read_saving(c, r);
+    if (!read_quark(c, &r->quark))
+        return false;
+    r->source = (lf_source_params){.size = sizeof r->source, .ns = lf_fermion_spins(r->quark.action)};
+    return (r->source.ns == 1 ? solve_request_read_solver : read_wilson_solver)(c, r) && read_source(c, r) &&
+           read_smearing(c, &r->source) && read_probes(c, r) && read_saving(c, r);
 }
 
 static bool lies_within(cli *c, const char *option, int index, const int at[4], const int dims[4])
@@ -224,7 +205,7 @@ static bool lies_within(cli *c, const char *option, int index, const int at[4], 
 
 bool solve_request_fits(cli *c, const solve_request *r, const int dims[4])
 {
-    bool fits = lies_within(c, "--source", 0, r->source, dims);
+    bool fits = lies_within(c, "--source", 0, r->source.position, dims);
     for (int i = 0; fits && i < r->probe_count; i++)
         fits = lies_within(c, "--probe", i, r->probes[i], dims);
     return fits;

@@ -5,16 +5,11 @@
 #include "cli/cli.h"
 
 typedef struct {
-    bool is_wilson; /* or another of that family, which has one mass: its kappa */
-    lf_staggered_params action;
-    lf_wilson_params wilson;
-    double smearing_alpha;
-    int smearing_steps;
+    lf_quark_params quark;
+    lf_source_params source;
     lf_solve_params solve;
     double *masses;
-    int mass_count;
-    bool corner_wall;
-    int source[4]; /* a wall has only its time */
+    int mass_count; /* the Wilson family has one: its kappa */
     int (*probes)[4];
     int probe_count;
     const char *saved; /* the file, or NULL */

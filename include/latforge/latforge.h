@@ -6,17 +6,23 @@
 #ifndef LATFORGE_H
 #define LATFORGE_H
 
+/* Of these headers; lf_version() gives that of the library. Packages take theirs from this line. */
+#define LF_VERSION "0.1.0"
+
 #include <latforge/blas.h>
 #include <latforge/clover.h>
 #include <latforge/context.h>
 #include <latforge/covariant.h>
 #include <latforge/field.h>
 #include <latforge/gaugefix.h>
+#include <latforge/generate.h>
 #include <latforge/ghosts.h>
 #include <latforge/io.h>
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
+#include <latforge/propagator.h>
+#include <latforge/quark.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>

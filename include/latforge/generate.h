@@ -1,0 +1,41 @@
+/* A quenched configuration of the Wilson action. See docs/generate.md. */
+#ifndef LATFORGE_GENERATE_H
+#define LATFORGE_GENERATE_H
+
+#include <latforge/field.h>
+
+LF_BEGIN_DECLS
+
+typedef enum { LF_START_COLD, LF_START_HOT } lf_start;
+
+/* Zero is a value like any other here, so begin with lf_generate_defaults(). */
+typedef struct {
+    size_t size;
+    double beta;
+    uint64_t seed;
+    int sweeps;
+    int thermalise; /* the first sweeps, left out of the mean; if negative half of them, up to 200 */
+    int overrelax;  /* passes in a sweep, before its heatbath */
+    lf_start start;
+    /* Called after each sweep. If it returns false on any rank, that sweep is the last. */
+    bool (*progress)(int64_t sweeps, double plaquette, void *data);
+    void *progress_data;
+} lf_generate_params;
+
+typedef struct {
+    size_t size;
+    double plaquette;                       /* of the links reached */
+    double plaquette_mean, plaquette_error; /* NaN if too few sweeps were measured */
+    double seconds;                         /* of the sweeps, without compiling or tuning */
+    int sweeps, measured_sweeps;
+} lf_generate_report;
+
+/* Sets all of `params` but its size, which the caller has set, as `latforge generate` does by default. */
+LF_API void lf_generate_defaults(lf_generate_params *params);
+
+/* Overwrites `links`, which must be whole. `report` may be NULL. */
+LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,
+                                   lf_generate_report *report);
+
+LF_END_DECLS
+#endif

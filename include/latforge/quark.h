@@ -1,0 +1,59 @@
+/* Quarks of any built-in action behind one handle, with the sources and the defaults of `latforge solve`.
+ * <latforge/staggered.h> and <latforge/wilson.h> have what only one family can do. */
+#ifndef LATFORGE_QUARK_H
+#define LATFORGE_QUARK_H
+
+#include <latforge/solver.h>
+
+LF_BEGIN_DECLS
+
+typedef struct lf_quark lf_quark;
+
+/* The staggered ones, and then the Wilson family. */
+typedef enum {
+    LF_FERMION_HISQ,
+    LF_FERMION_ASQTAD,
+    LF_FERMION_NAIVE,
+    LF_FERMION_WILSON,
+    LF_FERMION_CLOVER,
+    LF_FERMION_TWISTED_MASS,
+    LF_FERMION_TWISTED_CLOVER
+} lf_fermion;
+
+/* 1 for a staggered action, and 4 for the Wilson family. */
+LF_API int lf_fermion_spins(lf_fermion action);
+
+/* For programs that take the options of `latforge solve`, such as "kappa" or "naik-epsilon". `value` is NULL
+ * if the option is absent, and points to NaN if it is no number. Gives NULL if the action accepts that, and
+ * otherwise the words that go between the two names in a message: "is needed by" or "does not apply to". */
+LF_API const char *lf_fermion_objection(lf_fermion action, const char *option, const double *value);
+
+typedef struct {
+    size_t size;
+    lf_fermion action;
+    bool periodic_time;      /* default antiperiodic */
+    bool has_open_time;      /* as lf_read_report says of the links. HISQ refuses that with LF_ERR_NUMERIC */
+    bool has_csw;            /* a csw of 0 means 0, rather than the default */
+    double u0, naik_epsilon; /* as in lf_staggered_params */
+    double kappa, csw, mu, anisotropy; /* as in lf_wilson_params, but a clover action's csw defaults to 1 */
+} lf_quark_params;
+
+/* `gauge` is not needed afterwards. `params` may be NULL, for HISQ. */
+LF_API lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, lf_quark **quark);
+LF_API void lf_quark_destroy(lf_quark *quark);
+
+/* out = M in, for two different fields on both parities. `mass` is 0 in the Wilson family. */
+LF_API lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in);
+
+/* Solves M x = b, as lf_staggered_solve() or lf_wilson_solve() does. If *x is NULL it receives a new set,
+ * which stays the caller's even if the solve then fails. `totals` and `converged` are NULL, or have one entry
+ * for each mass, over all its sources, with the size set in the first total. Masses share the seconds
+ * equally. LF_ERR_CONVERGENCE still fills both. */
+LF_API lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x,
+                                const lf_field *b, lf_solve_report *totals, bool *converged);
+
+/* Adds the iterations of another solution of the same call to `total`, which takes the worse of the rest. */
+LF_API void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other);
+
+LF_END_DECLS
+#endif

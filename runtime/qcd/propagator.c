@@ -1,0 +1,147 @@
+/* The sources of a propagator, and what is measured on its solutions. */
+#include "runtime/core/field.h"
+
+#include <latforge/blas.h>
+#include <latforge/covariant.h>
+#include <latforge/propagator.h>
+#include <latforge/spinor.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static lf_status fill_sources(lf_field *sources, const lf_field *gauge, const lf_source_params *p)
+{
+    const int nc = sources->params.nc;
+    for (int i = 0; i < sources->params.count; i++) {
+        lf_field b = lf_field_member(sources, i);
+        LF_TRY(p->shape == LF_SOURCE_POINT ? lf_spinor_point(&b, p->position, i / nc, i % nc)
+                                           : lf_spinor_corner_wall(&b, p->position[3], i / nc, i % nc));
+    }
+    return p->smearing_steps ? lf_spinor_wuppertal(sources, gauge, p->smearing_alpha, p->smearing_steps)
+                             : LF_OK;
+}
+
+lf_status lf_propagator_sources(const lf_field *gauge, const lf_source_params *params, lf_field **sources)
+{
+    LF_COLLECTIVE(lf_field_context(gauge), lf_propagator_sources(gauge, params, sources));
+    LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
+    lf_context *context = gauge->owned.context;
+    LF_NEED(context, sources);
+    *sources = NULL;
+    lf_source_params p;
+    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_source_params"));
+    if ((unsigned)p.shape > LF_SOURCE_CORNER_WALL || (unsigned)p.ns > 4)
+        return LF_REFUSE(context, "a source is a point or a corner wall, of at most 4 spins");
+    const int nc = gauge->params.nc, ns = p.ns ? p.ns : 1;
+    const lf_field_params set = {.size = sizeof set, .nc = nc, .ns = ns, .count = ns * nc};
+    lf_field *made;
+    LF_TRY(lf_field_create(gauge->lattice, &set, &made));
+    LF_TRY(lf_owned_keep(context, fill_sources(made, gauge, &p), made));
+    *sources = made;
+    return LF_OK;
+}
+
+static int components(const lf_field *solutions)
+{
+    return solutions->params.ns * solutions->params.nc;
+}
+
+static lf_status check_propagator(const lf_field *solutions, int index, const char *caller)
+{
+    LF_TRY(lf_field_expect(solutions, LF_SPINOR, caller));
+    const int count = solutions->params.count, each = components(solutions);
+    if (solutions->params.parity != LF_BOTH || count % each)
+        return LF_REFUSE(solutions->owned.context,
+                         "%s needs spinors on both parities, %d for each propagator, but the set has %d",
+                         caller, each, count);
+    if (index < 0 || index >= count / each)
+        return LF_REFUSE(solutions->owned.context, "there is no propagator %d in a set of %d", index,
+                         count / each);
+    return LF_OK;
+}
+
+static lf_status add_slices(const lf_field *solutions, int index, int source_time, double *slices,
+                            double *correlator)
+{
+    const int nt = solutions->lattice->shape.dims[3];
+    for (int source = 0; source < components(solutions); source++) {
+        const lf_field x = lf_field_member(solutions, index * components(solutions) + source);
+        LF_TRY(lf_blas_slices("s = norm2(x)", LF_BOTH,
+                              (lf_arg[]){lf_arg_field("x", &x), lf_arg_result("s", slices), lf_arg_end()}));
+        for (int t = 0; t < nt; t++)
+            correlator[t] = (source ? correlator[t] : 0) + slices[(source_time + t) % nt];
+    }
+    return LF_OK;
+}
+
+lf_status lf_propagator_correlator(const lf_field *solutions, int index, int source_time, double *correlator)
+{
+    LF_COLLECTIVE(lf_field_context(solutions),
+                  lf_propagator_correlator(solutions, index, source_time, correlator));
+    LF_TRY(check_propagator(solutions, index, __func__));
+    lf_context *context = solutions->owned.context;
+    LF_NEED(context, correlator);
+    const int nt = solutions->lattice->shape.dims[3];
+    if (source_time < 0 || source_time >= nt)
+        return LF_REFUSE(context, "the source's time is %d; allowed: 0 to %d", source_time, nt - 1);
+    double *slices = calloc((size_t)nt, sizeof *slices);
+    const lf_status status = slices ? add_slices(solutions, index, source_time, slices, correlator)
+                                    : LF_NO_MEMORY(&context->error);
+    free(slices);
+    return status;
+}
+
+/* Every rank offers the site that a probe has in its owner's part, and the owner's is taken. `room` holds the
+ * field and then the offers. */
+static lf_status pick_sites(const lf_field *x, const int *positions, int count, double *room,
+                            lf_complex *values)
+{
+    const size_t reals = 2 * (size_t)components(x), bytes = reals * sizeof *room;
+    double *offers = room + lf_field_reals(x);
+    LF_TRY(lf_field_save(x, room, lf_field_reals(x)));
+    for (int i = 0; i < count; i++) {
+        int owner;
+        int64_t site;
+        LF_TRY(lf_lattice_find(x->lattice, positions + 4 * i, &owner, &site));
+        LF_TRY(lf_context_gather(x->owned.context, room + (size_t)site * reals, offers, bytes));
+        memcpy(values + i * components(x), offers + (size_t)owner * reals, bytes);
+    }
+    return LF_OK;
+}
+
+lf_status lf_propagator_probe(const lf_field *solutions, int index, const int *positions, int count,
+                              lf_complex *values)
+{
+    LF_COLLECTIVE(lf_field_context(solutions),
+                  lf_propagator_probe(solutions, index, positions, count, values));
+    LF_TRY(check_propagator(solutions, index, __func__));
+    lf_context *context = solutions->owned.context;
+    if (count <= 0)
+        return count ? LF_REFUSE(context, "the number of probes is %d", count) : LF_OK;
+    LF_NEED(context, positions);
+    LF_NEED(context, values);
+    const lf_field x = lf_field_member(solutions, index * components(solutions));
+    const size_t offered = 2 * (size_t)components(&x) * (size_t)context->info.ranks;
+    double *room = malloc((lf_field_reals(&x) + offered) * sizeof *room);
+    const lf_status status =
+        room ? pick_sites(&x, positions, count, room, values) : LF_NO_MEMORY(&context->error);
+    free(room);
+    return status;
+}
+
+double lf_correlator_effective_mass(const double *correlator, int t, int nt)
+{
+    if (!correlator || t < 0 || t >= nt)
+        return NAN;
+    const double near = fabs(t - nt / 2.0), far = fabs(t + 1 - nt / 2.0);
+    const double drop = (near - far) * log(correlator[t] / correlator[(t + 1) % nt]);
+    if (!(drop > 0 && isfinite(drop)))
+        return NAN;
+    double low = drop, high = drop + M_LN2;
+    for (int step = 0; step < 60; step++) {
+        const double m = (low + high) / 2;
+        const double model = m + log1p(exp(-2 * m * fmax(near, far))) - log1p(exp(-2 * m * fmin(near, far)));
+        *(model < drop ? &low : &high) = m;
+    }
+    return low;
+}

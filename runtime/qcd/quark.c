@@ -1,0 +1,185 @@
+/* One handle for the operators of both families. */
+#include "runtime/core/field.h"
+
+#include <latforge/quark.h>
+#include <latforge/staggered.h>
+#include <latforge/wilson.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct lf_quark {
+    lf_owned owned;
+    lf_staggered *staggered;
+    lf_wilson *wilson;
+};
+
+static void finish_quark(lf_owned *object)
+{
+    lf_staggered_destroy(((lf_quark *)object)->staggered);
+    lf_wilson_destroy(((lf_quark *)object)->wilson);
+}
+
+static lf_status check_action(lf_context *context, const lf_quark_params *p)
+{
+    if ((unsigned)p->action > LF_FERMION_TWISTED_CLOVER)
+        return LF_REFUSE(context, "action is %d, which is no lf_fermion", p->action);
+    const struct {
+        const char *name;
+        double value;
+    } options[] = {{"u0", p->u0}, {"naik-epsilon", p->naik_epsilon}, {"csw", p->csw}, {"kappa", p->kappa},
+                   {"mu", p->mu}, {"anisotropy", p->anisotropy}};
+    for (int i = 0; i < LF_COUNT(options); i++)
+        if (options[i].value != 0 && lf_fermion_objection(p->action, options[i].name, &options[i].value))
+            return LF_REFUSE(context, "%s is %g, but this action has none", options[i].name,
+                             options[i].value);
+    if (p->has_open_time && p->action == LF_FERMION_HISQ)
+        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
+                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
+                       "links that are zero");
+    if (p->has_open_time)
+        lf_context_warn(
+            context,
+            "time has an open boundary: no quark hops across it, and the action has no boundary terms");
+    return LF_OK;
+}
+
+static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
+{
+    if (lf_fermion_spins(p->action) == 1) {
+        static const lf_action actions[] = {
+            [LF_FERMION_HISQ] = LF_HISQ, [LF_FERMION_ASQTAD] = LF_ASQTAD, [LF_FERMION_NAIVE] = LF_NAIVE};
+        const lf_staggered_params params = {.size = sizeof params,
+                                            .action = actions[p->action],
+                                            .u0 = p->u0,
+                                            .naik_epsilon = p->naik_epsilon,
+                                            .periodic_time = p->periodic_time};
+        return lf_staggered_create(gauge, &params, &quark->staggered);
+    }
+    const bool has_clover = p->action == LF_FERMION_CLOVER || p->action == LF_FERMION_TWISTED_CLOVER;
+    const lf_wilson_params params = {.size = sizeof params,
+                                     .kappa = p->kappa,
+                                     .csw = has_clover && !p->has_csw && p->csw == 0 ? 1 : p->csw,
+                                     .mu = p->mu,
+                                     .periodic_time = p->periodic_time,
+                                     .anisotropy = p->anisotropy};
+    return lf_wilson_create(gauge, &params, &quark->wilson);
+}
+
+lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, lf_quark **quark)
+{
+    LF_COLLECTIVE(lf_field_context(gauge), lf_quark_create(gauge, params, quark));
+    LF_TRY(lf_field_expect(gauge, LF_LINKS, __func__));
+    lf_context *context = gauge->owned.context;
+    LF_NEED(context, quark);
+    *quark = NULL;
+    lf_quark_params p;
+    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_quark_params"));
+    LF_TRY(check_action(context, &p));
+    lf_quark *made = lf_owned_create(context, sizeof *made, finish_quark);
+    if (!made)
+        return LF_ERR_MEMORY;
+    LF_TRY(lf_owned_keep(context, build_operator(made, gauge, &p), made));
+    *quark = made;
+    return LF_OK;
+}
+
+void lf_quark_destroy(lf_quark *quark)
+{
+    lf_owned_destroy(quark);
+}
+
+lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in)
+{
+    LF_NEED_HANDLE(quark);
+    LF_COLLECTIVE(quark->owned.context, lf_quark_apply(quark, mass, out, in));
+    if (quark->staggered)
+        return lf_staggered_apply(quark->staggered, mass, out, in);
+    return mass == 0 ? lf_wilson_apply(quark->wilson, false, out, in)
+                     : LF_REFUSE(quark->owned.context, "the mass is %g, but this action has a kappa", mass);
+}
+
+static double worse(double a, double b)
+{
+    return a > b || isnan(a) ? a : b;
+}
+
+void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other)
+{
+    if (!total || !other)
+        return;
+    total->iterations += other->iterations;
+    total->residual = worse(total->residual, other->residual);
+    total->heavy_quark_residual = worse(total->heavy_quark_residual, other->heavy_quark_residual);
+    if (other->reliable_updates > total->reliable_updates)
+        total->reliable_updates = other->reliable_updates;
+    if (other->method > total->method)
+        total->method = other->method;
+    if (other->inner < total->inner) {
+        total->inner = other->inner;
+        total->inner_reconstruct = other->inner_reconstruct;
+    }
+}
+
+static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
+{
+    const lf_field_params *p = &b->params;
+    if (p->count > INT_MAX / masses)
+        return LF_REFUSE(b->owned.context, "%d sources and %d masses are too many", p->count, masses);
+    const lf_field_params params = {
+        .size = sizeof params, .nc = p->nc, .ns = p->ns, .basis = p->basis, .count = p->count * masses};
+    return lf_field_create(b->lattice, &params, x);
+}
+
+/* Leaves the total of each mass in the report of its first source. */
+static void add_up(lf_solve_report *reports, int sources, int masses)
+{
+    for (lf_solve_report *total = reports; total < reports + sources * masses; total += sources) {
+        for (int source = 1; source < sources; source++)
+            lf_solve_report_add(total, total + source);
+        total->seconds /= masses;
+    }
+}
+
+static bool meets(const lf_solve_report *total, const lf_solve_params *p)
+{
+    return total->residual <= (p->tolerance != 0 ? p->tolerance : LF_DEFAULT_TOLERANCE) &&
+           total->heavy_quark_residual <= p->heavy_quark_tolerance;
+}
+
+lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x, const lf_field *b,
+                         lf_solve_report *totals, bool *converged)
+{
+    LF_NEED_HANDLE(quark);
+    lf_context *context = quark->owned.context;
+    LF_COLLECTIVE(context, lf_quark_solve(quark, params, x, b, totals, converged));
+    LF_NEED(context, x);
+    LF_NEED(context, b);
+    if (b->owned.context != context)
+        return LF_REFUSE(context, "the source belongs to another context than the operator");
+    lf_solve_params p;
+    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
+    LF_TRY(lf_params_start_report(context, &(lf_solve_report){0}, sizeof *totals, totals, "lf_solve_report"));
+    const int sources = b->params.count, masses = p.mass_count > 0 ? p.mass_count : 1;
+    if (!*x)
+        LF_TRY(create_solutions(b, masses, x));
+    lf_solve_report *reports = calloc((size_t)(*x)->params.count, sizeof *reports);
+    if (!reports)
+        return LF_NO_MEMORY(&context->error);
+    reports->size = sizeof *reports;
+    const lf_status status = quark->staggered ? lf_staggered_solve(quark->staggered, &p, *x, b, reports)
+                                              : lf_wilson_solve(quark->wilson, &p, *x, b, reports);
+    const bool has_reports = !status || status == LF_ERR_CONVERGENCE;
+    if (has_reports)
+        add_up(reports, sources, masses);
+    for (int i = 0; has_reports && i < masses; i++) {
+        if (totals)
+            lf_params_export(memmove((char *)totals + i * totals->size, &totals->size, sizeof totals->size),
+                             reports + i * sources);
+        if (converged)
+            converged[i] = meets(reports + i * sources, &p);
+    }
+    free(reports);
+    return status;
+}
