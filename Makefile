@@ -1,5 +1,5 @@
 # make, make demo, make test, make test-full, make gen, make kernels, make bench, make lint, make fuzz,
-# make schema, make clean. See README.md.
+# make schema, make install, make uninstall, make dist, make python, make clean. See README.md.
 
 BUILD ?= build
 SPECS ?= kernelspecs/*.json
@@ -11,10 +11,11 @@ ARCHS ?= sm_80 sm_90
 NVCC ?= nvcc
 MPI ?= 1
 MPICC ?= mpicc
+PYTHON ?= python3
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
-export CC CPPFLAGS MPI MPICC FUZZ_CC
+export CC CPPFLAGS MPI MPICC FUZZ_CC PYTHON
 # The shell reads these from its environment, so it expands patterns in them but runs no part of a name.
 export SPECS BENCH_SPECS
 
@@ -138,7 +139,9 @@ test-programs: all $(TESTS)
 test test-full:
 	@scripts/packages.sh install build test
 	@scripts/packages.sh install schema || echo "The test of the schema will be skipped."
+	@scripts/packages.sh install packaging || echo "Some tests of the installation will be skipped."
 	@$(MAKE) -j$(JOBS) test-programs
+	@$(MAKE) python-tests
 	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/sanitized CFLAGS="-O1 -g $(SANITIZERS)"
 	@JOBS=$(JOBS) SANITIZERS="$(SANITIZERS)" scripts/run-tests.sh $(BUILD) $(if $(filter test-full,$@),full)
 
@@ -154,11 +157,16 @@ lint:
 	@scripts/packages.sh install build test lint
 	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/lint CFLAGS="-O2 -Werror"
 	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE)" scripts/lint.sh $(BUILD)/lint
+	@$(MAKE) python-lint
+	@echo "lint passed"
 
 format:
 	find cli examples generator include runtime templates tests -name '*.[ch]' -exec clang-format -i {} +
+	@$(MAKE) python-format
 
 clean:
 	rm -rf $(BUILD)
+
+include packaging/install.mk python/python.mk
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

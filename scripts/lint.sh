@@ -8,7 +8,10 @@ sources() {
 
 echo "clang-format, shellcheck"
 sources '*.[ch]' | xargs clang-format --dry-run -Werror
-shellcheck scripts/*.sh .ci/run
+shellcheck scripts/*.sh packaging/*.sh tests/*.sh tests/support/*.sh .ci/run
+
+echo "includes"
+scripts/check-includes.sh
 
 echo "clang-tidy"
 mpi=$("${MPICC:-mpicc}" -show | tr " " "\n" | sed -n "s/^-I/-isystem/p")
@@ -41,4 +44,3 @@ if command -v nvcc >/dev/null 2>&1; then
 else
     echo "skipped: the GPU half of the templates, as there is no nvcc"
 fi
-echo "lint passed"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh check|install GROUP...    Groups: build, test, schema, fuzz, lint.
+# packages.sh check|install GROUP...    Groups: build, test, schema, packaging, python, fuzz, lint.
 # "check" names the Debian packages that are missing and fails. "install" installs them with apt.
 set -eu
 action=$1
@@ -32,6 +32,14 @@ for group; do
         ;;
     schema)
         need_program jsonschema python3-jsonschema
+        ;;
+    packaging)
+        need_program pkg-config pkg-config
+        need_program cmake cmake
+        ;;
+    python)
+        need_program "${PYTHON:-python3}" python3
+        "${PYTHON:-python3}" -c 'import pip, ensurepip' 2>/dev/null || missing="$missing python3-pip python3-venv"
         ;;
     fuzz)
         need_program "${FUZZ_CC:-clang}" clang

@@ -62,6 +62,9 @@ list_jobs() {
 
 for backend in $backends; do
     list_jobs "$backend" "$build"
+    echo "$backend tests/test_python.sh $build"
+    [ "$backend" != host ] || echo "host tests/test_install.sh $build"
+    [ "$backend $coverage" != "host full" ] || echo "host tests/test_dist.sh $build"
     [ "$backend" != host ] || echo "host $build/sanitized/tests/test_matrix full tests/lint.json"
     [ "$backend" != host ] || list_jobs host "$build/sanitized"
 done | xargs -L 1 -P "$JOBS" "$0" --job

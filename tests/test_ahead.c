@@ -1,6 +1,9 @@
 /* Kernels compiled before the job: by make kernels, and by latforge precompile. Unsanitized only. */
+#include "runtime/backend/library.h"
 #include "runtime/core/kernel.h"
 #include "tests/support/support.h"
+
+#include <dlfcn.h>
 
 static lf_variants *load(const char *first, const char *second)
 {
@@ -97,6 +100,35 @@ DEFINE_TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused)
     lf_text_free(&cubin);
 }
 
+/* Asks the installed library itself where it looks. */
+static void expect_installed_kernel_found(const char *libdir)
+{
+    expect_exit(run(text("LF_PREFIX=%s", temporary("prefix")), text("LF_LIBDIR=%s", libdir),
+                    "packaging/install.sh", temporary("build"), lf_version(), ""),
+                0, "Installed");
+    const char *moved = temporary(text("moved%zu", strlen(libdir)));
+    expect_true(rename(temporary("prefix"), moved) == 0);
+    void *library = dlopen(text("%s/%s/liblatforge.so", moved, libdir), RTLD_NOW);
+    lf_status (*create)(const lf_context_params *, lf_context **);
+    void (*destroy)(lf_context *);
+    expect_true(library && lf_library_function(library, "lf_context_create", (void *)&create) &&
+                lf_library_function(library, "lf_context_destroy", (void *)&destroy));
+    lf_context *theirs;
+    expect_true(!create(&(lf_context_params){.size = sizeof(lf_context_params), .backend = LF_BACKEND_HOST},
+                        &theirs));
+    assert_string_equal(read_file(text("%s/k.sm_90.cubin", theirs->kernel_dir.data), NULL), "code");
+    destroy(theirs);
+}
+
+DEFINE_TEST(kernels_are_installed_and_found_from_a_moved_prefix)
+{
+    expect_exit(run("mkdir", "-p", temporary("build/kernels")), 0, "");
+    expect_exit(run("ln", "-s", built("bin"), built("lib"), built("install"), temporary("build")), 0, "");
+    write_text("build/kernels/k.sm_90.cubin", "code");
+    expect_installed_kernel_found("lib");
+    expect_installed_kernel_found("lib/x86_64-linux-gnu");
+}
+
 DEFINE_TEST(precompiling_needs_no_gpu_and_is_done_once)
 {
     need_nvcc();
@@ -156,5 +188,6 @@ DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
 
 TEST_MAIN(TEST(the_solve_specs_list_every_kernel_of_a_solve),
           TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused),
+          TEST(kernels_are_installed_and_found_from_a_moved_prefix),
           TEST(precompiling_needs_no_gpu_and_is_done_once),
           TEST(a_gpu_solves_without_compiling_and_with_the_same_bits))

@@ -7,8 +7,25 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_CUBIN_BYTES = 1 << 28 };
+
+/* From PREFIX/bin or PREFIX/lib; from a folder such as PREFIX/lib/x86_64-linux-gnu; and in a build. */
+static const char *const places[] = {"../share/latforge/kernels", "../../share/latforge/kernels",
+                                     "../kernels"};
+
+/* The first place that exists, or else the last. */
+static void find_beside(lf_text *found, const char *folder, int length)
+{
+    char path[PATH_MAX + 32];
+    for (int i = 0; i < LF_COUNT(places); i++) {
+        snprintf(path, sizeof path, "%.*s/%s", length, folder, places[i]);
+        if (access(path, F_OK) == 0)
+            break;
+    }
+    lf_text_print(found, "%s", path);
+}
 
 void lf_prebuilt_choose_folder(lf_context *context)
 {
@@ -25,8 +42,7 @@ void lf_prebuilt_choose_folder(lf_context *context)
         dladdr1(&lf_host_backend, &symbol, (void **)&map, RTLD_DL_LINKMAP) && *map->l_name;
     char *path = realpath(in_library ? map->l_name : "/proc/self/exe", NULL);
     context->kernel_dir.failed = !path && errno == ENOMEM;
-    lf_text_print(&context->kernel_dir, "%.*s/../kernels", path ? (int)(strrchr(path, '/') - path) : 1,
-                  path ? path : ".");
+    find_beside(&context->kernel_dir, path ? path : ".", path ? (int)(strrchr(path, '/') - path) : 1);
     free(path);
 }
 

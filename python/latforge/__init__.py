@@ -1,0 +1,95 @@
+"""Lattice-QCD kernels, generated and compiled on demand for a GPU or a CPU.
+
+links = latforge.read_gauge(path)
+latforge.solve(links, action="hisq", mass=0.1).correlator
+"""
+
+from ._library import function as _function
+from .algebra import axpy, blas, dot, norm2
+from .arrays import from_numpy, wrap
+from .context import Context, default_context
+from .errors import (
+    ArgumentError,
+    CompileError,
+    ConvergenceError,
+    DeviceError,
+    Error,
+    InputError,
+    LatforgeWarning,
+    NumericError,
+    OutOfMemoryError,
+    OutputError,
+    RanksError,
+    SpecError,
+    StateError,
+    UnavailableError,
+)
+from .field import Field
+from .files import (
+    FileReport,
+    read_gauge,
+    read_propagator,
+    read_transform,
+    write_gauge,
+    write_propagator,
+    write_transform,
+)
+from .fixing import GaugeFixing, gauge_transform, gaugefix
+from .kernel import Kernel
+from .lattice import Lattice
+from .links import Generation, generate, link_trace, plaquette, reunitarise
+from .propagator import Propagator, Result, correlator, solve, sources
+from .quark import Inversion, Quark, SolveReport
+
+__version__: str = _function("lf_version")().decode()
+
+__all__ = [
+    "ArgumentError",
+    "CompileError",
+    "Context",
+    "ConvergenceError",
+    "DeviceError",
+    "Error",
+    "Field",
+    "FileReport",
+    "GaugeFixing",
+    "Generation",
+    "InputError",
+    "Inversion",
+    "Kernel",
+    "LatforgeWarning",
+    "Lattice",
+    "NumericError",
+    "OutOfMemoryError",
+    "OutputError",
+    "Propagator",
+    "Quark",
+    "RanksError",
+    "Result",
+    "SolveReport",
+    "SpecError",
+    "StateError",
+    "UnavailableError",
+    "axpy",
+    "blas",
+    "correlator",
+    "default_context",
+    "dot",
+    "from_numpy",
+    "gauge_transform",
+    "gaugefix",
+    "generate",
+    "link_trace",
+    "norm2",
+    "plaquette",
+    "read_gauge",
+    "read_propagator",
+    "read_transform",
+    "reunitarise",
+    "solve",
+    "sources",
+    "wrap",
+    "write_gauge",
+    "write_propagator",
+    "write_transform",
+]

@@ -1,0 +1,4 @@
+# The build writes _abi.py from the C headers: a class for each struct and enumeration, and PROTOTYPES.
+from typing import Any
+
+def __getattr__(name: str) -> Any: ...

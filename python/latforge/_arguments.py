@@ -1,0 +1,67 @@
+"""Keywords as the named arguments of a launch, and its sums as a dict."""
+
+import ctypes
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _abi
+from ._marshal import pointer, refuse, struct, to_c
+from .context import Context, Handle
+from .field import Field, expect_field
+
+RESULT_TYPES: dict[str, np.dtype[Any]] = {"result": np.dtype(float), "complex-result": np.dtype(complex)}
+
+
+def by_name(keywords: Mapping[str, object]) -> dict[str, object]:
+    """`in_` is the argument "in", and likewise for any other name that Python or the call has taken."""
+    return {name.removesuffix("_"): value for name, value in keywords.items()}
+
+
+def kind_of(value: object) -> str:
+    return "field" if isinstance(value, Field) else "real" if isinstance(value, numbers.Real) else "complex"
+
+
+def parameters_of(kernel: Handle) -> tuple[dict[str, Any], dict[str, str]]:
+    """The kernel's lf_variant, and the kind of each argument."""
+    context = kernel.context
+    with context._turn.lock:
+        variant = context._run("lf_kernel_variant", [kernel])
+        found = [context._ask("lf_variant_parameter", variant, i) for i in range(variant.contents.parameter_count)]
+        return context._ask("lf_kernel_variant", kernel), {p["name"]: p["kind"] for p in found}
+
+
+def _argument(context: Context, name: str, kind: str, value: Any) -> Any:
+    argument = struct(_abi.lf_arg, name=name, kind=kind)
+    held = getattr(argument, "as")
+    if kind == "field":
+        held.field = context._address(name, expect_field(name, value))
+    elif kind == "real":
+        held.real = to_c(ctypes.c_double, name, value)
+    elif kind == "integer":
+        held.integer = to_c(ctypes.c_int64, name, value)
+    elif kind in RESULT_TYPES:
+        held.result = pointer(value)
+    elif isinstance(value, numbers.Complex):
+        held.number = _abi.lf_complex(complex(value).real, complex(value).imag)
+    else:
+        raise refuse(name, value, "a Field or a number")
+    return argument
+
+
+def launch(
+    context: Context,
+    call: tuple[Any, ...],
+    kinds: Mapping[str, str],
+    values: Mapping[str, object],
+    result_shape: tuple[int, ...],
+) -> dict[str, Any]:
+    """`call` is a function's name and its arguments before the list. The library refuses names that it lacks."""
+    results = {name: np.zeros(result_shape, RESULT_TYPES[kind]) for name, kind in kinds.items() if kind in RESULT_TYPES}
+    for name in results.keys() & values.keys():
+        raise TypeError(f"{name} is a result, which is returned rather than given")
+    listed = [_argument(context, n, kinds.get(n) or kind_of(v), v) for n, v in {**values, **results}.items()]
+    context._call(*call, (_abi.lf_arg * (len(listed) + 1))(*listed))
+    return {name: array if result_shape else array.item() for name, array in results.items()}

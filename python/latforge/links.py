@@ -1,0 +1,98 @@
+"""Measuring, projecting and generating links."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from . import _abi
+from ._library import function
+from ._marshal import assign, from_c, record, refuse, struct
+from ._progress import Progress
+from .context import Placement
+from .errors import NumericError, RanksError, warn
+from .field import Field, expect_field
+from .lattice import Lattice
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+# Far beyond the rounding of a file in single precision.
+SUSPECT_CHANGE = 1e-4
+
+
+def plaquette(links: Field) -> float:
+    """The mean of Re Tr P / Nc."""
+    spatial, temporal = ctypes.c_double(), ctypes.c_double()
+    expect_field("links", links).context._call("lf_links_plaquette", links, spatial, temporal)
+    return (spatial.value + temporal.value) / 2
+
+
+def link_trace(links: Field) -> float:
+    """The mean of Re Tr U / Nc."""
+    trace = ctypes.c_double()
+    expect_field("links", links).context._call("lf_links_means", links, trace, None, None)
+    return trace.value
+
+
+def reunitarise(links: Field) -> float:
+    """Projects onto SU(Nc) in place, and returns the most that an element moved."""
+    change = ctypes.c_double()
+    expect_field("links", links).context._call("lf_links_reunitarise", links, change)
+    return change.value
+
+
+def working_copy(links: Field, no_reunitarise: bool) -> Field:
+    """What the program has after reading a file: native links in double precision, by default reunitarised."""
+    copy = expect_field("links", links)._converted()
+    hint = "no_reunitarise=True uses them as they are"
+    try:
+        if not no_reunitarise and reunitarise(copy) > SUSPECT_CHANGE:
+            warn(f"the links were far from SU(Nc) before reunitarising; {hint}")
+    except NumericError as error:
+        raise NumericError(f"{error}; {hint}") from None
+    return copy
+
+
+@dataclass(frozen=True)
+class Generation:
+    """The mean and its error are NaN if too few sweeps were measured."""
+
+    links: Field
+    plaquette: float
+    plaquette_mean: float
+    plaquette_error: float
+    sweeps: int
+    measured_sweeps: int
+    seconds: float
+
+
+def generate(
+    dims: Sequence[int],
+    beta: float,
+    *,
+    nc: int = 3,
+    sweeps: int | None = None,
+    thermalise: int | None = None,
+    overrelax: int | None = None,
+    start: str | None = None,
+    seed: int | None = None,
+    progress: Callable[[int, float], object] | None = None,
+    **placement: Unpack[Placement],
+) -> Generation:
+    """A quenched configuration, as `latforge generate` makes it. `progress` gets each sweep and its plaquette."""
+    params, report = struct(_abi.lf_generate_params), struct(_abi.lf_generate_report)
+    function("lf_generate_defaults")(params)
+    assign(params, beta=beta, sweeps=sweeps, thermalise=thermalise, overrelax=overrelax, start=start, seed=seed)
+    if beta is None:
+        raise refuse("beta", beta, "a real number")
+    if thermalise is not None and thermalise < 0:
+        raise refuse("thermalise", thermalise, "a whole number from 0")
+    links = Field(Lattice(dims, **placement), "links", nc=nc, contents="uninitialised")
+    with Progress(progress) as callback:
+        links.context._call("lf_links_generate", links, assign(params, progress=callback), report)
+    if report.sweeps < params.sweeps:
+        raise RanksError(f"another rank stopped the job after {report.sweeps} sweeps")
+    return record(Generation, from_c(report), links=links)

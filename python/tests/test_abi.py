@@ -1,0 +1,42 @@
+"""The declarations that the build derives from the headers."""
+
+import ctypes
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import latforge
+from latforge import _abi, errors
+from latforge._library import library
+from latforge._marshal import choices
+from latforge.field import Storage
+
+INCLUDE = Path(__file__).parents[2] / "include"
+
+
+def test_the_compiler_agrees_with_every_layout_and_constant():
+    claims = []
+    for name, kind in vars(_abi).items():
+        if not name.startswith("lf_"):
+            continue
+        claims.append(f"sizeof({name}) == {ctypes.sizeof(kind)}")
+        if issubclass(kind, _abi.Enumeration):
+            claims += [f"{symbol} == {value}" for symbol, value in kind.members.items()]
+        for member, of in getattr(kind, "_fields_", []):
+            claims.append(f"offsetof({name}, {member}) == {getattr(kind, member).offset}")
+            claims.append(f"sizeof((({name} *)0)->{member}) == {ctypes.sizeof(of)}")
+    assert len(claims) > 400
+    source = "#include <latforge/latforge.h>\n" + "".join(f'_Static_assert({c}, "{c}");\n' for c in claims)
+    compiler = [*shlex.split(os.environ.get("CC", "cc")), f"-I{INCLUDE}", "-fsyntax-only", "-x", "c", "-"]
+    subprocess.run(compiler, input=source, text=True, check=True)
+
+
+def test_the_library_has_every_function_and_the_version_of_its_headers():
+    assert [name for name in _abi.PROTOTYPES if not hasattr(library, name)] == []
+    assert f'#define LF_VERSION "{latforge.__version__}"' in (INCLUDE / "latforge/latforge.h").read_text()
+
+
+def test_each_status_has_an_exception_and_each_storage_member_a_keyword():
+    assert set(choices(_abi.lf_status)) == {"ok", *errors.BY_STATUS}
+    assert {name for name, _ in _abi.lf_field_params._fields_} == {"size", "kind", *Storage.__annotations__}

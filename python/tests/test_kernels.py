@@ -1,0 +1,65 @@
+"""Expressions and kernels from specs, against NumPy."""
+
+import json
+
+import numpy as np
+import pytest
+
+import latforge
+
+
+def test_an_expression_updates_and_sums(lattice, random):
+    u, v = random(2, 8, 2, 6, 4, 1, 3), random(2, 8, 2, 6, 4, 1, 3)
+    x, y = (latforge.from_numpy(a, "spinor", lattice) for a in (u, v))
+    sums = latforge.blas("y += a*x; y *= b; n = norm2(y); d = cdot(x, y)", slices=True, x=x, y=y, a=1 - 2j, b=3)
+    v = 3 * (v + (1 - 2j) * u)
+    assert np.allclose(y, v) and set(sums) == {"n", "d"}
+    assert np.allclose(sums["n"], (abs(v) ** 2).sum(axis=(2, 3, 4, 5, 6)))
+    assert np.allclose(sums["d"], (u.conj() * v).sum(axis=(2, 3, 4, 5, 6)))
+    latforge.axpy(-1, x.member(0), y.member(1))
+    assert latforge.dot(x.member(0), y.member(1)) == pytest.approx(np.vdot(u[0], v[1] - u[0]))
+    even = np.indices(u.shape[1:5]).sum(axis=0) % 2 == 0
+    assert np.allclose(latforge.norm2(x.sites("even")), (abs(u[:, even]) ** 2).sum(axis=(1, 2, 3)))
+
+
+def test_a_kernel_from_a_spec_is_the_staggered_hop(links, random, tmp_path):
+    spec = {"kernel": "staggered_dslash", "nc": np.int64(3)}
+    psi, u = random(8, 2, 6, 4, 3), links.to_numpy()
+    t, _, y, x = np.indices(psi.shape[:4])
+    expected = 0
+    for mu, exponent in enumerate([t, t + x, t + x + y, 0 * t]):
+        ahead = np.einsum("...ab,...b->...a", u[..., mu, :, :], np.roll(psi, -1, 3 - mu))
+        behind = np.roll(np.einsum("...ba,...b->...a", u[..., mu, :, :].conj(), psi), 1, 3 - mu)
+        expected = expected + (-1.0) ** exponent[..., None] * (ahead - behind)
+    source, out = latforge.from_numpy(psi, "spinor", links.lattice), latforge.Field(links.lattice)
+    hop = latforge.Kernel(links.lattice, spec)
+    assert hop(parity="both", out=out, in_=source, links=links, antiperiodic=0) == {}
+    assert np.allclose(out.to_numpy()[..., 0, :], expected)
+
+    (tmp_path / "spec.json").write_text(json.dumps({"kernel": "plaquette"}))
+    sums = latforge.Kernel(links.lattice, tmp_path / "spec.json")(parity="both", u=links)
+    assert (sums["spatial"] + sums["temporal"]) / (18 * 384) == pytest.approx(latforge.plaquette(links))
+
+
+def test_a_bad_launch_names_its_cause(links, tmp_path):
+    lattice, x = links.lattice, latforge.Field(links.lattice)
+    hop = latforge.Kernel(lattice, '{"kernel": "staggered_dslash"}')
+    (tmp_path / "two.json").write_text('{"kernel": "noise", "nc": [2, 3]}')
+    for error, cause, call in [
+        (latforge.ArgumentError, '"links" is missing', lambda: hop(out=x, in_=x.copy(), antiperiodic=0)),
+        (latforge.ArgumentError, 'no argument "inn"', lambda: hop(inn=x)),
+        (latforge.ArgumentError, "antiperiodic is 0.5", lambda: hop(antiperiodic=0.5)),
+        (TypeError, "out is a Lattice", lambda: hop(out=lattice)),
+        (
+            latforge.SpecError,
+            "reconstruct",
+            lambda: latforge.Kernel(lattice, {"kernel": "plaquette", "reconstruct": 7}),
+        ),
+        (latforge.SpecError, "2 variants", lambda: latforge.Kernel(lattice, tmp_path / "two.json")),
+        (latforge.SpecError, "column", lambda: latforge.blas("y = x*", x=x, y=x)),
+        (latforge.ArgumentError, "at least one Field", lambda: latforge.blas("s = norm2(x)", x=1)),
+        (latforge.ArgumentError, "a Field or a number", lambda: latforge.blas("x *= a", x=x, a="2")),
+        (TypeError, "spatial is a result", lambda: latforge.Kernel(lattice, {"kernel": "plaquette"})(spatial=1)),
+    ]:
+        with pytest.raises(error, match=cause):
+            call()
