@@ -64,7 +64,9 @@ claim share/man/man1/latforge.1
 packaging/man-page.sh "$build/bin/latforge" "$version" >"$prefix/share/man/man1/latforge.1"
 copy 644 share/doc/latforge README.md
 copy 644 share/doc/latforge/docs docs/*.*
-copy 644 share/doc/latforge/examples examples/*.*
+find examples -type f ! -name "*.pyc" | while read -r example; do
+    copy 644 "share/doc/latforge/${example%/*}" "$example"
+done
 copy 644 share/latforge/kernelspecs kernelspecs/*.json
 copy 644 share/latforge/kernelspecs/bench kernelspecs/bench/*.json
 set -- "$build"/kernels/*.cubin
