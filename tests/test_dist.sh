@@ -60,6 +60,7 @@ an_sdist_makes_a_wheel_for_any_python() {
     venv/bin/pip install dist/latforge-*-py3-none-linux_*.whl
     expect_main_job venv/bin/python main_job.py
     ls venv/lib/python*/site-packages/latforge/py.typed
+    [ "$(cut -d / -f 1 venv/lib/python*/site-packages/latforge-*/RECORD | grep -cv ^latforge)" = 0 ]
 }
 
 run_tests the_archive_installs_both a_git_url_installs_both_without_mpi an_sdist_makes_a_wheel_for_any_python
