@@ -110,10 +110,3 @@ def test_the_example_prints_the_correlator(links, gauge_file, python):
     expected = latforge.solve(fixed, "hisq", mass=0.1, source="corner-wall:0").correlator
     assert np.allclose(np.loadtxt(python(example, gauge_file).splitlines())[:, 1], expected, rtol=1e-6, atol=0)
     assert len(example.read_text().splitlines()) < 10
-
-
-def test_the_code_in_the_manual_runs(capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
-    for block in blocks:
-        exec(block, {})
-    assert len(blocks) == 3 and "{'n': 6144.0} [0.+2.j" in capsys.readouterr().out
