@@ -43,7 +43,8 @@ typedef struct {
     void (*warn)(const char *message, void *data);
     void *warn_data;
     /* GPU kernels come from `kernel_dir`, as `make kernels` left them, if NVRTC is missing or `no_jit` is set
-     * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else ../kernels from the library or program. */
+     * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else that of the installation or the build folder.
+     */
     const char *kernel_dir;
     bool no_jit;
     bool exact_device;    /* this rank takes `device` itself */

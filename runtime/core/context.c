@@ -3,12 +3,13 @@
 #include "runtime/core/kernel.h"
 #include "runtime/core/trace.h"
 
+#include <latforge/latforge.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *lf_version(void)
 {
-    return "0.1.0";
+    return LF_VERSION;
 }
 
 const char *lf_status_text(lf_status status)
