@@ -179,8 +179,8 @@ static void randomise(const trial *t, const host_argument *a, uint64_t seed)
         const bool links = a->parameter->field.kind != LF_SPINOR;
         const int nc = a->parameter->field.nc;
         if (a->parameter->field.kind == LF_CLOVER) {
-            /* Real terms have no hollow blocks, so a benchmark should have few. */
-            random_clover(nc, site < 64 && site % 3 == 0, &state, values);
+            /* Real terms have no hollow blocks, so a lattice of a benchmark's size gets none. */
+            random_clover(nc, volume < 100000 && site < 64 && site % 3 == 0, &state, values);
             continue;
         }
         for (int64_t i = 0; i < a->site_size; i += links ? nc * nc : 1) {
