@@ -67,7 +67,7 @@ bool cli_reunitarise(cli *c, lf_field *links)
     if (status == LF_ERR_NUMERIC)
         return cli_fail(c, EXIT_USAGE, "%s: %s; --no-reunitarise uses them as they are", c->operands[0],
                         lf_context_error(c->context));
-    if (change > 1e-4)
+    if (change > LF_SUSPECT_CHANGE)
         cli_warn(
             "the links were far from SU(Nc) before reunitarising; --no-reunitarise uses them as they are",
             NULL);

@@ -25,10 +25,16 @@ class Enumeration(c_int):
 '''
 
 
-def preprocess(include: str) -> str:
+def preprocess(include: str, *more: str) -> str:
     compiler = shlex.split(os.environ.get("CC") or "cc")
-    flags = ["-E", "-std=c11", f"-I{include}", *(f"-D{macro}" for macro in EXTENSIONS)]
+    flags = ["-E", "-std=c11", f"-I{include}", *(f"-D{macro}" for macro in EXTENSIONS), *more]
     return subprocess.check_output([*compiler, *flags, f"{include}/latforge/latforge.h"], text=True)
+
+
+def numbers(include: str) -> list[str]:
+    """An assignment for each macro that is a plain number."""
+    found = re.findall(r"^#define (LF_\w+) ((?:0|[1-9]\d*)(?:\.\d*)?(?:e[-+]?\d+)?)$", preprocess(include, "-dM"), re.M)
+    return [f"{name} = {value}" for name, value in sorted(found)]
 
 
 def scalar(words: list[str]) -> str:
@@ -122,7 +128,8 @@ class Translator:
 
 def main(include: str) -> None:
     translator = Translator(CParser().parse(preprocess(include)))
-    print(PREAMBLE, *translator.classes, "\n".join(["PROTOTYPES = {", *translator.prototypes, "}"]), sep="\n\n")
+    prototypes = "\n".join(["PROTOTYPES = {", *translator.prototypes, "}"])
+    print(PREAMBLE, *numbers(include), *translator.classes, prototypes, sep="\n\n")
 
 
 if __name__ == "__main__":

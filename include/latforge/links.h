@@ -21,6 +21,9 @@ LF_API lf_status lf_links_unit(lf_field *links);
  * boundary. */
 LF_API lf_status lf_links_reunitarise(lf_field *links, double *change);
 
+/* A `change` above this is far beyond the rounding of a file in single precision, and worth a warning. */
+#define LF_SUSPECT_CHANGE 1e-4
+
 /* out = in (in^+ in)^(-1/2), the nearest matrix in U(Nc), in double precision. `out` may be `in`.
  * `by_svd` may be NULL; it counts the links that took the SVD rather than the closed form for Nc 3. */
 LF_API lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd);

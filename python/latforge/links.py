@@ -19,9 +19,6 @@ from .lattice import Lattice
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# Far beyond the rounding of a file in single precision.
-SUSPECT_CHANGE = 1e-4
-
 
 def plaquette(links: Field) -> float:
     """The mean of Re Tr P / Nc."""
@@ -49,7 +46,7 @@ def working_copy(links: Field, no_reunitarise: bool) -> Field:
     copy = expect_field("links", links)._converted()
     hint = "no_reunitarise=True uses them as they are"
     try:
-        if not no_reunitarise and reunitarise(copy) > SUSPECT_CHANGE:
+        if not no_reunitarise and reunitarise(copy) > _abi.LF_SUSPECT_CHANGE:
             warn(f"the links were far from SU(Nc) before reunitarising; {hint}")
     except NumericError as error:
         raise NumericError(f"{error}; {hint}") from None

@@ -18,6 +18,8 @@ INCLUDE = Path(__file__).parents[2] / "include"
 def test_the_compiler_agrees_with_every_layout_and_constant():
     claims = []
     for name, kind in vars(_abi).items():
+        if name.startswith("LF_"):
+            claims.append(f"{name} == {kind!r}")
         if not name.startswith("lf_"):
             continue
         claims.append(f"sizeof({name}) == {ctypes.sizeof(kind)}")
@@ -26,7 +28,7 @@ def test_the_compiler_agrees_with_every_layout_and_constant():
         for member, of in getattr(kind, "_fields_", []):
             claims.append(f"offsetof({name}, {member}) == {getattr(kind, member).offset}")
             claims.append(f"sizeof((({name} *)0)->{member}) == {ctypes.sizeof(of)}")
-    assert len(claims) > 400
+    assert len(claims) > 400 and any("LF_SUSPECT_CHANGE" in claim for claim in claims)
     source = "#include <latforge/latforge.h>\n" + "".join(f'_Static_assert({c}, "{c}");\n' for c in claims)
     compiler = [*shlex.split(os.environ.get("CC", "cc")), f"-I{INCLUDE}", "-fsyntax-only", "-x", "c", "-"]
     subprocess.run(compiler, input=source, text=True, check=True)
