@@ -57,6 +57,13 @@ typedef struct {
     lf_log_level log_level;
     /* Where to keep the source of every kernel that is loaded. Default: LATFORGE_SOURCE_DIR, else nowhere. */
     const char *source_dir;
+    /* Asked between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), on the
+     * calling thread. True on any rank ends that call on all with LF_ERR_STOPPED. It must not use the
+     * context, and typically reads a flag that a signal handler or another thread sets. See docs/errors.md.
+     */
+    bool (*stop)(void *data);
+    void *stop_data;
+    double stop_interval; /* the least seconds between two questions, for a callback that is slow */
 } lf_context_params;
 
 typedef struct {

@@ -32,7 +32,8 @@ typedef enum {
     LF_ERR_NUMERIC,     /* a field holds values that the operation cannot take */
     LF_ERR_CONVERGENCE, /* a solver stopped short of its tolerance */
     LF_ERR_STATE,       /* a step came out of order */
-    LF_ERR_RANKS        /* MPI failed, or the ranks are not making the same calls */
+    LF_ERR_RANKS,       /* MPI failed, or the ranks are not making the same calls */
+    LF_ERR_STOPPED      /* the context's `stop` callback ended the job */
 } lf_status;
 
 LF_API const char *lf_status_text(lf_status status);

@@ -60,6 +60,10 @@ class RanksError(Error):
     """MPI failed or is not the library's, or the ranks are not making the same calls."""
 
 
+class StoppedError(Error):
+    """Another rank stopped the job, by Ctrl-C or an exception in a callback."""
+
+
 class LatforgeWarning(UserWarning):
     """Trouble that is no error, such as a cache that cannot be written."""
 
@@ -77,6 +81,7 @@ BY_STATUS: dict[str, type[Error]] = {
     "err-convergence": ConvergenceError,
     "err-state": StateError,
     "err-ranks": RanksError,
+    "err-stopped": StoppedError,
 }
 
 

@@ -4,6 +4,7 @@
 #include "runtime/core/trace.h"
 
 #include <latforge/latforge.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,7 @@ const char *lf_status_text(lf_status status)
         [LF_ERR_CONVERGENCE] = "no convergence",
         [LF_ERR_STATE] = "step out of order",
         [LF_ERR_RANKS] = "fault between ranks",
+        [LF_ERR_STOPPED] = "stopped on request",
     };
     return (unsigned)status < LF_COUNT(texts) ? texts[status] : "unknown status";
 }
@@ -73,6 +75,20 @@ void lf_context_warn(const lf_context *context, const char *message)
     lf_log(context, LF_LOG_WARNING, "%s", message);
 }
 
+lf_status lf_context_check_stop(lf_context *context)
+{
+    const lf_context_params *p = &context->params;
+    if (!p->stop || lf_seconds_now() < context->next_stop_check)
+        return LF_OK;
+    if (!p->stop(p->stop_data)) {
+        context->next_stop_check = lf_seconds_now() + p->stop_interval;
+        return LF_OK;
+    }
+    /* Iterations that were queued ahead still use what the job is about to free. */
+    LF_TRY(LF_DEVICE(context, wait, context->stream));
+    return LF_FAIL(&context->error, LF_ERR_STOPPED, "the job was stopped on request");
+}
+
 void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
 {
     lf_error why;
@@ -111,6 +127,8 @@ static lf_status open_context(lf_context *c)
     const lf_backend wanted = c->params.backend;
     if ((unsigned)wanted > LF_BACKEND_HOST)
         return LF_REFUSE(c, "backend is %d, which is no lf_backend", wanted);
+    if (!(c->params.stop_interval >= 0 && isfinite(c->params.stop_interval)))
+        return LF_REFUSE(c, "stop_interval is %g; it must be 0 or more seconds", c->params.stop_interval);
     const bool on_gpu = wanted == LF_BACKEND_CUDA || (wanted == LF_BACKEND_AUTO && lf_cuda_present());
     c->device = (lf_device){.table = on_gpu ? &lf_cuda_backend : &lf_host_backend, .error = &c->error};
     c->info.backend = c->device.table->kind;

@@ -79,7 +79,8 @@ struct lf_context {
     lf_profile *profile;
     bool is_tuning;
     lf_text source_dir;
-    int source_folder; /* its descriptor, or -1 */
+    int source_folder;      /* its descriptor, or -1 */
+    double next_stop_check; /* by lf_seconds_now() */
 };
 
 /* Calls a function of the context's backend. */
@@ -122,6 +123,10 @@ static inline bool lf_context_has_graphs(const lf_context *context)
 /* LF_OK unless the context is NULL or failed to be created. */
 lf_status lf_context_ready(lf_context *context);
 void lf_context_warn(const lf_context *context, const char *message);
+
+/* LF_ERR_STOPPED if the caller wants the job ended. That is this rank's failure alone, which the others hear
+ * of at their next meeting, so asking costs no message. Not for use while a graph is being recorded. */
+lf_status lf_context_check_stop(lf_context *context);
 
 /* Wall time less the time spent compiling and tuning. Only differences mean anything. */
 double lf_context_working_seconds(const lf_context *context);

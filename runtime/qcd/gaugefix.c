@@ -119,6 +119,7 @@ static lf_status make_result(job *j)
 static lf_status sweep(job *j, double *worst)
 {
     lf_fixing *f = &j->fixing;
+    LF_TRY(lf_context_check_stop(f->context));
     memcpy(j->previous.functional, f->estimate.functional, (size_t)f->estimate.count * sizeof(double));
     LF_TRY(j->cg ? lf_fourier_cg_sweep(j->cg) : lf_overrelax_sweep(f));
     f->sweeps++;

@@ -54,8 +54,10 @@ static lf_status measure(chain *c)
 static lf_status start(chain *c)
 {
     LF_TRY(lf_links_unit(c->links));
-    for (int64_t pass = 0; c->params.start == LF_START_HOT && pass < RANDOMISING_PASSES; pass++)
+    for (int64_t pass = 0; c->params.start == LF_START_HOT && pass < RANDOMISING_PASSES; pass++) {
+        LF_TRY(lf_context_check_stop(c->links->owned.context));
         LF_TRY(lf_links_heatbath(c->links, 0, c->params.seed, (int64_t)INT_MAX + 1 + pass));
+    }
     return measure(c);
 }
 
@@ -69,6 +71,7 @@ static int bins_for(int measured)
 static lf_status sweep(chain *c)
 {
     const lf_generate_params *p = &c->params;
+    LF_TRY(lf_context_check_stop(c->links->owned.context));
     for (int i = 0; i < p->overrelax; i++)
         LF_TRY(lf_links_overrelax(c->links));
     LF_TRY(lf_links_heatbath(c->links, p->beta, p->seed, c->report.sweeps));

@@ -150,6 +150,8 @@ static lf_status iterate(solver *v)
     lf_cg_engine *e = &v->engine;
     LF_TRY(update(v, true));
     while (e->count) {
+        /* The iteration that goes before a graph may be the only one until the next update. */
+        LF_TRY(lf_context_check_stop(e->context));
         int64_t limit = INT64_MAX, taken = 0;
         for (int i = 0; i < e->count; i++) {
             const int64_t left = iterations_left(v, e->active[i]);
