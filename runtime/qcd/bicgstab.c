@@ -171,6 +171,7 @@ static lf_status finish_step(run *r, int i)
 static lf_status iterate(run *r)
 {
     const lf_cg_engine *e = r->engine;
+    LF_TRY(lf_context_check_stop(e->context));
     LF_TRY(multiply(e, false));
     LF_TRY(overlap_shadows(r, true));
     for (int i = 0; i < e->count; i++)

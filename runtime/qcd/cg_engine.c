@@ -173,6 +173,7 @@ static lf_status replay(lf_cg_engine *e, const volatile int *signal)
     if (!e->graph)
         LF_TRY(record_graph(e));
     for (int turn = 0; !*signal; turn++) {
+        LF_TRY(lf_context_check_stop(context));
         LF_TRY(LF_DEVICE(context, graph_launch, e->graph, context->stream));
         LF_TRY(LF_DEVICE(context, event_record, e->events[turn % 2], context->stream));
         if (turn)
@@ -187,6 +188,7 @@ static lf_status iterate(lf_cg_engine *e, const volatile int *signal)
     if (lf_context_has_graphs(e->context) && !e->op->needs_host && !e->op->model->lattice->part.divided)
         return replay(e, signal);
     while (!*signal) {
+        LF_TRY(lf_context_check_stop(e->context));
         LF_TRY(queue_iteration(e));
         LF_TRY(LF_DEVICE(e->context, wait, e->context->stream));
     }
