@@ -7,6 +7,7 @@ latforge.solve(links, action="hisq", mass=0.1).correlator
 from ._library import function as _function
 from .algebra import axpy, blas, dot, norm2
 from .arrays import from_numpy, wrap
+from .cache import CacheEntry, clear_cache, list_cache
 from .context import Context, default_context
 from .errors import (
     ArgumentError,
@@ -22,6 +23,7 @@ from .errors import (
     RanksError,
     SpecError,
     StateError,
+    StoppedError,
     UnavailableError,
 )
 from .field import Field
@@ -35,16 +37,21 @@ from .files import (
     write_transform,
 )
 from .fixing import GaugeFixing, gauge_transform, gaugefix
-from .kernel import Kernel
+from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, generate, link_trace, plaquette, reunitarise
+from .own_operator import solve_operator
+from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
-from .quark import Inversion, Quark, SolveReport
+from .quark import Quark
+from .solving import Inversion, SolveReport
+from .staggered import Staggered
 
 __version__: str = _function("lf_version")().decode()
 
 __all__ = [
     "ArgumentError",
+    "CacheEntry",
     "CompileError",
     "Context",
     "ConvergenceError",
@@ -62,16 +69,21 @@ __all__ = [
     "NumericError",
     "OutOfMemoryError",
     "OutputError",
+    "Profile",
+    "ProfileEntry",
     "Propagator",
     "Quark",
     "RanksError",
     "Result",
     "SolveReport",
     "SpecError",
+    "Staggered",
     "StateError",
+    "StoppedError",
     "UnavailableError",
     "axpy",
     "blas",
+    "clear_cache",
     "correlator",
     "default_context",
     "dot",
@@ -80,13 +92,16 @@ __all__ = [
     "gaugefix",
     "generate",
     "link_trace",
+    "list_cache",
     "norm2",
     "plaquette",
     "read_gauge",
     "read_propagator",
     "read_transform",
     "reunitarise",
+    "run",
     "solve",
+    "solve_operator",
     "sources",
     "wrap",
     "write_gauge",

@@ -51,6 +51,12 @@ def _argument(context: Context, name: str, kind: str, value: Any) -> Any:
     return argument
 
 
+def argument_list(context: Context, kinds: Mapping[str, str], values: Mapping[str, object]) -> Any:
+    """It holds bare addresses, so it is good only for as long as the caller holds the context's lock."""
+    listed = [_argument(context, name, kinds.get(name) or kind_of(value), value) for name, value in values.items()]
+    return (_abi.lf_arg * (len(listed) + 1))(*listed)
+
+
 def launch(
     context: Context,
     call: tuple[Any, ...],
@@ -62,6 +68,6 @@ def launch(
     results = {name: np.zeros(result_shape, RESULT_TYPES[kind]) for name, kind in kinds.items() if kind in RESULT_TYPES}
     for name in results.keys() & values.keys():
         raise TypeError(f"{name} is a result, which is returned rather than given")
-    listed = [_argument(context, n, kinds.get(n) or kind_of(v), v) for n, v in {**values, **results}.items()]
-    context._call(*call, (_abi.lf_arg * (len(listed) + 1))(*listed))
+    with context._turn.lock:
+        context._call(*call, argument_list(context, kinds, {**values, **results}))
     return {name: array if result_shape else array.item() for name, array in results.items()}

@@ -15,6 +15,7 @@ T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 
 RENAMED = {"on-device": "device", "on-host": "host", "no": "none"}
+RENAMED |= {f"cached-{kind}": kind for kind in ("code", "tuning", "all")}
 
 
 @functools.cache
@@ -74,6 +75,8 @@ def to_c(kind: Any, name: str, value: Any) -> Any:
         return 0 if value is None else choose(name, value, choices(kind))
     if issubclass(kind, ctypes.Array):
         return _to_array(kind, name, value)
+    if issubclass(kind, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+        return kind(value)
     if kind is ctypes.c_char_p:
         return value if value is None or isinstance(value, ctypes.Array) else _to_text(name, value)
     if kind is ctypes.c_bool:
@@ -116,9 +119,7 @@ def assign(made: Any, /, **members: Any) -> Any:
     for name, value in members.items():
         if name not in kinds:
             raise TypeError(f"unexpected keyword {name!r}; {type(made).__name__} has {', '.join(kinds)}")
-        if value is not None and issubclass(kinds[name], ctypes._CFuncPtr):  # type: ignore[attr-defined]
-            setattr(made, name, kinds[name](value))
-        elif value is not None:
+        if value is not None:
             setattr(made, name, to_c(kinds[name], name, value))
     return made
 

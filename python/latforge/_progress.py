@@ -1,46 +1,77 @@
 """Calls from the library back into Python, through which no exception can pass."""
 
+import functools
 import signal
 import threading
 from collections.abc import Callable
 from typing import Any
 
+SIGNALS = sorted(signal.valid_signals())
+
 
 class Progress:
-    """Within `with`, holds back what the callback or Ctrl-C raises, and raises it at the end."""
+    """Within `with`, holds back the first exception of a callback or a signal's handler, and raises it at the end."""
 
-    def __init__(self, callback: Callable[..., object] | None) -> None:
+    def __init__(self, callback: Callable[..., object] | None = None) -> None:
+        if callback is not None and not callable(callback):
+            raise TypeError(f"the callback is a {type(callback).__name__}, which cannot be called")
         self._callback = callback
         self._raised: BaseException | None = None
-        self._handler: Any = None
+        self._may_raise = True
+        self._wrappers: dict[int, functools.partial[None]] = {}
+
+    @property
+    def has_failed(self) -> bool:
+        return self._raised is not None
+
+    def if_given(self) -> "Progress | None":
+        """What to hand to the library, which then spares itself a call that nobody hears."""
+        return None if self._callback is None else self
 
     def __call__(self, *values: Any) -> bool:
         """Whether the job should go on. The last value is the library's pointer to data."""
-        if self._callback:
-            self._attempt(self._callback, *values[:-1])
-        return self._raised is None
+        if self._callback is not None and not self.has_failed:
+            self.attempt(self._callback, *values[:-1])
+        return not self.has_failed
 
-    def _attempt(self, function: Callable[..., object], *values: Any) -> None:
+    def attempt(self, function: Callable[..., object], *values: Any) -> None:
+        """Ctrl-C interrupts the function as it would any other."""
+        before = self._may_raise
         try:
-            if self._raised is None:
-                function(*values)
+            self._may_raise = True
+            function(*values)
+            self._may_raise = before
         except BaseException as raised:
-            self._raised = raised
+            self._may_raise = before
+            if self._raised is None:
+                self._raised = raised
+
+    def _handle(self, handler: Callable[..., object], *values: Any) -> None:
+        if self._may_raise:
+            handler(*values)
+        else:
+            self.attempt(handler, *values)
 
     def __enter__(self) -> "Progress":
-        # A signal that came while the library ran is handled on entering the callback, before any `try`.
-        handler = signal.getsignal(signal.SIGINT)
-        if threading.current_thread() is threading.main_thread() and callable(handler):
-            self._handler = handler
-            signal.signal(signal.SIGINT, lambda *values: self._attempt(handler, *values))
+        # A signal that came while the library ran is handled on entering a callback, before any `try`.
+        for number in SIGNALS if threading.current_thread() is threading.main_thread() else ():
+            handler = signal.getsignal(number)
+            if callable(handler):
+                self._wrappers[number] = functools.partial(self._handle, handler)
+                signal.signal(number, self._wrappers[number])
+        self._may_raise = False
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._handler:
-            signal.signal(signal.SIGINT, self._handler)
-        if self._raised:
+        self._may_raise = True
+        while self._wrappers:
+            number, wrapper = self._wrappers.popitem()
+            handler = wrapper.args[0]
+            if signal.getsignal(number) is wrapper:
+                signal.signal(number, handler)
+        if self._raised is not None:
             try:
-                raise self._raised from None
+                raise self._raised
             finally:
                 # Its traceback leads back here, and the cycle would keep the job's fields alive.
                 self._raised = None

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import ctypes
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, TypedDict
 
 from . import _abi, _gpu, _mpi
 from ._library import function
+from ._listener import Listener
 from ._marshal import FilePath, from_c, refuse, struct, to_c
+from ._progress import Progress
 from .errors import BY_STATUS, ArgumentError, Error, StateError, warn
 
 
@@ -21,10 +24,20 @@ class _Turn:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.is_taken = False
+        self.borrower: int | None = None
         self.dead: collections.deque[tuple[Context, str, ctypes.c_void_p, object]] = collections.deque()
 
+    @contextlib.contextmanager
+    def lend(self) -> Iterator[None]:
+        """To a callback that may call the library. Other threads still wait for the end of the outer call."""
+        before, self.borrower, self.is_taken = self.borrower, threading.get_ident(), False
+        try:
+            yield
+        finally:
+            self.is_taken, self.borrower = True, before
+
     def bury(self) -> None:
-        while self.dead and not self.is_taken:
+        while self.dead and not self.is_taken and self.borrower in (None, threading.get_ident()):
             with self.lock:
                 try:
                     self.is_taken = True
@@ -76,9 +89,16 @@ class Context:
         policy: str | None = None,
         tuning: bool | None = None,
         cache_dir: FilePath | None = None,
+        source_dir: FilePath | None = None,
+        log_level: str | None = None,
         **more: Any,
     ) -> None:
-        """`more` sets other members of lf_context_params, such as `alone`, `exact_device` or `kernel_dir`."""
+        """`source_dir` keeps the source of each kernel that is loaded. The logger "latforge" gets messages up to
+        `log_level`, by default "debug" or "info" if it is enabled for that now, and otherwise none.
+
+        `more` sets other members of lf_context_params, such as `alone`, `exact_device` or `kernel_dir`.
+        """
+        self._listener = Listener(log_level)
         self._cell = ctypes.c_void_p()
         self._turn = _Turn()
         self._gpu: int | None = None
@@ -94,7 +114,9 @@ class Context:
             division=struct(_abi.lf_division, grid=grid, self_exchange=_axes(self_exchange), policy=policy),
             tuning=None if tuning is None else "on" if to_c(ctypes.c_bool, "tuning", tuning) else "off",
             cache_dir=cache_dir,
+            source_dir=source_dir,
             warn=self._warnings.setdefault,
+            **self._listener.params(),
             **more,
         )
         create = None if comm is None else _mpi.create_context(comm)
@@ -104,7 +126,7 @@ class Context:
         self._params = params
         self._finish = weakref.finalize(self, _destroy_context, self._cell, params)
         self._finish.atexit = False
-        status = (create or function("lf_context_create"))(params, self._cell)
+        status = self._listener.during(lambda: (create or function("lf_context_create"))(params, self._cell))
         error = self._error(status)
         if error:
             self._finish()
@@ -134,6 +156,10 @@ class Context:
         """The members of lf_context_info, such as `live_bytes` and `compile_seconds`."""
         return dict(self._ask("lf_context_describe", self))
 
+    def define_kernels(self, path: FilePath) -> None:
+        """Reads a spec file for the kernels that it defines. Their names then serve wherever a built-in one does."""
+        self._call("lf_kernel_define", self, path)
+
     def wait(self) -> None:
         """Waits for all queued work."""
         self._call("lf_context_wait", self)
@@ -151,7 +177,7 @@ class Context:
         with self._turn.lock:
             if self._is_closed:
                 return
-            if self._turn.is_taken:
+            if self._turn.is_taken or self._listener.calls:
                 raise StateError("a context cannot be closed from within one of its calls")
             sharing = (ctypes.c_bool * self.ranks)()
             mine = ctypes.c_bool(bool(self._shared))
@@ -179,6 +205,8 @@ class Context:
             raise TypeError(f"{name} is a {type(handle).__name__}, not an object of latforge")
         if owner is not self:
             raise ArgumentError(f"{name} belongs to another context")
+        if isinstance(handle, Handle) and handle._has_expired():
+            raise StateError(f"{name} was only lent to an operator, which has returned; keep a copy() instead")
         if self._is_closed or not self._cell or not handle._cell.value:
             raise StateError("the context is closed")
         return handle._cell.value
@@ -198,18 +226,20 @@ class Context:
         with self._turn.lock:
             return from_c(self._run(name, values))
 
-    def _call(self, name: str, *values: object) -> None:
+    def _call(self, name: str, *values: object, progress: Progress | None = None) -> None:
         """A call that returns a status. A handle in the place of a pointer to one receives the new object."""
         turn = self._turn
-        with turn.lock:
-            if turn.is_taken:
-                raise StateError("a progress callback cannot call the library")
-            try:
-                turn.is_taken = True
-                error = self._run_in_order(name, values)
-            finally:
-                turn.is_taken = False
-        turn.bury()
+        try:
+            with turn.lock:
+                if turn.is_taken:
+                    raise StateError("a progress callback or a log handler cannot call the library")
+                try:
+                    turn.is_taken = True
+                    error = self._listener.during(lambda: self._run_in_order(name, values), progress)
+                finally:
+                    turn.is_taken = False
+        finally:
+            turn.bury()
         self._pass_on_warnings()
         if error:
             try:
@@ -269,6 +299,10 @@ class Handle:
         self._cell = ctypes.c_void_p()
         if destructor:
             weakref.finalize(self, context._release, destructor, self._cell, kept).atexit = False
+
+    def _has_expired(self) -> bool:
+        """Whether the library lent the object, and has taken it back."""
+        return False
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled")

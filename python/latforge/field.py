@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -71,6 +73,7 @@ class Field(Handle):
     """The file that it, or the field that it is a copy of, was read from."""
 
     _parent: Field | None = None
+    _is_borrowed = False
 
     def __init__(self, lattice: Lattice, kind: str = "spinor", **storage: Unpack[Storage]) -> None:
         super().__init__(expect_lattice(lattice).context, "lf_field_destroy")
@@ -82,6 +85,21 @@ class Field(Handle):
         field = cls.__new__(cls)
         Handle.__init__(field, context, "lf_field_destroy", kept)
         return field
+
+    @classmethod
+    @contextlib.contextmanager
+    def _borrow(cls, context: Context, address: int) -> Iterator[Field]:
+        """A field of the library's own. It and its views expire with the block."""
+        field = cls.__new__(cls)
+        Handle.__init__(field, context)
+        field._cell.value, field._is_borrowed = address, True
+        try:
+            yield field
+        finally:
+            field._cell.value = None
+
+    def _has_expired(self) -> bool:
+        return self._parent._has_expired() if self._parent else self._is_borrowed and not self._cell
 
     @functools.cached_property
     def lattice(self) -> Lattice:
@@ -182,6 +200,8 @@ class Field(Handle):
         return bool(s["order"] == plain_order(s["kind"]) and is_bare and not has_gaps)
 
     def _lend(self) -> _exchange.Memory:
+        if self._root()._is_borrowed:
+            raise BufferError("an array could outlive this field, which is the solver's; share its plain(), a copy")
         if not self._is_plain():
             raise BufferError(f"{self} is not laid out as an array; share its plain(), which is a copy that is")
         storage = self.storage
@@ -231,7 +251,7 @@ class Field(Handle):
         return self.copy()
 
     def __repr__(self) -> str:
-        if self.context._is_closed or not self._cell:
+        if self.context._is_closed or not self._cell or self._has_expired():
             return "<latforge.Field, closed>"
         text = ctypes.create_string_buffer(512)
         return f"<latforge.Field: {self.context._ask('lf_field_print', self, text, len(text))}>"

@@ -69,7 +69,7 @@ def gaugefix(
         boost=nonzero("boost", boost),
         first_parity=first_parity,
         form=form,
-        progress=progress and callback,
+        progress=callback.if_given(),
     )
     in_single = choose("precision", precision, {"double": False, "single": True})
     fixed = working_copy(links, no_reunitarise)
@@ -85,8 +85,7 @@ def gaugefix(
         return record(GaugeFixing, from_c(report), links=fixed, transform=g, plaquette=plaquette(fixed))
 
     try:
-        with callback:
-            fixed.context._call("lf_links_fix_gauge", fixed, params, g, report)
+        fixed.context._call("lf_links_fix_gauge", fixed, params, g, report, progress=callback)
     except ConvergenceError as error:
         error.result = outcome()
         raise

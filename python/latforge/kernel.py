@@ -1,15 +1,21 @@
-"""Kernels from specs."""
+"""Kernels from specs, and by name."""
 
 import json
 import os
-from collections.abc import Mapping
+import weakref
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._arguments import by_name, launch, parameters_of
-from .context import Handle
-from .errors import SpecError
+from ._arguments import argument_list, by_name, launch, parameters_of
+from ._marshal import refuse
+from .context import Context, Handle
+from .errors import ArgumentError, SpecError
 from .field import Field, expect_lattice
 from .lattice import Lattice
+
+# By the kernel's address, which is its own for the life of the context. Reading them takes longer than a launch.
+_parameters: weakref.WeakKeyDictionary[Context, dict[int | None, tuple[dict[str, Any], dict[str, str]]]]
+_parameters = weakref.WeakKeyDictionary()
 
 
 def _plain_value(value: Any) -> Any:
@@ -30,7 +36,14 @@ class Kernel(Handle):
         else:
             text = spec if isinstance(spec, str) else json.dumps(dict(spec), default=_plain_value)
             self.context._call("lf_kernel_from_json", lattice, text, self)
-        variant, self.parameters = parameters_of(self)
+        self._read(lattice)
+
+    def _read(self, lattice: Lattice) -> None:
+        known, address = _parameters.setdefault(self.context, {}), self._cell.value
+        if address not in known:
+            known[address] = parameters_of(self)
+        variant, kinds = known[address]
+        self.parameters: dict[str, str] = dict(kinds)
         self.name: str = variant["name"]
         self._result_shape = lattice.dims[3:] if variant["per_slice"] else ()
 
@@ -51,3 +64,26 @@ class Kernel(Handle):
 
     def __repr__(self) -> str:
         return f"<latforge.Kernel {self.name}({', '.join(self.parameters)})>"
+
+
+def run(
+    kernel: str, /, parity: str | None = None, options: str | Iterable[str] = (), **arguments: Field | complex
+) -> dict[str, Any]:
+    """Launches the variant of a built-in or defined kernel that fits the fields given, and returns its sums.
+
+    `options` names the switches that are on. The rest is as in calling a Kernel.
+    """
+    fields = {name: value for name, value in by_name(arguments).items() if isinstance(value, Field)}
+    if not fields:
+        raise ArgumentError("a kernel that is run by name needs at least one Field among its keywords")
+    # Iterating over a dict would also turn on the switches that it says are off.
+    if isinstance(options, Mapping) or not isinstance(options, Iterable):
+        raise refuse("options", options, "the names of the switches that are on")
+    switches = options if isinstance(options, str) else " ".join(options)
+    model, found = next(iter(fields.values())), Kernel.__new__(Kernel)
+    context = model.context
+    Handle.__init__(found, context)
+    with context._turn.lock:
+        context._call("lf_kernel_from_args", kernel, switches, argument_list(context, {}, fields), found)
+    found._read(model.lattice)
+    return found(parity, **arguments)

@@ -12,7 +12,7 @@ from ._library import function
 from ._marshal import assign, from_c, record, refuse, struct
 from ._progress import Progress
 from .context import Placement
-from .errors import NumericError, RanksError, warn
+from .errors import NumericError, StoppedError, warn
 from .field import Field, expect_field
 from .lattice import Lattice
 
@@ -88,8 +88,8 @@ def generate(
     if thermalise is not None and thermalise < 0:
         raise refuse("thermalise", thermalise, "a whole number from 0")
     links = Field(Lattice(dims, **placement), "links", nc=nc, contents="uninitialised")
-    with Progress(progress) as callback:
-        links.context._call("lf_links_generate", links, assign(params, progress=callback), report)
+    callback = Progress(progress)
+    links.context._call("lf_links_generate", links, assign(params, progress=callback), report, progress=callback)
     if report.sweeps < params.sweeps:
-        raise RanksError(f"another rank stopped the job after {report.sweeps} sweeps")
+        raise StoppedError(f"another rank stopped the job after {report.sweeps} sweeps")
     return record(Generation, from_c(report), links=links)

@@ -20,7 +20,8 @@ from .errors import ArgumentError, ConvergenceError
 from .field import Field, expect_field
 from .files import Reading, read_gauge, write_params, write_propagator
 from .links import working_copy
-from .quark import ActionOptions, Inversion, Quark, SolveReport, SolverOptions, check_options, solve_params
+from .quark import ActionOptions, Quark, SolverOptions, check_options, solve_params
+from .solving import Inversion, SolveReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -25,7 +25,7 @@ OPEN_MPI = {
 }
 
 JOB = """
-import json, sys, latforge
+import json, sys, time, latforge
 from mpi4py import MPI
 path, backend = sys.argv[1:]
 world = MPI.COMM_WORLD
@@ -36,6 +36,21 @@ with latforge.Context(backend, comm=backwards, grid=(1, 1, 1, 2)) as context:
     again = latforge.from_numpy(links.to_numpy(), "links", links.lattice)
     own = [context.rank, links.lattice.origin[3], latforge.plaquette(again), found.correlator.tolist()]
     own.append(found.probes.real.tolist())
+    # One rank stops a solve between its iterations, an operator's solve, and endless gauge fixing.
+    def fail(*_):
+        if world.rank:
+            time.sleep(latforge._listener.STOP_INTERVAL)
+            raise KeyboardInterrupt
+    for job in (
+        lambda: latforge.solve(links, "naive", mass=0.5, progress=fail),
+        lambda: latforge.solve_operator(lambda out, x, _: fail() or out.assign(x), latforge.sources(links)),
+        lambda: latforge.gaugefix(links, "landau", sweeps=10**12, boost=1.5, progress=fail),
+    ):
+        try:
+            job()
+        except (KeyboardInterrupt, latforge.StoppedError) as error:
+            own.append(type(error).__name__)
+    own.append(latforge.plaquette(links))
     # Only one rank shares memory when the context closes.
     capsule = latforge.sources(links).plain()
     capsule = world.rank and capsule.__dlpack__()
@@ -57,8 +72,9 @@ def test_two_ranks_of_a_communicator_give_the_bits_of_one(links, gauge_file, pyt
         pytest.skip("no mpi4py")
     printed = python("-c", JOB, gauge_file, links.context.backend, launcher=["mpirun", "-np", "2"], **OPEN_MPI)
     alone = latforge.solve(links, "naive", mass=0.5, tol=1e-5, probe=(1, 0, 0, 7))
-    common = [latforge.plaquette(links), alone.correlator.tolist(), alone.probes.real.tolist(), 1, True, 2]
-    assert json.loads(printed) == [[1, 4, *common], [0, 0, *common]]
+    common = [latforge.plaquette(links), alone.correlator.tolist(), alone.probes.real.tolist()]
+    stops = [3 * [name] + [common[0], 1, True, 2] for name in ("StoppedError", "KeyboardInterrupt")]
+    assert json.loads(printed) == [[1, 4, *common, *stops[0]], [0, 0, *common, *stops[1]]]
 
 
 @needs_mpi

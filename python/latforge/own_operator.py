@@ -1,0 +1,62 @@
+"""The library's solvers on an operator that Python applies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from . import _abi
+from ._marshal import choices, from_c, struct
+from ._progress import Progress
+from .field import Field, expect_field
+from .solving import Inversion, KrylovOptions, check_keywords, invert, krylov_params, like, report_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+STATUS = choices(_abi.lf_status)
+
+
+def solve_operator(
+    apply: Callable[[Field, Field, bool], object],
+    b: Field,
+    *,
+    is_positive: bool = False,
+    out: Field | None = None,
+    has_guess: bool = False,
+    **options: Unpack[KrylovOptions],
+) -> Inversion:
+    """Solves A x = b for a field or a set, on the sites of b, with a report for each member.
+
+    `apply(out, x, dagger)` writes A x, or A^+ x, to `out`, and must not change `x`. It may call the library, from its
+    own thread. Both fields are the solver's, and expire when it returns. `is_positive` says that A is Hermitian and
+    positive definite, so that CG can work on A itself.
+    """
+    check_keywords(options, KrylovOptions.__annotations__)
+    if not callable(apply):
+        raise TypeError(f"apply is a {type(apply).__name__}, which cannot be called")
+    context, params = expect_field("b", b).context, krylov_params(options)
+    callback = Progress(options.get("progress"))
+
+    def apply_in_place(product: Field, source: Field, dagger: bool) -> None:
+        returned = apply(product, source, dagger)
+        if isinstance(returned, Field) and returned is not product:
+            raise TypeError("the operator returned a Field; it must write the product to its first argument")
+
+    def multiply(product: int, source: int, dagger: bool, _data: object) -> int:
+        if not callback.has_failed:
+            with Field._borrow(context, product) as to, Field._borrow(context, source) as of, context._turn.lend():
+                callback.attempt(apply_in_place, to, of, dagger)
+        return STATUS["err-stopped" if callback.has_failed else "ok"]
+
+    operator = struct(_abi.lf_operator, apply=multiply, is_positive=is_positive)
+    x = like(b, 1, b.storage["parity"]) if out is None else expect_field("out", out)
+    reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
+    return invert(
+        context,
+        ("lf_operator_solve", operator, params, x, b, reports),
+        params,
+        has_guess,
+        callback,
+        lambda: Inversion(x, tuple(report_of(each, None, params) for each in from_c(reports))),
+    )

@@ -1,0 +1,99 @@
+"""What the solves of all operators take and report."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from . import _abi
+from ._marshal import assign, nonzero, record, struct
+from ._progress import Progress
+from .context import Context
+from .errors import ConvergenceError
+from .field import Field
+
+
+class KrylovOptions(TypedDict, total=False):
+    """None is the default. `progress` gets the iterations and the true residual, whenever that is measured."""
+
+    tol: float | None
+    heavy_quark_tol: float | None
+    max_iterations: int | None
+    inner: str | None
+    solver: str | None
+    progress: Callable[[int, float], object] | None
+
+
+@dataclass(frozen=True)
+class SolveReport:
+    """Of one mass: the sum of the iterations over its sources, the worst residual, and a share of the seconds.
+
+    From `solve_operator` it is of one source, with the seconds of the whole call.
+    """
+
+    mass: float | None
+    converged: bool
+    iterations: int
+    residual: float
+    heavy_quark_residual: float
+    seconds: float
+    inner: str
+    inner_reconstruct: int
+    solver: str
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """`x` has a member for each mass and source, the source changing fastest."""
+
+    x: Field
+    reports: tuple[SolveReport, ...]
+
+
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    for name in set(given) - set(known):
+        raise TypeError(f"unexpected keyword {name!r}; allowed: {', '.join(known)}")
+
+
+def krylov_params(options: Mapping[str, Any]) -> Any:
+    return struct(
+        _abi.lf_solve_params,
+        tolerance=nonzero("tol", options.get("tol")),
+        heavy_quark_tolerance=nonzero("heavy_quark_tol", options.get("heavy_quark_tol")),
+        max_iterations=nonzero("max_iterations", options.get("max_iterations")),
+        inner=options.get("inner"),
+        method=options.get("solver"),
+    )
+
+
+def like(model: Field, times: int, parity: str = "both") -> Field:
+    """A native field in double precision, with `times` as many members."""
+    storage = model.storage
+    count = storage["count"] * times
+    return Field(model.lattice, nc=storage["nc"], ns=storage["ns"], basis=storage["basis"], count=count, parity=parity)
+
+
+def report_of(values: dict[str, Any], mass: float | None, params: Any) -> SolveReport:
+    """From the members of an lf_solve_report."""
+    converged = (
+        values["residual"] <= (params.tolerance or _abi.LF_DEFAULT_TOLERANCE)
+        and values["heavy_quark_residual"] <= params.heavy_quark_tolerance
+    )
+    return record(SolveReport, values, mass=mass, converged=converged, solver=values["method"])
+
+
+def invert(
+    context: Context,
+    call: tuple[Any, ...],
+    params: Any,
+    has_guess: bool,
+    callback: Progress,
+    outcome: Callable[[], Inversion],
+) -> Inversion:
+    """`call` is a function's name and its arguments, among which is `params`."""
+    assign(params, has_guess=has_guess, progress=callback.if_given())
+    try:
+        context._call(*call, progress=callback)
+    except ConvergenceError as error:
+        error.result = outcome()
+        raise
+    return outcome()
