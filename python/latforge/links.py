@@ -12,15 +12,12 @@ from ._library import function
 from ._marshal import assign, from_c, record, refuse, struct
 from ._progress import Progress
 from .context import Placement
-from .errors import NumericError, RanksError, warn
+from .errors import NumericError, StoppedError, warn
 from .field import Field, expect_field
 from .lattice import Lattice
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# Far beyond the rounding of a file in single precision.
-SUSPECT_CHANGE = 1e-4
 
 
 def plaquette(links: Field) -> float:
@@ -49,7 +46,7 @@ def working_copy(links: Field, no_reunitarise: bool) -> Field:
     copy = expect_field("links", links)._converted()
     hint = "no_reunitarise=True uses them as they are"
     try:
-        if not no_reunitarise and reunitarise(copy) > SUSPECT_CHANGE:
+        if not no_reunitarise and reunitarise(copy) > _abi.LF_SUSPECT_CHANGE:
             warn(f"the links were far from SU(Nc) before reunitarising; {hint}")
     except NumericError as error:
         raise NumericError(f"{error}; {hint}") from None
@@ -91,8 +88,8 @@ def generate(
     if thermalise is not None and thermalise < 0:
         raise refuse("thermalise", thermalise, "a whole number from 0")
     links = Field(Lattice(dims, **placement), "links", nc=nc, contents="uninitialised")
-    with Progress(progress) as callback:
-        links.context._call("lf_links_generate", links, assign(params, progress=callback), report)
+    callback = Progress(progress)
+    links.context._call("lf_links_generate", links, assign(params, progress=callback), report, progress=callback)
     if report.sweeps < params.sweeps:
-        raise RanksError(f"another rank stopped the job after {report.sweeps} sweeps")
+        raise StoppedError(f"another rank stopped the job after {report.sweeps} sweeps")
     return record(Generation, from_c(report), links=links)
