@@ -68,8 +68,20 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
 typedef struct {
     const char *type, *parameters, *part, *unused;
     char view[2 * LF_NAME_SIZE];
-    char guard[2][160]; /* the statements that open a load and a store, in a user's kernel */
+    char guard[2][320]; /* the statements that open a load and a store, in a user's kernel */
 } access;
+
+/* The rounding that stored links may have picked up from the narrowest field. */
+static double link_tolerance(const lf_descriptor *d)
+{
+    static const double tolerances[] = {
+        [LF_DOUBLE] = 1e-6, [LF_SINGLE] = 1e-4, [LF_HALF] = 3e-3, [LF_QUARTER] = 0.3};
+    lf_precision narrowest = LF_DOUBLE;
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
+        if (d->slots[i].parameter.field.precision > narrowest)
+            narrowest = d->slots[i].parameter.field.precision;
+    return tolerances[narrowest];
+}
 
 static void write_guard(char *guard, size_t size, const lf_descriptor *d, const lf_slot *slot, bool is_store)
 {
@@ -78,15 +90,25 @@ static void write_guard(char *guard, size_t size, const lf_descriptor *d, const 
                is_local = is_store && !p->adds && !slot->arriving;
     const char *part = slot->is_each ? "member" : has_parts ? "part" : "0";
     const int parts = slot->is_each ? d->variant.members : has_parts && p->field.kind != LF_MATRICES ? 4 : 1;
-    const int rules = (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
-                       : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
-                                                       : 0) |
-                      (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
-                      (is_local ? LF_STORING : 0);
-    const int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %d, %d, %d); ",
-                                (int)(slot - d->slots), part, parts, p->reach, rules);
+    const int rules =
+        (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
+         : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
+                                         : 0) |
+        (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
+        (is_local ? LF_STORING : 0) |
+        (p->writes && !p->adds && (p->field.kind == LF_SPINOR || p->field.kind == LF_MATRICES) ? LF_IN_PLACE
+                                                                                               : 0);
+    int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %d, %d, %d); ", (int)(slot - d->slots),
+                          part, parts, p->reach, rules);
     if (has_parts)
-        snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %d); ", part, part, parts);
+        length += snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %d); ", part, part,
+                           parts);
+    if (is_store && lf_slot_checks_links(d, slot))
+        snprintf(guard + length, size - (size_t)length,
+                 "lf_guard_link(&a->g, a->field_%s, x, part, v, %d, 1.0 / %d, precision_%s, reconstruct_%s, "
+                 "layout_%s); ",
+                 slot->group, (int)(slot - d->slots), (int)(1 / link_tolerance(d)), slot->group, slot->group,
+                 slot->group);
 }
 
 static access access_to(const lf_descriptor *d, const lf_slot *slot, bool present)
@@ -208,8 +230,9 @@ static void emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_
     const access how = access_to(d, slot, present);
     if (present)
         emit_format_constants(out, slot);
-    else if (p->field.kind != LF_SPINOR)
-        lf_text_print(out, "enum { reconstruct_%s = 0 };\n", slot->group);
+    else
+        lf_text_print(out, "enum { %s_%s = 0 };\n", p->field.kind != LF_SPINOR ? "reconstruct" : "basis",
+                      slot->group);
     if (d->raw)
         return;
     if (d->pointwise && !*d->expression && p->reads && present) {

@@ -40,11 +40,17 @@ static void name_field(lf_text *name, const lf_descriptor *d, const lf_slot *slo
         lf_text_print(name, "_aniso");
 }
 
-/* An expression is named by a hash. That covers its fields too, as their names could imitate anything. */
-static void name_expression(lf_text *name, const lf_descriptor *d)
+/* What a user wrote is named by a hash. That covers fields and options too, as their names could imitate
+ * anything. */
+static void name_by_hash(lf_text *name, const lf_descriptor *d)
 {
     lf_text all = {0};
     lf_text_print(&all, "%s", d->expression);
+    if (d->definition)
+        lf_text_print(&all, "|%" PRIx64 " %d %d ", d->definition->hash, d->variant.parity,
+                      d->variant.members);
+    for (int i = 0; d->definition && i < d->option_count; i++)
+        lf_text_print(&all, "%d", d->options[i].on);
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         lf_text_print(&all, "|%s %d %s", p->name, p->kind,
@@ -71,12 +77,10 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
             lf_text_print(&name, "_%s", d->options[i].name);
     if (v->parity != d->usual_parity)
         lf_text_print(&name, "_%s", lf_parities.terms[v->parity].tag);
-    if (*d->expression)
-        name_expression(&name, d);
     for (int i = 0; !*d->expression && i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
         name_field(&name, d, &d->slots[i]);
-    if (d->definition)
-        lf_text_print(&name, "_%016" PRIx64, d->definition->hash);
+    if (*d->expression || d->definition)
+        name_by_hash(&name, d);
     if (v->dims[0])
         lf_text_print(&name, "_%dx%dx%dx%d", v->dims[0], v->dims[1], v->dims[2], v->dims[3]);
     if (v->divided)

@@ -28,9 +28,17 @@ void lf_definitions_free(lf_definition *list)
 
 const lf_definition *lf_definition_find(const lf_definition *list, const char *name)
 {
-    while (list && !(name && strcmp(list->name, name) == 0))
-        list = list->next;
-    return list;
+    const lf_definition *found = NULL;
+    for (; name && list; list = list->next)
+        if (strcmp(list->name, name) == 0 && list->rank > (found ? found->rank : 0))
+            found = list;
+    return found;
+}
+
+void lf_definitions_settle(lf_definition *list, bool keep)
+{
+    for (; list; list = list->next)
+        list->rank = list->kept_rank = keep ? list->rank : list->kept_rank;
 }
 
 static bool copy_text(lf_text *to, const lf_text *from)
@@ -40,13 +48,13 @@ static bool copy_text(lf_text *to, const lf_text *from)
     return !to->failed;
 }
 
-/* The link to the list's equal definition, which is added at the end if need be. NULL without memory. */
-static lf_definition **intern(lf_definition **link, const lf_definition *given)
+/* The list's equal definition, which is added if need be. NULL without memory. */
+static lf_definition *intern(lf_definition **link, const lf_definition *given)
 {
-    while (*link && (*link)->hash != given->hash)
+    while (*link && !((*link)->hash == given->hash && strcmp((*link)->path.data, given->path.data) == 0))
         link = &(*link)->next;
     if (*link)
-        return link;
+        return *link;
     lf_definition *copy = calloc(1, sizeof *copy);
     if (!copy || !copy_text(&copy->path, &given->path) || !copy_text(&copy->signature, &given->signature) ||
         !copy_text(&copy->header.source, &given->header.source) ||
@@ -56,17 +64,18 @@ static lf_definition **intern(lf_definition **link, const lf_definition *given)
     }
     memcpy(copy->name, given->name, sizeof copy->name);
     copy->hash = given->hash;
-    *link = copy;
-    return link;
+    return *link = copy;
 }
 
 lf_status lf_definition_adopt(lf_definition **list, const lf_definition **definition, lf_error *error)
 {
     if (!*definition)
         return LF_OK;
-    lf_definition **link = intern(list, *definition);
-    *definition = link ? *link : NULL;
-    return link ? LF_OK : LF_NO_MEMORY(error);
+    lf_definition *own = intern(list, *definition);
+    if (own && !own->rank)
+        own->rank = own->kept_rank = 1;
+    *definition = own;
+    return own ? LF_OK : LF_NO_MEMORY(error);
 }
 
 static lf_status read_name(lf_definition *made, json_t *choice, lf_error *error)
@@ -157,8 +166,7 @@ static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, l
     if (!scope.known)
         return LF_FAIL(error, LF_ERR_SPEC, "\"header\" needs a context to keep it in");
     LF_TRY(read_header(made, scope, json_object_get(choice, "header"), error));
-    made->hash =
-        lf_hash(&made->signature) + 3 * lf_hash(&made->header.source) + 5 * lf_hash(&made->header.templates);
+    made->hash = lf_hash(&made->signature) + made->header.hash;
     return LF_OK;
 }
 
@@ -167,13 +175,12 @@ lf_status lf_definition_read(lf_scope scope, json_t *choice, const lf_definition
 {
     lf_definition made = {0};
     const lf_status status = read_all(&made, scope, choice, error);
-    lf_definition **link = status ? NULL : intern(scope.known, &made);
+    lf_definition *kept = status ? NULL : intern(scope.known, &made);
     free_texts(&made);
-    if (!link)
+    if (!kept)
         return status ? status : LF_NO_MEMORY(error);
-    lf_definition *latest = *link;
-    *link = latest->next;
-    latest->next = *scope.known;
-    *definition = *scope.known = latest;
+    const lf_definition *earlier = lf_definition_find(*scope.known, kept->name);
+    kept->rank = earlier ? earlier->rank + (earlier != kept) : 1;
+    *definition = kept;
     return LF_OK;
 }

@@ -7,14 +7,15 @@
 #include <jansson.h>
 #include <latforge/spec.h>
 
-/* A list of them starts as NULL, and has the latest first. None changes or goes until the list is freed. */
+/* A list of them starts as NULL. None goes, or changes its text, until the list is freed. */
 typedef struct lf_definition {
     struct lf_definition *next;
     char name[LF_NAME_SIZE];
-    uint64_t hash;     /* of all the rest */
-    lf_text path;      /* the header's real one */
-    lf_text signature; /* JSON, in the standard spelling */
-    lf_header header;
+    uint64_t hash;       /* of its text, but not its paths */
+    int rank, kept_rank; /* a name means its highest, and none of rank 0 */
+    lf_text path;        /* the header's real one */
+    lf_text signature;   /* JSON, in the standard spelling */
+    lf_kernel_header header;
 } lf_definition;
 
 /* Where a spec finds users' kernels. Without a list there are none. */
@@ -23,9 +24,13 @@ typedef struct {
     const char *file; /* its paths start from this file's folder, or if NULL from the working directory */
 } lf_scope;
 
-/* Reads the spec's "kernel", "header" and "signature". The name then means that definition. */
+/* Reads the spec's "kernel", "header" and "signature". The name means that definition from then on, unless
+ * lf_definitions_settle() takes it back. */
 lf_status lf_definition_read(lf_scope scope, json_t *choice, const lf_definition **definition,
                              lf_error *error);
+
+/* Keeps, or takes back, what has been read since the last call. */
+void lf_definitions_settle(lf_definition *list, bool keep);
 
 /* The latest of that name, or NULL. */
 const lf_definition *lf_definition_find(const lf_definition *list, const char *name);

@@ -120,7 +120,8 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
         const int components = d->variant.nc * (f->kind != LF_SPINOR ? d->variant.nc : d->variant.ns);
-        if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS)
+        if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS ||
+            lf_slot_checks_links(d, &d->slots[i]))
             return false;
     }
     return d->packs && form.roles == 1 && form.phases == 1;
@@ -141,7 +142,7 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
     lf_text_print(out, ")\n");
 }
 
-static void paste_storage(emitter *e, const lf_slot *slots, int count)
+static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slots, int count)
 {
     for (int i = 0; i < count; i++) {
         const lf_parameter *p = &slots[i].parameter;
@@ -149,9 +150,24 @@ static void paste_storage(emitter *e, const lf_slot *slots, int count)
             paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
         if (p->field.order == LF_COUNTS)
             paste(e, "storage/counts.h");
+        if (lf_slot_checks_links(d, &slots[i]))
+            paste(e, "storage/fits.h");
         if (slots[i].is_adjoint)
             paste(e, "storage/adjoint.h");
     }
+}
+
+/* It leaves out the lines that may hold paths, so that a user's kernel can move once it is built. */
+static void emit_fingerprint(lf_text *out)
+{
+    lf_text code = {0};
+    for (const char *line = strstr(lf_text_string(out), "\n#define"); line; line = strchr(line + 1, '\n'))
+        if (strncmp(line, "\n#line ", 7) != 0)
+            lf_text_append(&code, line, 1 + strcspn(line + 1, "\n"));
+    lf_text_print(out, "\nLF_EXPORT char lf_fingerprint[] = \"" LF_FINGERPRINT "%016" PRIx64 "\";\n",
+                  lf_hash(&code));
+    out->failed |= code.failed;
+    lf_text_free(&code);
 }
 
 lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error)
@@ -171,16 +187,15 @@ lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error
     paste(&e, "thread.h");
     if (d->definition)
         paste(&e, "guard.h");
-    paste_storage(&e, d->slots, d->variant.parameter_count);
-    paste_storage(&e, d->absent, d->absent_count);
+    paste_storage(&e, d, d->slots, d->variant.parameter_count);
+    paste_storage(&e, d, d->absent, d->absent_count);
     lf_emit_bindings(out, d);
     paste_body(&e, d);
     const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;
     if (d->pointwise)
         paste(&e, "pointwise.h");
     paste(&e, "launch.h");
-    lf_text_print(out, "\nLF_EXPORT char lf_fingerprint[] = \"" LF_FINGERPRINT "%016" PRIx64 "\";\n",
-                  lf_hash(out));
+    emit_fingerprint(out);
     out->failed |= e.pasted.failed;
     lf_text_free(&e.pasted);
     return status ? status : lf_text_check(out, error);

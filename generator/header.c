@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
-    lf_header *header;
+    lf_kernel_header *header;
     lf_text seen; /* real paths, each between NULs */
     int files;
     lf_error *error;
@@ -135,13 +135,14 @@ static lf_status add_file(reader *r, const char *path)
                        LF_MAX_HEADER_FILES, LF_MAX_HEADER_BYTES >> 20);
     lf_text text = {0};
     lf_status status = lf_text_file_read(&text, real, LF_MAX_HEADER_BYTES, r->error);
+    r->header->hash = 31 * r->header->hash + lf_hash(&text);
     if (!status)
         status = add_lines(r, real, lf_text_string(&text));
     lf_text_free(&text);
     return status;
 }
 
-lf_status lf_header_read(lf_header *header, const char *path, lf_error *error)
+lf_status lf_header_read(lf_kernel_header *header, const char *path, lf_error *error)
 {
     reader r = {.header = header, .error = error};
     const lf_status status = add_file(&r, path);
@@ -150,7 +151,7 @@ lf_status lf_header_read(lf_header *header, const char *path, lf_error *error)
     return failed ? LF_NO_MEMORY(error) : status;
 }
 
-void lf_header_free(lf_header *header)
+void lf_header_free(lf_kernel_header *header)
 {
     lf_text_free(&header->source);
     lf_text_free(&header->templates);

@@ -9,11 +9,12 @@ enum { LF_MAX_HEADER_BYTES = 1 << 20, LF_MAX_HEADER_FILES = 64 };
 typedef struct {
     lf_text source;    /* with the user's other files in place, and #line to say where each line is from */
     lf_text templates; /* the #include lines of the library's own */
-} lf_header;
+    uint64_t hash;     /* of what the files hold, wherever they are */
+} lf_kernel_header;
 
 /* `header` starts as {0}, and is freed whatever happens. */
-lf_status lf_header_read(lf_header *header, const char *path, lf_error *error);
-void lf_header_free(lf_header *header);
+lf_status lf_header_read(lf_kernel_header *header, const char *path, lf_error *error);
+void lf_header_free(lf_kernel_header *header);
 
 /* Appends the path of `name`, which unless absolute is in the folder of the file `beside`, if there is one.
  */

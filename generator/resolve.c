@@ -29,7 +29,9 @@ static const char *text_of(const json_t *object, const char *key, const char *fa
 
 static int64_t evaluate(resolver *r, const json_t *formula, int64_t fallback)
 {
-    int64_t value = !formula ? fallback : json_is_true(formula) + json_integer_value(formula);
+    int64_t value =
+        !formula ? fallback
+                 : json_is_true(formula) + json_integer_value(formula) + (int64_t)json_real_value(formula);
     if (json_is_string(formula))
         r->broken |= !lf_formula_evaluate(json_string_value(formula), r->bindings, &value);
     return value;

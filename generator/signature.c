@@ -3,6 +3,7 @@
 #include "generator/formula.h"
 #include "generator/keys.h"
 
+#include <math.h>
 #include <string.h>
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
@@ -117,7 +118,9 @@ static lf_status check_formula(const checker *c, const char *key, const json_t *
     const bool is_good = json_is_string(value)
                              ? json_string_length(value) <= MAX_FORMULA &&
                                    lf_formula_evaluate(json_string_value(value), c->bindings, &result)
-                             : json_is_integer(value) || json_is_boolean(value);
+                             : json_is_integer(value) || json_is_boolean(value) ||
+                                   (json_is_real(value) && fabs(json_real_value(value)) < 1e15 &&
+                                    json_real_value(value) == floor(json_real_value(value)));
     return is_good
                ? LF_OK
                : lf_key_refuse(key, value,
@@ -157,12 +160,12 @@ static lf_status check_choice(const checker *c, const rule *r, json_t *object, b
         return json_object_set_new(object, r->key, json_string(names.items[index])) ? LF_NO_MEMORY(c->error)
                                                                                     : LF_OK;
     }
-    const json_t *value = json_object_get(object, r->key);
     char digits[LF_NAME_SIZE];
-    snprintf(digits, sizeof digits, "%lld", json_integer_value(value));
-    return json_integer_value(value) > 0 && lf_names_find(&names, digits)
-               ? LF_OK
-               : lf_key_refuse(r->key, value, r->words, c->error);
+    LF_TRY(lf_key_count(object, r->key, &index, c->error));
+    snprintf(digits, sizeof digits, "%d", index);
+    if (!lf_names_find(&names, digits))
+        return lf_key_refuse(r->key, json_object_get(object, r->key), r->words, c->error);
+    return json_object_set_new(object, r->key, json_integer(index)) ? LF_NO_MEMORY(c->error) : LF_OK;
 }
 
 static lf_status check_object(checker *c, const rule *rules, json_t *given, json_t **copy);
@@ -192,6 +195,8 @@ static lf_status check_list(checker *c, const rule *r, json_t *list)
     const size_t size = json_array_size(list);
     if (r->type == BOUNDS && size != 2)
         return lf_key_refuse(r->key, list, "[lowest, highest]", c->error);
+    if (r->entry == form_rules && size > LF_MAX_FORMS)
+        return lf_key_refuse(r->key, list, "a list of up to 4", c->error);
     if (!json_is_array(list) || size > LF_MAX_PARAMETERS)
         return lf_key_refuse(r->key, list, "a list of up to 64", c->error);
     for (size_t i = 0; i < size; i++)
@@ -232,6 +237,9 @@ static lf_status check_object(checker *c, const rule *rules, json_t *given, json
     LF_TRY(lf_keys_respell(given, &keys, "key of a signature", copy, c->error));
     for (const rule *r = rules; r->key; r++)
         LF_TRY(check_value(c, r, *copy));
+    if (json_object_get(*copy, "range") && json_object_get(*copy, "between"))
+        return LF_FAIL(c->error, LF_ERR_SPEC,
+                       "\"range\" is for an integer and \"between\" for a real; give one");
     return LF_OK;
 }
 

@@ -20,6 +20,8 @@ static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
         return "the access \"add\" needs the kind \"counts\", and no \"corners\"";
     if (slot->arriving && (p->field.kind != LF_LINKS || p->corners))
         return "\"arriving\" is for links without \"corners\"";
+    if (slot->arriving && p->writes && p->reach != 1)
+        return "\"arriving\" links that are written have a \"reach\" of 1";
     if (slot->compressible && p->field.kind != LF_LINKS && p->field.kind != LF_MATRICES)
         return "\"reconstruct\" is for links and matrices";
     if (slot->projected && ((unsigned)slot->projected > 2 || !is_spinor || d->variant.ns != 4 ||
@@ -68,6 +70,10 @@ static const char *fault_of_whole(const lf_descriptor *d)
         if (f->roles < 1 || f->roles > MAX_BLOCK_THREADS / f->lanes || f->phases < 1 ||
             f->phases > MAX_PHASES)
             return "\"forms\" have 1 to 32 roles, and 1 to 65,536 phases";
+    const char *source = d->definition ? d->definition->header.source.data : "";
+    for (const lf_form *f = d->forms; f < d->forms + d->variant.form_count; f++)
+        if (f->phases == 1 && strstr(source, "->shared") && !strstr(source, "LF_PHASES"))
+            return "its header uses shared memory, so its \"forms\" need several phases";
     return NULL;
 }
 

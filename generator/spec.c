@@ -142,6 +142,7 @@ static lf_status add_text(lf_descriptor_list *list, const lf_text *text, size_t 
     const lf_status status = names ? add_entries(list, names, root, &entry, error) : LF_NO_MEMORY(error);
     json_decref(names);
     json_decref(root);
+    lf_definitions_settle(list->scope.known ? *list->scope.known : NULL, !status);
     if (status) {
         list->count = before;
         *offset = lf_syntax_locate(text, entry, error->message);

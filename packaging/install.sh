@@ -67,6 +67,9 @@ copy 644 share/doc/latforge/docs docs/*.*
 find examples -type f ! -name "*.pyc" | while read -r example; do
     copy 644 "share/doc/latforge/${example%/*}" "$example"
 done
+for folder in templates templates/*/; do
+    copy 644 "share/latforge/${folder%/}" "${folder%/}"/*.*
+done
 copy 644 share/latforge/kernelspecs kernelspecs/*.json
 copy 644 share/latforge/kernelspecs/bench kernelspecs/bench/*.json
 set -- "$build"/kernels/*.cubin

@@ -24,7 +24,14 @@
 #define LF_LIST_GAP (~0U)
 
 /* Where a signature lets a field be touched: a sum of these. */
-enum { LF_SAME_ONLY = 1, LF_OPPOSITE_ONLY = 2, LF_AXES_ONLY = 4, LF_ARRIVING_ONLY = 8, LF_STORING = 16 };
+enum {
+    LF_SAME_ONLY = 1,
+    LF_OPPOSITE_ONLY = 2,
+    LF_AXES_ONLY = 4,
+    LF_ARRIVING_ONLY = 8,
+    LF_STORING = 16,
+    LF_IN_PLACE = 32
+};
 
 /* The ways in which a user's kernel can touch a field that its signature does not allow. */
 enum {
@@ -34,6 +41,10 @@ enum {
     LF_OFF_AXES,
     LF_NOT_ARRIVING,
     LF_WRONG_PARITY,
+    LF_NOT_STEPPED_TO,
+    LF_RACING,
+    LF_BEYOND_SCALE,
+    LF_NOT_COMPRESSIBLE,
     LF_TRESPASSES
 };
 

@@ -20,13 +20,23 @@ LF_INLINE int lf_trespass(lf_site x, int part, int parts, int reach, int rules)
         is_far |= x.moved[mu] > reach || x.moved[mu] < -reach;
         departs |= x.moved[mu] > 0 || (x.moved[mu] < 0 && mu != part);
     }
-    return (unsigned)part >= (unsigned)parts                       ? LF_NO_SUCH_PART
-           : (rules & LF_STORING) && axes                          ? LF_STORED_ELSEWHERE
-           : is_far                                                ? LF_BEYOND_REACH
-           : (rules & LF_AXES_ONLY) && axes > 1                    ? LF_OFF_AXES
-           : (rules & LF_ARRIVING_ONLY) && departs                 ? LF_NOT_ARRIVING
-           : rules & (steps & 1 ? LF_SAME_ONLY : LF_OPPOSITE_ONLY) ? LF_WRONG_PARITY
-                                                                   : 0;
+    if ((unsigned)part >= (unsigned)parts || x.is_lost)
+        return x.is_lost ? LF_NOT_STEPPED_TO : LF_NO_SUCH_PART;
+    if ((rules & LF_STORING) && axes)
+        return LF_STORED_ELSEWHERE;
+    if (is_far || ((rules & LF_AXES_ONLY) && axes > 1))
+        return is_far ? LF_BEYOND_REACH : LF_OFF_AXES;
+    if ((rules & LF_ARRIVING_ONLY) && departs)
+        return LF_NOT_ARRIVING;
+    if ((rules & LF_IN_PLACE) && axes && !(steps & 1))
+        return LF_RACING;
+    return rules & (steps & 1 ? LF_SAME_ONLY : LF_OPPOSITE_ONLY) ? LF_WRONG_PARITY : 0;
+}
+
+LF_INLINE void lf_complain(const lf_geometry *g, int slot, int trespass)
+{
+    if (g->state)
+        *(volatile int *)g->state = slot * LF_TRESPASSES + trespass;
 }
 
 /* x, unless argument `slot` may not be touched there. The runtime then hears of it, and a safe site stands
@@ -37,8 +47,7 @@ LF_INLINE lf_site lf_guard(const lf_geometry *g, lf_site x, int slot, int part, 
     const int trespass = lf_trespass(x, part, parts, reach, rules);
     if (!trespass)
         return x;
-    if (g->state)
-        *(volatile int *)g->state = slot * LF_TRESPASSES + trespass;
+    lf_complain(g, slot, trespass);
     const int steps = x.moved[0] + x.moved[1] + x.moved[2] + x.moved[3];
     return lf_site_at(g, (x.parity + steps + !!(rules & LF_OPPOSITE_ONLY)) & 1, 0);
 }

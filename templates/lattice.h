@@ -16,6 +16,7 @@ typedef struct {
     int outside; /* bit mu: a ghost, beyond the part along mu */
 #if LF_GUARDED
     int moved[4]; /* from the thread's own site */
+    int is_lost;  /* it came from elsewhere, or along no axis */
 #endif
 #if LF_PACK > 1
     int count; /* it is the first of a pack of this many, with consecutive indices */
@@ -56,9 +57,20 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
     x.outside = 0;
 #if LF_GUARDED
     x.moved[0] = x.moved[1] = x.moved[2] = x.moved[3] = 0;
+    x.is_lost = 1;
 #endif
 #if LF_PACK > 1
     x.count = 1;
+#endif
+    return x;
+}
+
+/* The same, as the site of a thread. */
+LF_INLINE lf_site lf_own_site(const lf_geometry *g, int parity, unsigned index)
+{
+    lf_site x = lf_site_at(g, parity, index);
+#if LF_GUARDED
+    x.is_lost = 0;
 #endif
     return x;
 }
@@ -113,6 +125,7 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
     LF_UNROLL_ALWAYS
     for (int nu = 0; nu < 4; nu++)
         x.moved[nu] += nu == mu ? hop : 0;
+    x.is_lost |= (unsigned)mu > 3;
 #endif
     return x;
 }

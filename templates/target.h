@@ -8,6 +8,7 @@
 #define lf_term_fma LF_DOUBLE_MATH(fma) /* only for factors that were values */
 #define lf_abs LF_MATH(fabs)
 #endif
+#define LF_PI 3.14159265358979323846
 #define lf_sqrt LF_MATH(sqrt)
 #define lf_cos LF_MATH(cos)
 #define lf_sin LF_MATH(sin)

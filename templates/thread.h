@@ -51,8 +51,8 @@ LF_INLINE int lf_thread_place(lf_thread *t, const lf_geometry *g, unsigned slice
     const int is_listed = !LF_IS_WHOLE && g->list;
     const unsigned entry = !is_listed ? 0 : offset < g->span ? g->list[t->slot] : LF_LIST_GAP;
     t->direction = (int)(entry % LF_LIST_FLIP / LF_LIST_DIRECTION) - 1;
-    t->x = lf_site_at(g, (g->first_parity + (int)(tile & both)) ^ (int)(entry / LF_LIST_FLIP & 1),
-                      is_listed ? entry % LF_LIST_DIRECTION : t->slot);
+    t->x = lf_own_site(g, (g->first_parity + (int)(tile & both)) ^ (int)(entry / LF_LIST_FLIP & 1),
+                       is_listed ? entry % LF_LIST_DIRECTION : t->slot);
     return offset < g->span && entry != LF_LIST_GAP;
 }
 

@@ -18,6 +18,13 @@ static lf_status multiply(lf_field *out, const lf_field *in, bool dagger, void *
                                 : lf_wilson_apply_schur(c->wilson, LF_ASYMMETRIC, dagger, out, in);
 }
 
+/* Without data it also forgets to write. */
+static lf_status forget_dagger(lf_field *out, const lf_field *in, bool dagger, void *data)
+{
+    (void)dagger;
+    return data ? multiply(out, in, false, data) : LF_OK;
+}
+
 static lf_lattice *small_lattice(void)
 {
     return lattice_of(4, 2, 2, 6);
@@ -74,10 +81,15 @@ DEFINE_TEST(failures_and_misuse_are_named)
         expect_error(lf_operator_solve(&op, NULL, x, b, NULL), LF_ERR_STATE, "the operator failed");
     expect_true(lf_context_describe(context)->live_bytes == live);
     c.fails_at = 0;
-    /* A false claim must not give a false success. */
-    const lf_solve_params brief = {sizeof brief, .max_iterations = 10}, massive = {sizeof brief, .mass = 1};
-    expect_error(lf_operator_solve(&(lf_operator){sizeof op, multiply, &c, true}, &brief, x, b, NULL),
-                 LF_ERR_CONVERGENCE, "CG");
+    const lf_solve_params brief = {sizeof brief, .max_iterations = 2}, massive = {sizeof brief, .mass = 1},
+                          by_cg = {sizeof brief, .method = LF_CG};
+    expect_error(lf_operator_solve(&op, &brief, x, b, NULL), LF_ERR_CONVERGENCE, "iteration limit");
+    expect_error(lf_operator_solve(&(lf_operator){sizeof op, multiply, &c, true}, NULL, x, b, NULL),
+                 LF_ERR_ARGUMENT, "said to be Hermitian");
+    expect_error(lf_operator_solve(&(lf_operator){sizeof op, forget_dagger, .data = &c}, &by_cg, x, b, NULL),
+                 LF_ERR_ARGUMENT, "adjoint");
+    expect_error(lf_operator_solve(&(lf_operator){sizeof op, .apply = forget_dagger}, NULL, x, b, NULL),
+                 LF_ERR_NUMERIC, "gives zero");
     expect_error(lf_operator_solve(NULL, NULL, x, b, NULL), LF_ERR_ARGUMENT, "no function");
     expect_error(lf_operator_solve(&op, NULL, b, b, NULL), LF_ERR_ARGUMENT, "different fields");
     expect_error(lf_operator_solve(&op, &massive, x, b, NULL), LF_ERR_ARGUMENT, "staggered");

@@ -167,6 +167,95 @@ DEFINE_TEST(a_kernel_that_breaks_its_signature_is_an_error_on_any_grid)
     }
 }
 
+DEFINE_TEST(stray_sites_races_and_links_that_do_not_fit_are_errors)
+{
+    static const char *const complaints[] = {"\"v\" at a site that is not", "\"v\" at a site that is not",
+                                             "\"v\" at a site of the same parity",
+                                             "\"fixed\" to store an element", "\"short\" to store a link"};
+    expect_ok(lf_kernel_define(
+        context, spec_of("LF_TABLE int axes[6] = {4, 0, 0, 0, 0, 0};\n" BODY
+                         "{ const int sin = (int)get_sin(a); const lf_site x = lf_step(&a->g, t->x, "
+                         "axes[sin], 1 + (sin == 2));\n"
+                         "  store_v(a, t->x, load_v(a, sin == 1 ? lf_site_at(&a->g, 1, 0) : x));\n"
+                         "  store_fixed(a, t->x, 0, lf_link_diagonal(sin == 3 ? 1.1 : 1));\n"
+                         "  store_short(a, t->x, 0, lf_link_diagonal(sin == 4 ? 0.9 : 1)); }\n",
+                         "{'fields': [{'name': 'v', 'kind': 'spinor', 'access': 'update', 'reach': 2.0}, "
+                         "{'name': 'fixed', 'kind': 'links', 'access': 'write'},"
+                         " {'name': 'short', 'kind': 'links', 'access': 'write', 'reconstruct': ['12']}], "
+                         "'scalars': [{'name': 'sin', 'range': [0, 5]}]}")));
+    lf_field *v = random_vector();
+    lf_arg args[] = {lf_arg_field("v", v),
+                     lf_arg_field("fixed", link_field(lf_field_lattice(v), .precision = LF_HALF)),
+                     lf_arg_field("short", link_field(lf_field_lattice(v), .reconstruct = 12)),
+                     lf_arg_integer("sin", 0), lf_arg_end()};
+    for (size_t sin = 0; sin < COUNT(complaints); sin++, args[3].as.integer++) {
+        const lf_status status = lf_kernel_run("mine", NULL, LF_EVEN, args);
+        expect_error(status ? status : lf_context_wait(context), LF_ERR_SPEC, complaints[sin]);
+    }
+    expect_ok(lf_kernel_run("mine", NULL, LF_EVEN, args) || lf_context_wait(context));
+}
+
+static const char *fingerprint_of(const lf_variant *variant)
+{
+    char *source;
+    expect_ok(lf_variant_source(context, variant, &source));
+    const char *kept = text("%s", strstr(source, "lf_fingerprint"));
+    free(source);
+    return kept;
+}
+
+DEFINE_TEST(a_variants_name_follows_its_text_and_options_but_not_its_folder)
+{
+    const char *spec =
+        spec_of(BODY "{}", "{'fields': [" OUT "], 'options': {'a': 'x', 'b': 'y', 'a_b': 'z', 'odd': 'w'}}");
+    expect_ok(lf_kernel_define(context, spec));
+    assert_int_equal(lf_variants_count(expand(
+                         "{'kernel': 'mine', 'parity': ['even', 'odd'], 'options': {'a': [true, false],"
+                         " 'b': [true, false], 'a_b': [true, false], 'odd': [true, false]}}")),
+                     32);
+    const lf_variant *before = only("{'kernel': 'mine'}");
+    expect_exit(run("sh", "-c", "cd \"$0\" && mkdir moved && mv mine.* moved", temporary(".")), 0, "");
+    expect_ok(lf_kernel_define(context, temporary("moved/mine.json")));
+    assert_string_equal(only("{'kernel': 'mine'}")->name, before->name);
+    assert_string_equal(fingerprint_of(only("{'kernel': 'mine'}")), fingerprint_of(before));
+    /* A refused spec defines nothing. */
+    expect_error(lf_kernel_define(context, spec_of(BODY "{ }", OUT_AND_IN ", 'nc': 0")), LF_ERR_SPEC, "nc");
+    assert_string_equal(only("{'kernel': 'mine'}")->name, before->name);
+}
+
+DEFINE_TEST(members_and_roles_keep_their_arguments_straight)
+{
+    expect_ok(lf_kernel_define(context,
+                               spec_of(BODY "{ store_g5q(a, t->x, t->role, load_in(a, t->x)); }",
+                                       "{'members': 2, 'forms': [{'roles': 'members'}], 'fields': [{'name': "
+                                       "'g5q', 'kind': 'spinor', 'access': 'write', 'each': true},"
+                                       " {'name': 'in', 'kind': 'spinor'}]}")));
+    lf_field *in = random_vector(), *second = blank_like(in);
+    lf_arg args[] = {lf_arg_field("g5q0", blank_like(in)), lf_arg_field("g5q1", second),
+                     lf_arg_field("in", in), lf_arg_end()};
+    expect_ok(lf_kernel_run("mine", NULL, LF_BOTH, args));
+    expect_true(same_bits(second, in));
+    args[0].as.field = in;
+    expect_error(lf_kernel_run("mine", NULL, LF_BOTH, args), LF_ERR_ARGUMENT,
+                 "another of the site's threads");
+}
+
+DEFINE_TEST(what_would_read_or_write_out_of_bounds_does_not_compile)
+{
+    lf_field *in = random_vector();
+    expect_ok(
+        lf_kernel_define(context, spec_of("#include \"math/gamma.h\"\n" BODY
+                                          "{ store_out(a, t->x, lf_gamma(basis_in, 4, load_in(a, t->x))); }",
+                                          OUT_AND_IN)));
+    expect_error(run_mine(blank_like(in), in), LF_ERR_COMPILE, "lf_gamma");
+    expect_ok(
+        lf_kernel_define(context, spec_of("typedef struct { char bytes[1 << 24]; } lf_shared;\n" BODY
+                                          "{ ((volatile lf_shared *)t->shared)->bytes[t->slot] = 0; }",
+                                          "{'fields': [" OUT
+                                          ", {'name': 'in', 'kind': 'spinor'}], 'forms': [{'phases': 2}]}")));
+    expect_error(run_mine(blank_like(in), in), LF_ERR_COMPILE, "shared");
+}
+
 DEFINE_TEST(a_long_hop_wraps_as_often_as_it_must)
 {
     expect_ok(lf_kernel_define(
@@ -203,6 +292,9 @@ DEFINE_TEST(a_bad_definition_is_refused_with_its_cause)
         {WITH_FIELD("'kind': 'spinor', 'reach': 1, 'projected': 1"), "ns 4"},
         {WITH_FIELD("'kind': 'links', 'each': true"), "for spinors"},
         {WITH_FIELD("'kind': 'links', 'reconstruct': [10]"), "18 13 12 9 8"},
+        {WITH_FIELD("'kind': 'links', 'reach': 2, 'arriving': true, 'access': 'update'"), "a \"reach\" of 1"},
+        {WITH("'forms': [{}, {}, {}, {}, {}]"), "up to 4"},
+        {WITH("'scalars': [{'name': 'n', 'range': [0, 1], 'between': [0, 1]}]"), "give one"},
         {WITH("'name': 'other'"), "that of the spec's kernel"},
         {WITH("'options': {'nc': 'taken'}"), "not nc, ns or members"},
         {WITH("'precisions': [64]"), "\"double\""},
@@ -218,6 +310,7 @@ DEFINE_TEST(a_bad_definition_is_refused_with_its_cause)
                                              {"\n#include <math.h>\n", "mine.h:2: a kernel includes only"},
                                              {"#include \"absent.h\"\n", "absent.h: No such file"},
                                              {"#include \".\"\n", "Is a directory"},
+                                             {BODY "{ *(int *)t->shared = 1; }", "need several phases"},
                                              {BODY "{} /* open", "ends inside a comment"}};
     for (size_t i = 0; i < COUNT(headers); i++)
         expect_error(lf_kernel_define(context, spec_of(headers[i][0], OUT_AND_IN)), LF_ERR_SPEC,
@@ -237,4 +330,9 @@ TEST_MAIN(TEST(an_own_kernel_takes_other_formats_and_ghosts),
           TEST(a_name_means_its_latest_definition_and_a_handle_keeps_its_own),
           TEST(a_compile_error_names_the_users_file_and_line_whatever_its_path),
           TEST(a_kernel_that_breaks_its_signature_is_an_error_on_any_grid),
-          TEST(a_long_hop_wraps_as_often_as_it_must), TEST(a_bad_definition_is_refused_with_its_cause))
+          TEST(a_long_hop_wraps_as_often_as_it_must),
+          TEST(stray_sites_races_and_links_that_do_not_fit_are_errors),
+          TEST(a_variants_name_follows_its_text_and_options_but_not_its_folder),
+          TEST(members_and_roles_keep_their_arguments_straight),
+          TEST(what_would_read_or_write_out_of_bounds_does_not_compile),
+          TEST(a_bad_definition_is_refused_with_its_cause))

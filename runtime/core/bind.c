@@ -115,7 +115,8 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
 }
 
 /* Sites run in no fixed order, so none may read or write what another writes. */
-static const char *alias_hazard(const lf_slot *written, const lf_slot *other, lf_overlap overlap)
+static const char *alias_hazard(const lf_descriptor *d, const lf_slot *written, const lf_slot *other,
+                                lf_overlap overlap)
 {
     if (overlap == LF_ENTANGLED)
         return "holds the same memory in another arrangement";
@@ -123,6 +124,9 @@ static const char *alias_hazard(const lf_slot *written, const lf_slot *other, lf
         return "is too";
     if (other->parameter.reach)
         return "is read from neighbouring sites";
+    for (int i = 0; d->definition && !d->pointwise && i < d->variant.form_count; i++)
+        if (d->forms[i].roles > 1)
+            return "may be read by another of the site's threads";
     return other->last_read > written->first_write ? "is still to be read" : NULL;
 }
 
@@ -137,7 +141,7 @@ static lf_status check_aliases(const lf_call *call, lf_context *context, const l
                 i == j ? LF_DISJOINT
                        : lf_fields_overlap(call->by_slot[i].as.field, lf_parameter_parity(written, parity),
                                            call->by_slot[j].as.field, lf_parameter_parity(other, parity));
-            const char *hazard = overlap ? alias_hazard(&d->slots[i], &d->slots[j], overlap) : NULL;
+            const char *hazard = overlap ? alias_hazard(d, &d->slots[i], &d->slots[j], overlap) : NULL;
             if (hazard)
                 return LF_REFUSE(
                     context,

@@ -39,10 +39,11 @@ static void write_question(lf_text *question, const lf_spec *spec, const lf_arg 
 /* A name such as "in2" is that of the field "in" in a kernel of three members or more. */
 static void take_member_number(const char **name, char group[2 * LF_NAME_SIZE], int *members)
 {
-    const size_t length = strcspn(*name, "0123456789");
-    char *end;
-    const long number = strtol(*name + length, &end, 10);
-    if (!(*name)[length] || *end || number >= LF_MAX_FIELDS)
+    size_t length = strlen(*name);
+    while (length && strchr("0123456789", (*name)[length - 1]))
+        length--;
+    const long number = strtol(*name + length, NULL, 10);
+    if (!(*name)[length] || number >= LF_MAX_FIELDS)
         return;
     snprintf(group, 2 * LF_NAME_SIZE, "%.*s", (int)length, *name);
     *name = group;

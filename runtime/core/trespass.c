@@ -8,7 +8,11 @@ static const char *const complaints[LF_TRESPASSES] = {
     [LF_BEYOND_REACH] = "further away than its \"reach\"",
     [LF_OFF_AXES] = "off the axes, which needs \"corners\"",
     [LF_NOT_ARRIVING] = "at a link that does not lead to the site, although it is \"arriving\"",
-    [LF_WRONG_PARITY] = "on a parity that its \"sites\" leave out"};
+    [LF_WRONG_PARITY] = "on a parity that its \"sites\" leave out",
+    [LF_NOT_STEPPED_TO] = "at a site that is not the thread's, moved by lf_step() along the axes 0 to 3",
+    [LF_RACING] = "at a site of the same parity, which another thread writes",
+    [LF_BEYOND_SCALE] = "to store an element that is beyond its scale, which fixed point would clip",
+    [LF_NOT_COMPRESSIBLE] = "to store a link that its compression cannot hold"};
 
 lf_status lf_trespass_watch(lf_kernel *kernel, lf_call *call)
 {

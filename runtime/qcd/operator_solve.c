@@ -1,6 +1,8 @@
 /* A x = b for an operator of the caller's own, one source at a time. */
 #include "runtime/qcd/solve.h"
 
+#include <latforge/blas.h>
+#include <latforge/spinor.h>
 #include <math.h>
 
 typedef struct {
@@ -106,6 +108,51 @@ static int one_source(const void *op, const lf_solve_params *params)
     return 1;
 }
 
+/* u^+ A u must equal the conjugate of u^+ A^+ u, and for a positive A be positive. */
+static lf_status try_on_noise(const lf_operator *op, bool needs_adjoint, lf_field *u, lf_field *product)
+{
+    lf_context *context = u->owned.context;
+    lf_complex forward, backward;
+    double size2, u2;
+    LF_TRY(lf_spinor_noise(u, LF_Z4, 1));
+    LF_TRY(multiply(op, product, u, false));
+    LF_TRY(lf_complex_dot(u, product, &forward));
+    LF_TRY(lf_norm2(product, &size2));
+    LF_TRY(lf_norm2(u, &u2));
+    if (!(size2 > 0 && isfinite(size2)))
+        return LF_FAIL(&context->error, LF_ERR_NUMERIC, "the operator gives %s",
+                       size2 == 0 ? "zero" : "numbers that are not finite");
+    backward = forward;
+    if (needs_adjoint && !op->is_positive) {
+        LF_TRY(multiply(op, product, u, true));
+        LF_TRY(lf_complex_dot(u, product, &backward));
+    }
+    /* Links in fixed point leave this much. */
+    const bool is_adjoint = hypot(forward.re - backward.re, forward.im + backward.im) <= 1e-4 * sqrt(size2);
+    if (op->is_positive && !(is_adjoint && forward.re > 0))
+        return LF_REFUSE(context,
+                         "the operator is said to be Hermitian and positive, but for some unit vector u, u^+ "
+                         "A u is %.3g%+.3gi",
+                         forward.re / u2, forward.im / u2);
+    return is_adjoint || !needs_adjoint
+               ? LF_OK
+               : LF_REFUSE(context, "CG needs the operator's adjoint, and \"dagger\" does not give it");
+}
+
+/* An operator that is not what it claims would otherwise use up all the iterations. */
+static lf_status try_operator(const lf_operator *op, bool needs_adjoint, const lf_field *b)
+{
+    lf_field *u = NULL, *product = NULL;
+    lf_status status = lf_field_create_like(b, LF_DOUBLE, b->params.parity, &u);
+    if (!status)
+        status = lf_field_create_like(b, LF_DOUBLE, b->params.parity, &product);
+    if (!status)
+        status = try_on_noise(op, needs_adjoint, u, product);
+    lf_field_destroy(u);
+    lf_field_destroy(product);
+    return status;
+}
+
 static lf_status check_fields(lf_context *context, const lf_field *x, const lf_field *b)
 {
     const lf_field_params *of_x = &x->params, *of_b = &b->params;
@@ -140,6 +187,7 @@ lf_status lf_operator_solve(const lf_operator *op, const lf_solve_params *params
     if (p.schur)
         return LF_REFUSE(context, "the even-odd forms are for the Wilson family");
     LF_TRY(check_fields(context, x, b));
+    LF_TRY(try_operator(&own, p.method == LF_CG, b));
     p.inner = p.inner ? p.inner : LF_DOUBLE;
     const lf_quark_action action = {.op = &own,
                                     .context = context,

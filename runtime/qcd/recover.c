@@ -32,7 +32,7 @@ static void step_up(const recovery *r)
     lf_error note;
     lf_error_set(&note, "%s stalled at a residual of %.1e with %s inside, and goes on %sin %s",
                  lf_method_name(report->method),
-                 report->residual > r->params->tolerance ? report->residual : report->heavy_quark_residual,
+                 report->residual <= r->params->tolerance ? report->heavy_quark_residual : report->residual,
                  lf_vocabulary_name(&lf_precisions, report->inner), may_change_method(r) ? "as CG " : "",
                  lf_vocabulary_name(&lf_precisions, inner));
     lf_context_warn(r->action->context, note.message);

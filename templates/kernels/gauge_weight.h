@@ -7,8 +7,8 @@ LF_INLINE lf_real momentum_weight(const lf_geometry *g, lf_site x)
     LF_UNROLL_ALWAYS
     for (int mu = 0; mu < (LF_OPTION_COULOMB ? 3 : 4); mu++) {
         const int k = lf_global_coordinate(g, x, mu), extent = g->whole[mu];
-        const lf_real s = lf_sin((lf_real)3.14159265358979323846 *
-                                 (lf_real)(2 * k < extent ? k : extent - k) / (lf_real)extent);
+        const lf_real s =
+            lf_sin((lf_real)LF_PI * (lf_real)(2 * k < extent ? k : extent - k) / (lf_real)extent);
         sum = lf_fma(s, s, sum);
     }
     return sum > 0 ? 1 / sum : 0;

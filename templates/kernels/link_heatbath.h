@@ -6,7 +6,7 @@
 #include "math/philox.h"
 #include "math/su2.h"
 
-#define TWO_PI 6.283185307179586477
+#define TWO_PI (2 * LF_PI)
 
 /* Each attempt succeeds more often than not, so only NaN gets this far. */
 enum { MOST_ATTEMPTS = 500 };

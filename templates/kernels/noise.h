@@ -11,8 +11,7 @@ LF_RARE lf_complex draw(int distribution, lf_word seed, lf_word site, lf_word co
     if (distribution == UNIFORM)
         return lf_complex_of((lf_real)u, (lf_real)v);
     if (distribution == GAUSSIAN) {
-        const double radius = LF_DOUBLE_MATH(sqrt)(-LF_DOUBLE_MATH(log)(1 - u)),
-                     angle = 6.283185307179586477 * v;
+        const double radius = LF_DOUBLE_MATH(sqrt)(-LF_DOUBLE_MATH(log)(1 - u)), angle = 2 * LF_PI * v;
         return lf_complex_of((lf_real)(radius * LF_DOUBLE_MATH(cos)(angle)),
                              (lf_real)(radius * LF_DOUBLE_MATH(sin)(angle)));
     }

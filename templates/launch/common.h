@@ -24,7 +24,7 @@ LF_INLINE void lf_fetch_for(const lf_args *a, lf_thread t, unsigned slice, unsig
 #if LF_AHEAD
     /* Skipping the fetch would keep the last one's registers in use. */
     const int has_site = lf_thread_place(&t, &a->g, slice, unit);
-    t.x = lf_site_at(&a->g, has_site ? t.x.parity : a->g.first_parity, has_site ? t.x.index : 0);
+    t.x = lf_own_site(&a->g, has_site ? t.x.parity : a->g.first_parity, has_site ? t.x.index : 0);
     lf_fetch(a, &t);
 #endif
     (void)a, (void)t, (void)slice, (void)unit;

@@ -26,6 +26,8 @@ void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, in
 {
     lf_unit_memory memory;
     lf_held held[LF_LANES * LF_ROLES];
+    _Static_assert(!LF_GUARDED || sizeof memory + sizeof held <= 1 << 20,
+                   "lf_shared and all lf_held exceed 1 MiB");
     lf_sum sums[LF_SUM_SLOTS];
     for (int i = 0; i < LF_SUM_SLOTS; i++)
         sums[i] = lf_sum_zero();

@@ -27,10 +27,15 @@ LF_INLINE lf_complex lf_times_power_of_i(int power, lf_complex z)
     return power & 2 ? lf_negate(z) : z;
 }
 
+/* With fewer spins these would read past a spinor. */
+#if LF_NS == 4 || !LF_GUARDED
+
 /* One spin and colour of gamma_mu v. */
 LF_INLINE lf_complex lf_gamma_component(const lf_spinor *v, int basis, int mu, int spin, int colour)
 {
     const lf_gamma_row e = lf_gamma_element(basis, mu, spin);
+    if (LF_GUARDED && (unsigned)mu > 4)
+        return lf_scale((lf_real)LF_DOUBLE_MATH(nan)(""), v->e[0]);
     return lf_times_power_of_i(e.power, v->e[e.column * LF_CHUNK + colour]);
 }
 
@@ -64,3 +69,5 @@ LF_INLINE lf_spinor lf_add_twist(int basis, lf_real twist, lf_spinor v, lf_spino
             sum.e[i]);
     return sum;
 }
+
+#endif

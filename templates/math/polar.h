@@ -64,7 +64,7 @@ LF_INLINE int lf_polar_closed_form(lf_link v, lf_link *w)
         const lf_real cosine = r / (s * lf_sqrt(s));
         const lf_real angle = lf_acos(cosine > 1 ? 1 : cosine < -1 ? -1 : cosine);
         for (int k = 0; k < 3; k++)
-            g[k] += 2 * lf_sqrt(s) * lf_cos((angle + 6.283185307179586477 * k) / 3);
+            g[k] += 2 * lf_sqrt(s) * lf_cos((angle + 2 * LF_PI * k) / 3);
     }
     const lf_real det2 = lf_norm(lf_determinant(v));
     if (!(det2 >= 1e-8 && lf_abs(g[0] * g[1] * g[2] - det2) <= 1e-8 * det2))

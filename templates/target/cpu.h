@@ -4,6 +4,7 @@
 #ifndef __CUDACC__
 
 #define LF_INLINE static inline __attribute__((always_inline, unused))
+#define LF_TABLE static const
 #define LF_EXPORT
 #define LF_RARE static __attribute__((noinline, unused))
 #define LF_DOUBLE_MATH(name) __builtin_##name

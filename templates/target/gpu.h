@@ -4,6 +4,7 @@
 #ifdef __CUDACC__
 
 #define LF_INLINE __device__ __forceinline__
+#define LF_TABLE static __device__ const
 #define LF_EXPORT __device__
 #define LF_RARE __device__ __noinline__
 #define LF_MATH(name) name

@@ -100,12 +100,14 @@ static lf_parity parity_of(const trial *t, const lf_parameter *p)
     return (p->sites == LF_SITES_SAME) == (own == LF_EVEN) ? LF_EVEN : LF_ODD;
 }
 
-/* The compressed result of a transformation keeps its scale only if the transformation has none. */
+/* A compressed product keeps its scale only if its other factors have none. */
 static double scale_of(const trial *t, const lf_parameter *p)
 {
-    return p->field.kind == LF_MATRICES && strcmp(t->call.variant->kernel, "transform_links") == 0
-               ? 1
-               : LINK_SCALE;
+    const lf_variant *v = t->call.variant;
+    for (int i = 0; v->is_own && i < v->parameter_count; i++)
+        if (lf_variant_parameter(v, i)->writes && lf_variant_parameter(v, i)->field.reconstruct)
+            return 1;
+    return p->field.kind == LF_MATRICES && strcmp(v->kernel, "transform_links") == 0 ? 1 : LINK_SCALE;
 }
 
 /* Links are general matrices unless a compressed field holds them, or is written from them. */
@@ -210,7 +212,8 @@ static bool make_device_field(trial *t, int i)
         params.scale = plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL);
     if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
         params.scale = lf_field_describe(t->fields[1])->scale;
-    params.contents = LF_POISONED;
+    /* A user's kernel may leave some of an output alone. */
+    params.contents = t->call.variant->is_own && !params.reconstruct ? LF_ZEROED : LF_POISONED;
     if (a->after && params.kind != LF_SPINOR && !params.reconstruct && t->call.variant->is_own)
         params.scale *= fmax(1, plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL) /
                                     LINK_SCALE);
