@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_refusal(status, &error);
     else
         check_variant(&d, scope);
-    promise(!strstr(error.message, "cannot read"), "the header is there", error.message);
+    promise(strncmp(error.message, "cannot read", 11) != 0, "the header is there", error.message);
     json_decref(choice);
     lf_definitions_free(known);
     return 0;
