@@ -26,4 +26,8 @@ lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error
 void lf_emit_bindings(lf_text *out, const lf_descriptor *d);
 lf_status lf_emit_expression(lf_text *out, const lf_descriptor *d, lf_error *error);
 
+/* field_accessors.c. Those of a field that is not `present` do nothing, so the template still compiles. */
+void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present);
+void lf_emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps);
+
 #endif

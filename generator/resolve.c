@@ -3,8 +3,8 @@
 #include "generator/formula.h"
 #include "generator/keys.h"
 #include "generator/signature.h"
+#include "generator/storage_choice.h"
 #include "generator/templates.h"
-#include "generator/text.h"
 #include "templates/abi.h"
 
 #include <limits.h>
@@ -15,7 +15,7 @@ typedef struct {
     lf_scope scope;
     json_t *choice; /* a copy, with its keys respelt */
     json_t *signature;
-    lf_field_params common;                  /* the storage that the spec's own keys ask for */
+    lf_storage_chooser storage;
     lf_binding bindings[LF_MAX_OPTIONS + 4]; /* the options, nc, ns and members */
     bool broken;                             /* the signature itself is at fault */
     lf_error *error;
@@ -102,7 +102,8 @@ static lf_status read_choices(resolver *r)
     v->ns = count_of(r, r->signature, "ns", 1);
     int parity = lf_vocabulary_find(&lf_parities, text_of(r->signature, "parity", "even"));
     r->d->usual_parity = (lf_parity)parity;
-    r->common = (lf_field_params){.size = sizeof r->common, .precision = LF_DOUBLE, .parity = LF_BOTH};
+    const lf_field_params usual = {.size = sizeof usual, .precision = LF_DOUBLE, .parity = LF_BOTH};
+    r->storage = (lf_storage_chooser){r->d, r->choice, r->signature, usual, r->error};
     LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
     LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
     LF_TRY(check_site_size(v, r->error));
@@ -111,7 +112,7 @@ static lf_status read_choices(resolver *r)
     v->parity = (lf_parity)parity;
     LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
     LF_TRY(lf_key_axes(r->choice, "divided", &v->divided, r->error));
-    return lf_key_storage(r->choice, &r->common, r->error);
+    return lf_key_storage(r->choice, &r->storage.common, r->error);
 }
 
 static lf_status read_options(resolver *r)
@@ -182,98 +183,6 @@ static void number_members(resolver *r)
     }
 }
 
-static bool array_has(const json_t *array, const char *name, int number)
-{
-    size_t i;
-    const json_t *item;
-    json_array_foreach (array, i, item)
-        if (name ? strcmp(json_string_value(item), name) == 0 : json_integer_value(item) == number)
-            return true;
-    return false;
-}
-
-/* What this kernel, as opposed to storage in general, allows for the field. */
-static lf_status check_against_signature(resolver *r, const json_t *entry, const lf_field_params *field)
-{
-    const char *precision = lf_vocabulary_name(&lf_precisions, field->precision);
-    const json_t *precisions = json_object_get(r->signature, "precisions");
-    const json_t *reconstructs = json_object_get(entry, "reconstruct"), *item;
-    lf_text allowed = {0};
-    size_t i;
-    lf_status status = LF_OK;
-    if (precisions && !array_has(precisions, precision, 0)) {
-        json_array_foreach (precisions, i, item)
-            lf_text_print(&allowed, "%s\"%s\"", i ? ", " : "", json_string_value(item));
-        status = LF_FAIL(r->error, LF_ERR_SPEC, "\"precision\" is \"%s\"; allowed in %s: %s", precision,
-                         r->d->variant.kernel, lf_text_string(&allowed));
-    } else if (field->reconstruct && !array_has(reconstructs, NULL, field->reconstruct)) {
-        json_array_foreach (reconstructs, i, item)
-            lf_text_print(&allowed, ", %d", (int)json_integer_value(item));
-        status = LF_FAIL(r->error, LF_ERR_SPEC, "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
-                         field->reconstruct, lf_text_string(&allowed));
-    }
-    status = allowed.failed ? LF_NO_MEMORY(r->error) : status;
-    lf_text_free(&allowed);
-    return status;
-}
-
-static lf_status read_storage(resolver *r, const json_t *entry, lf_slot *slot)
-{
-    lf_field_params *field = &slot->parameter.field;
-    const lf_field_kind kind = field->kind;
-    *field = r->common;
-    field->kind = kind;
-    field->nc = r->d->variant.nc;
-    field->ns = kind == LF_SPINOR && !slot->is_adjoint ? r->d->variant.ns : 1;
-    field->scale = 1;
-    if (kind != LF_SPINOR)
-        field->basis = LF_DEGRAND_ROSSI;
-    if (!slot->compressible)
-        field->reconstruct = 0;
-    if (!lf_order_suits(field->order, kind)) {
-        field->order = LF_NATIVE;
-        field->site_order = LF_EVEN_ODD;
-    }
-    const bool needs_counts = strcmp(text_of(entry, "kind", ""), "counts") == 0;
-    if (needs_counts)
-        *field = (lf_field_params){.size = sizeof *field,
-                                   .nc = field->nc,
-                                   .ns = field->ns,
-                                   .parity = LF_BOTH,
-                                   .basis = field->basis,
-                                   .precision = field->precision == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE,
-                                   .order = LF_COUNTS,
-                                   .scale = 1};
-    if (slot->is_adjoint) {
-        field->nc = field->nc * field->nc / 2;
-        field->order = LF_FLOAT2;
-        field->site_order = LF_LEXICOGRAPHIC;
-    }
-    const lf_names keys = lf_storage_keys();
-    json_t *own;
-    LF_TRY(lf_key_object(json_object_get(r->choice, "fields"), slot->group, &keys, "key", &own, r->error));
-    LF_TRY(lf_key_storage(own, field, r->error));
-    LF_TRY(lf_storage_check(field, r->error));
-    if (needs_counts
-            ? field->order != LF_COUNTS
-            : field->order == LF_COUNTS && (slot->parameter.reach || value_of(r, r->signature, "raw", 0)))
-        return LF_FAIL(r->error, LF_ERR_SPEC, "\"order\" %s be \"counts\" here",
-                       needs_counts ? "must" : "cannot");
-    if (slot->is_adjoint && (field->order != LF_FLOAT2 || field->site_order != LF_LEXICOGRAPHIC))
-        return LF_FAIL(r->error, LF_ERR_SPEC, "\"order\" must be \"float2\" here, with lexicographic sites");
-    if (field->reconstruct == 18)
-        field->reconstruct = 0;
-    return check_against_signature(r, entry, field);
-}
-
-static lf_status choose_storage(resolver *r, const json_t *entry, lf_slot *slot)
-{
-    const lf_status status = read_storage(r, entry, slot);
-    if (status && status != LF_ERR_MEMORY)
-        return LF_FAIL(r->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, r->error->message);
-    return status;
-}
-
 static lf_status add_field(resolver *r, const json_t *entry)
 {
     bool present;
@@ -300,7 +209,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     if (present) {
-        LF_TRY(choose_storage(r, entry, slot));
+        LF_TRY(lf_storage_choose(&r->storage, entry, slot));
         number_members(r);
     }
     return LF_OK;
@@ -325,68 +234,7 @@ static lf_status add_expression_fields(resolver *r)
 {
     LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
     for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++)
-        LF_TRY(choose_storage(r, NULL, &r->d->slots[i]));
-    return LF_OK;
-}
-
-static lf_status check_one_basis(resolver *r)
-{
-    const lf_parameter *first = NULL;
-    for (int i = 0;
-         i < lf_descriptor_count(r->d, LF_ARG_FIELD) && !value_of(r, r->signature, "changes_basis", 0); i++) {
-        const lf_parameter *p = &r->d->slots[i].parameter;
-        if (p->field.kind == LF_SPINOR && first && p->field.basis != first->field.basis)
-            return LF_FAIL(
-                r->error, LF_ERR_SPEC,
-                "\"basis\" differs between the fields %s and %s; copy one into the other's basis first",
-                first->name, p->name);
-        first = first || p->field.kind != LF_SPINOR ? first : p;
-    }
-    return LF_OK;
-}
-
-/* Stored numbers keep their meaning only between fields that differ in nothing but their order. */
-static lf_status check_raw(resolver *r)
-{
-    r->d->raw = value_of(r, r->signature, "raw", 0);
-    const lf_field_params *first = &r->d->slots->parameter.field;
-    for (int i = 0; r->d->raw && i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
-        const lf_field_params *f = &r->d->slots[i].parameter.field;
-        if (f->precision != first->precision || f->reconstruct != first->reconstruct || f->phases ||
-            f->boundary_sign || lf_is_anisotropic(f))
-            return LF_FAIL(
-                r->error, LF_ERR_SPEC,
-                "\"fields\" of %s may differ only in their order, and carry no weights; a copy converts",
-                r->d->variant.kernel);
-    }
-    return LF_OK;
-}
-
-static lf_status refuse_unused(resolver *r, const char *key, const char *allowed)
-{
-    return lf_key_refuse(key, json_object_get(r->choice, key), allowed, r->error);
-}
-
-/* A key that no field took would otherwise be ignored in silence. */
-static lf_status check_keys_were_used(resolver *r)
-{
-    const lf_variant *v = &r->d->variant;
-    bool ordered = false, compressed = false, has_spin = false;
-    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
-        const lf_slot *slot = &r->d->slots[i];
-        ordered |= !slot->is_adjoint && lf_order_suits(r->common.order, slot->parameter.field.kind);
-        compressed |= slot->compressible;
-        has_spin |= slot->parameter.field.kind == LF_SPINOR && !slot->is_adjoint;
-    }
-    if (!ordered && r->common.order)
-        return refuse_unused(r, "order",
-                             lf_orders_of(has_spin ? LF_SPINOR : r->d->slots->parameter.field.kind));
-    if (!has_spin && r->common.basis)
-        return refuse_unused(r, "basis", "nothing, as this kernel has no spinors");
-    if (!compressed && r->common.reconstruct && !(r->common.reconstruct == 18 && v->nc == 3))
-        return refuse_unused(r, "reconstruct", "\"none\", as this kernel compresses no field");
-    if (!has_spin && v->ns != 1)
-        return refuse_unused(r, "ns", "1, as this kernel has no spinors");
+        LF_TRY(lf_storage_choose(&r->storage, NULL, &r->d->slots[i]));
     return LF_OK;
 }
 
@@ -446,6 +294,11 @@ static void add_forms(resolver *r)
     }
     if (!d->variant.form_count)
         d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE, false};
+}
+
+static void read_traits(resolver *r)
+{
+    lf_descriptor *d = r->d;
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->one_pass = value_of(r, r->signature, "one_pass", 0);
@@ -464,13 +317,13 @@ static lf_status resolve(resolver *r, json_t *given)
         LF_TRY(respell_choice(r, given, false));
     LF_TRY(read_choices(r));
     LF_TRY(read_options(r));
+    r->d->raw = value_of(r, r->signature, "raw", 0);
     LF_TRY(has_expression ? add_expression_fields(r) : add_signature_fields(r));
-    LF_TRY(check_keys_were_used(r));
-    LF_TRY(check_one_basis(r));
-    LF_TRY(check_raw(r));
+    LF_TRY(lf_storage_check_choices(&r->storage, value_of(r, r->signature, "changes_basis", 0)));
     lf_descriptor_divide(r->d, r->d->variant.divided);
     add_scalars_and_results(r);
     add_forms(r);
+    read_traits(r);
     if (r->broken)
         return LF_FAIL(r->error, LF_ERR_SPEC,
                        "in the signature of %s, a formula divides by zero or overflows, or there are over %d "
