@@ -4,41 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-lf_arg lf_arg_field(const char *name, const lf_field *field)
-{
-    return (lf_arg){name, LF_ARG_FIELD, {.field = field}};
-}
-
-lf_arg lf_arg_real(const char *name, double value)
-{
-    return (lf_arg){name, LF_ARG_REAL, {.real = value}};
-}
-
-lf_arg lf_arg_complex(const char *name, lf_complex value)
-{
-    return (lf_arg){name, LF_ARG_COMPLEX, {.number = value}};
-}
-
-lf_arg lf_arg_integer(const char *name, int64_t value)
-{
-    return (lf_arg){name, LF_ARG_INTEGER, {.integer = value}};
-}
-
-lf_arg lf_arg_result(const char *name, double *result) /* NOLINT(readability-non-const-parameter) */
-{
-    return (lf_arg){name, LF_ARG_RESULT, {.result = result}};
-}
-
-lf_arg lf_arg_complex_result(const char *name, lf_complex *result)
-{
-    return (lf_arg){name, LF_ARG_COMPLEX_RESULT, {.result = (double *)result}};
-}
-
-lf_arg lf_arg_end(void)
-{
-    return (lf_arg){0};
-}
-
 static lf_status refuse_unknown(lf_context *context, const lf_descriptor *d, const char *name)
 {
     lf_text known = {0};

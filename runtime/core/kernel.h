@@ -80,7 +80,6 @@ lf_status lf_kernel_for_args(const char *name, const char *options, const char *
                              const lf_arg *args, lf_kernel **kernel);
 /* The same for a kernel that has no fields. */
 lf_status lf_kernel_named(lf_lattice *lattice, const char *name, const char *options, lf_kernel **kernel);
-const lf_field *lf_args_first_field(const lf_arg *args);
 void lf_memos_free(lf_lattice *lattice);
 
 /* sets.c. The first field is a spinor, and all spinors have as many members. Without a parity they must have
@@ -88,6 +87,8 @@ void lf_memos_free(lf_lattice *lattice);
 lf_status lf_kernel_launch_sets(lf_kernel *kernel, lf_parity parity, const lf_arg *args);
 lf_status lf_kernel_run_sets(const char *name, const char *options, const lf_arg *args);
 
+/* args.c */
+const lf_field *lf_args_first_field(const lf_arg *args);
 /* A launch's arguments, with room for the numbered names. It starts zeroed. */
 typedef struct {
     lf_arg items[LF_MAX_PARAMETERS + 1];

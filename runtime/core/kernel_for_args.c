@@ -114,14 +114,6 @@ static lf_status answer(lf_lattice *lattice, const lf_text *question, const lf_s
     return LF_OK;
 }
 
-const lf_field *lf_args_first_field(const lf_arg *args)
-{
-    for (; args && args->kind != LF_ARG_END; args++)
-        if (args->kind == LF_ARG_FIELD && args->as.field)
-            return args->as.field;
-    return NULL;
-}
-
 static lf_status ask(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
 {
     lf_text question = {0};

@@ -1,4 +1,4 @@
-/* Launches on several vectors: the members of sets in turn, or a kernel's numbered arguments. */
+/* Launches on the members of sets, in turn. */
 #include "runtime/core/kernel.h"
 
 static lf_status check_fields_match(const lf_field *first, lf_parity parity, const lf_arg *args)
@@ -67,17 +67,4 @@ lf_status lf_kernel_run_sets(const char *name, const char *options, const lf_arg
     lf_kernel *kernel;
     LF_TRY(lf_kernel_from_args(name, options, args, &kernel));
     return lf_kernel_launch_sets(kernel, lf_args_first_field(args)->params.parity, args);
-}
-
-void lf_args_add(lf_arg_list *list, lf_arg arg)
-{
-    list->items[list->count++] = arg;
-}
-
-void lf_args_add_member(lf_arg_list *list, int members, int member, lf_arg arg)
-{
-    char *name = list->names[list->count];
-    snprintf(name, sizeof *list->names, members > 1 ? "%s%d" : "%s", arg.name, member);
-    arg.name = name;
-    lf_args_add(list, arg);
 }
