@@ -103,9 +103,7 @@ static inline bool lf_slot_writes_ghosts(const lf_slot *slot)
 /* Whether a user's kernel stores links in a format that cannot hold them all. */
 static inline bool lf_slot_checks_links(const lf_descriptor *d, const lf_slot *slot)
 {
-    const lf_field_params *f = &slot->parameter.field;
-    return d->definition && slot->parameter.writes && f->kind != LF_SPINOR &&
-           (f->reconstruct || f->precision >= LF_HALF);
+    return d->definition && slot->parameter.writes && lf_is_scaled(&slot->parameter.field);
 }
 
 /* Whether it writes any field in fixed point. */

@@ -17,7 +17,8 @@ static void emit_format_constants(lf_text *out, const lf_slot *slot)
         lf_text_print(out, " | LF_TRANSPOSED");
     if (f->kind == LF_MATRICES)
         lf_text_print(out, " | LF_ONE_A_SITE");
-    for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++) {
+    for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
+         key < lf_format_keys + LF_FORMAT_KEYS; key++) {
         const char *symbol = key->vocabulary->terms[lf_format_get(f, key)].symbol;
         if (symbol && key->vocabulary != &lf_bases)
             lf_text_print(out, " | %s", symbol);

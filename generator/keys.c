@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_SHOWN = 80 };
 
@@ -206,7 +205,7 @@ static lf_status read_reconstruct(json_t *object, int *value, lf_error *error)
 {
     const json_t *given = json_object_get(object, "reconstruct");
     const int reals = count_of(given);
-    if (reals == 18 || reals == 13 || reals == 12 || reals == 9 || reals == 8 || says(given, "none"))
+    if (lf_is_reconstruct(reals) || says(given, "none"))
         *value = reals;
     else if (given)
         return lf_key_refuse("reconstruct", given, LF_RECONSTRUCTS, error);

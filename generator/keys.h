@@ -5,8 +5,6 @@
 #include "generator/json.h"
 #include "generator/names.h"
 
-#define LF_RECONSTRUCTS "\"none\", 18, 13, 12, 9, 8"
-
 /* The keys of a spec, with or without those of an expression, and of each of its "fields". */
 lf_names lf_spec_keys(bool has_expression);
 lf_names lf_storage_keys(void);

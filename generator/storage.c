@@ -145,9 +145,19 @@ const char *lf_orders_of(lf_field_kind kind)
                               "space-color-spin, padded, qdp-jit, counts";
 }
 
+bool lf_is_reconstruct(int reals)
+{
+    return reals == 18 || reals == 13 || reals == 12 || reals == 9 || reals == 8;
+}
+
 bool lf_is_anisotropic(const lf_field_params *field)
 {
     return field->anisotropy != 0 && field->anisotropy != 1;
+}
+
+bool lf_is_scaled(const lf_field_params *field)
+{
+    return field->kind != LF_SPINOR && (field->reconstruct || field->precision >= LF_HALF);
 }
 
 int lf_real_bytes(lf_precision precision)
@@ -198,7 +208,8 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
         snprintf(phrase.text, sizeof phrase.text, "%s %s %s of nc %d%s%s", precisions[field->precision].name,
                  orders[field->order].name, lf_kind_name(field->kind), field->nc, detail,
                  lf_is_anisotropic(field) ? ", anisotropic" : "");
-    for (const lf_format_key *key = lf_format_keys + 2; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+    for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
+         key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (lf_format_get(field, key))
             used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, ", %s %s", key->key,
                              lf_vocabulary_name(key->vocabulary, lf_format_get(field, key)));
@@ -212,8 +223,8 @@ static lf_status check_reconstruct(const lf_field_params *field, lf_error *error
     const int reals = field->reconstruct;
     if (reals && (field->kind == LF_SPINOR || field->kind == LF_CLOVER))
         return REFUSE("\"reconstruct\" is %d, but only links can be compressed", reals);
-    if (reals && reals != 18 && reals != 13 && reals != 12 && reals != 9 && reals != 8)
-        return REFUSE("\"reconstruct\" is %d; allowed: \"none\", 18, 13, 12, 9, 8", reals);
+    if (reals && !lf_is_reconstruct(reals))
+        return REFUSE("\"reconstruct\" is %d; allowed: " LF_RECONSTRUCTS, reals);
     if (reals && field->nc != 3)
         return REFUSE(
             "\"reconstruct\" is %d, which needs nc 3, but nc is %d; use \"none\" to store full links", reals,

@@ -34,14 +34,15 @@ typedef struct {
 
 extern const lf_vocabulary lf_precisions, lf_orders, lf_bases, lf_parities;
 
-/* The members of lf_field_params that are enumerations and part of its format. The first is the precision. */
+/* The members of lf_field_params that are enumerations and part of its format. */
 typedef struct {
     const char *key;
     const lf_vocabulary *vocabulary;
     size_t offset;
 } lf_format_key;
 
-enum { LF_FORMAT_KEYS = 6 };
+/* The precision and the order come first, and the minor keys follow. */
+enum { LF_FORMAT_KEYS = 6, LF_FIRST_MINOR_KEY = 2 };
 extern const lf_format_key lf_format_keys[LF_FORMAT_KEYS];
 int lf_format_get(const lf_field_params *field, const lf_format_key *key);
 void lf_format_set(lf_field_params *field, const lf_format_key *key, int value);
@@ -61,7 +62,13 @@ const char *lf_kind_option(lf_field_kind kind);
 bool lf_order_suits(lf_order order, lf_field_kind kind);
 /* The names of the orders of that kind, for messages. */
 const char *lf_orders_of(lf_field_kind kind);
+/* The numbers of reals that a link of nc 3 can be stored as, and all values of the key for messages. */
+bool lf_is_reconstruct(int reals);
+#define LF_RECONSTRUCTS "\"none\", 18, 13, 12, 9, 8"
+
 bool lf_is_anisotropic(const lf_field_params *field);
+/* Whether links are stored divided by their field's scale, as compressed and fixed-point ones are. */
+bool lf_is_scaled(const lf_field_params *field);
 int lf_real_bytes(lf_precision precision);
 int lf_parity_count(lf_parity parity);
 

@@ -103,10 +103,15 @@ void lf_make_printable(char *text)
         *c = (char)(strchr("\t\r\n", *c) ? ' ' : *c < ' ' || *c > '~' ? '?' : *c);
 }
 
-uint64_t lf_hash(const lf_text *text)
+uint64_t lf_hash_bytes(const void *bytes, size_t count)
 {
     uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < text->length; i++)
-        hash = (hash ^ (unsigned char)text->data[i]) * 0x100000001b3;
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
     return hash;
+}
+
+uint64_t lf_hash(const lf_text *text)
+{
+    return lf_hash_bytes(text->data, text->length);
 }

@@ -29,6 +29,7 @@ size_t lf_scan_decimal(const char *text, double *value);
 void lf_make_printable(char *text);
 
 /* FNV-1a. Any change of a single byte changes it. */
+uint64_t lf_hash_bytes(const void *bytes, size_t count);
 uint64_t lf_hash(const lf_text *text);
 
 /* Never NULL. */

@@ -1,5 +1,7 @@
 #include "runtime/backend/cc.h"
 
+#include "runtime/backend/environment.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -27,8 +29,7 @@ typedef struct {
 
 static lf_status workspace_open(workspace *w, lf_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *parent = lf_environment("TMPDIR", "/tmp");
     /* A relative path could start with a dash and be read as an option. */
     snprintf(w->folder, sizeof w->folder, "%s%s/latforge-XXXXXX", *parent == '/' ? "" : "./", parent);
     if (!mkdtemp(w->folder))
@@ -115,13 +116,12 @@ static const char *instruction_set(void)
 
 static lf_status find_compiler(lf_cc *cc, lf_error *error)
 {
-    const char *chosen = getenv("LATFORGE_CC"), *flags = getenv("LATFORGE_CFLAGS");
+    const char *chosen = lf_environment("LATFORGE_CC", ""), *flags = lf_environment("LATFORGE_CFLAGS", "");
     struct utsname system = {0};
     uname(&system);
     lf_text_print(&cc->command,
                   "%s -std=c11 -O2 -fPIC -shared -ffp-contract=off -fno-math-errno -fno-tree-vectorize %s %s",
-                  chosen && chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set(),
-                  flags ? flags : "");
+                  chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set(), flags);
     LF_TRY(lf_text_check(&cc->command, error));
     lf_text_print(&cc->identity, "%s on %s\n", cc->command.data, system.machine);
     char *rest;

@@ -1,9 +1,10 @@
 #include "runtime/backend/library.h"
 
+#include "runtime/backend/environment.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void *open_library(const char *folder, const char *name)
@@ -15,15 +16,15 @@ static void *open_library(const char *folder, const char *name)
 
 lf_status lf_toolkit_open(const lf_toolkit_part *part, void **library, lf_error *error)
 {
-    const char *chosen = getenv(part->variable), *home = getenv("CUDA_HOME");
-    if (chosen && *chosen) {
+    const char *chosen = lf_environment(part->variable, NULL);
+    if (chosen) {
         *library = open_library("", chosen);
         return *library ? LF_OK
                         : LF_FAIL(error, LF_ERR_UNAVAILABLE, "cannot load %s from %s: %s", part->title,
                                   part->variable, dlerror());
     }
     char toolkit[1024];
-    snprintf(toolkit, sizeof toolkit, "%s/lib64/", home && *home ? home : "/usr/local/cuda");
+    snprintf(toolkit, sizeof toolkit, "%s/lib64/", lf_environment("CUDA_HOME", "/usr/local/cuda"));
     *library = NULL;
     for (int i = 0; i < 4 && !*library; i++)
         *library = open_library(i < 2 ? "" : toolkit, part->files[i % 2]);

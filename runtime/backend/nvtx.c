@@ -1,24 +1,18 @@
 #include "runtime/backend/nvtx.h"
 
+#include "runtime/backend/environment.h"
 #include "runtime/backend/library.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 static const lf_toolkit_part toolkit_part = {
     "NVTX", "names ranges for a profiler", {"libnvtx3interop.so.1", "libnvToolsExt.so.1"}, "LATFORGE_NVTX"};
-
-static bool is_set(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value;
-}
 
 bool lf_nvtx_open(lf_nvtx *nvtx, lf_error *why)
 {
     *nvtx = (lf_nvtx){0};
     /* A profiler announces itself to NVTX with the first variable. Without one, ranges go nowhere. */
-    if (!is_set("NVTX_INJECTION64_PATH") && !is_set(toolkit_part.variable))
+    if (!lf_environment("NVTX_INJECTION64_PATH", NULL) && !lf_environment(toolkit_part.variable, NULL))
         return true;
     if (lf_toolkit_open(&toolkit_part, &nvtx->library, why))
         return false;

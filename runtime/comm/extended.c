@@ -31,7 +31,7 @@ lf_status lf_field_fill_halo(lf_field *field)
     LF_COLLECTIVE(field->owned.context, lf_field_fill_halo(field));
     if (lf_field_is_remote(field) || field->params.order == LF_COUNTS)
         return LF_REFUSE(field->owned.context, "a halo is filled on the device, and in any order but counts");
-    for (int i = 0; i < field->params.count && field->lattice->base != field->lattice; i++) {
+    for (int i = 0; i < field->params.count && lf_lattice_is_extended(field->lattice); i++) {
         const lf_field member = lf_field_member(field, i);
         LF_TRY(fill_member(&member, field->params.parity));
     }
@@ -40,7 +40,7 @@ lf_status lf_field_fill_halo(lf_field *field)
 
 static lf_status move_members(lf_field *to, const lf_field *from)
 {
-    const bool extends = to->lattice->base != to->lattice;
+    const bool extends = lf_lattice_is_extended(to->lattice);
     const lf_parity parity = (lf_parity)(to->params.parity & from->params.parity);
     lf_lattice *extended = (extends ? to : from)->lattice;
     lf_site_list inner, outer;

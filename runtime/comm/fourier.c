@@ -3,7 +3,7 @@
  * back. */
 #include "runtime/comm/fourier.h"
 
-#include "runtime/comm/channel.h"
+#include "runtime/comm/network.h"
 #include "runtime/core/profile.h"
 
 #include <math.h>

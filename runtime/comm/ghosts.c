@@ -1,6 +1,5 @@
 /* The public handle on one field's ghosts, which keeps each face's steps in order. */
 #include "generator/storage.h"
-#include "runtime/comm/channel.h"
 #include "runtime/comm/zone.h"
 
 typedef enum { IDLE, PACKED, GATHERED, STARTED, ARRIVED, SCATTERED } step;

@@ -39,7 +39,7 @@ void lf_tally_merge(lf_tally *into, const lf_tally *other)
 
 lf_subject lf_subject_of(const char *name, const void *bytes, size_t count)
 {
-    return (lf_subject){name, lf_hash(&(lf_text){.data = (char *)bytes, .length = count})};
+    return (lf_subject){name, lf_hash_bytes(bytes, count)};
 }
 
 lf_network *lf_job_network(const lf_context *context)
@@ -64,7 +64,7 @@ lf_status lf_job_check(lf_context *context, int code)
 void lf_job_note(lf_context *context, const void *bytes, size_t count)
 {
     if (context->job)
-        context->job->notes = 1000003 * context->job->notes + lf_subject_of(NULL, bytes, count).hash;
+        context->job->notes = 1000003 * context->job->notes + lf_hash_bytes(bytes, count);
 }
 
 int lf_job_next_serial(lf_context *context)
@@ -101,8 +101,8 @@ static lf_status hold(lf_context *context, lf_subject subject, lf_status status,
     lf_job *job = context->job;
     const uint64_t me = ~(uint64_t)job->network->rank;
     const char *call = job->call ? job->call : "";
-    const uint64_t hash = subject.hash ^ lf_subject_of(NULL, call, strlen(call)).hash ^
-                          3 * lf_subject_of(NULL, subject.name, strlen(subject.name)).hash;
+    const uint64_t hash = subject.hash ^ lf_hash_bytes(call, strlen(call)) ^
+                          3 * lf_hash_bytes(subject.name, strlen(subject.name));
     seats[FAILED] = (lf_tally){LF_TALLY_MAXIMUM, .top = status || job->deferred.status ? me : 0};
     seats[LEFT] = (lf_tally){LF_TALLY_MAXIMUM, .top = job->has_ended ? me : 0};
     seats[SUBJECT] = (lf_tally){LF_TALLY_MAXIMUM, .top = hash};

@@ -1,6 +1,5 @@
 /* A launch on a divided lattice. The interior runs on the caller's stream while the faces travel on an urgent
  * one, which then runs the boundary. Each site is computed whole, so the bits are those of one rank. */
-#include "runtime/comm/channel.h"
 #include "runtime/comm/zone.h"
 
 typedef struct {

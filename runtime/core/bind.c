@@ -66,7 +66,7 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
             return LF_REFUSE(context,
                              "the field \"%s\" is read %d sites away, but its halo along %c is %d deep",
                              p->name, p->reach, "xyzt"[mu], field -> lattice -> part.halo[mu]);
-    if (p->adds && field->lattice->base != field->lattice)
+    if (p->adds && lf_lattice_is_extended(field->lattice))
         return LF_REFUSE(context, "the field \"%s\" is added to, which an extended one cannot be", p->name);
     if (p->writes && p->reach && !p->adds && parity == LF_BOTH)
         return LF_REFUSE(

@@ -1,6 +1,7 @@
 /* N x M block operations, cut into tiles that each are one expression. A tile reads each of its vectors once.
  */
-#include "runtime/core/kernel.h"
+#include "generator/expression.h"
+#include "runtime/core/field.h"
 
 #include <latforge/blas.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "runtime/core/cache.h"
 
+#include "runtime/backend/environment.h"
 #include "runtime/core/replace.h"
 
 #include <errno.h>
@@ -21,12 +22,6 @@ typedef struct {
 static entry_header header_for(const lf_text *key, const lf_text *value)
 {
     return (entry_header){"lfcache", key->length, value->length, lf_hash(value)};
-}
-
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
 }
 
 void lf_make_folders(char *path, mode_t mode)
@@ -51,13 +46,14 @@ static bool is_private(int descriptor, mode_t type)
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why)
 {
     *cache = (lf_cache){.folder = -1};
-    path = path && *path ? path : variable("LATFORGE_CACHE_DIR");
+    const char *caches = lf_environment("XDG_CACHE_HOME", NULL), *home = lf_environment("HOME", NULL);
+    path = path && *path ? path : lf_environment("LATFORGE_CACHE_DIR", NULL);
     if (path)
         lf_text_print(&cache->path, "%s", path);
-    else if (variable("XDG_CACHE_HOME"))
-        lf_text_print(&cache->path, "%s/latforge", variable("XDG_CACHE_HOME"));
-    else if (variable("HOME"))
-        lf_text_print(&cache->path, "%s/.cache/latforge", variable("HOME"));
+    else if (caches)
+        lf_text_print(&cache->path, "%s/latforge", caches);
+    else if (home)
+        lf_text_print(&cache->path, "%s/.cache/latforge", home);
     if (!cache->path.data)
         return LF_FAIL(why, false, "running without a kernel cache: set LATFORGE_CACHE_DIR or HOME");
     lf_make_folders(cache->path.data, 0700);

@@ -1,5 +1,6 @@
 #include "runtime/core/context.h"
 
+#include "runtime/backend/environment.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/trace.h"
 
@@ -99,9 +100,9 @@ void lf_context_remember(lf_context *context, const char *kind, const lf_text *k
 /* Whether the variable is 0. It may also be 1, or unset. */
 static lf_status read_switch(lf_context *c, const char *variable, bool *is_off)
 {
-    const char *setting = getenv(variable);
-    *is_off = setting && strcmp(setting, "0") == 0;
-    if (!*is_off && setting && *setting && strcmp(setting, "1") != 0)
+    const char *setting = lf_environment(variable, "1");
+    *is_off = strcmp(setting, "0") == 0;
+    if (!*is_off && strcmp(setting, "1") != 0)
         return LF_REFUSE(c, "%s is \"%s\"; allowed: 0, 1", variable, setting);
     return LF_OK;
 }

@@ -114,6 +114,12 @@ static inline lf_context *lf_lattice_context(const lf_lattice *lattice)
     return lattice ? lattice->context : NULL;
 }
 
+/* False for an outline, which has no base. */
+static inline bool lf_lattice_is_extended(const lf_lattice *lattice)
+{
+    return lattice->base && lattice->base != lattice;
+}
+
 /* Whether launches may be recorded once and replayed. A profile could not time them then. */
 static inline bool lf_context_has_graphs(const lf_context *context)
 {

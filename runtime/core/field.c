@@ -57,7 +57,7 @@ lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, l
     LF_TRY(lf_storage_check(p, &context->error));
     p->reconstruct = p->reconstruct == 18 ? 0 : p->reconstruct;
     LF_TRY(check_run_time_params(context, p));
-    if (p->kind == LF_CLOVER && lattice->base && lattice->base != lattice)
+    if (p->kind == LF_CLOVER && lf_lattice_is_extended(lattice))
         return LF_REFUSE(context, "a clover term has no halo, so it cannot be on an extended lattice");
     outline->layout = lf_layout_of(lattice, p);
     if (outline->layout.bytes > (SIZE_MAX >> 4) / (size_t)p->count)

@@ -84,10 +84,6 @@ lf_status lf_field_shadow(const lf_field *model, lf_field *shadow);
 lf_status lf_field_transfer(const lf_field *to, const lf_field *from, lf_parity parity);
 void lf_staging_free(lf_context *context);
 
-/* field_copy.c. lf_field_load() and lf_field_save() for host arrays of double or single precision. */
-lf_status lf_field_upload(lf_field *field, const void *values, lf_precision precision);
-lf_status lf_field_download(const lf_field *field, void *values, lf_precision precision);
-
 /* link_format.c */
 /* The results of the kernel link_survey, for the links divided by `scale`. */
 typedef struct {

@@ -8,7 +8,7 @@ static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
     const lf_field_params *t = &to->params;
     lf_field out = *to, in = *from;
     out.params.kind = in.params.kind = t->kind == LF_CLOVER ? LF_LINKS : t->kind;
-    if (t->kind != LF_SPINOR && (t->reconstruct || t->precision >= LF_HALF))
+    if (lf_is_scaled(t))
         LF_TRY(lf_links_find_scale(t, &in, &out.params.scale));
     const lf_arg args[] = {lf_arg_field("out", &out), lf_arg_field("in", &in), lf_arg_end()};
     LF_TRY(lf_kernel_run(t->kind == LF_SPINOR ? "copy_spinor" : "copy_links", lf_kind_option(t->kind), parity,
@@ -182,16 +182,19 @@ lf_status lf_field_zero(lf_field *field)
 }
 
 /* The caller's array as a borrowed field. */
-static lf_status host_array(const lf_field *field, const void *values, lf_precision precision,
-                            lf_field *array)
+static lf_status host_array(const lf_field *field, const double *values, size_t count, lf_field *array)
 {
+    LF_NEED_HANDLE(field);
+    if (!values || count != lf_field_reals(field))
+        return LF_REFUSE(field->owned.context, "the host array holds %zu reals, but the field has %zu",
+                         values ? count : 0, lf_field_reals(field));
     const lf_field_params *p = &field->params;
     const lf_field_params params = {.size = sizeof params,
                                     .kind = p->kind,
                                     .nc = p->nc,
                                     .ns = p->ns,
                                     .parity = p->parity,
-                                    .precision = precision,
+                                    .precision = LF_DOUBLE,
                                     .order = p->kind == LF_SPINOR ? LF_SPACE_SPIN_COLOR : LF_MILC,
                                     .site_order = p->parity == LF_BOTH ? LF_LEXICOGRAPHIC : LF_EVEN_ODD,
                                     .location = LF_ON_HOST,
@@ -202,39 +205,18 @@ static lf_status host_array(const lf_field *field, const void *values, lf_precis
     return LF_OK;
 }
 
-lf_status lf_field_upload(lf_field *field, const void *values, lf_precision precision)
-{
-    lf_field array;
-    LF_TRY(host_array(field, values, precision, &array));
-    return lf_field_copy(field, &array);
-}
-
-lf_status lf_field_download(const lf_field *field, void *values, lf_precision precision)
-{
-    lf_field array;
-    LF_TRY(host_array(field, values, precision, &array));
-    return lf_field_copy(&array, field);
-}
-
-static lf_status check_array(const lf_field *field, const double *values, size_t count)
-{
-    LF_NEED_HANDLE(field);
-    if (values && count == lf_field_reals(field))
-        return LF_OK;
-    return LF_REFUSE(field->owned.context, "the host array holds %zu reals, but the field has %zu",
-                     values ? count : 0, lf_field_reals(field));
-}
-
 lf_status lf_field_load(lf_field *field, const double *values, size_t count)
 {
     LF_COLLECTIVE(lf_field_context(field), lf_field_load(field, values, count));
-    LF_TRY(check_array(field, values, count));
-    return lf_field_upload(field, values, LF_DOUBLE);
+    lf_field array;
+    LF_TRY(host_array(field, values, count, &array));
+    return lf_field_copy(field, &array);
 }
 
 lf_status lf_field_save(const lf_field *field, double *values, size_t count)
 {
     LF_COLLECTIVE(lf_field_context(field), lf_field_save(field, values, count));
-    LF_TRY(check_array(field, values, count));
-    return lf_field_download(field, values, LF_DOUBLE);
+    lf_field array;
+    LF_TRY(host_array(field, values, count, &array));
+    return lf_field_copy(&array, field);
 }

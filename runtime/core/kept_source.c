@@ -1,11 +1,11 @@
 /* Keeping the source of each build in a folder, for people to read. */
+#include "runtime/backend/environment.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/replace.h"
 #include "runtime/core/trace.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,10 +21,10 @@ static lf_status refuse_folder(lf_context *context)
 lf_status lf_kept_source_open(lf_context *context)
 {
     const char *given = context->params.source_dir;
-    const char *path = given && *given ? given : getenv("LATFORGE_SOURCE_DIR");
+    const char *path = given && *given ? given : lf_environment("LATFORGE_SOURCE_DIR", NULL);
     context->params.source_dir = NULL;
     /* All ranks have the same source. */
-    if (!path || !*path || context->info.rank)
+    if (!path || context->info.rank)
         return LF_OK;
     lf_text_print(&context->source_dir, "%s", path);
     LF_TRY(lf_text_check(&context->source_dir, &context->error));
@@ -48,7 +48,7 @@ lf_status lf_kept_source_write(lf_context *context, const char *name, lf_build b
     char file[NAME_MAX + 1];
     int length = snprintf(file, sizeof file, "%.*s", LONGEST_STEM, name);
     if (name[length])
-        length += sprintf(file + length, "-%016" PRIx64, lf_subject_of(NULL, name, strlen(name)).hash);
+        length += sprintf(file + length, "-%016" PRIx64, lf_hash_bytes(name, strlen(name)));
     if (memcmp(&build, &lf_default_build, sizeof build) != 0)
         length += sprintf(file + length, "-form%d-%dx%d", build.form, build.max_threads, build.min_blocks);
     sprintf(file + length, ".cu");

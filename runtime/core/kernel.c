@@ -17,7 +17,7 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
     if (d->variant.dims[0] || (on_gpu && is_stencil && !d->any_extents))
         memcpy(d->variant.dims, lattice->part.extent, sizeof d->variant.dims);
     /* A stencil with its extents built in would take an extended part for the whole lattice. */
-    if (is_stencil && lattice->base && lattice->base != lattice)
+    if (is_stencil && lf_lattice_is_extended(lattice))
         memset(d->variant.dims, 0, sizeof d->variant.dims);
     lf_descriptor_divide(d, lattice->part.divided);
     return lf_descriptor_name(d, &lattice->context->error);
@@ -148,7 +148,7 @@ static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_pla
 
 static bool sums_over_halo(const lf_kernel *kernel)
 {
-    return kernel->lattice->base != kernel->lattice && kernel->asked.sum_count;
+    return lf_lattice_is_extended(kernel->lattice) && kernel->asked.sum_count;
 }
 
 static lf_status run_whole(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)

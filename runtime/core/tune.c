@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Candidates come simplest first, and a later one must win by more than noise. */
 static const double winning_ratio = 0.997;

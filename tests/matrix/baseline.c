@@ -54,13 +54,11 @@ static lf_status make_field(lf_lattice *lattice, const lf_parameter *p, const ho
 /* The terms of a sum are taken to be of order one. */
 static void keep_result(trial *t, int i)
 {
-    const int slices = t->call.variant->per_slice ? t->call.dims[3] : 1, row = i * t->call.dims[3];
+    const int slices = trial_slices(t), row = i * t->call.dims[3];
     const double terms =
         t->call.arguments[i].parameter->is_maximum ? 1 : (double)lf_lattice_volume(t->lattice) / slices;
     for (int slice = 0; slice < slices; slice++) {
-        t->expected[row + slice] = t->args[i].kind == LF_ARG_RESULT
-                                       ? ((const double *)(t->results + row))[slice]
-                                       : t->results[row + slice];
+        t->expected[row + slice] = trial_result(t, i, slice);
         t->size[row + slice] = cabs(t->expected[row + slice]) + sqrt(terms);
     }
 }

@@ -22,6 +22,18 @@ bool trial_has_results(const trial *t, int argument)
     return t->args[argument].kind == LF_ARG_RESULT || t->args[argument].kind == LF_ARG_COMPLEX_RESULT;
 }
 
+int trial_slices(const trial *t)
+{
+    return t->call.variant->per_slice ? t->call.dims[3] : 1;
+}
+
+cplx trial_result(const trial *t, int argument, int slice)
+{
+    const int row = argument * t->call.dims[3];
+    return t->args[argument].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
+                                                   : t->results[row + slice];
+}
+
 bool trial_accept(trial *t, lf_status status)
 {
     t->verdict->status = status;
@@ -279,7 +291,7 @@ static bool make_argument(trial *t, int i, bool low_integers)
 static void total_terms(trial *t, const cplx *terms, int64_t count)
 {
     const lf_variant *v = t->call.variant;
-    const int slices = v->per_slice ? t->call.dims[3] : 1;
+    const int slices = trial_slices(t);
     const int64_t span = lf_lattice_volume(t->lattice) / slices;
     for (int i = 0; i < v->parameter_count; i++)
         for (int slice = 0; slice < slices && trial_has_results(t, i); slice++) {
@@ -411,10 +423,9 @@ static bool judge_field(trial *t, int i)
 
 static bool judge_result(trial *t, int i)
 {
-    for (int slice = 0; slice < (t->call.variant->per_slice ? t->call.dims[3] : 1); slice++) {
+    for (int slice = 0; slice < trial_slices(t); slice++) {
         const int row = i * t->call.dims[3];
-        const cplx got = t->args[i].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
-                                                          : t->results[row + slice];
+        const cplx got = trial_result(t, i, slice);
         t->fingerprint = absorbed(t->fingerprint, &got, 1);
         if (!weigh(t, t->args[i].name, cabs(got - t->expected[row + slice]), creal(t->size[row + slice])))
             return false;

@@ -36,6 +36,9 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
 bool trial_has_results(const trial *t, int argument);
+/* The values that each result has, and what the latest launch gave for one. */
+int trial_slices(const trial *t);
+cplx trial_result(const trial *t, int argument, int slice);
 bool trial_accept(trial *t, lf_status status);
 void trial_close(trial *t);
 

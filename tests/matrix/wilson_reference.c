@@ -1,7 +1,6 @@
 /* References for the Wilson family. */
 #include "tests/matrix/call.h"
 
-#include <math.h>
 #include <string.h>
 
 static bool has(const host_call *call, const char *option)
