@@ -51,8 +51,7 @@ void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
         roles--;
     const bool reads_twice = !d->raw && lf_descriptor_fixed_outputs(d);
     d->forms[d->variant.form_count++] = (lf_form){roles, d->raw ? 1 : reads_twice ? 3 : 2, LF_TILE, false};
-    /* Fewer sites at a time, with more threads each, fit registers or the cache. Sums would change their
-     * bits. */
+    /* Fewer sites, with more threads each, fit registers or the cache. That would change a sum's bits. */
     static const lf_form narrow[] = {{32, 4, 8, false}, {128, 4, 8, false}};
     for (int i = 0; i < LF_COUNT(narrow) && reads_twice && !d->sum_count; i++)
         if (components > CACHED_SITE_COMPONENTS && (i == 0 || chunks >= narrow[i].roles))

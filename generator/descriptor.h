@@ -16,13 +16,12 @@ typedef struct {
     char group[LF_NAME_SIZE]; /* its name in specs and templates, without the member's number */
     bool is_each;             /* there is one for each member */
     int member;
-    bool streamed;   /* each value is read once, so should not displace others from the caches */
-    bool arriving;   /* of the links beyond the site, only those that end on it are read */
-    int projected;   /* 1 if it is read only under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 the other way
-                        round */
-    bool is_adjoint; /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
-    bool is_sliced;  /* a real scalar that the library may give for each time slice */
-    bool compressible;          /* the spec's own "reconstruct" applies to it */
+    bool streamed;     /* each value is read once, so should not displace others from the caches */
+    bool arriving;     /* of the links beyond the site, only those that end on it are read */
+    int projected;     /* 1 if only read under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 if swapped */
+    bool is_adjoint;   /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
+    bool is_sliced;    /* a real scalar that the library may give for each time slice */
+    bool compressible; /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
     int sum;                    /* a result's first accumulator; a complex one has two */
 } lf_slot;

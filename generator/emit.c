@@ -78,6 +78,7 @@ static void emit_spec_in_comment(lf_text *out, const char *spec)
 
 static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
 {
+    static const char axes[] = "XYZT";
     const lf_variant *v = &d->variant;
     int record_reals = 0, outputs = 0;
     uint64_t maxima = 0;
@@ -95,8 +96,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
                   d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
     lf_text_print(out, "#define LF_RECORD_REALS %d\n", record_reals);
     for (int mu = 0; mu < 4; mu++)
-        lf_text_print(out, "#define LF_%c %d%s\n", "XYZT"[mu], v -> dims[mu],
-                      v -> dims[mu] ? "" : " /* an argument */");
+        lf_text_print(out, "#define LF_%c %d%s\n", axes[mu], v->dims[mu],
+                      v->dims[mu] ? "" : " /* an argument */");
     lf_text_print(out, "#define LF_STENCIL %d\n#define LF_DIVIDED %d\n", lf_descriptor_reach(d) > 0,
                   v->divided);
     lf_text_print(out, "#define LF_GUARDED %d\n", d->definition != NULL);

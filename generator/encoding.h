@@ -4,8 +4,7 @@
 
 #include "generator/text.h"
 
-/* Appends `bytes` as UTF-8 without a byte-order mark. They are UTF-8 already, unless a mark says otherwise.
- */
+/* Appends `bytes` as UTF-8 without a byte-order mark. Unmarked bytes are taken to be UTF-8. */
 lf_status lf_decode(lf_text *text, const char *bytes, size_t count, lf_error *error);
 
 #endif

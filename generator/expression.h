@@ -1,5 +1,4 @@
-/* BLAS expressions, such as "x += a*p; rr = norm2(x)": their typed syntax tree. docs/blas.md has the
- * language. */
+/* The typed syntax tree of a BLAS expression, such as "x += a*p; rr = norm2(x)". See docs/blas.md. */
 #ifndef LF_GENERATOR_EXPRESSION_H
 #define LF_GENERATOR_EXPRESSION_H
 

@@ -1,5 +1,4 @@
-/* Decides which names of an expression are fields, scalars and results, and checks that it is linear algebra.
- */
+/* Sorts the names of an expression into fields, scalars and results, and checks that it is linear. */
 #include "generator/expression.h"
 
 typedef struct {

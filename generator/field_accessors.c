@@ -40,8 +40,7 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
     lf_text_print(out, "layout_%s);%s\n", name, ending);
 }
 
-/* How an accessor names the field, and the part of a site: a link's direction, or in a pointwise kernel a
- * chunk. */
+/* How an accessor names the field, and the part of a site: a direction, a member or a chunk. */
 typedef struct {
     const char *type, *parameters, *part, *unused;
     char view[2 * LF_NAME_SIZE];

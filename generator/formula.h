@@ -11,8 +11,7 @@ typedef struct {
     int64_t value;
 } lf_binding;
 
-/* `bindings` ends with a NULL name. False for bad syntax, an unknown name, a division by zero or an overflow.
- */
+/* `bindings` ends with a NULL name. False for bad syntax, unknown names, division by zero or overflow. */
 bool lf_formula_evaluate(const char *formula, const lf_binding *bindings, int64_t *value);
 
 #endif

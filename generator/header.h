@@ -16,8 +16,7 @@ typedef struct {
 lf_status lf_header_read(lf_kernel_header *header, const char *path, lf_error *error);
 void lf_header_free(lf_kernel_header *header);
 
-/* Appends the path of `name`, which unless absolute is in the folder of the file `beside`, if there is one.
- */
+/* Appends the path of `name`. A relative one starts from the folder of the file `beside`, if given. */
 void lf_path_beside(lf_text *path, const char *beside, const char *name);
 
 /* Appends a file as UTF-8. A message names it. */

@@ -14,8 +14,7 @@ extern const lf_vocabulary lf_scalar_types;
 /* The values of "divided", in the order of their bits. */
 lf_names lf_axes_names(void);
 
-/* A new object with the same values, whose keys are spelt as in `allowed`. `what` is such as "key" or
- * "option". */
+/* A copy whose keys are spelt as in `allowed`. `what` is such as "key" or "option". */
 lf_status lf_keys_respell(json_t *object, const lf_names *allowed, const char *what, json_t **copy,
                           lf_error *error);
 

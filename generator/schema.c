@@ -1,4 +1,4 @@
-/* The text here has ' for ". */
+/* The text here has ' for ", which spares the escapes. They are swapped at the end. */
 #include "generator/schema.h"
 
 #include "generator/keys.h"

@@ -78,8 +78,7 @@ int lf_record_reals(const lf_field_params *field);
 /* Stored bytes of one site, with a spinor's step and all four links. */
 size_t lf_site_bytes(const lf_field_params *field);
 
-/* Whether kernels can read one as the other. Parity, scales and the size of an anisotropy are run-time
- * matters. */
+/* Whether kernels can read one as the other. Parity, scales and the anisotropy's size may differ. */
 bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b);
 
 /* Such as "half native links of nc 3 as 13 reals". */

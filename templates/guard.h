@@ -39,8 +39,7 @@ LF_INLINE void lf_complain(const lf_geometry *g, int slot, int trespass)
         *(volatile int *)g->state = slot * LF_TRESPASSES + trespass;
 }
 
-/* x, unless argument `slot` may not be touched there. The runtime then hears of it, and a safe site stands
- * in. */
+/* x, or a safe site if argument `slot` may not be touched there. The runtime then hears of it. */
 LF_INLINE lf_site lf_guard(const lf_geometry *g, lf_site x, int slot, int part, int parts, int reach,
                            int rules)
 {

@@ -1,8 +1,7 @@
 /* Where a ghost site's record is kept. The runtime and the kernels both compile this file.
  *
  * Each divided axis has a slab: the layers below the rank's part, then those above. With corners a slab also
- * spans the ghosts of the axes before its own. Each parity has all slabs, once for each direction of links.
- */
+ * spans the ghosts of the axes before its own. Each parity has all slabs, for each link direction. */
 #ifndef LF_HALO_H
 #define LF_HALO_H
 

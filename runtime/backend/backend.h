@@ -57,7 +57,7 @@ static inline long long lf_fft_length(const lf_fft_shape *shape)
 struct lf_backend_table {
     lf_backend kind;
     const char *name;
-    /* The device `turn` places after `number`, going round.  */
+    /* The device `turn` places after `number`, going round. */
     lf_status (*open)(lf_device *device, int number, int turn);
     void (*close)(lf_device *device);
 

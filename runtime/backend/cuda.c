@@ -18,9 +18,8 @@ typedef struct {
     void *context;
     bool can_chain;
     known_stream *streams;
-    /* A default stream cannot be captured, and capturing any stream of the caller's could spoil what its
-     * other threads queue. So while a graph is recorded for `recorded`, its work goes to a stream of our own.
-     */
+    /* A default stream cannot be captured, and capturing any of the caller's could spoil what its other
+     * threads queue. So while a graph is recorded for `recorded`, its work goes to `recorder`. */
     void *recorded, *recorder;
     lf_nvrtc *nvrtc;
 } cuda_state;

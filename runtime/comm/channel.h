@@ -77,8 +77,7 @@ lf_status lf_channel_scatter(lf_channel *channel, int faces, void *stream);
 lf_status lf_channel_start(lf_channel *channel, int faces, void *stream);
 lf_status lf_channel_exchange(lf_channel *channel, int faces, lf_ends ends, void *stream);
 
-/* Brackets a step's work on a stream, which orders it after the faces' previous step and before their next.
- */
+/* Around a step's work on a stream, to order it between the faces' previous step and their next. */
 lf_status lf_channel_follow(lf_channel *channel, int faces, void *stream);
 lf_status lf_channel_mark(lf_channel *channel, int faces, void *stream);
 

@@ -1,6 +1,5 @@
-/* Axes that a rank has whole are transformed where they lie. Along a divided axis, the ranks of a row deal
- * out the lines among themselves by way of the host, so that each has its share whole, and then deal them
- * back. */
+/* Axes that a rank has whole are transformed in place. Along a divided axis, the ranks of a row deal out
+ * the lines by way of the host, so that each has its share whole, and then deal them back. */
 #include "runtime/comm/fourier.h"
 
 #include "runtime/comm/network.h"
@@ -107,8 +106,7 @@ void lf_fourier_close(lf_fourier *f)
     free(f);
 }
 
-/* Between the rank's part, and messages that are each [place along the axis][line of the receiver's share].
- */
+/* Between the rank's part and messages, each [place along the axis][line of the receiver's share]. */
 static void sort_lines(const lf_fourier *f, const stage *s, number *part, number *messages, bool outwards)
 {
     const long long length = s->shape.extents[0], inner = s->shape.inner;

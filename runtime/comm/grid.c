@@ -17,8 +17,7 @@ static bool divides_evenly(int extent, int ranks)
     return ranks > 0 && extent / 2 % ranks == 0;
 }
 
-/* The surface for each site. Faces across x cut rows, and those across the slower axes are more contiguous.
- */
+/* The surface per site. Faces across x cut rows, and those across slower axes are more contiguous. */
 static double cost_of(const int grid[4], const int dims[4])
 {
     static const double weights[] = {2, 1.02, 1.01, 1};

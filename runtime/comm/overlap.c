@@ -34,8 +34,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
     const lf_field *field = call->by_slot[slot].as.field;
     const lf_route_key key = {
         lf_halo_around(kernel->lattice, p->field.kind, p->reach, p->corners, s->arriving), p->field.kind,
-        /* Links that arrive at the other parity's sites are written by their owners, and must not be sent
-           back. */
+        /* Links that arrive at the other parity are written by their owners, so must not be sent back. */
         lf_slot_writes_ghosts(s) ? (lf_parity)(call->parity ^ LF_BOTH) : lf_parameter_parity(p, call->parity),
         false};
     const lf_wire wire = wire_for(&kernel->asked, s);

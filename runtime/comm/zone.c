@@ -55,8 +55,7 @@ void lf_zone_free(lf_zone *zone)
     free(zone);
 }
 
-/* Freeing one zone may free others, if a stencil has read its ghosts as a field. So each search starts anew.
- */
+/* Freeing a zone frees others if a stencil has read its ghosts as a field, so each search restarts. */
 static void drop_where(lf_context *context, const lf_block *owner, const lf_lattice *lattice)
 {
     for (lf_zone *zone = context->zones; zone;)

@@ -61,11 +61,12 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
     if (!lf_storage_equal(&field->params, &p->field))
         return LF_REFUSE(context, "the field \"%s\" holds %s, but this variant takes %s", p->name,
                          lf_storage_describe(&field->params).text, lf_storage_describe(&p->field).text);
+    const int *halo = field->lattice->part.halo;
     for (int mu = 0; mu < 4; mu++)
-        if (field->lattice->part.halo[mu] && field->lattice->part.halo[mu] < p->reach)
+        if (halo[mu] && halo[mu] < p->reach)
             return LF_REFUSE(context,
                              "the field \"%s\" is read %d sites away, but its halo along %c is %d deep",
-                             p->name, p->reach, "xyzt"[mu], field -> lattice -> part.halo[mu]);
+                             p->name, p->reach, "xyzt"[mu], halo[mu]);
     if (p->adds && lf_lattice_is_extended(field->lattice))
         return LF_REFUSE(context, "the field \"%s\" is added to, which an extended one cannot be", p->name);
     if (p->writes && p->reach && !p->adds && parity == LF_BOTH)

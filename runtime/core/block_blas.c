@@ -1,5 +1,4 @@
-/* N x M block operations, cut into tiles that each are one expression. A tile reads each of its vectors once.
- */
+/* N x M block operations, cut into tiles. A tile is one expression, and reads each vector once. */
 #include "generator/expression.h"
 #include "runtime/core/field.h"
 

@@ -68,11 +68,10 @@ bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity);
 /* field.c */
 /* A borrowed field without memory. */
 lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline);
-/* A new, zeroed, native field of the same shape as one member, on the given parities, in the given precision.
- */
+/* A new, zeroed, native field with the shape of one member of `model`. */
 lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
                                lf_field **field);
-/* Refuses a field of the other kind, naming the calling function. */
+/* Refuses a field of another kind, naming the calling function. */
 lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller);
 /* Whether kernels cannot reach it. */
 bool lf_field_is_remote(const lf_field *field);
@@ -91,8 +90,7 @@ typedef struct {
     double largest, off_unitary, off_special, stretch2; /* maxima */
 } lf_link_survey;
 lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *survey);
-/* Whether the links are in SU(Nc) to the rounding of that precision. LF_ERR_NUMERIC unless all are finite.
- */
+/* Whether the links are in SU(Nc) to that precision. LF_ERR_NUMERIC unless all are finite. */
 lf_status lf_links_are_special(const lf_field *links, lf_precision precision, bool *are);
 /* The scale at which the compressed or fixed-point format `to` holds these links, if any does. */
 lf_status lf_links_find_scale(const lf_field_params *to, const lf_field *links, double *scale);

@@ -2,8 +2,7 @@
  *
  * Every exchange between ranks is preceded by a meeting, and all meetings have one form. A rank that fails
  * unwinds to the end of its public call and goes to a meeting there. The others find it at whichever meeting
- * they reach next, and unwind with its error. So state that steers later meetings is changed only after one.
- */
+ * they reach next, and unwind with its error. So what steers later meetings changes only after one. */
 #ifndef LF_CORE_JOB_H
 #define LF_CORE_JOB_H
 
@@ -18,8 +17,7 @@
 bool lf_job_enter(lf_context *context, const char *call);
 lf_status lf_job_exit(lf_context *context, lf_status status);
 
-/* `communicator` points to an MPI_Comm, or is NULL for the default. Sets the context's job, rank and ranks.
- */
+/* `communicator` is an MPI_Comm's address, or NULL for the default. Sets the job, rank and ranks. */
 lf_status lf_job_join(lf_context *context, const void *communicator);
 void lf_job_leave(lf_context *context);
 /* This rank's place among those of its node, and their number. */
@@ -66,8 +64,7 @@ void lf_exchanges_free(lf_lattice *lattice);
 /* lf_field_copy() where one lattice extends the other. */
 lf_status lf_extended_copy(lf_field *to, const lf_field *from);
 
-/* Completes the grid for `ranks`, or refuses it with grids that would do. With 0 ranks, the grid says how
- * many. */
+/* Completes the grid for `ranks`, or if that is 0 for as many as it has. A refusal offers others. */
 lf_status lf_grid_settle(int grid[4], const int dims[4], int ranks, lf_error *error);
 
 #endif

@@ -107,8 +107,7 @@ void lf_call_set_ghosts(lf_call *call, int slot, char *ghosts);
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field,
                       const lf_field *stand_in);
 
-/* program.c. Loads each build, compiling side by side those that no cache has. Collective unless all are
- * loaded. */
+/* program.c. Loads each build, compiling those that no cache has. Collective unless all are loaded. */
 enum { LF_MAX_BUILDS = 32 };
 lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int count,
                           const lf_module **modules);

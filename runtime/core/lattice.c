@@ -156,10 +156,10 @@ lf_status lf_lattice_find(const lf_lattice *lattice, const int position[4], int 
     const lf_part *part = &lattice->part;
     *site = *rank = 0;
     for (int mu = 3; mu >= 0; mu--) {
-        const int own = lattice->base->part.extent[mu];
-        if (position[mu] < 0 || position[mu] >= lattice->shape.dims[mu])
+        const int own = lattice->base->part.extent[mu], whole = lattice->shape.dims[mu];
+        if (position[mu] < 0 || position[mu] >= whole)
             return LF_REFUSE(lattice->context, "%c is %d, outside the lattice; allowed: 0 to %d", "xyzt"[mu],
-                             position[mu], lattice -> shape.dims[mu] - 1);
+                             position[mu], whole - 1);
         *rank = *rank * part->grid[mu] + position[mu] / own;
         *site = *site * part->extent[mu] + position[mu] % own + part->halo[mu];
     }

@@ -73,8 +73,7 @@ static lf_status check_cubin(lf_context *context, const lf_descriptor *d, const 
     return status;
 }
 
-/* Code for an earlier minor version of the architecture runs too. Leaves `cubin` empty if there is no file.
- */
+/* Code for an earlier minor architecture runs too. Leaves `cubin` empty if there is no file. */
 static lf_status read_cubin(lf_context *context, const lf_descriptor *d, lf_text *cubin)
 {
     const int arch = context->device.arch;

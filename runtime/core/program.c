@@ -124,8 +124,7 @@ static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_mo
     return LF_OK;
 }
 
-/* Each build has one rank that compiles it, if its cache lacks it, and sends it to any others that lack it.
- */
+/* Each build has one rank that compiles it if need be, and sends it to those that lack it. */
 static lf_status get_missing(const lf_kernel *kernel, const lf_build *builds, int count,
                              const lf_module **modules, lf_compile_job *jobs)
 {

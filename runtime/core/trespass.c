@@ -1,5 +1,4 @@
-/* Hearing from templates/guard.h that a user's kernel broke its signature. Each handle has a pinned word for
- * it. */
+/* A user's kernel that breaks its signature says so in a pinned word. See templates/guard.h. */
 #include "runtime/core/kernel.h"
 
 static const char *const complaints[LF_TRESPASSES] = {

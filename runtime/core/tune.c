@@ -1,6 +1,6 @@
 /* The autotuner. It times candidates on copies of the fields that the kernel writes: first each form, launch
- * bound and block size, then, from the best of those, grid sizes and shared memory. The first
- * rank tunes for all, so ranks that share a device do not disturb its timings. */
+ * bound and block size, then, from the best of those, grid sizes and shared memory. The first rank tunes for
+ * all, so ranks that share a device do not disturb its timings. */
 #include "generator/json.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/timing.h"

@@ -1,5 +1,4 @@
-/* The operations that expressions are made of, beside those of math/. The expression's lf_compute() follows.
- */
+/* What expressions need beside math/. The expression's lf_compute() follows. */
 
 LF_INLINE lf_complex lf_inverse(lf_complex z)
 {

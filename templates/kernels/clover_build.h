@@ -1,6 +1,6 @@
-/* A = 1 - sum_{mu < nu} c gamma_mu gamma_nu F_mu,nu, for anti-Hermitian F. With e = 1 for the first block and
- * -1 for the second, a block is (1 + P, R^+; R, 1 - P), where P = i (F_xy - e F_zt) and R = -F_xz - e F_yt +
- * i (F_yz - e F_xt). Each F has its c: `spatial` or `temporal`. */
+/* A = 1 - sum_{mu < nu} c gamma_mu gamma_nu F_mu,nu, for anti-Hermitian F. Each F has its c: `spatial` or
+ * `temporal`. With e = 1 for the first block and -1 for the second, a block is (1 + P, R^+; R, 1 - P), where
+ * P = i (F_xy - e F_zt) and R = -F_xz - e F_yt + i (F_yz - e F_xt). */
 #include "math/clover.h"
 
 LF_INLINE lf_link weighted(lf_real c, lf_link first, lf_real d, lf_link second)

@@ -27,8 +27,7 @@ LF_INLINE lf_block block_to_invert(const lf_args *a, lf_site x, int chirality)
     return square;
 }
 
-/* Gauss-Jordan that keeps the block Hermitian, and leaves minus its inverse. Returns whether that was safe.
- */
+/* Gauss-Jordan that keeps the block Hermitian, and leaves minus its inverse. Returns 0 if unsafe. */
 LF_INLINE int sweep_diagonal(lf_block *b)
 {
     lf_real least = 0;

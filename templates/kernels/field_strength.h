@@ -1,5 +1,4 @@
-/* F = (Q - Q^+) / 8, where Q adds the four plaquettes at the site that turn from mu to nu. Its trace stays.
- */
+/* F = (Q - Q^+) / 8 with its trace, where Q adds the site's four plaquettes that turn from mu to nu. */
 LF_INLINE lf_link link_from(const lf_args *a, lf_site *x, int axis, int hop)
 {
     const lf_site from = *x;

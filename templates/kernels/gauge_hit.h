@@ -65,8 +65,7 @@ LF_INLINE void return_links(const lf_args *a, lf_thread *t, const lf_held *held)
     }
 }
 
-/* All steps but the last. The first thread sets the shared sum, and the others add to it at once or in turn.
- */
+/* All steps but the last. The first thread sets the shared sum; the others add at once or in turn. */
 LF_INLINE void share_part(const lf_thread *t, const lf_held *held, lf_subgroup s, int step)
 {
     if (step != (PLACES > 1 ? 0 : LF_OPTION_TURNS ? t->role : t->role > 0))

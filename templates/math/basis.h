@@ -1,5 +1,4 @@
-/* Changes of gamma basis. A spinor in a basis is T times the spinor in DeGrand-Rossi's, and T is orthogonal.
- */
+/* A spinor in any gamma basis is an orthogonal T times the spinor in DeGrand-Rossi's. */
 #include "math/spinor.h"
 
 /* An element of T, without the 1/sqrt(2) of the bases that have two in a row. */

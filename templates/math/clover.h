@@ -1,6 +1,5 @@
 /* One of the two Hermitian blocks of a clover term, for spins 0 and 1 or 2 and 3 of the DeGrand-Rossi basis.
- * Its reals are the diagonal, then the elements below that, column by column. They are stored as two links.
- */
+ * Its reals, stored as two links, are the diagonal and then the elements below it, column by column. */
 #include "math/link.h"
 
 #define LF_BLOCK_ROWS (2 * LF_NC)

@@ -1,5 +1,4 @@
-/* A sum's digits as a double. The runtime and the kernels both compile this file, so they agree to the bit.
- */
+/* A sum's digits as a double. The runtime and the kernels both compile this, so their bits agree. */
 #ifndef LF_DECODE_H
 #define LF_DECODE_H
 

@@ -1,8 +1,8 @@
 /* What gauge fixing sees of a site: K(x) = sum_mu U_mu(x)^+ + U_mu(x - mu), over the axes of the gauge
  * condition. Re Tr K is the site's share of the functional, and K - K^+ less its trace is the gradient Delta.
  *
- * With the links transformed by g, K = W g(x)^+, where W = sum_mu g(x + mu) U_mu(x)^+ + g(x - mu) U_mu(x -
- * mu). The kernel names that g "around". */
+ * With the links transformed by g, which the kernel names "around", K = W g(x)^+ with
+ * W = sum_mu g(x + mu) U_mu(x)^+ + g(x - mu) U_mu(x - mu). */
 #include "math/adjoint.h"
 
 /* Two rows of a product in SU(3) give the third, and g then needs no third row at all. */

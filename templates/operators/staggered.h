@@ -10,8 +10,7 @@ LF_INLINE int is_long(int hop)
     return hop != 1 && hop != -1;
 }
 
-/* The matrix that brings a vector to x from `there`, which is `hop` along mu, is the first times the second.
- */
+/* hop_link() times hop_unit() brings a vector to x from `there`, which is `hop` along mu. */
 LF_INLINE lf_link hop_link(const lf_args *a, lf_site x, lf_site there, int mu, int hop)
 {
     const lf_site start = hop > 0 ? x : there;
@@ -24,7 +23,7 @@ LF_INLINE lf_real hop_unit(const lf_args *a, int hop)
     return is_long(hop) ? unit_long_links(a) : unit_links(a);
 }
 
-/* Its sign, but for eta. */
+/* The hop's sign, but for eta. */
 LF_INLINE lf_real hop_sign(const lf_args *a, lf_site x, int mu, int hop)
 {
     const int flips = get_antiperiodic(a) && lf_crosses_time_boundary(&a->g, x, mu, hop);

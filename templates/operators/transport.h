@@ -1,8 +1,7 @@
 /* Parallel transport by one site. The links carry no sign of the time boundary, so that it cannot disturb
  * compression. */
 
-/* The matrix that brings a spinor to x from `there`, which is `hop` along mu, is the first times the second.
- */
+/* transporter() times transport_factor() brings a spinor to x from `there`, which is `hop` along mu. */
 LF_INLINE lf_link transporter(const lf_args *a, lf_site x, lf_site there, int mu, int hop)
 {
     return hop > 0 ? unscaled_links(a, x, mu) : lf_dagger(unscaled_links(a, there, mu));

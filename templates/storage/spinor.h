@@ -36,8 +36,7 @@ LF_INLINE char *lf_step_address(const lf_geometry *g, lf_view view, lf_site x, i
     return (x.parity ? view.array[2] : view.array[1]) + 4 * lf_place(g, x, layout);
 }
 
-/* In a site's record a chunk is one run of bytes for each value of the indices that are slower than colour.
- */
+/* In a site's record a chunk is one run of bytes for each value of the indices slower than colour. */
 LF_INLINE void lf_colours_move(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int first,
                                int colours, int precision, int layout, int writing)
 {

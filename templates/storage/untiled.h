@@ -55,8 +55,7 @@ LF_INLINE void lf_run_scatter(lf_record *r, int start, int bytes, int width, cha
 #endif
 
 /* Moves `bytes` between `start` in the record and `offset` in the site's own, in any order but native.
- * Whole records are `spacing` bytes apart, and `scattered` if that is too far for a warp's stores to merge.
- */
+ * Whole records are `spacing` bytes apart, and `scattered` if too far for a warp's stores to merge. */
 LF_INLINE void lf_untiled_move(lf_record *r, int start, int bytes, int width, char *base, lf_view view,
                                lf_word place, lf_word spacing, unsigned offset, int scattered, int precision,
                                int layout, int writing)

@@ -1,6 +1,5 @@
-/* A user's kernel has no plain reference. Its own plainest form stands in: on one CPU process and an
- * undivided lattice, with whole native fields in double precision. That tests storage, backends and ghosts,
- * not the formula. */
+/* A user's kernel has no plain reference. Its own plainest form stands in: on one CPU process, undivided,
+ * with whole native fields in double. That tests storage, backends and ghosts, but not the formula. */
 #ifndef TESTS_MATRIX_BASELINE_H
 #define TESTS_MATRIX_BASELINE_H
 

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An answer that cancels to nothing still has the rounding errors of its inputs, which are at least this big.
- */
+/* An answer that cancels to nothing keeps the rounding errors of inputs, which are at least this big. */
 static const double input_size = 0.1;
 
 /* A bounded real is drawn from no more than this of its range, where a kernel's branches lie. */
