@@ -97,8 +97,9 @@ static bool check_solution(job *j, int member, double *worst)
     double r2 = 0, overlap = 0;
     if (!cli_ok(c, lf_field_member_view(j->b, member % j->sources, &b)) ||
         !cli_ok(c, lf_field_member_view(j->y, member, &y)) ||
-        !cli_ok(c, lf_staggered_apply(j->op, mass, j->check, y)) || !cli_ok(c, lf_axpy(-1, b, j->check)) ||
-        !cli_ok(c, lf_norm2(j->check, &r2)) || !cli_ok(c, lf_real_dot(b, y, &overlap)))
+        !cli_ok(c, lf_staggered_apply(j->op, mass, j->check, y)) ||
+        !cli_ok(c, lf_blas_axpy(-1, b, j->check)) || !cli_ok(c, lf_blas_norm2(j->check, &r2)) ||
+        !cli_ok(c, lf_blas_real_dot(b, y, &overlap)))
         return false;
     *worst = sqrt(r2) <= *worst ? *worst : sqrt(r2);
     if (member < j->sources)

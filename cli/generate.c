@@ -39,7 +39,7 @@ static bool read_request(job *j)
     cli *c = j->c;
     lf_generate_params *p = &j->params;
     int start = LF_START_COLD;
-    lf_generate_defaults(p);
+    lf_generate_params_init(p);
     if (!cli_has(c, "--dims") || !cli_has(c, "--beta"))
         return cli_fail(c, EXIT_USAGE, "generate needs --dims X,Y,Z,T and --beta B");
     if (!cli_extents(c, "--dims", j->dims) || !cli_real(c, "--beta", false, &p->beta) ||

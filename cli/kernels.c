@@ -27,8 +27,8 @@ static void say_names(const cli *c, const json_t *signature, const char *key)
 
 static void run(cli *c)
 {
-    for (size_t i = 0; lf_builtin_signature(i); i++) {
-        json_t *signature = json_loads(lf_builtin_signature(i), 0, NULL), *meaning;
+    for (size_t i = 0; lf_kernel_builtin_signature(i); i++) {
+        json_t *signature = json_loads(lf_kernel_builtin_signature(i), 0, NULL), *meaning;
         cli_append(c, "kernels", signature);
         if (c->exit_status)
             return;

@@ -8,7 +8,7 @@ static const lf_context *_Atomic writer;
 /* The handler has been reset, so the signal then ends the program as it would have. */
 static void end_run(int number)
 {
-    lf_write_abandon(writer);
+    lf_context_abandon_write(writer);
     raise(number);
 }
 

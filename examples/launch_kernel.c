@@ -56,9 +56,9 @@ int main(void)
     printf("|D b|^2 = %g, one for each neighbour of the source\n", norm);
 
     /* BLAS needs no handle. */
-    check(lf_blas("y += a*x; s = norm2(y)", LF_BOTH,
-                  (lf_arg[]){lf_arg_field("x", b), lf_arg_field("y", hopped), lf_arg_real("a", 2),
-                             lf_arg_result("s", &norm), lf_arg_end()}));
+    check(lf_blas_run("y += a*x; s = norm2(y)", LF_BOTH,
+                      (lf_arg[]){lf_arg_field("x", b), lf_arg_field("y", hopped), lf_arg_real("a", 2),
+                                 lf_arg_result("s", &norm), lf_arg_end()}));
     printf("|D b + 2 b|^2 = %g\n", norm);
     lf_context_destroy(context);
     return 0;

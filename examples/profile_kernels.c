@@ -33,7 +33,7 @@ int main(void)
     check(lf_profile_create(context, &profile));
     check(lf_spinor_point(x, (int[]){0, 0, 0, 0}, 0, 0));
     for (int i = 0; i < 10; i++)
-        check(lf_norm2(x, &norm));
+        check(lf_blas_norm2(x, &norm));
     check(lf_profile_collect(profile, &count));
     for (size_t i = 0; i < count; i++) {
         const lf_profile_entry *e = lf_profile_get(profile, i);

@@ -18,7 +18,7 @@ static bool solve(lf_field *links, double *norm, lf_solve_report *report)
     lf_field *b, *x;
     return !(lf_field_create(lf_field_lattice(links), &params, &b) || lf_field_clone(b, NULL, &x) ||
              lf_spinor_point(b, (int[]){0, 0, 0, 0}, 0, 0) || lf_operator_solve(&op, NULL, x, b, report) ||
-             lf_norm2(x, norm));
+             lf_blas_norm2(x, norm));
 }
 
 int main(int argc, char **argv)

@@ -24,7 +24,7 @@ static void expect_all_listed(const lf_lattice *lattice, const lf_variants *list
 }
 
 /* As a GPU would by default. */
-static void solve(lf_field *gauge, lf_action action, int sources, int masses)
+static void solve(lf_field *gauge, lf_staggered_action action, int sources, int masses)
 {
     lf_staggered *op;
     lf_field *b = spinor_field(lf_field_lattice(gauge), .count = sources), *one;

@@ -25,12 +25,12 @@ DEFINE_TEST(the_named_updates)
         const cplx *xs = values_of(x);
         for (int64_t i = 0; i < size_of(y); i++)
             wanted[i] = of_x[op] * xs[i] + of_y[op] * wanted[i];
-        expect_ok(op == 0   ? lf_axpy(2, x, y)
-                  : op == 1 ? lf_xpay(x, 2, y)
-                  : op == 2 ? lf_axpby(2, x, 3, y)
-                  : op == 3 ? lf_scale(2, y)
-                  : op == 4 ? lf_caxpy(a, x, y)
-                            : lf_caxpby(a, x, b, y));
+        expect_ok(op == 0   ? lf_blas_axpy(2, x, y)
+                  : op == 1 ? lf_blas_xpay(x, 2, y)
+                  : op == 2 ? lf_blas_axpby(2, x, 3, y)
+                  : op == 3 ? lf_blas_scale(2, y)
+                  : op == 4 ? lf_blas_caxpy(a, x, y)
+                            : lf_blas_caxpby(a, x, b, y));
         expect_below(plain_distance(size_of(y), values_of(y), wanted), 2e-15);
     }
 }
@@ -45,16 +45,16 @@ DEFINE_TEST(the_named_sums)
     memset(xs, 0, 3 * sizeof *xs);
     double value, ratios = 1;
     lf_complex dot;
-    expect_ok(lf_norm2(set_values(x, xs), &value));
+    expect_ok(lf_blas_norm2(set_values(x, xs), &value));
     expect_near(value, creal(dot_of(n, xs, xs)), 1e-14);
-    expect_ok(lf_real_dot(x, y, &value));
-    expect_ok(lf_complex_dot(x, y, &dot));
+    expect_ok(lf_blas_real_dot(x, y, &value));
+    expect_ok(lf_blas_complex_dot(x, y, &dot));
     expect_below(cabs(dot.re + I * dot.im - dot_of(n, xs, ys)) + fabs(value - dot.re), 1e-13);
-    expect_ok(lf_max(x, &value));
+    expect_ok(lf_blas_max(x, &value));
     expect_true(value == plain_distance(n, xs, NULL));
     for (int64_t i = 3; i < n; i += 3)
         ratios += creal(dot_of(3, ys + i, ys + i) / dot_of(3, xs + i, xs + i));
-    expect_ok(lf_heavy_quark_residual(x, y, &value));
+    expect_ok(lf_blas_heavy_quark_residual(x, y, &value));
     expect_near(value, sqrt(ratios / 48), 1e-14);
 }
 
@@ -63,24 +63,24 @@ DEFINE_TEST(mismatches_and_forbidden_aliases_are_refused_and_change_nothing)
     lf_field *x = fill_random(spinor_field(small_lattice(), .nc = 3), 1),
              *y = fill_random(spinor_field(small_lattice(), .nc = 3), 2), *copy;
     expect_ok(lf_field_clone(y, NULL, &copy));
-    expect_error(lf_axpy(1, spinor_field(small_lattice(), .nc = 2), y), LF_ERR_ARGUMENT, "of nc 3");
-    expect_error(lf_axpy(1, spinor_field(small_lattice(), .ns = 4), y), LF_ERR_ARGUMENT, "ns 1");
-    expect_error(lf_axpy(1, spinor_field(lattice_of(2, 4, 2, 6), .nc = 3), y), LF_ERR_ARGUMENT,
+    expect_error(lf_blas_axpy(1, spinor_field(small_lattice(), .nc = 2), y), LF_ERR_ARGUMENT, "of nc 3");
+    expect_error(lf_blas_axpy(1, spinor_field(small_lattice(), .ns = 4), y), LF_ERR_ARGUMENT, "ns 1");
+    expect_error(lf_blas_axpy(1, spinor_field(lattice_of(2, 4, 2, 6), .nc = 3), y), LF_ERR_ARGUMENT,
                  "another lattice");
-    expect_error(lf_axpy(1, spinor_field(small_lattice(), .parity = LF_EVEN), y), LF_ERR_ARGUMENT,
+    expect_error(lf_blas_axpy(1, spinor_field(small_lattice(), .parity = LF_EVEN), y), LF_ERR_ARGUMENT,
                  "other sites");
-    expect_error(lf_axpy(1, spinor_field(small_lattice(), .count = 2), y), LF_ERR_ARGUMENT, "members");
-    expect_error(lf_axpy(1, link_field(small_lattice(), .nc = 3), y), LF_ERR_ARGUMENT, "links");
-    expect_error(lf_axpy(1, NULL, y), LF_ERR_ARGUMENT, "\"x\" is NULL");
+    expect_error(lf_blas_axpy(1, spinor_field(small_lattice(), .count = 2), y), LF_ERR_ARGUMENT, "members");
+    expect_error(lf_blas_axpy(1, link_field(small_lattice(), .nc = 3), y), LF_ERR_ARGUMENT, "links");
+    expect_error(lf_blas_axpy(1, NULL, y), LF_ERR_ARGUMENT, "\"x\" is NULL");
     const lf_arg twice[] = {lf_arg_field("x", x), lf_arg_field("y", y), lf_arg_field("z", y), lf_arg_end()};
-    expect_error(lf_blas("y = x; z = -x", LF_BOTH, twice), LF_ERR_ARGUMENT, "second is too");
-    expect_error(lf_blas("y = x; x = z", LF_BOTH, twice), LF_ERR_ARGUMENT, "still to be read");
+    expect_error(lf_blas_run("y = x; z = -x", LF_BOTH, twice), LF_ERR_ARGUMENT, "second is too");
+    expect_error(lf_blas_run("y = x; x = z", LF_BOTH, twice), LF_ERR_ARGUMENT, "still to be read");
     expect_error(
-        lf_blas("y += a", LF_BOTH, (lf_arg[]){lf_arg_field("y", y), lf_arg_real("a", 1), lf_arg_end()}),
+        lf_blas_run("y += a", LF_BOTH, (lf_arg[]){lf_arg_field("y", y), lf_arg_real("a", 1), lf_arg_end()}),
         LF_ERR_SPEC, "column 6: a is a scalar");
-    expect_error(lf_block_dot(&(lf_complex){0}, NULL, 0, &y, 1), LF_ERR_ARGUMENT, "x is NULL");
+    expect_error(lf_blas_block_dot(&(lf_complex){0}, NULL, 0, &y, 1), LF_ERR_ARGUMENT, "x is NULL");
     expect_true(same_bits(y, copy));
-    expect_ok(lf_blas("y = x - z + z", LF_BOTH, twice));
+    expect_ok(lf_blas_run("y = x - z + z", LF_BOTH, twice));
     expect_below(distance_between(x, y), 3e-16);
 }
 
@@ -94,9 +94,9 @@ DEFINE_TEST(sets_that_meet_at_different_members_are_refused)
         expect_ok(lf_field_wrap(small_lattice(), &three,
                                 (void *[]){(char *)lf_field_data(storage, 0) + i * bytes / 3}, bytes,
                                 &windows[i]));
-    expect_error(lf_axpy(1, windows[0], windows[1]), LF_ERR_ARGUMENT, "different members");
+    expect_error(lf_blas_axpy(1, windows[0], windows[1]), LF_ERR_ARGUMENT, "different members");
     expect_error(lf_field_copy(windows[0], windows[1]), LF_ERR_ARGUMENT, "share memory");
-    expect_ok(lf_axpy(1, windows[1], windows[1]));
+    expect_ok(lf_blas_axpy(1, windows[1], windows[1]));
 }
 
 static void check_block(int n, int m, lf_field_params format, double tolerance)
@@ -111,7 +111,7 @@ static void check_block(int n, int m, lf_field_params format, double tolerance)
     const int64_t size = size_of(y[1]);
     const cplx *xs = values_of(x);
     cplx *ys[] = {values_of(y[0]), values_of(y[1])}, *matrix = scratch((size_t)n * m, sizeof *matrix);
-    expect_ok(lf_block_dot((lf_complex *)matrix, &x, 1, y, 2));
+    expect_ok(lf_blas_block_dot((lf_complex *)matrix, &x, 1, y, 2));
     for (int k = 0; k < n * m; k++)
         expect_below(
             cabs(matrix[k] - dot_of(size, xs + k / m * size, k % m < m - 1 ? ys[0] + k % m * size : ys[1])),
@@ -121,7 +121,7 @@ static void check_block(int n, int m, lf_field_params format, double tolerance)
         for (int64_t i = 0; i < size; i++)
             (k % m < m - 1 ? ys[0] + k % m * size : ys[1])[i] += matrix[k] * xs[k / m * size + i];
     }
-    expect_ok(lf_block_caxpy((const lf_complex *)matrix, &x, 1, y, 2));
+    expect_ok(lf_blas_block_caxpy((const lf_complex *)matrix, &x, 1, y, 2));
     for (int k = 0; k < 2; k++)
         expect_below(plain_distance(size_of(y[k]), values_of(y[k]), ys[k]), tolerance);
 }
@@ -143,12 +143,12 @@ DEFINE_TEST(a_block_that_is_refused_changes_nothing)
     lf_complex *a = scratch(40 * 21, sizeof *a);
     double norms[20];
     a[0].re = 1;
-    expect_error(lf_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "is NULL");
+    expect_error(lf_blas_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "is NULL");
     expect_ok(lf_field_member_view(x, 39, &y[1]));
-    expect_error(lf_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "y[20] shares memory");
+    expect_error(lf_blas_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "y[20] shares memory");
     y[1] = spinor_field(small_lattice(), .nc = 2);
-    expect_error(lf_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "y[20] does not match");
-    expect_ok(lf_norm2(y[0], norms));
+    expect_error(lf_blas_block_caxpy(a, &x, 1, y, 2), LF_ERR_ARGUMENT, "y[20] does not match");
+    expect_ok(lf_blas_norm2(y[0], norms));
     expect_true(norms[0] == 0);
 }
 

@@ -23,7 +23,7 @@ static int64_t compiles(void)
     double norm = -1;
     const lf_arg args[] = {lf_arg_field("x", x), lf_arg_result("norm", &norm), lf_arg_end()};
     for (int twice = 0; twice < 2; twice++)
-        expect_ok(lf_blas("norm = norm2(x)", LF_BOTH, args));
+        expect_ok(lf_blas_run("norm = norm2(x)", LF_BOTH, args));
     expect_true(norm == 8);
     return lf_context_describe(context)->kernels_compiled;
 }

@@ -42,8 +42,8 @@ DEFINE_TEST(every_kernel_has_a_reference_and_a_spec)
     for (size_t i = 0; i < files.gl_pathc; i++)
         expect_ok(lf_variants_add_file(variants, files.gl_pathv[i]));
     globfree(&files);
-    for (size_t k = 0; lf_builtin_signature(k); k++) {
-        const char *name = string_at(keep_json(json_loads(lf_builtin_signature(k), 0, NULL)), "name");
+    for (size_t k = 0; lf_kernel_builtin_signature(k); k++) {
+        const char *name = string_at(keep_json(json_loads(lf_kernel_builtin_signature(k), 0, NULL)), "name");
         bool listed = false, needs_reference = true;
         for (size_t i = 0; i < lf_variants_count(variants); i++)
             if (strcmp(lf_variants_get(variants, i)->kernel, name) == 0) {

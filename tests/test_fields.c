@@ -70,12 +70,12 @@ DEFINE_TEST(a_set_is_its_members_one_after_another)
     double norms[3], norm;
     expect_ok(lf_field_member_view(set, 2, &member));
     expect_below(plain_distance(size_of(member), values_of(member), all + 2 * size_of(member)), 0);
-    expect_ok(lf_norm2(set, norms));
-    expect_ok(lf_norm2(member, &norm));
+    expect_ok(lf_blas_norm2(set, norms));
+    expect_ok(lf_blas_norm2(member, &norm));
     expect_true(norms[2] == norm && norms[0] != norm);
     expect_ok(lf_field_zero(view_of(set, LF_ODD)));
-    expect_ok(lf_norm2(view_of(member, LF_ODD), &norm));
-    expect_ok(lf_norm2(set, norms));
+    expect_ok(lf_blas_norm2(view_of(member, LF_ODD), &norm));
+    expect_ok(lf_blas_norm2(set, norms));
     expect_true(norm == 0 && norms[0] > 0 && norms[2] > 0);
     expect_error(lf_field_member_view(set, 3, &member), LF_ERR_ARGUMENT, "no member 3");
     expect_error(lf_spinor_point(set, (int[]){0, 0, 0, 0}, 0, 0), LF_ERR_ARGUMENT, "is a set of 3");
@@ -110,9 +110,9 @@ DEFINE_TEST(wrapped_device_memory_is_the_same_memory)
     double norm;
     expect_ok(lf_field_bytes(small_lattice(), &params, &bytes));
     expect_ok(lf_field_wrap(small_lattice(), &params, (void *[]){data}, bytes, &wrapped));
-    expect_ok(lf_axpy(-1, owner, wrapped));
+    expect_ok(lf_blas_axpy(-1, owner, wrapped));
     lf_field_destroy(wrapped);
-    expect_ok(lf_norm2(owner, &norm));
+    expect_ok(lf_blas_norm2(owner, &norm));
     expect_true(norm == 0);
 
     expect_error(lf_field_wrap(small_lattice(), &params, (void *[]){data}, bytes - 1, &wrapped),
@@ -121,7 +121,7 @@ DEFINE_TEST(wrapped_device_memory_is_the_same_memory)
                  LF_ERR_ARGUMENT, "misaligned");
     params.parity = LF_EVEN;
     expect_ok(lf_field_wrap(small_lattice(), &params, (void *[]){data + 16}, bytes - 16, &shifted));
-    expect_error(lf_axpy(1, view_of(owner, LF_EVEN), shifted), LF_ERR_ARGUMENT, "another arrangement");
+    expect_error(lf_blas_axpy(1, view_of(owner, LF_EVEN), shifted), LF_ERR_ARGUMENT, "another arrangement");
     expect_error(lf_field_copy(shifted, owner), LF_ERR_ARGUMENT, "share memory");
     if (test_backend() != LF_BACKEND_CUDA)
         return;
@@ -148,11 +148,12 @@ DEFINE_TEST(copies_cross_between_host_and_device_in_many_pieces)
     expect_ok(lf_field_copy(other_host, host));
     expect_true(context->cpu);
     expect_ok(lf_field_copy(back, other_host));
-    expect_ok(lf_blas("norm = norm2(y); miss = max(x - y)", LF_BOTH,
-                      (lf_arg[]){lf_arg_field("x", device), lf_arg_field("y", back),
-                                 lf_arg_result("norm", &norm), lf_arg_result("miss", &miss), lf_arg_end()}));
+    expect_ok(
+        lf_blas_run("norm = norm2(y); miss = max(x - y)", LF_BOTH,
+                    (lf_arg[]){lf_arg_field("x", device), lf_arg_field("y", back),
+                               lf_arg_result("norm", &norm), lf_arg_result("miss", &miss), lf_arg_end()}));
     expect_true(miss == 0 && norm == (double)size_of(device));
-    expect_error(lf_scale(2, host), LF_ERR_ARGUMENT, "in host memory");
+    expect_error(lf_blas_scale(2, host), LF_ERR_ARGUMENT, "in host memory");
 }
 
 static long resident_pages(void)
@@ -173,7 +174,7 @@ DEFINE_TEST(five_thousand_cycles_leave_memory_flat)
         double norms[3];
         expect_ok(lf_spinor_noise(x, LF_Z2, (uint64_t)cycle));
         lf_field_destroy(x);
-        expect_ok(lf_norm2(even, norms));
+        expect_ok(lf_blas_norm2(even, norms));
         expect_true(norms[cycle % 3] == 48 * 3);
         lf_field_destroy(even);
         if (cycle == 100)
@@ -221,13 +222,13 @@ DEFINE_TEST(a_field_of_over_2_to_the_31_reals_copies_and_sums)
     expect_true(lf_field_reals(x) > 1UL << 31);
     expect_ok(lf_spinor_noise(x, LF_Z4, 1));
     expect_ok(lf_field_copy(y, x));
-    expect_ok(lf_blas_slices("s = norm2(x)", LF_BOTH,
-                             (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", norms), lf_arg_end()}));
+    expect_ok(lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                                 (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", norms), lf_arg_end()}));
     for (int t = 0; t < 96; t++)
         expect_true(norms[t] == 64 * 64 * 64 * 48);
-    expect_ok(lf_blas("dot = redot(x, y); miss = max(x - y)", LF_BOTH,
-                      (lf_arg[]){lf_arg_field("x", x), lf_arg_field("y", y), lf_arg_result("dot", &dot),
-                                 lf_arg_result("miss", &miss), lf_arg_end()}));
+    expect_ok(lf_blas_run("dot = redot(x, y); miss = max(x - y)", LF_BOTH,
+                          (lf_arg[]){lf_arg_field("x", x), lf_arg_field("y", y), lf_arg_result("dot", &dot),
+                                     lf_arg_result("miss", &miss), lf_arg_end()}));
     expect_near(dot, (double)size_of(x), 2e-7);
     expect_below(miss, 2e-7);
 }

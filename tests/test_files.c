@@ -332,9 +332,10 @@ DEFINE_TEST(a_rank_writes_and_reads_its_part_along_each_axis)
         /* Along t, one rank has nothing of its source. */
         expect_ok(lf_propagator_read(context, job_file("slice"), NULL, &solutions, &sources, NULL));
         double norm, slices[12];
-        expect_ok(lf_norm2(sources, &norm) ||
-                  lf_blas_slices("s = norm2(x)", LF_BOTH,
-                                 (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
+        expect_ok(
+            lf_blas_norm2(sources, &norm) ||
+            lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                               (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
         expect_true(same_bits(solutions, x));
         expect_near(norm, slices[0], 1e-14);
     }

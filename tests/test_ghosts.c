@@ -4,7 +4,7 @@
 enum { X = 1, Y = 2, Z = 4, T = 8 };
 static const int shape[4] = {4, 2, 6, 2};
 
-static lf_ghosts *ghosts_of(lf_field *field, lf_ghost_params params)
+static lf_ghosts *ghosts_of(lf_field *field, lf_ghosts_params params)
 {
     lf_ghosts *ghosts;
     params.size = sizeof params;
@@ -27,7 +27,7 @@ static int64_t site_size(const lf_field *field)
 
 /* The worst error of any ghost, which must be as many as the shape has. `sign` is that of gamma_mu in the
  * projector for ghosts below, or 0 for none. */
-static double ghost_error(lf_ghosts *ghosts, const lf_field *field, lf_ghost_params p, uint64_t seed,
+static double ghost_error(lf_ghosts *ghosts, const lf_field *field, lf_ghosts_params p, uint64_t seed,
                           int sign)
 {
     const lf_part *part = lf_lattice_part(lf_field_lattice(field));
@@ -64,7 +64,7 @@ static double ghost_error(lf_ghosts *ghosts, const lf_field *field, lf_ghost_par
     return worst;
 }
 
-static double exchange_error(lf_field *field, lf_ghost_params p)
+static double exchange_error(lf_field *field, lf_ghosts_params p)
 {
     lf_ghosts *ghosts = ghosts_of(fill_by_place(field, 7), p);
     expect_ok(lf_ghosts_exchange(ghosts, NULL));
@@ -82,16 +82,16 @@ DEFINE_TEST(every_policy_fills_ghosts_of_any_depth_and_their_corners)
     for (lf_policy policy = LF_STAGED; policy <= LF_DIRECT; policy++) {
         lf_ghosts *ghosts;
         const lf_status status =
-            lf_ghosts_create(field, &(lf_ghost_params){sizeof(lf_ghost_params), .policy = policy}, &ghosts);
+            lf_ghosts_create(field, &(lf_ghosts_params){sizeof(lf_ghosts_params), .policy = policy}, &ghosts);
         if (has_company && policy == (on_gpu ? LF_DIRECT : LF_IPC) && status) {
             expect_error(status, LF_ERR_UNAVAILABLE, "the policy");
             continue;
         }
         for (int i = 0; i < 4; i++)
-            expect_true(exchange_error(field, (lf_ghost_params){.depth = 1 + i * 4 / 3,
-                                                                .corners = i % 2,
-                                                                .parity = (lf_parity)(i % 3),
-                                                                .policy = policy}) == 0);
+            expect_true(exchange_error(field, (lf_ghosts_params){.depth = 1 + i * 4 / 3,
+                                                                 .corners = i % 2,
+                                                                 .parity = (lf_parity)(i % 3),
+                                                                 .policy = policy}) == 0);
     }
 }
 
@@ -99,18 +99,18 @@ DEFINE_TEST(ghosts_come_in_any_format_and_may_travel_narrower)
 {
     lf_lattice *lattice = divided_lattice(shape, X | Z, LF_POLICY_AUTO);
     expect_true(
-        exchange_error(link_field(lattice, .nc = 3), (lf_ghost_params){.depth = 2, .corners = true}) == 0);
+        exchange_error(link_field(lattice, .nc = 3), (lf_ghosts_params){.depth = 2, .corners = true}) == 0);
     const double narrowed =
-        exchange_error(spinor_field(lattice, .nc = 3), (lf_ghost_params){.depth = 3, .precision = LF_HALF});
+        exchange_error(spinor_field(lattice, .nc = 3), (lf_ghosts_params){.depth = 3, .precision = LF_HALF});
     expect_true(narrowed > 1e-6 && narrowed < 2e-5);
     if (SANITIZED)
         return;
     expect_below(exchange_error(spinor_field(lattice, .ns = 2, .nc = 25, .precision = LF_HALF,
                                              .order = LF_SPACE_COLOR_SPIN),
-                                (lf_ghost_params){.depth = 1}),
+                                (lf_ghosts_params){.depth = 1}),
                  2e-5);
     expect_below(exchange_error(link_field(lattice, .precision = LF_SINGLE, .reconstruct = 8),
-                                (lf_ghost_params){.depth = 1}),
+                                (lf_ghosts_params){.depth = 1}),
                  1e-5);
 }
 
@@ -118,17 +118,17 @@ DEFINE_TEST(projected_ghosts_agree_under_their_projector)
 {
     lf_field *field =
         spinor_field(divided_lattice(shape, X | Y | Z | T, LF_POLICY_AUTO), .ns = 4, .basis = LF_UKQCD);
-    const lf_ghost_params plain = {.depth = 1, .project = true};
+    const lf_ghosts_params plain = {.depth = 1, .project = true};
     lf_ghosts *first = ghosts_of(fill_by_place(field, 7), plain);
     expect_ok(lf_ghosts_exchange(first, NULL));
-    expect_below(exchange_error(field, (lf_ghost_params){.depth = 1, .project = true, .dagger = true}),
+    expect_below(exchange_error(field, (lf_ghosts_params){.depth = 1, .project = true, .dagger = true}),
                  1e-14);
     expect_below(ghost_error(first, field, plain, 7, 1), 1e-14);
 }
 
 DEFINE_TEST(faces_take_their_steps_apart_on_their_own_streams)
 {
-    const lf_ghost_params p = {.depth = 3, .policy = LF_STAGED};
+    const lf_ghosts_params p = {.depth = 3, .policy = LF_STAGED};
     lf_field *field = spinor_field(divided_lattice(shape, Y | T, LF_POLICY_AUTO), .nc = 3);
     lf_ghosts *g = ghosts_of(field, p);
     lf_stream *streams[8];
@@ -159,8 +159,8 @@ DEFINE_TEST(link_ghosts_are_injected_into_their_owners)
     lf_lattice *lattice = divided_lattice(shape, Z, LF_POLICY_AUTO);
     lf_field *source = fill_by_place(link_field(lattice, .nc = 3), 1),
              *target = fill_by_place(link_field(lattice, .nc = 3), 2);
-    lf_ghosts *from = ghosts_of(source, (lf_ghost_params){.depth = 2}),
-              *to = ghosts_of(target, (lf_ghost_params){.depth = 2});
+    lf_ghosts *from = ghosts_of(source, (lf_ghosts_params){.depth = 2}),
+              *to = ghosts_of(target, (lf_ghosts_params){.depth = 2});
     const cplx *new = values_of(source), *old = values_of(target);
     expect_ok(lf_ghosts_exchange(from, NULL) || lf_field_copy(ghost_field(to), ghost_field(from)));
     expect_ok(lf_ghosts_inject(to, LF_BELOW(2), NULL));
@@ -213,7 +213,7 @@ DEFINE_TEST(sums_leave_the_halo_out_and_stencils_use_it)
     for (int i = 0; i < 2; i++) {
         x[i] = spinor_field(i ? extended : lattice, .nc = 3);
         expect_ok(lf_spinor_noise(x[i], LF_GAUSSIAN, 3));
-        expect_ok(lf_blas_slices(
+        expect_ok(lf_blas_run_slices(
             "x *= 2; s = norm2(x)", LF_BOTH,
             (lf_arg[]){lf_arg_field("x", x[i]), lf_arg_result("s", sums[i] + 2), lf_arg_end()}));
         expect_ok(lf_links_plaquette(fill_by_place(link_field(i ? extended : lattice, .nc = 3), 1), sums[i],
@@ -272,12 +272,12 @@ DEFINE_TEST(ghosts_are_sent_again_exactly_when_they_may_be_stale)
              *u = fill_by_place(link_field(lattice, .nc = 3), 2);
     expect_true(hop(x, u, false) == 2);
     expect_true(hop(x, u, false) == 1);
-    lf_ghosts *g = ghosts_of(x, (lf_ghost_params){.parity = LF_EVEN});
+    lf_ghosts *g = ghosts_of(x, (lf_ghosts_params){.parity = LF_EVEN});
     expect_ok(lf_ghosts_exchange(g, NULL));
     expect_true(hop(x, u, false) == 0);
     for (int lends = 0; lends < 2; lends++) {
         expect_ok(lf_ghosts_exchange(
-            ghosts_of(x, (lf_ghost_params){.precision = LF_HALF, .lends_rounded = lends}), NULL));
+            ghosts_of(x, (lf_ghosts_params){.precision = LF_HALF, .lends_rounded = lends}), NULL));
         expect_true(hop(x, u, false) == !lends);
     }
     expect_ok(lf_links_reunitarise(u, NULL));
@@ -307,7 +307,7 @@ DEFINE_TEST(buffers_are_allocated_once_and_can_be_freed)
     const size_t with_ghosts = info->live_bytes;
     for (int i = 0; i < 20; i++) {
         lf_field *y = spinor_field(lattice, .nc = 3);
-        lf_ghosts_destroy(ghosts_of(y, (lf_ghost_params){.parity = LF_EVEN}));
+        lf_ghosts_destroy(ghosts_of(y, (lf_ghosts_params){.parity = LF_EVEN}));
         hop(y, u, false);
         lf_field_destroy(y);
     }
@@ -322,7 +322,7 @@ DEFINE_TEST(bad_ghosts_are_refused)
     lf_field *x = spinor_field(lattice, .precision = LF_SINGLE);
     lf_ghosts *g;
     const struct {
-        lf_ghost_params params;
+        lf_ghosts_params params;
         const char *cause;
     } cases[] = {{{.depth = -1}, "negative"},
                  {{.depth = 1 << 30}, "the limit is"},
@@ -331,7 +331,7 @@ DEFINE_TEST(bad_ghosts_are_refused)
                  {{.dagger = true}, "needs"},
                  {{.parity = 7}, "parity"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        lf_ghost_params params = cases[i].params;
+        lf_ghosts_params params = cases[i].params;
         params.size = sizeof params;
         expect_error(lf_ghosts_create(x, &params, &g), LF_ERR_ARGUMENT, cases[i].cause);
     }

@@ -7,7 +7,7 @@ static lf_lattice *uneven_lattice(void)
     return SANITIZED ? lattice_of(4, 6, 2, 8) : lattice_of(8, 10, 4, 14);
 }
 
-static lf_staggered *operator_of(const lf_field *gauge, lf_action action, bool periodic)
+static lf_staggered *operator_of(const lf_field *gauge, lf_staggered_action action, bool periodic)
 {
     lf_staggered *op;
     expect_ok(lf_staggered_create(
@@ -27,7 +27,7 @@ DEFINE_TEST(the_hop_is_anti_hermitian)
     lf_lattice *lattice = uneven_lattice();
     const lf_field *x = fill_random(spinor_field(lattice, .nc = 3), 1),
                    *y = fill_random(spinor_field(lattice, .nc = 3), 2);
-    for (lf_action action = LF_HISQ; action <= LF_NAIVE; action++) {
+    for (lf_staggered_action action = LF_HISQ; action <= LF_NAIVE; action++) {
         lf_staggered *op = operator_of(fill_gauge(link_field(lattice, .nc = 3), 1, 3), action, false);
         const cplx forward = inner_product(x, apply(op, 0, y));
         expect_below(cabs(forward + inner_product(apply(op, 0, x), y)) / cabs(forward), 1e-12);
@@ -54,7 +54,7 @@ DEFINE_TEST(plane_waves_have_the_free_spectrum)
     lf_lattice *lattice = uneven_lattice();
     const int *dims = lf_lattice_dims(lattice), modes[4] = {1, 2, 1, 3};
     for (int periodic = 0; periodic < 2; periodic++)
-        for (lf_action action = LF_HISQ; action <= LF_NAIVE; action++) {
+        for (lf_staggered_action action = LF_HISQ; action <= LF_NAIVE; action++) {
             const double fat = action == LF_NAIVE ? 1 : 9.0 / 8, lng = action == LF_NAIVE ? 0 : -1.0 / 24;
             double p[4], eigenvalue = 0;
             for (int mu = 0; mu < 4; mu++) {

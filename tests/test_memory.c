@@ -189,7 +189,7 @@ static lf_status sum_zeros(lf_context *on, double *answer)
     lf_field *x;
     LF_TRY(lf_lattice_get(on, (int[]){2, 2, 2, 2}, &lattice));
     LF_TRY(lf_field_create(lattice, &(lf_field_params){.size = sizeof(lf_field_params), .nc = 1}, &x));
-    return lf_norm2(x, answer);
+    return lf_blas_norm2(x, answer);
 }
 
 static lf_status try_a_new_context(const void *cache, double *answer, lf_error *error)

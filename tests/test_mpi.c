@@ -28,7 +28,7 @@ static void expect_usable(lf_lattice *lattice)
 {
     lf_field *x = spinor_field(lattice, .nc = 3);
     double norm = 0;
-    expect_ok(lf_spinor_corner_wall(x, lf_lattice_dims(lattice)[3] - 1, 0, 1) || lf_norm2(x, &norm));
+    expect_ok(lf_spinor_corner_wall(x, lf_lattice_dims(lattice)[3] - 1, 0, 1) || lf_blas_norm2(x, &norm));
     expect_true(norm == 2);
 }
 
@@ -43,7 +43,7 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
                                  &made),
                  LF_ERR_MEMORY, "rank 1: out of");
     expect_true(!made);
-    expect_error(lf_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
+    expect_error(lf_blas_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
     expect_ok(
         lf_staggered_create(u, &(lf_staggered_params){sizeof(lf_staggered_params), LF_NAIVE, .u0 = 1}, &op));
     lf_field *y = spinor_field(lattice, .nc = 3);
@@ -61,8 +61,8 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
     expect_error(rank ? lf_field_zero(x) : lf_spinor_noise(x, (lf_distribution)9, 1), LF_ERR_ARGUMENT,
                  "rank 0: ");
     expect_error(rank ? lf_field_zero(x) : lf_field_copy(x, y), LF_ERR_RANKS, "not all in");
-    expect_ok(lf_axpy(1, x, y) || lf_scale(2, y));
-    expect_error(rank ? lf_axpy(1, x, y) : lf_scale(2, y), LF_ERR_RANKS, "its kernels");
+    expect_ok(lf_blas_axpy(1, x, y) || lf_blas_scale(2, y));
+    expect_error(rank ? lf_blas_axpy(1, x, y) : lf_blas_scale(2, y), LF_ERR_RANKS, "its kernels");
     expect_error(lf_staggered_apply(op, rank, y, x), LF_ERR_RANKS, "arguments");
     expect_error(lf_staggered_create(
                      u, &(lf_staggered_params){sizeof(lf_staggered_params), .periodic_time = rank}, &op),
@@ -111,7 +111,7 @@ DEFINE_TEST(a_rank_that_leaves_strands_nobody)
     if (rank == 2)
         expect_error(lf_field_member_view(x, 5, &x), LF_ERR_ARGUMENT, "no member");
     for (int again = 0; again < 2 && rank != 2; again++)
-        expect_error(lf_norm2(x, &norm), LF_ERR_RANKS,
+        expect_error(lf_blas_norm2(x, &norm), LF_ERR_RANKS,
                      "rank 2 has left the job; its last error was: there is no member");
 }
 
@@ -136,7 +136,7 @@ DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
     lf_lattice *lattice = lattice_of(4, 2, 2, 6);
     lf_field *x = spinor_field(lattice, .nc = 3);
     double own[2], all[3][2];
-    expect_ok(lf_spinor_noise(x, LF_GAUSSIAN, 9) || lf_norm2(x, &own[0]));
+    expect_ok(lf_spinor_noise(x, LF_GAUSSIAN, 9) || lf_blas_norm2(x, &own[0]));
     /* Terms of very different sizes on different ranks. */
     cplx *values = values_of(x);
     for (int64_t i = 0; i < size_of(x); i++)
@@ -145,7 +145,7 @@ DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
                              2
                          ? 1
                          : 1e-7;
-    expect_ok(lf_norm2(set_values(x, values), &own[1]));
+    expect_ok(lf_blas_norm2(set_values(x, values), &own[1]));
     MPI_Allgather(own, 2, MPI_DOUBLE, all, 2, MPI_DOUBLE, MPI_COMM_WORLD);
     assert_memory_equal(all[0], all[1], sizeof own);
     expect_true(own[1] > 0.3 * own[0] && own[1] < 0.7 * own[0]);

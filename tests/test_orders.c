@@ -316,8 +316,8 @@ DEFINE_TEST(a_right_handed_spinor_looks_right_in_every_basis)
                              cabs(v[i + 1] - upper_over_lower * v[i + 3]),
                          1e-15);
         double before, after;
-        expect_ok(lf_norm2(rossi, &before));
-        expect_ok(lf_norm2(changed, &after));
+        expect_ok(lf_blas_norm2(rossi, &before));
+        expect_ok(lf_blas_norm2(changed, &after));
         expect_near(after, before, 1e-15);
     }
 }

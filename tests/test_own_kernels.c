@@ -70,8 +70,8 @@ DEFINE_TEST(the_program_generates_checks_and_times_one)
 /* With the guard on, these use every rule that it has. */
 DEFINE_TEST(a_built_in_kernel_serves_as_a_users_own)
 {
-    for (size_t i = 0; lf_builtin_signature(i); i++) {
-        json_t *given = keep_json(json_loads(lf_builtin_signature(i), 0, NULL)), *kept;
+    for (size_t i = 0; lf_kernel_builtin_signature(i); i++) {
+        json_t *given = keep_json(json_loads(lf_kernel_builtin_signature(i), 0, NULL)), *kept;
         lf_error error;
         expect(!lf_signature_respell(keep_json(json_deep_copy(given)), &kept, &error), "%s", error.message);
         expect_true(json_equal(keep_json(kept), given));

@@ -32,7 +32,7 @@ static lf_status reopen_with(lf_context_params params)
 static void take_a_norm(void)
 {
     double norm = -1;
-    expect_ok(lf_norm2(spinor_field(lattice_of(2, 2, 2, 2), .nc = 1), &norm));
+    expect_ok(lf_blas_norm2(spinor_field(lattice_of(2, 2, 2, 2), .nc = 1), &norm));
     expect_true(norm == 0);
 }
 

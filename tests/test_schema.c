@@ -151,8 +151,8 @@ DEFINE_TEST(a_validator_takes_what_the_parser_takes)
 {
     probes = keep_json(json_array());
     probe_shapes();
-    for (size_t i = 0; lf_builtin_signature(i); i++)
-        probe_kernel(keep_json(json_loads(lf_builtin_signature(i), 0, NULL)));
+    for (size_t i = 0; lf_kernel_builtin_signature(i); i++)
+        probe_kernel(keep_json(json_loads(lf_kernel_builtin_signature(i), 0, NULL)));
     for (const lf_format_key *key = lf_format_keys; !SANITIZED && key < lf_format_keys + LF_FORMAT_KEYS;
          key++)
         probe_terms(key->key, lf_names_of_terms(key->vocabulary));

@@ -54,7 +54,7 @@ DEFINE_TEST(chiral_projectors_split_a_field_into_eigenvectors)
     expect_ok(lf_spinor_chiral(right, 1, in));
     expect_below(distance_from_multiple(gamma_times(5, left), -1, left), 0);
     expect_below(distance_between(gamma_times(5, right), right), 0);
-    expect_ok(lf_axpy(1, left, right));
+    expect_ok(lf_blas_axpy(1, left, right));
     expect_below(distance_between(right, in), 1e-15);
 }
 
@@ -82,9 +82,9 @@ DEFINE_TEST(the_clover_term_is_made_of_the_field_strength)
     for (int mu = 0; mu < 4; mu++)
         for (int nu = mu + 1; nu < 4; nu++) {
             expect_ok(lf_links_field_strength(strength, links, nu, mu));
-            expect_ok(lf_axpy(nu == 3 ? 0.3 : 0.2,
-                              gamma_times(mu + 1, gamma_times(nu + 1, transformed(in, values_of(strength)))),
-                              wanted));
+            expect_ok(lf_blas_axpy(
+                nu == 3 ? 0.3 : 0.2,
+                gamma_times(mu + 1, gamma_times(nu + 1, transformed(in, values_of(strength)))), wanted));
         }
     expect_ok(lf_site_term_apply(got, &(lf_site_term){sizeof(lf_site_term), .clover = rough_clover()}, in));
     expect_below(distance_between(got, wanted), 1e-14);
@@ -165,8 +165,8 @@ static void check_term(lf_site_term term)
             expect_ok(
                 lf_site_term_apply(wanted, &(lf_site_term){sizeof term, .clover = term.clover}, wanted));
         const double twist = flavour && term.split != 0 ? -term.twist : term.twist;
-        expect_ok(lf_caxpy((lf_complex){0, twist}, gamma_times(5, in[flavour]), wanted));
-        expect_ok(lf_axpy(-term.split, in[!flavour], wanted));
+        expect_ok(lf_blas_caxpy((lf_complex){0, twist}, gamma_times(5, in[flavour]), wanted));
+        expect_ok(lf_blas_axpy(-term.split, in[!flavour], wanted));
         expect_below(distance_between(out[flavour], wanted), 1e-14);
     }
     term.dagger = true;

@@ -5,7 +5,7 @@ static lf_staggered *op;
 static lf_field *b, *x;
 static lf_solve_report report;
 
-static void prepare_on(const lf_field *gauge, lf_action action)
+static void prepare_on(const lf_field *gauge, lf_staggered_action action)
 {
     const int nc = lf_field_describe(gauge)->nc;
     expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
@@ -37,7 +37,7 @@ static double residual(double mass)
 
 DEFINE_TEST(every_inner_precision_reaches_the_residual_that_it_reports)
 {
-    for (lf_action action = LF_HISQ; action <= (SANITIZED ? LF_HISQ : LF_NAIVE); action++) {
+    for (lf_staggered_action action = LF_HISQ; action <= (SANITIZED ? LF_HISQ : LF_NAIVE); action++) {
         prepare_on(rough_gauge(3), action);
         int64_t in_double = 0;
         for (lf_precision inner = LF_DOUBLE; inner <= LF_HALF; inner++) {
@@ -131,7 +131,7 @@ DEFINE_TEST(a_huge_mass_stays_within_range)
     prepare_on(rough_gauge(3), LF_HISQ);
     expect_ok(solve(1e30, .inner = LF_HALF));
     expect_below(residual(1e30), 1.001e-10);
-    expect_ok(lf_scale(1e-249, b));
+    expect_ok(lf_blas_scale(1e-249, b));
     expect_error(solve(1e70), LF_ERR_NUMERIC, "range of a double");
 }
 
@@ -169,7 +169,7 @@ DEFINE_TEST(counts_hold_the_largest_products_at_any_scale_of_the_links)
 DEFINE_TEST(a_guess_is_used_and_a_bad_one_refused)
 {
     prepare_on(rough_gauge(3), LF_HISQ);
-    expect_ok(lf_scale(1e-20, b) || solve(0.05));
+    expect_ok(lf_blas_scale(1e-20, b) || solve(0.05));
     const int64_t from_zero = report.iterations;
     expect_ok(solve(0.05, .has_guess = true));
     expect_true(report.iterations == 0);
@@ -185,8 +185,8 @@ static double last_slice(double mass, double heavy_quark_tolerance, lf_precision
     double slices[96];
     expect_ok(solve(mass, .heavy_quark_tolerance = heavy_quark_tolerance, .inner = inner));
     expect_below(report.heavy_quark_residual, heavy_quark_tolerance);
-    expect_ok(lf_blas_slices("s = norm2(x)", LF_BOTH,
-                             (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
+    expect_ok(lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                                 (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
     return slices[48];
 }
 
@@ -232,7 +232,7 @@ static lf_field *mixed_sources(int count)
         if (i < 2)
             expect_ok(lf_spinor_point(one, (int[]){i, 0, 0, 0}, 0, i));
         else if (i != 3)
-            expect_ok(lf_scale(pow(10, 3 * i - 12), fill_random(one, (uint64_t)i)));
+            expect_ok(lf_blas_scale(pow(10, 3 * i - 12), fill_random(one, (uint64_t)i)));
     }
     return sources;
 }

@@ -82,7 +82,7 @@ DEFINE_TEST(each_time_slice_keeps_its_own_scale)
     for (int64_t i = 0; i < size_of(x); i++)
         values[i] = ldexp(1, -60 * (int)(i / 72)) * I;
     double norms[8];
-    expect_ok(lf_blas_slices(
+    expect_ok(lf_blas_run_slices(
         "s = norm2(x)", LF_BOTH,
         (lf_arg[]){lf_arg_field("x", set_values(x, values)), lf_arg_result("s", norms), lf_arg_end()}));
     for (int t = 0; t < 8; t++)

@@ -141,7 +141,7 @@ DEFINE_TEST(the_even_odd_forms_are_schur_complements_with_their_adjoints)
     expect_ok(lf_field_parity_view(x, LF_ODD, &odd));
     expect_ok(lf_wilson_hop(op, false, odd, even_part(x)));
     expect_ok(lf_site_term_apply(odd, &undo, odd));
-    expect_ok(lf_scale(0.12, odd));
+    expect_ok(lf_blas_scale(0.12, odd));
     lf_field *wanted = even_part(apply(op, false, x)), *got = blank_like(y), *adjoint = blank_like(y);
     for (int symmetric = 0; symmetric < 2; symmetric++) {
         const lf_schur_form form = symmetric ? LF_SYMMETRIC : LF_ASYMMETRIC;

@@ -76,7 +76,7 @@ DEFINE_TEST(each_source_of_a_set_gets_its_solution)
         if (i % 3)
             expect_ok(lf_spinor_point(source[i], (int[]){i % 2, 0, 2, 2}, i % 4, i % 3));
         else if (i)
-            expect_ok(lf_scale(i == 3 ? 1e-120 : 1e90, fill_random(source[i], 3)));
+            expect_ok(lf_blas_scale(i == 3 ? 1e-120 : 1e90, fill_random(source[i], 3)));
     }
     lf_solve_report reports[SOURCES] = {{.size = sizeof *reports}};
     expect_ok(lf_wilson_solve(op, NULL, all, sources, reports));

@@ -11,33 +11,33 @@ LF_BEGIN_DECLS
 
 /* Runs `expression` as one kernel. Each name is what its argument makes it. With LF_PARITY_DEFAULT all fields
  * must have the same sites. In the second, each result is an array over time slices. */
-LF_API lf_status lf_blas(const char *expression, lf_parity parity, const lf_arg *args);
-LF_API lf_status lf_blas_slices(const char *expression, lf_parity parity, const lf_arg *args);
+LF_API lf_status lf_blas_run(const char *expression, lf_parity parity, const lf_arg *args);
+LF_API lf_status lf_blas_run_slices(const char *expression, lf_parity parity, const lf_arg *args);
 
 /* y += a x;  y = x + a y;  y = a x + b y;  x *= a */
-LF_API lf_status lf_axpy(double a, const lf_field *x, lf_field *y);
-LF_API lf_status lf_xpay(const lf_field *x, double a, lf_field *y);
-LF_API lf_status lf_axpby(double a, const lf_field *x, double b, lf_field *y);
-LF_API lf_status lf_scale(double a, lf_field *x);
-LF_API lf_status lf_caxpy(lf_complex a, const lf_field *x, lf_field *y);
-LF_API lf_status lf_caxpby(lf_complex a, const lf_field *x, lf_complex b, lf_field *y);
+LF_API lf_status lf_blas_axpy(double a, const lf_field *x, lf_field *y);
+LF_API lf_status lf_blas_xpay(const lf_field *x, double a, lf_field *y);
+LF_API lf_status lf_blas_axpby(double a, const lf_field *x, double b, lf_field *y);
+LF_API lf_status lf_blas_scale(double a, lf_field *x);
+LF_API lf_status lf_blas_caxpy(lf_complex a, const lf_field *x, lf_field *y);
+LF_API lf_status lf_blas_caxpby(lf_complex a, const lf_field *x, lf_complex b, lf_field *y);
 
 /* |x|^2;  Re x^+ y;  x^+ y;  the largest real or imaginary part */
-LF_API lf_status lf_norm2(const lf_field *x, double *norm);
-LF_API lf_status lf_real_dot(const lf_field *x, const lf_field *y, double *dot);
-LF_API lf_status lf_complex_dot(const lf_field *x, const lf_field *y, lf_complex *dot);
-LF_API lf_status lf_max(const lf_field *x, double *largest);
+LF_API lf_status lf_blas_norm2(const lf_field *x, double *norm);
+LF_API lf_status lf_blas_real_dot(const lf_field *x, const lf_field *y, double *dot);
+LF_API lf_status lf_blas_complex_dot(const lf_field *x, const lf_field *y, lf_complex *dot);
+LF_API lf_status lf_blas_max(const lf_field *x, double *largest);
 
 /* The root of the mean over sites of |r|^2 / |x|^2, a site where x is zero counting as 1. */
-LF_API lf_status lf_heavy_quark_residual(const lf_field *x, const lf_field *r, double *residual);
+LF_API lf_status lf_blas_heavy_quark_residual(const lf_field *x, const lf_field *r, double *residual);
 
 /* `x` lists `x_count` fields and `y` `y_count`, a set standing for its members in turn: N and M vectors in
  * all. y_j += sum_i a[i M + j] x_i, where no y shares memory with another vector;  dots[i M + j] = x_i^+ y_j.
  */
-LF_API lf_status lf_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
-                                int y_count);
-LF_API lf_status lf_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y,
-                              int y_count);
+LF_API lf_status lf_blas_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
+                                     int y_count);
+LF_API lf_status lf_blas_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y,
+                                   int y_count);
 
 LF_END_DECLS
 #endif

@@ -8,7 +8,7 @@ LF_BEGIN_DECLS
 
 typedef enum { LF_START_COLD, LF_START_HOT } lf_start;
 
-/* Zero is a value like any other here, so begin with lf_generate_defaults(). */
+/* Zero is a value like any other here, so begin with lf_generate_params_init(). */
 typedef struct {
     size_t size;
     double beta;
@@ -31,7 +31,7 @@ typedef struct {
 } lf_generate_report;
 
 /* Sets all of `params` but its size, which the caller has set, as `latforge generate` does by default. */
-LF_API void lf_generate_defaults(lf_generate_params *params);
+LF_API void lf_generate_params_init(lf_generate_params *params);
 
 /* Overwrites `links`, which must be whole. `report` may be NULL. */
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,

@@ -29,12 +29,12 @@ typedef struct {
     /* Lets launches read ghosts that travelled in a lower precision. Their results then depend on the grid.
      */
     bool lends_rounded;
-} lf_ghost_params;
+} lf_ghosts_params;
 
 /* Allocates the ghosts of one field on the device, and their buffers, once. Collective. Handles with the same
  * depth, corners and format on the way share their ghosts. So does a launch that needs just those, which then
  * sends them only if the field may have been written since it was packed. */
-LF_API lf_status lf_ghosts_create(lf_field *field, const lf_ghost_params *params, lf_ghosts **ghosts);
+LF_API lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *params, lf_ghosts **ghosts);
 LF_API void lf_ghosts_destroy(lf_ghosts *ghosts);
 
 /* The steps, which each face takes in this order; any other gives LF_ERR_STATE and does nothing. Each is

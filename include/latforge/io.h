@@ -74,7 +74,7 @@ LF_API lf_status lf_propagator_read(lf_context *context, const char *path, const
 
 /* Removes the temporary file of a write in progress, which then fails. It is meant for the handler of a
  * signal that ends the program, and is safe there. */
-LF_API void lf_write_abandon(const lf_context *context);
+LF_API void lf_context_abandon_write(const lf_context *context);
 
 LF_END_DECLS
 #endif

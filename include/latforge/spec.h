@@ -120,7 +120,7 @@ LF_API lf_status lf_kernel_define(lf_context *context, const char *path);
 LF_API lf_status lf_spec_schema(lf_context *context, char **json);
 
 /* The JSON signature of each built-in kernel, in order of name. NULL past the end. */
-LF_API const char *lf_builtin_signature(size_t index);
+LF_API const char *lf_kernel_builtin_signature(size_t index);
 
 LF_END_DECLS
 #endif

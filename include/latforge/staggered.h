@@ -9,11 +9,11 @@ LF_BEGIN_DECLS
 
 typedef struct lf_staggered lf_staggered;
 
-typedef enum { LF_HISQ, LF_ASQTAD, LF_NAIVE } lf_action;
+typedef enum { LF_HISQ, LF_ASQTAD, LF_NAIVE } lf_staggered_action;
 
 typedef struct {
     size_t size;
-    lf_action action;
+    lf_staggered_action action;
     double u0;           /* the tadpole factor of asqtad; default 1 */
     double naik_epsilon; /* HISQ only */
     bool periodic_time;  /* default antiperiodic */

@@ -52,7 +52,7 @@ def blas(
         known[key] = _resolve(expression, given, model)
     count = model.storage["count"]
     shape = ((count,) if count > 1 else ()) + (model.lattice.dims[3:] if slices else ())
-    call = ("lf_blas_slices" if slices else "lf_blas", expression, parity)
+    call = ("lf_blas_run_slices" if slices else "lf_blas_run", expression, parity)
     return launch(model.context, call, known[key], values, shape)
 
 

@@ -81,7 +81,7 @@ def generate(
 ) -> Generation:
     """A quenched configuration, as `latforge generate` makes it. `progress` gets each sweep and its plaquette."""
     params, report = struct(_abi.lf_generate_params), struct(_abi.lf_generate_report)
-    function("lf_generate_defaults")(params)
+    function("lf_generate_params_init")(params)
     assign(params, beta=beta, sweeps=sweeps, thermalise=thermalise, overrelax=overrelax, start=start, seed=seed)
     if beta is None:
         raise refuse("beta", beta, "a real number")

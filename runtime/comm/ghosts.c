@@ -36,7 +36,7 @@ static lf_ends ends_of(const lf_ghosts *g)
     return (lf_ends){&g->source, &g->zone->ghosts};
 }
 
-static lf_status complete_params(const lf_field *field, lf_ghost_params *p)
+static lf_status complete_params(const lf_field *field, lf_ghosts_params *p)
 {
     lf_context *context = field->owned.context;
     const lf_field_params *f = &field->params;
@@ -60,7 +60,7 @@ static lf_status complete_params(const lf_field *field, lf_ghost_params *p)
     return LF_OK;
 }
 
-static lf_status set_up(lf_ghosts *g, const lf_ghost_params *p)
+static lf_status set_up(lf_ghosts *g, const lf_ghosts_params *p)
 {
     const lf_field_params *f = &g->source.params;
     lf_lattice *lattice = g->source.lattice;
@@ -79,15 +79,15 @@ static lf_status set_up(lf_ghosts *g, const lf_ghost_params *p)
     return lf_job_meet(lattice->context, lf_subject_of("the ghosts' shape", &key, sizeof key), NULL);
 }
 
-lf_status lf_ghosts_create(lf_field *field, const lf_ghost_params *params, lf_ghosts **ghosts)
+lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *params, lf_ghosts **ghosts)
 {
     LF_NEED_HANDLE(field);
     lf_context *context = field->owned.context;
     LF_COLLECTIVE(context, lf_ghosts_create(field, params, ghosts));
     LF_NEED(context, ghosts);
     *ghosts = NULL;
-    lf_ghost_params p;
-    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_ghost_params"));
+    lf_ghosts_params p;
+    LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_ghosts_params"));
     LF_TRY(complete_params(field, &p));
     lf_ghosts *g = lf_owned_create(context, sizeof *g, finish_ghosts);
     if (!g)

@@ -86,7 +86,7 @@ static lf_status run_tile(const block *b, int first_row, int rows, int first_col
         }
     lf_status status = lf_text_check(&expression, &b->context->error);
     if (!status)
-        status = lf_blas(expression.data, LF_PARITY_DEFAULT, args);
+        status = lf_blas_run(expression.data, LF_PARITY_DEFAULT, args);
     lf_text_free(&expression);
     return status;
 }
@@ -141,15 +141,16 @@ static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *c
     return status;
 }
 
-lf_status lf_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
-                         int y_count)
+lf_status lf_blas_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
+                              int y_count)
 {
-    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_block_caxpy(a, x, x_count, y, y_count));
+    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_blas_block_caxpy(a, x, x_count, y, y_count));
     return run_block((block){.a = a}, x, x_count, y, y_count);
 }
 
-lf_status lf_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y, int y_count)
+lf_status lf_blas_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y,
+                            int y_count)
 {
-    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_block_dot(dots, x, x_count, y, y_count));
+    LF_COLLECTIVE(context_of(x, x_count, y, y_count), lf_blas_block_dot(dots, x, x_count, y, y_count));
     return run_block((block){.dots = dots}, x, x_count, y, y_count);
 }

@@ -68,7 +68,7 @@ const lf_variant *lf_variants_get(const lf_variants *variants, size_t index)
     return index < lf_variants_count(variants) ? &variants->list.items[index].variant : NULL;
 }
 
-const char *lf_builtin_signature(size_t index)
+const char *lf_kernel_builtin_signature(size_t index)
 {
     const lf_template *file = lf_template_signature(index);
     return file ? file->text : NULL;

@@ -42,7 +42,7 @@ lf_status lf_output_write(const lf_file *file, int64_t *position, lf_section sec
     return status;
 }
 
-void lf_write_abandon(const lf_context *context)
+void lf_context_abandon_write(const lf_context *context)
 {
     const char *path = context ? context->draft_path : NULL;
     if (path)

@@ -11,7 +11,7 @@ lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along)
     const lf_arg args[] = {lf_arg_field("x", &p->x), lf_arg_field("z", s->z),
                            has_rest ? lf_arg_field("w", along) : lf_arg_end(),
                            lf_arg_real("alpha", s->scalars.alpha), lf_arg_end()};
-    return lf_blas(has_rest ? "x += z + alpha*w; z = 0" : "x += z; z = 0", s->z->params.parity, args);
+    return lf_blas_run(has_rest ? "x += z + alpha*w; z = 0" : "x += z; z = 0", s->z->params.parity, args);
 }
 
 lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_field *defect,
@@ -23,7 +23,7 @@ lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_fi
         lf_arg_result("r2", defect2),    heavy_quark ? lf_arg_field("x", &p->x) : lf_arg_end(),
         lf_arg_result("h", heavy_quark), lf_arg_end()};
 #define RESIDUAL "r = u*b - mx; r2 = norm2(r)"
-    LF_TRY(lf_blas(heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, parity, args));
+    LF_TRY(lf_blas_run(heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, parity, args));
     if (heavy_quark)
         *heavy_quark = sqrt(2 * *heavy_quark / lf_parity_count(parity) / (double)p->x.lattice->volume);
     return LF_OK;
@@ -34,7 +34,7 @@ lf_status lf_system_measure(lf_krylov_system *s)
     const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("p", s->p),
                            lf_arg_result("r2", &s->measured.r2), lf_arg_result("rp", &s->measured.overlap),
                            lf_arg_end()};
-    LF_TRY(lf_blas("r2 = norm2(r); rp = redot(r, p)", LF_PARITY_DEFAULT, args));
+    LF_TRY(lf_blas_run("r2 = norm2(r); rp = redot(r, p)", LF_PARITY_DEFAULT, args));
     s->measured.ratio = s->measured.true2 > 0 ? s->measured.r2 / s->measured.true2 : 1;
     return LF_OK;
 }

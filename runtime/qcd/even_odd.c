@@ -72,7 +72,7 @@ static lf_status take_step(lf_krylov_system *s)
                            lf_arg_real("a", 2 * p->mass),
                            lf_arg_real("alpha", s->scalars.alpha),
                            lf_arg_end()};
-    return lf_blas("x += a*(z + alpha*p); z = 0", LF_EVEN, args);
+    return lf_blas_run("x += a*(z + alpha*p); z = 0", LF_EVEN, args);
 }
 
 /* Their residual is mere rounding, so the host waits for it only when it might count. */
@@ -86,7 +86,7 @@ static lf_status solve_odd_sites(const lf_krylov_system *s, const lf_field *rest
                            lf_arg_real("u", p->leaves_odd_source ? 0 : p->unit),
                            lf_arg_result("r2", r2),
                            lf_arg_end()};
-    return lf_blas("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
+    return lf_blas_run("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
 }
 
 static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, const lf_field *rest)
@@ -105,7 +105,7 @@ static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, cons
                            e->wants_heavy_quark ? lf_arg_result("h", &ratios) : lf_arg_end(),
                            lf_arg_end()};
 #define RESIDUAL "r = u*b + rest - a*x; r2 = norm2(r); rp = redot(r, p)"
-    LF_TRY(lf_blas(e->wants_heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, LF_EVEN, args));
+    LF_TRY(lf_blas_run(e->wants_heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, LF_EVEN, args));
     double odd2 = 0;
     if (s->measured.r2 <= fmax(1e-18, e->tolerance * e->tolerance) * s->source2)
         LF_TRY(solve_odd_sites(s, rest, &odd2));
@@ -165,9 +165,9 @@ static lf_status hand_to_heavier(const lf_krylov_system *s, int heavier)
         lf_problem *h = p->heavier[k];
         h->report.iterations += s->followers[k].scalars.iterations;
         const double mass = p->lit == LF_EVEN || p->leaves_odd_source ? h->mass : p->mass;
-        LF_TRY(lf_blas("y += a*x", LF_EVEN,
-                       (lf_arg[]){lf_arg_field("y", &h->x), lf_arg_field("x", s->followers[k].y),
-                                  lf_arg_real("a", 2 * mass), lf_arg_end()}));
+        LF_TRY(lf_blas_run("y += a*x", LF_EVEN,
+                           (lf_arg[]){lf_arg_field("y", &h->x), lf_arg_field("x", s->followers[k].y),
+                                      lf_arg_real("a", 2 * mass), lf_arg_end()}));
     }
     return LF_OK;
 }
@@ -237,7 +237,7 @@ lf_status lf_even_odd_defect(const void *data, const lf_problem *p, const lf_fie
                            lf_arg_result("r2", &defect2),
                            lf_arg_end()};
     LF_TRY(lf_staggered_hop(op, (lf_hop){&op->exact, "dagger", LF_BOTH, 1, &defect, &x, {0}}));
-    LF_TRY(lf_blas("r = u*b + r - a*x; r2 = norm2(r)", LF_BOTH, args));
+    LF_TRY(lf_blas_run("r = u*b + r - a*x; r2 = norm2(r)", LF_BOTH, args));
     *residual = sqrt(defect2 / p->source2);
     return LF_OK;
 }

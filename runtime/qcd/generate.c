@@ -17,7 +17,7 @@ typedef struct {
     double bin_sums[MOST_BINS], bin_sizes[MOST_BINS];
 } chain;
 
-void lf_generate_defaults(lf_generate_params *params)
+void lf_generate_params_init(lf_generate_params *params)
 {
     const lf_generate_params defaults = {.seed = 1, .sweeps = 100, .thermalise = -1, .overrelax = 4};
     if (params && params->size >= sizeof params->size && params->size <= sizeof defaults)

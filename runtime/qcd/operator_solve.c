@@ -116,16 +116,16 @@ static lf_status try_on_noise(const lf_operator *op, bool needs_adjoint, lf_fiel
     double size2, u2;
     LF_TRY(lf_spinor_noise(u, LF_Z4, 1));
     LF_TRY(multiply(op, product, u, false));
-    LF_TRY(lf_complex_dot(u, product, &forward));
-    LF_TRY(lf_norm2(product, &size2));
-    LF_TRY(lf_norm2(u, &u2));
+    LF_TRY(lf_blas_complex_dot(u, product, &forward));
+    LF_TRY(lf_blas_norm2(product, &size2));
+    LF_TRY(lf_blas_norm2(u, &u2));
     if (!(size2 > 0 && isfinite(size2)))
         return LF_FAIL(&context->error, LF_ERR_NUMERIC, "the operator gives %s",
                        size2 == 0 ? "zero" : "numbers that are not finite");
     backward = forward;
     if (needs_adjoint && !op->is_positive) {
         LF_TRY(multiply(op, product, u, true));
-        LF_TRY(lf_complex_dot(u, product, &backward));
+        LF_TRY(lf_blas_complex_dot(u, product, &backward));
     }
     /* Links in fixed point leave this much. */
     const bool is_adjoint = hypot(forward.re - backward.re, forward.im + backward.im) <= 1e-4 * sqrt(size2);

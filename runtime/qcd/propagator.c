@@ -66,8 +66,9 @@ static lf_status add_slices(const lf_field *solutions, int index, int source_tim
     const int nt = solutions->lattice->shape.dims[3];
     for (int source = 0; source < components(solutions); source++) {
         const lf_field x = lf_field_member(solutions, index * components(solutions) + source);
-        LF_TRY(lf_blas_slices("s = norm2(x)", LF_BOTH,
-                              (lf_arg[]){lf_arg_field("x", &x), lf_arg_result("s", slices), lf_arg_end()}));
+        LF_TRY(
+            lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                               (lf_arg[]){lf_arg_field("x", &x), lf_arg_result("s", slices), lf_arg_end()}));
         for (int t = 0; t < nt; t++)
             correlator[t] = (source ? correlator[t] : 0) + slices[(source_time + t) % nt];
     }

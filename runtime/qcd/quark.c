@@ -48,7 +48,7 @@ static lf_status check_action(lf_context *context, const lf_quark_params *p)
 static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
 {
     if (lf_fermion_spins(p->action) == 1) {
-        static const lf_action actions[] = {
+        static const lf_staggered_action actions[] = {
             [LF_FERMION_HISQ] = LF_HISQ, [LF_FERMION_ASQTAD] = LF_ASQTAD, [LF_FERMION_NAIVE] = LF_NAIVE};
         const lf_staggered_params params = {.size = sizeof params,
                                             .action = actions[p->action],

@@ -68,7 +68,7 @@ static lf_status solve_for_correction(const recovery *r)
     LF_TRY(lf_field_zero(r->correction));
     LF_TRY(lf_solve_pass(r->action, &plain, &list, 1, 0, r->link_seconds));
     r->problem->report = part.report;
-    return lf_axpy(1, &r->problem->x, r->correction);
+    return lf_blas_axpy(1, &r->problem->x, r->correction);
 }
 
 /* A pass stalls when its inner precision is too coarse, or when dividing by 2m has magnified the rounding of
@@ -108,7 +108,7 @@ static lf_status refine_both(recovery *r)
     LF_TRY(refine(r));
     lf_field x = p->x, defect = *r->defect;
     x.params.parity = defect.params.parity = r->action->parity;
-    LF_TRY(lf_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));
+    LF_TRY(lf_blas_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));
     p->has_converged &= p->report.heavy_quark_residual <= asked->heavy_quark_tolerance;
     return LF_OK;
 }

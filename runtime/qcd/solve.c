@@ -69,13 +69,13 @@ static lf_status solve_lightest(solution *s, const int *masses, int count)
 static lf_status restore_scale(const solution *s, lf_problem *p)
 {
     double largest = 0;
-    LF_TRY(lf_max(&p->x, &largest));
+    LF_TRY(lf_blas_max(&p->x, &largest));
     const double restored = largest / p->unit;
     if (p->has_converged && !(restored > 1e-290 && restored < 1e300))
         return LF_FAIL(&s->context->error, LF_ERR_NUMERIC,
                        "the solution for source %d leaves the range of a double; rescale the source",
                        (int)(p - s->problems) % s->sources);
-    return lf_scale(1 / p->unit, &p->x);
+    return lf_blas_scale(1 / p->unit, &p->x);
 }
 
 /* A pass would remake the odd sites, and at a tiny mass their rounding could spoil a guess that is good. */
@@ -118,9 +118,9 @@ static lf_status measure_source(const solution *s, lf_problem *p)
     /* Only multi-shift CG needs to tell the parities apart. */
     const bool by_parity = s->params.mass_count > 1;
     for (int odd = 0; odd <= by_parity; odd++)
-        LF_TRY(
-            lf_blas("s = max(x)", by_parity ? LF_EVEN << odd : LF_PARITY_DEFAULT,
-                    (lf_arg[]){lf_arg_field("x", &p->b), lf_arg_result("s", &largest[odd]), lf_arg_end()}));
+        LF_TRY(lf_blas_run(
+            "s = max(x)", by_parity ? LF_EVEN << odd : LF_PARITY_DEFAULT,
+            (lf_arg[]){lf_arg_field("x", &p->b), lf_arg_result("s", &largest[odd]), lf_arg_end()}));
     const double most = fmax(largest[0], largest[1]);
     if (!isfinite(largest[0] + largest[1]))
         return LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the source is not finite");
@@ -131,13 +131,13 @@ static lf_status measure_source(const solution *s, lf_problem *p)
     p->unit = most != 0 ? ldexp(1, -ilogb(most)) : 1;
     const lf_arg args[] = {lf_arg_field("b", &p->b), lf_arg_real("a", p->unit),
                            lf_arg_result("b2", &p->source2), lf_arg_end()};
-    return lf_blas("b2 = norm2(a*b)", LF_PARITY_DEFAULT, args);
+    return lf_blas_run("b2 = norm2(a*b)", LF_PARITY_DEFAULT, args);
 }
 
 static lf_status check_guess(const solution *s, const lf_problem *p)
 {
     double largest = 0;
-    LF_TRY(lf_max(&p->x, &largest));
+    LF_TRY(lf_blas_max(&p->x, &largest));
     return isfinite(largest * p->unit)
                ? LF_OK
                : LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the initial guess is not finite");
@@ -161,7 +161,7 @@ static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b
             LF_TRY(check_guess(s, p));
     }
     for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
-        LF_TRY(s->params.has_guess && p->source2 != 0 ? lf_scale(p->unit, &p->x) : lf_field_zero(&p->x));
+        LF_TRY(s->params.has_guess && p->source2 != 0 ? lf_blas_scale(p->unit, &p->x) : lf_field_zero(&p->x));
     for (int i = 0; i < s->params.mass_count; i++) {
         int place = i;
         for (; place > 0 && s->params.masses[s->by_mass[place - 1]] > s->params.masses[i]; place--)

@@ -32,7 +32,7 @@ static lf_status check_params(lf_context *context, lf_staggered_params *p)
 {
     p->u0 = p->u0 != 0 ? p->u0 : 1;
     if ((unsigned)p->action > LF_NAIVE)
-        return LF_REFUSE(context, "action is %d, which is no lf_action", p->action);
+        return LF_REFUSE(context, "action is %d, which is no lf_staggered_action", p->action);
     if (!(p->u0 > 0 && isfinite(p->u0)))
         return LF_REFUSE(context, "u0 is %g; it must be positive", p->u0);
     if (!isfinite(p->naik_epsilon))

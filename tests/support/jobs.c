@@ -40,7 +40,7 @@ static lf_status solve(const job *j, holdings *h, double *answer)
     LF_TRY(make_field(lf_field_lattice(h->links), LF_SPINOR, spins_of(j->kind), j->guess, &h->x));
     lf_solve_params params = {.size = sizeof params, .tolerance = 1e-6, .has_guess = j->guess};
     if (j->kind <= JOB_NAIVE) {
-        static const lf_action actions[] = {
+        static const lf_staggered_action actions[] = {
             [JOB_HISQ] = LF_HISQ, [JOB_ASQTAD] = LF_ASQTAD, [JOB_NAIVE] = LF_NAIVE};
         const lf_staggered_params action = {.size = sizeof action, .action = actions[j->kind]};
         params.mass = 0.5;
@@ -54,7 +54,7 @@ static lf_status solve(const job *j, holdings *h, double *answer)
         LF_TRY(lf_wilson_create(h->links, &action, &h->wilson));
         LF_TRY(lf_wilson_solve(h->wilson, &params, h->x, h->b, NULL));
     }
-    return lf_norm2(h->x, answer);
+    return lf_blas_norm2(h->x, answer);
 }
 
 static lf_status change_links(const job *j, lf_context *on, holdings *h)
