@@ -116,48 +116,5 @@ LF_API lf_status lf_context_trim(lf_context *context);
 /* Times a large copy within the device's memory, in GB/s read plus written. */
 LF_API lf_status lf_context_copy_rate(lf_context *context, double *gbs);
 
-/* A profile counts and times this rank's kernels for as long as it exists, and changes no result. A context
- * has at most one. See docs/profiling.md. */
-typedef struct lf_profile lf_profile;
-
-typedef struct {
-    const char *name;       /* of the variant */
-    const char *expression; /* or "" */
-    int64_t calls;
-    double seconds, flops, bytes; /* of all calls; flops and bytes are 0 where they are not known */
-    double gflops, gbs;
-} lf_profile_entry;
-
-LF_API lf_status lf_profile_create(lf_context *context, lf_profile **profile);
-LF_API void lf_profile_destroy(lf_profile *profile);
-
-/* Waits for the kernels queued so far, and makes a table of all since the start, the longest first. */
-LF_API lf_status lf_profile_collect(lf_profile *profile, size_t *count);
-
-/* An entry of the latest table, valid until the next. NULL past the end. */
-LF_API const lf_profile_entry *lf_profile_get(const lf_profile *profile, size_t index);
-
-/* A set of kinds, so ALL is CODE | TUNING. */
-typedef enum { LF_CACHED_CODE = 1, LF_CACHED_TUNING, LF_CACHED_ALL } lf_cache_kind;
-
-typedef struct {
-    const char *file; /* within the cache folder */
-    lf_cache_kind kind;
-    const char *name;   /* of the variant, or "policy"; "" if the entry is damaged */
-    const char *detail; /* the compiler, or the lattice and the device that were tuned for */
-    size_t bytes;
-    int64_t modified; /* in seconds since 1970 */
-} lf_cache_entry;
-
-/* The entry and its texts last for the call only. */
-typedef void lf_cache_visitor(const lf_cache_entry *entry, void *data);
-
-/* Both visit the entries of this rank's disk cache. The second removes each first, and its `visit` may be
- * NULL. Other files in the folder are passed over, and kernels that are loaded stay so. */
-LF_API lf_status lf_context_list_cache(lf_context *context, lf_cache_kind kinds, lf_cache_visitor *visit,
-                                       void *data);
-LF_API lf_status lf_context_clear_cache(lf_context *context, lf_cache_kind kinds, lf_cache_visitor *visit,
-                                        void *data);
-
 LF_END_DECLS
 #endif

@@ -1,4 +1,4 @@
-/* A quenched configuration of the Wilson action. See docs/generate.md. */
+/* Quenched configurations of the Wilson action, and the updates that make them. See docs/generate.md. */
 #ifndef LATFORGE_GENERATE_H
 #define LATFORGE_GENERATE_H
 
@@ -36,6 +36,14 @@ LF_API void lf_generate_params_init(lf_generate_params *params);
 /* Overwrites `links`, which must be whole. `report` may be NULL. */
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,
                                    lf_generate_report *report);
+
+/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole and in SU(Nc),
+ * and are reunitarised. The result follows from the seed and the sweep's number, which must be new each time
+ * and below 2^40, and not from the process grid. */
+LF_API lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep);
+
+/* One reflection of every link in each subgroup. It keeps the action, and shortens autocorrelations. */
+LF_API lf_status lf_links_overrelax(lf_field *links);
 
 LF_END_DECLS
 #endif

@@ -10,6 +10,7 @@
 #define LF_VERSION "0.1.0"
 
 #include <latforge/blas.h>
+#include <latforge/cache.h>
 #include <latforge/clover.h>
 #include <latforge/context.h>
 #include <latforge/covariant.h>
@@ -21,6 +22,7 @@
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
+#include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
 #include <latforge/solver.h>

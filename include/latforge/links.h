@@ -1,4 +1,4 @@
-/* Measurements, projections and Monte Carlo updates of link fields. */
+/* Measurements and projections of link fields. */
 #ifndef LATFORGE_LINKS_H
 #define LATFORGE_LINKS_H
 
@@ -33,14 +33,6 @@ LF_API lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by
  * double precision, is further than `tolerance` from SU(Nc) in any element of U U^+ or in det U. Those stay
  * as they are, are counted in `failed`, which may be NULL, and give LF_ERR_NUMERIC. */
 LF_API lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *failed);
-
-/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole and in SU(Nc),
- * and are reunitarised. The result follows from the seed and the sweep's number, which must be new each time
- * and below 2^40, and not from the process grid. */
-LF_API lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep);
-
-/* One reflection of every link in each subgroup. It keeps the action, and shortens autocorrelations. */
-LF_API lf_status lf_links_overrelax(lf_field *links);
 
 LF_END_DECLS
 #endif

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <latforge/cache.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>

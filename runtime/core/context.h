@@ -7,6 +7,7 @@
 #include "runtime/core/cache.h"
 
 #include <latforge/kernel.h>
+#include <latforge/profile.h>
 
 /* The first member of every object that its context frees if the caller does not. The oldest goes first, so
  * an object may own those made after it. */

@@ -1,6 +1,7 @@
 /* Quenched updates for the Wilson action. */
 #include "runtime/core/field.h"
 
+#include <latforge/generate.h>
 #include <latforge/links.h>
 
 /* `args` starts with the links and a place for the direction. */
