@@ -114,7 +114,6 @@ bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_repo
 void cli_describe_gauge(cli *c, const char *path);
 /* Unless --no-reunitarise is given. */
 bool cli_reunitarise(cli *c, lf_field *links);
-bool cli_plaquette(cli *c, const lf_field *links, double *plaquette);
 /* Fails if the option names the file `links`, which may be NULL. */
 bool cli_keeps_apart(cli *c, const char *option, const char *links);
 /* What --format and --file-precision say, where they are given. */

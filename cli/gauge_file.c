@@ -32,9 +32,9 @@ void cli_describe_gauge(cli *c, const char *path)
 {
     lf_field *links = NULL;
     lf_read_report report;
-    double spatial, temporal, trace;
+    double plaquette, spatial, temporal, trace;
     if (!cli_read_any_gauge(c, path, &links, &report) ||
-        !cli_ok(c, lf_links_plaquette(links, &spatial, &temporal)) ||
+        !cli_ok(c, lf_links_plaquette(links, &plaquette, &spatial, &temporal)) ||
         !cli_ok(c, lf_links_means(links, &trace, NULL, NULL)))
         return;
     const int *dims = lf_lattice_dims(lf_field_lattice(links)), nc = lf_field_describe(links)->nc;
@@ -42,7 +42,7 @@ void cli_describe_gauge(cli *c, const char *path)
     cli_put(c, "format", json_string(report.format));
     cli_put(c, "dims", cli_dims(dims));
     cli_put(c, "nc", json_integer(nc));
-    cli_put(c, "plaquette", cli_number((spatial + temporal) / 2));
+    cli_put(c, "plaquette", cli_number(plaquette));
     cli_put(c, "plaquette_spatial", cli_number(spatial));
     cli_put(c, "plaquette_temporal", cli_number(temporal));
     cli_put(c, "link_trace", cli_number(trace));
@@ -54,8 +54,8 @@ void cli_describe_gauge(cli *c, const char *path)
     cli_say(c, "format      %s\nextents     %dx%dx%dx%d\nnc          %d\nchecksum    %s\n", report.format,
             dims[0], dims[1], dims[2], dims[3], nc, report.checksum);
     cli_say(c, "precision   %s\nboundary    %s\n", precision, boundary);
-    cli_say(c, "plaquette   %.12f (spatial %.12f, temporal %.12f)\nlink trace  %.12f\n",
-            (spatial + temporal) / 2, spatial, temporal, trace);
+    cli_say(c, "plaquette   %.12f (spatial %.12f, temporal %.12f)\nlink trace  %.12f\n", plaquette, spatial,
+            temporal, trace);
 }
 
 bool cli_reunitarise(cli *c, lf_field *links)
@@ -71,14 +71,6 @@ bool cli_reunitarise(cli *c, lf_field *links)
         cli_warn(
             "the links were far from SU(Nc) before reunitarising; --no-reunitarise uses them as they are",
             NULL);
-    return cli_ok(c, status);
-}
-
-bool cli_plaquette(cli *c, const lf_field *links, double *plaquette)
-{
-    double spatial = 0, temporal = 0;
-    const lf_status status = lf_links_plaquette(links, &spatial, &temporal);
-    *plaquette = (spatial + temporal) / 2;
     return cli_ok(c, status);
 }
 

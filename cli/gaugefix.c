@@ -168,7 +168,8 @@ static bool fix(job *j)
         return cli_fail(c, EXIT_USAGE, "%s%s%s: %s", c->operands[0], j->params.has_guess ? " and " : "",
                         j->params.has_guess ? cli_value(c, "--transform", 0) : "", reason);
     double plaquette;
-    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) || !cli_plaquette(c, j->links, &plaquette))
+    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) ||
+        !cli_ok(c, lf_links_plaquette(j->links, &plaquette, NULL, NULL)))
         return false;
     report_result(j, &report, !status, plaquette);
     return !status || cli_fail(c, EXIT_FAILED, "%s%s", reason,

@@ -28,10 +28,9 @@ static bool read_seed(cli *c, uint64_t *seed)
            cli_refuse(c, "--seed", given, "a whole number from 0 to 2^64 - 1");
 }
 
-static bool show_progress(int64_t sweeps, double plaquette, void *data)
+static void show_progress(int64_t sweeps, double plaquette, void *data)
 {
     cli_status("sweep %" PRId64 " of %d, plaquette %.6f", sweeps, ((job *)data)->params.sweeps, plaquette);
-    return true;
 }
 
 static bool read_request(job *j)

@@ -46,7 +46,7 @@ static bool read_gauge(job *j, lf_field **gauge)
     r->quark.has_open_time = report.has_open_time;
     if (!solve_request_fits(c, r, j->dims) ||
         (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, nc, &r->writing))) ||
-        !cli_reunitarise(c, *gauge) || !cli_plaquette(c, *gauge, &plaquette))
+        !cli_reunitarise(c, *gauge) || !cli_ok(c, lf_links_plaquette(*gauge, &plaquette, NULL, NULL)))
         return false;
     j->reading_seconds = cli_working_seconds(j->c) - start;
     const lf_context_info *info = lf_context_describe(c->context);

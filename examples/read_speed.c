@@ -50,7 +50,7 @@ static bool time_run(const char *path, seconds *best)
     const double start = now();
     failed = failed || lf_gauge_read(context, path, NULL, &links, &report);
     const double read = now();
-    failed = failed || lf_links_plaquette(links, &mean, &mean);
+    failed = failed || lf_links_plaquette(links, &mean, NULL, NULL);
     const double measured = now();
     failed = failed || lf_links_means(links, &mean, NULL, NULL);
     best->trace = fmin(best->trace, now() - measured);

@@ -135,7 +135,7 @@ DEFINE_TEST(bad_input_exits_2_and_names_the_cause)
     expect_exit(latforge("check", two_hops(), "--dims=4,4,3,4"), 2, "z extent of 4x4x3x4 is odd");
     expect_exit(latforge("bench", write_text("bad.json", "{\"kernel\": \"noise\", \"nc\": -1}")), 2,
                 "bad.json:1: \"nc\" is -1");
-    expect_ok(lf_gauge_write_milc(link_field(lattice_of(2, 2, 2, 2), .nc = 3), temporary("zeros")));
+    expect_ok(lf_gauge_write(link_field(lattice_of(2, 2, 2, 2), .nc = 3), temporary("zeros"), NULL));
     expect_exit(latforge("solve", temporary("zeros"), "--action=hisq", "--mass=0.1"), 2,
                 "zeros: 64 of the links cannot be reunitarised");
 }

@@ -132,10 +132,11 @@ static bool is_signalled(void *unused)
     return signalled;
 }
 
-static bool signal_at_third(int64_t sweeps, double plaquette, void *last)
+static void signal_at_third(int64_t sweeps, double plaquette, void *last)
 {
     *(double *)last = plaquette;
-    return sweeps != 3 || !raise(SIGUSR1);
+    if (sweeps == 3)
+        raise(SIGUSR1);
 }
 
 DEFINE_TEST(a_signal_ends_a_chain_after_a_whole_sweep_and_leaves_links_unfixed)

@@ -25,10 +25,12 @@ static void expect_as_described(const json_t *file, bool is_open)
 {
     const json_t *plaquette = json_object_get(file, "plaquette");
     const bool has_sums = json_object_size(json_object_get(file, "checksums"));
-    double spatial, temporal, trace;
-    expect_ok(lf_links_plaquette(links, &spatial, &temporal) || lf_links_means(links, &trace, NULL, NULL));
+    double mean, spatial, temporal, trace;
+    expect_ok(lf_links_plaquette(links, &mean, &spatial, &temporal) ||
+              lf_links_means(links, &trace, NULL, NULL));
     expect_below(fabs(spatial - number_at(plaquette, "spatial")), 1e-12);
     expect_below(fabs(temporal - number_at(plaquette, "temporal")), 1e-12);
+    expect_true(mean == (spatial + temporal) / 2);
     expect_below(fabs(trace - number_at(file, "link_trace")), 1e-12);
     for (size_t mu = 0; mu < 4; mu++)
         expect_true(lf_lattice_dims(lf_field_lattice(links))[mu] ==

@@ -216,8 +216,8 @@ DEFINE_TEST(sums_leave_the_halo_out_and_stencils_use_it)
         expect_ok(lf_blas_run_slices(
             "x *= 2; s = norm2(x)", LF_BOTH,
             (lf_arg[]){lf_arg_field("x", x[i]), lf_arg_result("s", sums[i] + 2), lf_arg_end()}));
-        expect_ok(lf_links_plaquette(fill_by_place(link_field(i ? extended : lattice, .nc = 3), 1), sums[i],
-                                     sums[i] + 1));
+        expect_ok(lf_links_plaquette(fill_by_place(link_field(i ? extended : lattice, .nc = 3), 1), NULL,
+                                     sums[i], sums[i] + 1));
     }
     assert_memory_equal(sums[0], sums[1], sizeof *sums);
     expect_true(sums[0][0] != 0 && sums[0][1 + lf_lattice_dims(lattice)[3]] > 0);

@@ -10,7 +10,7 @@ static lf_field *original, *links;
 static char *sound_file(size_t *size)
 {
     original = fill_gauge(link_field(lattice_of(2, 4, 2, 6), .nc = 3), 1, 1);
-    expect_ok(lf_gauge_write_milc(original, temporary("sound")));
+    expect_ok(lf_gauge_write(original, temporary("sound"), NULL));
     return read_file(temporary("sound"), size);
 }
 
@@ -87,9 +87,9 @@ DEFINE_TEST(each_kind_of_bad_file_is_named)
 
     cplx *values = values_of(original);
     values[36 * 11 + 9 * 2 + 4] = NAN;
-    expect_error(lf_gauge_write_milc(original, temporary("no/folder")), LF_ERR_OUTPUT,
+    expect_error(lf_gauge_write(original, temporary("no/folder"), NULL), LF_ERR_OUTPUT,
                  "no/folder: cannot write");
-    expect_error(lf_gauge_write_milc(set_values(original, values), temporary("sound")), LF_ERR_NUMERIC,
+    expect_error(lf_gauge_write(set_values(original, values), temporary("sound"), NULL), LF_ERR_NUMERIC,
                  "z link at site 1,1,1,0");
     assert_memory_equal(read_file(temporary("sound"), NULL), bytes, size);
     ((float *)(bytes + HEADER_BYTES))[2 * (36 * 11 + 9 * 2 + 4)] = INFINITY;

@@ -158,7 +158,7 @@ static lf_status write_within(const lf_field *links, const char *path, rlim_t by
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max});
-    const lf_status status = lf_gauge_write_milc(links, path);
+    const lf_status status = lf_gauge_write(links, path, NULL);
     setrlimit(RLIMIT_FSIZE, &usual);
     return status;
 }
@@ -168,7 +168,7 @@ static lf_status write_in_own_folder(const lf_field *links)
 {
     char *usual = getcwd(scratch(4096, 1), 4096);
     expect_true(usual && chdir(temporary("")) == 0);
-    const lf_status status = lf_gauge_write_milc(links, "apart");
+    const lf_status status = lf_gauge_write(links, "apart", NULL);
     expect_true(chdir(usual) == 0);
     return status;
 }
@@ -179,24 +179,24 @@ DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
     lf_field *links = fill_by_place(
                  link_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .precision = LF_SINGLE), 4),
              *read;
-    expect_ok(lf_gauge_write_milc(links, together) || lf_gauge_read(context, together, NULL, &read, NULL));
+    expect_ok(lf_gauge_write(links, together, NULL) || lf_gauge_read(context, together, NULL, &read, NULL));
     expect_true(lf_field_reals(read) == 32 * 72 && same_bits(read, links));
     expect_error(lf_gauge_read(context, rank == 2 ? alone : together, NULL, &read, NULL), LF_ERR_INPUT,
                  "rank 2: ");
-    expect_error(lf_gauge_write_milc(links, text("%s/no", together)), LF_ERR_OUTPUT, "cannot write");
+    expect_error(lf_gauge_write(links, text("%s/no", together), NULL), LF_ERR_OUTPUT, "cannot write");
     /* Each of these must leave the file as it is. */
     expect_error(write_within(links, together, 20000), LF_ERR_OUTPUT, "cannot write");
     expect_error(write_in_own_folder(links), LF_ERR_OUTPUT, "rank 1: ");
     cplx *values = values_of(links);
     values[36] = rank == 2 ? NAN : values[36];
-    expect_error(lf_gauge_write_milc(set_values(links, values), together), LF_ERR_NUMERIC, "site 1,0,0,4");
+    expect_error(lf_gauge_write(set_values(links, values), together, NULL), LF_ERR_NUMERIC, "site 1,0,0,4");
 
     lf_context_params params = usual_params();
     params.alone = true;
     lf_context_destroy(context);
     expect_ok(lf_context_create(&params, &context));
-    expect_ok(lf_gauge_write_milc(
-        fill_by_place(link_field(lattice_of(4, 2, 2, 6), .precision = LF_SINGLE), 4), alone));
+    expect_ok(lf_gauge_write(fill_by_place(link_field(lattice_of(4, 2, 2, 6), .precision = LF_SINGLE), 4),
+                             alone, NULL));
     size_t sizes[2];
     const char *first = read_file(together, &sizes[0]), *second = read_file(alone, &sizes[1]);
     expect_true(sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0);

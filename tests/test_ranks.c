@@ -4,7 +4,7 @@
 static const char *seeded_file(int x, int y, int z, int t)
 {
     const char *path = temporary("gauge");
-    expect_ok(lf_gauge_write_milc(fill_gauge(link_field(lattice_of(x, y, z, t), .nc = 3), 0.4, 1), path));
+    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(x, y, z, t), .nc = 3), 0.4, 1), path, NULL));
     return path;
 }
 

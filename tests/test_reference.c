@@ -33,7 +33,7 @@ static void check_plaquette(const json_t *c)
 {
     const lf_field *gauge = read_gauge(c);
     double spatial, temporal, trace;
-    expect_ok(lf_links_plaquette(gauge, &spatial, &temporal));
+    expect_ok(lf_links_plaquette(gauge, NULL, &spatial, &temporal));
     expect_ok(lf_links_means(gauge, &trace, NULL, NULL));
     expect_reference(c, "plaquette", (spatial + temporal) / 2);
     expect_reference(c, "plaquette_spatial", spatial);

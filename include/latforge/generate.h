@@ -17,8 +17,8 @@ typedef struct {
     int thermalise; /* the first sweeps, left out of the mean; if negative half of them, up to 200 */
     int overrelax;  /* passes in a sweep, before its heatbath */
     lf_start start;
-    /* Called after each sweep. If it returns false on any rank, that sweep is the last. */
-    bool (*progress)(int64_t sweeps, double plaquette, void *data);
+    /* Called after each sweep. */
+    void (*progress)(int64_t sweeps, double plaquette, void *data);
     void *progress_data;
 } lf_generate_params;
 

@@ -47,9 +47,6 @@ LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_r
 /* `params` may be NULL. A directory, a device or a pipe at `path` is refused. */
 LF_API lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params);
 
-/* lf_gauge_write() with LF_FORMAT_MILC: SU(3) links in single precision. */
-LF_API lf_status lf_gauge_write_milc(const lf_field *links, const char *path);
-
 /* Refuses the path and the parameters that lf_gauge_write() would, so that a long job can fail before it
  * starts. Leaves no file behind. */
 LF_API lf_status lf_gauge_check_write(lf_context *context, const char *path, int nc,

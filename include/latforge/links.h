@@ -6,8 +6,8 @@
 
 LF_BEGIN_DECLS
 
-/* Means of Re Tr P / Nc. The plaquette is the mean of the two. */
-LF_API lf_status lf_links_plaquette(const lf_field *links, double *spatial, double *temporal);
+/* Means of Re Tr P / Nc over all planes, the spatial ones and the temporal ones. Any may be NULL. */
+LF_API lf_status lf_links_plaquette(const lf_field *links, double *mean, double *spatial, double *temporal);
 
 /* Means over links of Re Tr U / Nc, Tr(U U^+) / Nc and Re (det U)^2. Any of the three may be NULL. */
 LF_API lf_status lf_links_means(const lf_field *links, double *trace, double *norm, double *det2);

@@ -28,11 +28,10 @@ class Progress:
         """What to hand to the library, which then spares itself a call that nobody hears."""
         return None if self._callback is None else self
 
-    def __call__(self, *values: Any) -> bool:
-        """Whether the job should go on. The last value is the library's pointer to data."""
+    def __call__(self, *values: Any) -> None:
+        """The last value is the library's pointer to data."""
         if self._callback is not None and not self.has_failed:
             self.attempt(self._callback, *values[:-1])
-        return not self.has_failed
 
     def attempt(self, function: Callable[..., object], *values: Any) -> None:
         """Ctrl-C interrupts the function as it would any other."""

@@ -12,7 +12,7 @@ from ._library import function
 from ._marshal import assign, from_c, record, refuse, struct
 from ._progress import Progress
 from .context import Placement
-from .errors import NumericError, StoppedError, warn
+from .errors import NumericError, warn
 from .field import Field, expect_field
 from .lattice import Lattice
 
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 def plaquette(links: Field) -> float:
     """The mean of Re Tr P / Nc."""
-    spatial, temporal = ctypes.c_double(), ctypes.c_double()
-    expect_field("links", links).context._call("lf_links_plaquette", links, spatial, temporal)
-    return (spatial.value + temporal.value) / 2
+    mean = ctypes.c_double()
+    expect_field("links", links).context._call("lf_links_plaquette", links, mean, None, None)
+    return mean.value
 
 
 def link_trace(links: Field) -> float:
@@ -89,7 +89,6 @@ def generate(
         raise refuse("thermalise", thermalise, "a whole number from 0")
     links = Field(Lattice(dims, **placement), "links", nc=nc, contents="uninitialised")
     callback = Progress(progress)
-    links.context._call("lf_links_generate", links, assign(params, progress=callback), report, progress=callback)
-    if report.sweeps < params.sweeps:
-        raise StoppedError(f"another rank stopped the job after {report.sweeps} sweeps")
+    assign(params, progress=callback.if_given())
+    links.context._call("lf_links_generate", links, params, report, progress=callback)
     return record(Generation, from_c(report), links=links)

@@ -1,7 +1,6 @@
 #include "runtime/io/format.h"
 
 #include <inttypes.h>
-#include <latforge/links.h>
 
 const lf_format *const lf_formats[LF_FORMATS] = {[LF_FORMAT_MILC] = &lf_milc_format,
                                                  [LF_FORMAT_NERSC] = &lf_nersc_format,
@@ -16,13 +15,5 @@ lf_status lf_header_ends(const lf_input *in, size_t bytes, lf_header *header)
                            in->bytes, bytes);
     header->section.offset = (int64_t)bytes;
     header->section.bytes = in->bytes - (int64_t)bytes;
-    return LF_OK;
-}
-
-lf_status lf_plaquette_measure(const lf_field *links, double *plaquette)
-{
-    double spatial, temporal;
-    LF_TRY(lf_links_plaquette(links, &spatial, &temporal));
-    *plaquette = (spatial + temporal) / 2;
     return LF_OK;
 }

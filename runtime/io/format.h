@@ -44,7 +44,4 @@ extern const lf_format *const lf_formats[LF_FORMATS];
 /* For a format in which the links fill the file after a header of `bytes`. */
 lf_status lf_header_ends(const lf_input *in, size_t bytes, lf_header *header);
 
-/* Collective. */
-lf_status lf_plaquette_measure(const lf_field *links, double *plaquette);
-
 #endif

@@ -104,7 +104,7 @@ static lf_status refuse_ddalphaamg(const lf_input *in, const lf_header *header, 
     double plaquette;
     other.encoding.order = LF_BY_SITE_T_FIRST;
     LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, links, true, &scan));
-    LF_TRY(lf_plaquette_measure(links, &plaquette));
+    LF_TRY(lf_links_plaquette(links, &plaquette, NULL, NULL));
     if (!mean_differs(header, &header->means[LF_MEAN_PLAQUETTE], plaquette))
         return LF_BAD_FILE(in, "this is a DDalphaAMG file, which cannot be read: its plaquette fits that "
                                "order of the links, not openQCD's");
@@ -117,7 +117,7 @@ static lf_status verify_means(const lf_input *in, const lf_header *header, lf_fi
     const bool is_openqcd = header->section.encoding.order == LF_BY_ODD_SITE;
     double means[LF_MEANS] = {0};
     if (*printed[LF_MEAN_PLAQUETTE].text || *header->noted_plaquette.text)
-        LF_TRY(lf_plaquette_measure(links, &means[LF_MEAN_PLAQUETTE]));
+        LF_TRY(lf_links_plaquette(links, &means[LF_MEAN_PLAQUETTE], NULL, NULL));
     if (*printed[LF_MEAN_LINK_TRACE].text)
         LF_TRY(lf_links_means(links, &means[LF_MEAN_LINK_TRACE], NULL, NULL));
     if (mean_differs(header, &header->noted_plaquette, means[LF_MEAN_PLAQUETTE]))

@@ -2,6 +2,7 @@
 #include "runtime/io/format.h"
 #include "runtime/io/output.h"
 
+#include <latforge/links.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ static lf_status measure_means(writer *w)
 {
     double plaquette;
     lf_link_survey survey;
-    LF_TRY(lf_plaquette_measure(w->field, &plaquette));
+    LF_TRY(lf_links_plaquette(w->field, &plaquette, NULL, NULL));
     LF_TRY(lf_links_survey(w->field, 1, &survey));
     if (w->params.precision == LF_SINGLE && survey.stretch2 > 2)
         return LF_OK;
@@ -97,13 +98,6 @@ lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write
 {
     LF_COLLECTIVE(lf_field_context(links), lf_gauge_write(links, path, params));
     return write_file(links, LF_LINKS, path, params, __func__);
-}
-
-lf_status lf_gauge_write_milc(const lf_field *links, const char *path)
-{
-    LF_COLLECTIVE(lf_field_context(links), lf_gauge_write_milc(links, path));
-    const lf_write_params params = {.size = sizeof params, .format = LF_FORMAT_MILC};
-    return write_file(links, LF_LINKS, path, &params, __func__);
 }
 
 lf_status lf_transform_write(const lf_field *g, const char *path)

@@ -41,14 +41,6 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
     return LF_OK;
 }
 
-static lf_status measure(chain *c)
-{
-    double spatial, temporal;
-    LF_TRY(lf_links_plaquette(c->links, &spatial, &temporal));
-    c->report.plaquette = (spatial + temporal) / 2;
-    return LF_OK;
-}
-
 /* At beta 0 each pass takes the links nearer to Haar's measure. Their numbers lie beyond those of any sweep.
  */
 static lf_status start(chain *c)
@@ -58,7 +50,7 @@ static lf_status start(chain *c)
         LF_TRY(lf_context_check_stop(c->links->owned.context));
         LF_TRY(lf_links_heatbath(c->links, 0, c->params.seed, (int64_t)INT_MAX + 1 + pass));
     }
-    return measure(c);
+    return lf_links_plaquette(c->links, &c->report.plaquette, NULL, NULL);
 }
 
 static int bins_for(int measured)
@@ -75,7 +67,7 @@ static lf_status sweep(chain *c)
     for (int i = 0; i < p->overrelax; i++)
         LF_TRY(lf_links_overrelax(c->links));
     LF_TRY(lf_links_heatbath(c->links, p->beta, p->seed, c->report.sweeps));
-    LF_TRY(measure(c));
+    LF_TRY(lf_links_plaquette(c->links, &c->report.plaquette, NULL, NULL));
     if (c->report.sweeps++ < p->thermalise)
         return LF_OK;
     const int planned = p->sweeps - p->thermalise;
@@ -112,10 +104,10 @@ lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, l
     LF_TRY(complete_params(context, p));
     LF_TRY(start(&c));
     const double started = lf_context_working_seconds(context);
-    for (uint64_t stops = 0; !stops && c.report.sweeps < p->sweeps;) {
+    while (c.report.sweeps < p->sweeps) {
         LF_TRY(sweep(&c));
-        stops = p->progress && !p->progress(c.report.sweeps, c.report.plaquette, p->progress_data);
-        LF_TRY(lf_job_meet(context, (lf_subject){"the sweep", (uint64_t)c.report.sweeps}, &stops));
+        if (p->progress)
+            p->progress(c.report.sweeps, c.report.plaquette, p->progress_data);
     }
     c.report.seconds = lf_context_working_seconds(context) - started;
     average(&c);

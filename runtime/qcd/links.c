@@ -4,18 +4,21 @@
 
 #include <latforge/links.h>
 
-lf_status lf_links_plaquette(const lf_field *links, double *spatial, double *temporal)
+lf_status lf_links_plaquette(const lf_field *links, double *mean, double *spatial, double *temporal)
 {
-    LF_COLLECTIVE(lf_field_context(links), lf_links_plaquette(links, spatial, temporal));
+    LF_COLLECTIVE(lf_field_context(links), lf_links_plaquette(links, mean, spatial, temporal));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
-    LF_NEED(links->owned.context, spatial);
-    LF_NEED(links->owned.context, temporal);
-    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("spatial", spatial),
-                           lf_arg_result("temporal", temporal), lf_arg_end()};
+    double sums[2] = {0};
+    const lf_arg args[] = {lf_arg_field("u", links), lf_arg_result("spatial", &sums[0]),
+                           lf_arg_result("temporal", &sums[1]), lf_arg_end()};
     LF_TRY(lf_kernel_run("plaquette", NULL, LF_BOTH, args));
     const double count = 3.0 * links->params.nc * (double)links->lattice->volume;
-    *spatial /= count;
-    *temporal /= count;
+    if (mean)
+        *mean = (sums[0] / count + sums[1] / count) / 2;
+    if (spatial)
+        *spatial = sums[0] / count;
+    if (temporal)
+        *temporal = sums[1] / count;
     return LF_OK;
 }
 

@@ -113,9 +113,9 @@ lf_field *blank_like(const lf_field *field)
 
 double plaquette_of(const lf_field *links)
 {
-    double spatial, temporal;
-    expect_ok(lf_links_plaquette(links, &spatial, &temporal));
-    return (spatial + temporal) / 2;
+    double mean;
+    expect_ok(lf_links_plaquette(links, &mean, NULL, NULL));
+    return mean;
 }
 
 double distance_between(const lf_field *a, const lf_field *b)

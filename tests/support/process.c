@@ -55,8 +55,8 @@ json_t *json_of(outcome result, int exit_status)
 
 const char *gauge_file(double roughness)
 {
-    expect_ok(lf_gauge_write_milc(fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = 3), roughness, 1),
-                                  temporary("gauge")));
+    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = 3), roughness, 1),
+                             temporary("gauge"), NULL));
     return temporary("gauge");
 }
 
