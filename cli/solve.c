@@ -14,9 +14,8 @@ typedef struct {
     int sources;    /* one for each spin and colour */
     lf_quark *quark;
     lf_field *b, *x;         /* sets: over the sources, and over masses and those */
-    lf_solve_report *totals; /* for each mass, as is the next */
-    bool *converged;
-    double *correlator; /* of one mass, as is the next */
+    lf_solve_report *totals; /* for each mass */
+    double *correlator;      /* of one mass, as is the next */
     lf_complex *probes;
     double reading_seconds, link_seconds, solve_seconds;
     char shortfall[512]; /* why the first solve that missed the tolerance did */
@@ -62,12 +61,10 @@ static bool read_gauge(job *j, lf_field **gauge)
 
 static bool make_room(job *j)
 {
-    const size_t masses = (size_t)j->request.mass_count;
-    j->totals = calloc(masses, sizeof *j->totals);
-    j->converged = calloc(masses, sizeof *j->converged);
+    j->totals = calloc((size_t)j->request.mass_count, sizeof *j->totals);
     j->correlator = calloc((size_t)j->dims[3], sizeof *j->correlator);
     j->probes = calloc((size_t)j->request.probe_count * (size_t)j->sources + 1, sizeof *j->probes);
-    if (!j->totals || !j->converged || !j->correlator || !j->probes)
+    if (!j->totals || !j->correlator || !j->probes)
         return cli_fail(j->c, EXIT_FAILED, "out of host memory");
     j->totals->size = sizeof *j->totals;
     return true;
@@ -101,7 +98,7 @@ static bool solve(job *j)
     cli *c = j->c;
     const solve_request *r = &j->request;
     cli_status("preparing the solver");
-    const lf_status status = lf_quark_solve(j->quark, &r->solve, &j->x, j->b, j->totals, j->converged);
+    const lf_status status = lf_quark_solve(j->quark, &r->solve, &j->x, j->b, j->totals);
     cli_clear_status();
     if (status == LF_ERR_CONVERGENCE)
         snprintf(j->shortfall, sizeof j->shortfall, "%s", lf_context_error(c->context));
@@ -135,13 +132,12 @@ static void report_mass(job *j, int index)
     const lf_solve_params *asked = &j->request.solve;
     const lf_solve_report *total = j->totals + index;
     const double quark_mass = j->is_wilson ? j->request.quark.kappa : j->request.masses[index];
-    const bool converged = j->converged[index];
     cli *c = j->c;
     char links[32] = "whole links";
     if (total->inner_reconstruct)
         snprintf(links, sizeof links, "%d-real links", total->inner_reconstruct);
     cli_say(c, "\n%s %g: %s%" PRId64 " iterations for %d sources (%s inside, %s), true residual %.2e\n",
-            j->is_wilson ? "Kappa" : "Mass", quark_mass, converged ? "" : "NOT CONVERGED, ",
+            j->is_wilson ? "Kappa" : "Mass", quark_mass, total->converged ? "" : "NOT CONVERGED, ",
             total->iterations, j->sources, solve_precision_name(total->inner), links, total->residual);
     cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
     json_t *correlator = json_array(), *masses = json_array();
@@ -161,9 +157,10 @@ static void report_mass(job *j, int index)
         cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / 2);
     cli_append(c, "results",
                json_pack("{sf sb so so so sI so so* sf ss si ss* ss}", j->is_wilson ? "kappa" : "mass",
-                         quark_mass, "converged", converged, "correlator", correlator, "effective_mass",
-                         masses, "probes", probes, "iterations", (json_int_t)total->iterations, "residual",
-                         cli_number(total->residual), "heavy_quark_residual",
+                         quark_mass, "converged", total->converged, "correlator", correlator,
+                         "effective_mass", masses, "probes", probes, "iterations",
+                         (json_int_t)total->iterations, "residual", cli_number(total->residual),
+                         "heavy_quark_residual",
                          asked->heavy_quark_tolerance != 0 ? cli_number(total->heavy_quark_residual) : NULL,
                          "seconds", total->seconds, "inner", solve_precision_name(total->inner),
                          "inner_reconstruct", total->inner_reconstruct, "normal",
@@ -257,7 +254,6 @@ static void run(cli *c)
     if (*j.shortfall)
         cli_fail(c, EXIT_FAILED, "%s%s", j.shortfall, j.request.saved ? "; nothing was written" : "");
     free(j.totals);
-    free(j.converged);
     free(j.correlator);
     free(j.probes);
     solve_request_free(&j.request);

@@ -164,14 +164,6 @@ const char *solve_precision_name(lf_precision inner)
     return inner == LF_DOUBLE ? "double" : inner == LF_SINGLE ? "single" : "half";
 }
 
-lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
-{
-    lf_solve_report total = *reports;
-    for (int i = 1; i < count; i++)
-        lf_solve_report_add(&total, reports + i);
-    return total;
-}
-
 static bool read_saving(cli *c, solve_request *r)
 {
     r->saved = cli_value(c, "--save", 0);

@@ -29,8 +29,6 @@ extern const cli_option solve_options[];
     }
 
 const char *solve_precision_name(lf_precision inner);
-/* The sum of the iterations, and the worst of the rest. */
-lf_solve_report solve_reports_total(const lf_solve_report *reports, int count);
 
 /* `request` starts as {0}, and needs solve_request_free() whatever happens. */
 bool solve_request_read(cli *c, solve_request *request);

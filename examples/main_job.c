@@ -31,7 +31,7 @@ int main(int argc, char **argv)
     check(lf_links_fix_gauge(links, &coulomb, NULL, NULL));
     check(lf_quark_create(links, &hisq, &quark));
     check(lf_propagator_sources(links, &wall, &sources));
-    check(lf_quark_solve(quark, &solve, &solutions, sources, NULL, NULL));
+    check(lf_quark_solve(quark, &solve, &solutions, sources, NULL));
 
     const int nt = lf_lattice_dims(lf_field_lattice(links))[3];
     double correlator[nt];

@@ -46,14 +46,11 @@ LF_API void lf_quark_destroy(lf_quark *quark);
 LF_API lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in);
 
 /* Solves M x = b, as lf_staggered_solve() or lf_wilson_solve() does. If *x is NULL it receives a new set,
- * which stays the caller's even if the solve then fails. `totals` and `converged` are NULL, or have one entry
- * for each mass, over all its sources, with the size set in the first total. Masses share the seconds
- * equally. LF_ERR_CONVERGENCE still fills both. */
+ * which stays the caller's even if the solve then fails. `totals` is NULL, or has an entry for each mass,
+ * over all its sources, with the size set in the first. Masses share the seconds equally.
+ * LF_ERR_CONVERGENCE still fills them. */
 LF_API lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x,
-                                const lf_field *b, lf_solve_report *totals, bool *converged);
-
-/* Adds the iterations of another solution of the same call to `total`, which takes the worse of the rest. */
-LF_API void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other);
+                                const lf_field *b, lf_solve_report *totals);
 
 LF_END_DECLS
 #endif

@@ -50,7 +50,11 @@ typedef struct {
     lf_normal_form normal;
     lf_krylov_method method;     /* at the end */
     double heavy_quark_residual; /* if it has a tolerance */
+    bool converged;              /* all tolerances are met */
 } lf_solve_report;
+
+/* Adds the iterations of another solution of the same call to `total`, which takes the worse of the rest. */
+LF_API void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other);
 
 /* An operator of the caller's own, such as one that launches its own kernel. */
 typedef struct {

@@ -58,5 +58,5 @@ def solve_operator(
         params,
         has_guess,
         callback,
-        lambda: Inversion(x, tuple(report_of(each, None, params) for each in from_c(reports))),
+        lambda: Inversion(x, tuple(report_of(each, None) for each in from_c(reports))),
     )

@@ -122,7 +122,7 @@ class BuiltInOperator(Handle, abc.ABC):
 
         def outcome() -> Inversion:
             rows = zip(self._totals(reports, len(masses)), masses, strict=True)
-            return Inversion(x, tuple(report_of(from_c(total), mass, params) for total, mass in rows))
+            return Inversion(x, tuple(report_of(from_c(total), mass) for total, mass in rows))
 
         call = self._solve_call(params, x, b, reports)
         return invert(self.context, call, params, has_guess, Progress(options.get("progress")), outcome)
@@ -158,7 +158,7 @@ class Quark(BuiltInOperator):
             self._cell.value, fresh._cell.value = fresh._cell.value, self._cell.value
 
     def _solve_call(self, params: Any, x: Field, b: Field, reports: Any) -> tuple[Any, ...]:
-        return ("lf_quark_solve", self, params, x, b, reports, None)
+        return ("lf_quark_solve", self, params, x, b, reports)
 
     def _totals(self, reports: Any, masses: int) -> list[Any]:
         return list(reports[:masses])

@@ -72,13 +72,9 @@ def like(model: Field, times: int, parity: str = "both") -> Field:
     return Field(model.lattice, nc=storage["nc"], ns=storage["ns"], basis=storage["basis"], count=count, parity=parity)
 
 
-def report_of(values: dict[str, Any], mass: float | None, params: Any) -> SolveReport:
+def report_of(values: dict[str, Any], mass: float | None) -> SolveReport:
     """From the members of an lf_solve_report."""
-    converged = (
-        values["residual"] <= (params.tolerance or _abi.LF_DEFAULT_TOLERANCE)
-        and values["heavy_quark_residual"] <= params.heavy_quark_tolerance
-    )
-    return record(SolveReport, values, mass=mass, converged=converged, solver=values["method"])
+    return record(SolveReport, values, mass=mass, solver=values["method"])
 
 
 def invert(

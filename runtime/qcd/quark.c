@@ -1,13 +1,11 @@
 /* One handle for the operators of both families. */
-#include "runtime/core/field.h"
+#include "runtime/qcd/solve.h"
 
 #include <latforge/quark.h>
 #include <latforge/staggered.h>
 #include <latforge/wilson.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct lf_quark {
     lf_owned owned;
@@ -100,28 +98,6 @@ lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_f
                      : LF_REFUSE(quark->owned.context, "the mass is %g, but this action has a kappa", mass);
 }
 
-static double worse(double a, double b)
-{
-    return a > b || isnan(a) ? a : b;
-}
-
-void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other)
-{
-    if (!total || !other)
-        return;
-    total->iterations += other->iterations;
-    total->residual = worse(total->residual, other->residual);
-    total->heavy_quark_residual = worse(total->heavy_quark_residual, other->heavy_quark_residual);
-    if (other->reliable_updates > total->reliable_updates)
-        total->reliable_updates = other->reliable_updates;
-    if (other->method > total->method)
-        total->method = other->method;
-    if (other->inner < total->inner) {
-        total->inner = other->inner;
-        total->inner_reconstruct = other->inner_reconstruct;
-    }
-}
-
 static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
 {
     const lf_field_params *p = &b->params;
@@ -132,28 +108,23 @@ static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
     return lf_field_create(b->lattice, &params, x);
 }
 
-/* Leaves the total of each mass in the report of its first source. */
-static void add_up(lf_solve_report *reports, int sources, int masses)
+static void export_totals(lf_solve_report *totals, const lf_solve_report *reports, int sources, int masses)
 {
-    for (lf_solve_report *total = reports; total < reports + sources * masses; total += sources) {
+    for (int mass = 0; mass < masses; mass++) {
+        lf_solve_report total = reports[mass * sources];
         for (int source = 1; source < sources; source++)
-            lf_solve_report_add(total, total + source);
-        total->seconds /= masses;
+            lf_solve_report_add(&total, &reports[mass * sources + source]);
+        total.seconds /= masses;
+        lf_solve_report_export(totals, mass, &total);
     }
 }
 
-static bool meets(const lf_solve_report *total, const lf_solve_params *p)
-{
-    return total->residual <= (p->tolerance != 0 ? p->tolerance : LF_DEFAULT_TOLERANCE) &&
-           total->heavy_quark_residual <= p->heavy_quark_tolerance;
-}
-
 lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x, const lf_field *b,
-                         lf_solve_report *totals, bool *converged)
+                         lf_solve_report *totals)
 {
     LF_NEED_HANDLE(quark);
     lf_context *context = quark->owned.context;
-    LF_COLLECTIVE(context, lf_quark_solve(quark, params, x, b, totals, converged));
+    LF_COLLECTIVE(context, lf_quark_solve(quark, params, x, b, totals));
     LF_NEED(context, x);
     LF_NEED(context, b);
     if (b->owned.context != context)
@@ -170,16 +141,8 @@ lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_fiel
     reports->size = sizeof *reports;
     const lf_status status = quark->staggered ? lf_staggered_solve(quark->staggered, &p, *x, b, reports)
                                               : lf_wilson_solve(quark->wilson, &p, *x, b, reports);
-    const bool has_reports = !status || status == LF_ERR_CONVERGENCE;
-    if (has_reports)
-        add_up(reports, sources, masses);
-    for (int i = 0; has_reports && i < masses; i++) {
-        if (totals)
-            lf_params_export(memmove((char *)totals + i * totals->size, &totals->size, sizeof totals->size),
-                             reports + i * sources);
-        if (converged)
-            converged[i] = meets(reports + i * sources, &p);
-    }
+    if (!status || status == LF_ERR_CONVERGENCE)
+        export_totals(totals, reports, sources, masses);
     free(reports);
     return status;
 }

@@ -6,7 +6,6 @@
 #include <latforge/blas.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const lf_quark_action *action;
@@ -203,12 +202,12 @@ static lf_status solve(solution *s, const lf_field *x, const lf_field *b, lf_sol
     LF_TRY(solve_all(s));
     LF_TRY(lf_context_wait(s->context));
     const double seconds = lf_context_working_seconds(s->context) - start - s->link_seconds;
-    for (size_t i = 0; reports && i < (size_t)s->count; i++) {
+    for (int i = 0; i < s->count; i++) {
         lf_solve_report *own = &s->problems[i].report;
-        char *theirs = memmove((char *)reports + i * reports->size, &reports->size, sizeof reports->size);
         own->seconds = seconds;
         own->link_seconds = s->link_seconds;
-        lf_params_export(theirs, own);
+        own->converged = s->problems[i].has_converged;
+        lf_solve_report_export(reports, i, own);
     }
     return judge(s);
 }

@@ -43,6 +43,9 @@ typedef struct {
 lf_status lf_solve(const lf_quark_action *action, const lf_solve_params *params, lf_field *x,
                    const lf_field *b, lf_solve_report *reports);
 
+/* solve_report.c. Fills an entry of the caller's array, which may be NULL, and whose first gives the size. */
+void lf_solve_report_export(lf_solve_report *theirs, int index, const lf_solve_report *ours);
+
 /* For an operator that has no masses. Refuses what is for staggered quarks, and sets the one mass of 0. */
 lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params);
 

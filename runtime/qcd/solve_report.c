@@ -1,0 +1,37 @@
+/* Adding up the reports of solves, and handing them to the caller. */
+#include "runtime/qcd/solve.h"
+
+#include <math.h>
+#include <string.h>
+
+static double worse(double a, double b)
+{
+    return a > b || isnan(a) ? a : b;
+}
+
+void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other)
+{
+    if (!total || !other)
+        return;
+    total->iterations += other->iterations;
+    total->converged &= other->converged;
+    total->residual = worse(total->residual, other->residual);
+    total->heavy_quark_residual = worse(total->heavy_quark_residual, other->heavy_quark_residual);
+    if (other->reliable_updates > total->reliable_updates)
+        total->reliable_updates = other->reliable_updates;
+    if (other->method > total->method)
+        total->method = other->method;
+    if (other->inner < total->inner) {
+        total->inner = other->inner;
+        total->inner_reconstruct = other->inner_reconstruct;
+    }
+}
+
+void lf_solve_report_export(lf_solve_report *theirs, int index, const lf_solve_report *ours)
+{
+    if (!theirs)
+        return;
+    char *entry = (char *)theirs + (size_t)index * theirs->size;
+    memmove(entry, &theirs->size, sizeof theirs->size);
+    lf_params_export(entry, ours);
+}
