@@ -181,6 +181,34 @@ DEFINE_TEST(a_wilson_operators_links_are_replaced)
     expect_true(same_bits(wilson_solved(op, b), wanted) && same_bits(wilson_solved(given, b), wanted));
 }
 
+static lf_field *applied(lf_quark *quark, double mass, const lf_field *in)
+{
+    lf_field *out = blank_like(in);
+    expect_ok(lf_quark_apply(quark, mass, out, in));
+    return out;
+}
+
+DEFINE_TEST(a_quark_of_either_family_takes_other_links)
+{
+    lf_lattice *lattice = divided_lattice(part, 0, LF_POLICY_AUTO);
+    const lf_field *u = gauge_of(lattice, 1), *v = gauge_of(lattice, 2);
+    const lf_quark_params actions[] = {{.size = sizeof *actions, .action = LF_FERMION_HISQ},
+                                       {.size = sizeof *actions, .action = LF_FERMION_CLOVER, .kappa = 0.1}};
+    for (const lf_quark_params *p = actions; p < actions + COUNT(actions); p++) {
+        const double mass = p->action == LF_FERMION_HISQ ? 0.5 : 0;
+        const lf_field *b = fill_random(spinor_field(lattice, .ns = lf_fermion_spins(p->action)), 3);
+        lf_quark *quark, *fresh;
+        expect_ok(lf_quark_create(u, p, &quark) || lf_quark_create(v, p, &fresh));
+        const lf_field *before = applied(quark, mass, b), *wanted = applied(fresh, mass, b);
+        expect_error(lf_quark_replace_gauge(quark, b, false), LF_ERR_ARGUMENT, "must be links");
+        if (p->action == LF_FERMION_HISQ)
+            expect_error(lf_quark_replace_gauge(quark, v, true), LF_ERR_NUMERIC, "open boundary");
+        expect_true(same_bits(applied(quark, mass, b), before) && !same_bits(before, wanted));
+        expect_ok(lf_quark_replace_gauge(quark, v, false));
+        expect_true(same_bits(applied(quark, mass, b), wanted));
+    }
+}
+
 DEFINE_TEST(a_context_changes_its_stream_and_goes_back)
 {
     const lf_field *x = fill_random(spinor_field(lattice_of(2, 2, 2, 2), .nc = 3), 1);
@@ -311,6 +339,7 @@ int main(int argc, char **argv)
                                        TEST(long_links_are_compressed_only_while_they_allow_it),
                                        TEST(links_that_do_not_fit_are_refused_and_change_nothing),
                                        TEST(a_wilson_operators_links_are_replaced),
+                                       TEST(a_quark_of_either_family_takes_other_links),
                                        TEST(a_context_changes_its_stream_and_goes_back),
                                        TEST(work_is_ordered_with_the_callers_cuda_streams),
                                        TEST(the_mpi_example_gets_the_exact_answer_on_one_rank_and_two)};

@@ -42,6 +42,10 @@ typedef struct {
 LF_API lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, lf_quark **quark);
 LF_API void lf_quark_destroy(lf_quark *quark);
 
+/* Between solves, makes it what lf_quark_create() would with these links, on the same lattice and with the
+ * same Nc. `has_open_time` is that of the new links. After a failure it is unchanged. */
+LF_API lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time);
+
 /* out = M in, for two different fields on both parities. `mass` is 0 in the Wilson family. */
 LF_API lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in);
 

@@ -59,6 +59,10 @@ def is_periodic(time_bc: str | None) -> bool:
     return choose("time_bc", time_bc or "antiperiodic", {"antiperiodic": False, "periodic": True})
 
 
+def _has_open_time(links: Field) -> bool:
+    return bool(links.file and links.file.has_open_time)
+
+
 def _quark_params(action: str, options: ActionOptions) -> Any:
     check_options(action, options, ActionOptions.__annotations__)
     return struct(
@@ -144,18 +148,14 @@ class Quark(BuiltInOperator):
     def __init__(self, links: Field, action: str, **options: Unpack[ActionOptions]) -> None:
         super().__init__(expect_field("links", links).context, "lf_quark_destroy")
         params = _quark_params(action, options)
-        params.has_open_time = bool(links.file and links.file.has_open_time)
+        params.has_open_time = _has_open_time(links)
         self.context._call("lf_quark_create", links, params, self)
         self.action = action
         self.ns: int = function("lf_fermion_spins")(params.action)
-        self._options = options
 
     def replace_gauge(self, links: Field) -> None:
-        """Makes it the operator of the same action and options on these links. After a failure it is unchanged."""
-        with self.context._turn.lock:
-            self.context._address("links", expect_field("links", links))
-            fresh = Quark(links, self.action, **self._options)
-            self._cell.value, fresh._cell.value = fresh._cell.value, self._cell.value
+        """Takes others of the same lattice and Nc. After a failure it is unchanged."""
+        self.context._call("lf_quark_replace_gauge", self, links, _has_open_time(expect_field("links", links)))
 
     def _solve_call(self, params: Any, x: Field, b: Field, reports: Any) -> tuple[Any, ...]:
         return ("lf_quark_solve", self, params, x, b, reports)

@@ -9,6 +9,7 @@
 
 struct lf_quark {
     lf_owned owned;
+    lf_fermion action;
     lf_staggered *staggered;
     lf_wilson *wilson;
 };
@@ -17,6 +18,17 @@ static void finish_quark(lf_owned *object)
 {
     lf_staggered_destroy(((lf_quark *)object)->staggered);
     lf_wilson_destroy(((lf_quark *)object)->wilson);
+}
+
+static lf_status accept_open_time(lf_context *context, lf_fermion action)
+{
+    if (action == LF_FERMION_HISQ)
+        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
+                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
+                       "links that are zero");
+    lf_context_warn(
+        context, "time has an open boundary: no quark hops across it, and the action has no boundary terms");
+    return LF_OK;
 }
 
 static lf_status check_action(lf_context *context, const lf_quark_params *p)
@@ -32,15 +44,7 @@ static lf_status check_action(lf_context *context, const lf_quark_params *p)
         if (options[i].value != 0 && lf_fermion_objection(p->action, options[i].name, &options[i].value))
             return LF_REFUSE(context, "%s is %g, but this action has none", options[i].name,
                              options[i].value);
-    if (p->has_open_time && p->action == LF_FERMION_HISQ)
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
-                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
-                       "links that are zero");
-    if (p->has_open_time)
-        lf_context_warn(
-            context,
-            "time has an open boundary: no quark hops across it, and the action has no boundary terms");
-    return LF_OK;
+    return p->has_open_time ? accept_open_time(context, p->action) : LF_OK;
 }
 
 static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
@@ -78,6 +82,7 @@ lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, 
     lf_quark *made = lf_owned_create(context, sizeof *made, finish_quark);
     if (!made)
         return LF_ERR_MEMORY;
+    made->action = p.action;
     LF_TRY(lf_owned_keep(context, build_operator(made, gauge, &p), made));
     *quark = made;
     return LF_OK;
@@ -86,6 +91,16 @@ lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, 
 void lf_quark_destroy(lf_quark *quark)
 {
     lf_owned_destroy(quark);
+}
+
+lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time)
+{
+    LF_NEED_HANDLE(quark);
+    LF_COLLECTIVE(quark->owned.context, lf_quark_replace_gauge(quark, gauge, has_open_time));
+    if (has_open_time)
+        LF_TRY(accept_open_time(quark->owned.context, quark->action));
+    return quark->staggered ? lf_staggered_replace_gauge(quark->staggered, gauge)
+                            : lf_wilson_replace_gauge(quark->wilson, gauge, NULL);
 }
 
 lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in)
