@@ -84,6 +84,7 @@ static bool read_links(job *j)
     if (!cli_read_gauge(c, c->operands[0], &j->links, &report) || !cli_may_replace(c, j->output, &report))
         return false;
     lf_field_params narrow = *lf_field_describe(j->links);
+    narrow.size = sizeof narrow;
     narrow.precision = LF_SINGLE;
     /* MILC is the default already, unless it cannot hold the precision. */
     if (!j->writing.format && cli_format_named(report.format) != LF_FORMAT_MILC)

@@ -27,6 +27,7 @@ typedef struct {
     int grid[4];       /* ranks along each axis; chosen for the least surface if zero */
     int self_exchange; /* bit mu: go through ghosts along mu even where one rank has all of it */
     lf_policy policy;
+    int reserved[6]; /* zero; room to grow, as other structs hold this one */
 } lf_division;
 
 /* Each level includes those before it. INFO tells of the device, compiling and tuning, and DEBUG of every

@@ -91,7 +91,7 @@ typedef struct {
 LF_API lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field);
 
 /* A new field with the values of `from`. `params` may be NULL for the same parameters; to change some, start
- * from a copy of lf_field_describe(from). */
+ * from a copy of lf_field_describe(from), with your own `size`. */
 LF_API lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf_field **field);
 
 /* A field in the caller's memory, which is at params->location and must outlive it. Links in the QDP orders
@@ -108,7 +108,7 @@ LF_API lf_status lf_field_member_view(lf_field *set, int member, lf_field **view
 /* Waits for queued work, and returns the memory to the context's pool. */
 LF_API void lf_field_destroy(lf_field *field);
 
-/* The parameters with every default filled in. */
+/* The parameters with every default filled in. Their `size` is the library's, so set that of a copy. */
 LF_API const lf_field_params *lf_field_describe(const lf_field *field);
 LF_API lf_lattice *lf_field_lattice(const lf_field *field);
 

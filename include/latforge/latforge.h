@@ -1,8 +1,8 @@
 /* latforge: lattice-QCD kernels, generated and compiled on demand. This header includes all but
  * <latforge/mpi.h>.
  *
- * Extents and positions are always x, y, z, t. A parameter struct starts with `size`, which the caller sets
- * to its sizeof; a member left zero takes its default, so the structs can grow. */
+ * Extents and positions are always x, y, z, t. Parameters and reports start with `size`, which the caller
+ * sets to their sizeof, and a member left zero takes its default. docs/library.md has the other rules. */
 #ifndef LATFORGE_H
 #define LATFORGE_H
 

@@ -51,6 +51,7 @@ typedef struct {
     char name[LF_NAME_SIZE];
     lf_arg_kind kind;
     lf_field_params field;
+    int64_t reserved[8]; /* room for `field` to grow */
     bool reads, writes;
     bool adds; /* to neighbouring sites, so it is also both of those */
     lf_sites sites;

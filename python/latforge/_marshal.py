@@ -14,6 +14,9 @@ from .errors import ArgumentError
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 
+# The members that let a struct grow.
+HIDDEN = ("size", "reserved")
+
 RENAMED = {"on-device": "device", "on-host": "host", "no": "none"}
 RENAMED |= {f"cached-{kind}": kind for kind in ("code", "tuning", "all")}
 
@@ -98,7 +101,7 @@ def from_c(value: Any) -> Any:
         enumeration: Any = type(value)
         return next(name for name, number in choices(enumeration).items() if number == value.value)
     if isinstance(value, ctypes.Structure):
-        return {name: from_c(getattr(value, name)) for name, *_ in value._fields_ if name != "size"}
+        return {name: from_c(getattr(value, name)) for name, *_ in value._fields_ if name not in HIDDEN}
     if isinstance(value, ctypes.Array):
         return tuple(map(from_c, value))
     if isinstance(value, ctypes._Pointer) and issubclass(value._type_, ctypes.Structure):
@@ -115,7 +118,7 @@ def struct(kind: Any, /, **members: Any) -> Any:
 
 
 def assign(made: Any, /, **members: Any) -> Any:
-    kinds = {name: kind for name, kind in made._fields_ if name != "size"}
+    kinds = {name: kind for name, kind in made._fields_ if name not in HIDDEN}
     for name, value in members.items():
         if name not in kinds:
             raise TypeError(f"unexpected keyword {name!r}; {type(made).__name__} has {', '.join(kinds)}")

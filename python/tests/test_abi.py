@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -37,6 +38,25 @@ def test_the_compiler_agrees_with_every_layout_and_constant():
 def test_the_library_has_every_function_and_the_version_of_its_headers():
     assert [name for name in _abi.PROTOTYPES if not hasattr(library, name)] == []
     assert f'#define LF_VERSION "{latforge.__version__}"' in (INCLUDE / "latforge/latforge.h").read_text()
+
+
+def test_each_function_is_named_for_an_object_that_the_manual_lists():
+    section = (INCLUDE.parent / "docs/library.md").read_text().split("## Names")[1].split("\n## ")[0]
+    objects = set(re.findall(r"`([a-z]+)`", section.split("The objects are")[1].split(".")[0]))
+    assert {name.split("_")[1] for name in _abi.PROTOTYPES if name != "lf_version"} == objects
+
+
+def test_each_struct_can_grow():
+    structs = {name: dict(kind._fields_) for name, kind in vars(_abi).items() if hasattr(kind, "_fields_")}
+    members = {name: list(fields) for name, fields in structs.items() if name.startswith("lf_")}
+    lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
+    final = {"lf_complex", "lf_arg", "lf_spec_field"}
+    assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division"}
+    for outer, names in members.items():
+        for name, following in zip(names, [*names[1:], None], strict=True):
+            inner = structs[outer][name].__name__
+            if inner in members and inner not in final:
+                assert "reserved" in (members[inner][-1], following), f"{inner} cannot grow within {outer}"
 
 
 def test_each_status_has_an_exception_and_each_storage_member_a_keyword():
