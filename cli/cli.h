@@ -58,8 +58,7 @@ void cli_warn(const char *message, void *unused);
 void cli_log(lf_log_level level, const char *message, void *unused);
 /* Prints to stdout, unless that is kept for JSON. */
 void cli_say(const cli *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* A line of progress on stderr. A terminal has it rewritten in place, and a log gets one every few seconds.
- */
+/* A line of progress on stderr: rewritten in place on a terminal, and every few seconds in a log. */
 void cli_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void cli_clear_status(void);
 /* Both take over `value`. */
@@ -114,15 +113,12 @@ bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_repo
 void cli_describe_gauge(cli *c, const char *path);
 /* Unless --no-reunitarise is given. */
 bool cli_reunitarise(cli *c, lf_field *links);
-/* Fails if the option names the file `links`, which may be NULL. */
-bool cli_keeps_apart(cli *c, const char *option, const char *links);
 /* What --format and --file-precision say, where they are given. */
 bool cli_write_params(cli *c, lf_write_params *params);
 /* The format of a report's name. */
 lf_file_format cli_format_named(const char *name);
 
-/* signals.c: a signal that ends the run first removes the file that this context, if any, has half written.
- */
+/* signals.c: a signal that ends the run first removes any file that this context has half written. */
 void cli_catch_signals(const lf_context *context);
 
 /* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */
@@ -137,24 +133,23 @@ void cli_bench_solve(cli *c);
 /* roofline.c: plots the results that bench has put in the output. */
 void cli_plot_roofline(cli *c, const char *path);
 
-#define CLI_GAUGE_OPTIONS                                                                                    \
-    {"--dims", "X,Y,Z,T", "the extents of a file that has none; others must agree", false},                  \
-    {                                                                                                        \
-        "--ignore-checksum", NULL, "warn of a checksum or header mismatch instead of stopping", false        \
-    }
-#define CLI_REUNITARISE_OPTION                                                                               \
-    {                                                                                                        \
-        "--no-reunitarise", NULL, "use the links exactly as stored", false                                   \
-    }
 /* In the orders of their enumerations. */
 #define CLI_FORMATS "milc|nersc|ildg|scidac|openqcd"
 #define CLI_PRECISIONS "double|single"
-#define CLI_WRITE_OPTIONS                                                                                    \
-    {"--format", CLI_FORMATS,                                                                                \
-     "of the output; by default the input's, or else milc for Nc 3 and nersc for others", false},            \
+
+/* The options that several commands take. */
+#define CLI_OPTION(name, value, help)                                                                        \
     {                                                                                                        \
-        "--file-precision", CLI_PRECISIONS, "of the output; by default double, but milc is always single",   \
-            false                                                                                            \
+        name, value, help, false                                                                             \
     }
+#define CLI_GAUGE_OPTIONS                                                                                    \
+    CLI_OPTION("--dims", "X,Y,Z,T", "the extents of a file that has none; others must agree"),               \
+        CLI_OPTION("--ignore-checksum", NULL, "warn of a checksum or header mismatch instead of stopping")
+#define CLI_REUNITARISE_OPTION CLI_OPTION("--no-reunitarise", NULL, "use the links exactly as stored")
+#define CLI_WRITE_OPTIONS                                                                                    \
+    CLI_OPTION("--format", CLI_FORMATS,                                                                      \
+               "of the output; by default the input's, or else milc for Nc 3 and nersc for others"),         \
+        CLI_OPTION("--file-precision", CLI_PRECISIONS,                                                       \
+                   "of the output; by default double, but milc is always single")
 
 #endif

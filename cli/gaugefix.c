@@ -177,8 +177,7 @@ static bool fix(job *j)
                                j->output || j->saved_transform ? "; nothing was written" : "");
 }
 
-/* The transformation goes first: the links may replace the input, which it could then not be made from again.
- */
+/* The transformation is written first, as the links may replace the input that it was made from. */
 static void run(cli *c)
 {
     job j = {.c = c};

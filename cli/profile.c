@@ -29,8 +29,8 @@ static void report_entry(cli *c, const lf_profile_entry *e, double total)
 void cli_report_profile(cli *c)
 {
     size_t count;
+    /* A job that has failed still shows where its time went, so only this call's status counts. */
     const lf_status status = lf_profile_collect(c->profile, &count);
-    /* A job that has failed still shows where its time went. */
     if (status) {
         cli_ok(c, status);
         return;

@@ -1,5 +1,7 @@
 #include "cli/solve_request.h"
 
+#include "cli/output.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -22,11 +22,9 @@ extern const cli_option solve_options[];
 #define INNER_PRECISIONS "double|single|half"
 #define NORMAL_FORMS "auto|fused|gather"
 #define SOLVER_OPTIONS                                                                                       \
-    {"--inner", INNER_PRECISIONS, "the precision of the iterations; default by backend and mass", false},    \
-    {                                                                                                        \
-        "--normal", NORMAL_FORMS, "D^+ D in one pass over the links or two; default by backend and sources", \
-            false                                                                                            \
-    }
+    CLI_OPTION("--inner", INNER_PRECISIONS, "the precision of the iterations; default by backend and mass"), \
+        CLI_OPTION("--normal", NORMAL_FORMS,                                                                 \
+                   "D^+ D in one pass over the links or two; default by backend and sources")
 
 const char *solve_precision_name(lf_precision inner);
 

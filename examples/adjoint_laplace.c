@@ -1,6 +1,5 @@
-/* The adjoint Laplacian of an SU(2) gauge file, from a kernel of our own, on the wave sigma_+ exp(2 pi i t /
- * T). It prints the wave's part in the result, which is the eigenvalue if the links are constant and
- * diagonal. */
+/* The adjoint Laplacian of an SU(2) gauge file, from our own kernel, on the wave sigma_+ exp(2 pi i t / T).
+ * It prints the wave's part in the result: the eigenvalue, if the links are constant and diagonal. */
 #include <complex.h>
 #include <latforge/latforge.h>
 #include <math.h>

@@ -1,5 +1,4 @@
-/* out = (m^2 - Laplacian) in for a coloured scalar, with the two-hop terms that cancel the error of order
- * a^2. */
+/* out = (m^2 - Laplacian) in for a coloured scalar, with two-hop terms that cancel the error in a^2. */
 LF_INLINE lf_spinor carried(const lf_args *a, lf_site x, int mu, int hop, lf_spinor v)
 {
     const lf_link u = hop > 0 ? load_u(a, x, mu) : lf_dagger(load_u(a, lf_step(&a->g, x, mu, -1), mu));

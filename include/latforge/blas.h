@@ -31,9 +31,9 @@ LF_API lf_status lf_blas_max(const lf_field *x, double *largest);
 /* The root of the mean over sites of |r|^2 / |x|^2, a site where x is zero counting as 1. */
 LF_API lf_status lf_blas_heavy_quark_residual(const lf_field *x, const lf_field *r, double *residual);
 
-/* `x` lists `x_count` fields and `y` `y_count`, a set standing for its members in turn: N and M vectors in
- * all. y_j += sum_i a[i M + j] x_i, where no y shares memory with another vector;  dots[i M + j] = x_i^+ y_j.
- */
+/* `x` and `y` list fields, a set standing for its members in turn: N and M vectors in all.
+ * y_j += sum_i a[i M + j] x_i, where no y shares memory with another vector;
+ * dots[i M + j] = x_i^+ y_j. */
 LF_API lf_status lf_blas_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
                                      int y_count);
 LF_API lf_status lf_blas_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y,

@@ -1,7 +1,7 @@
-/* What acts within a site of a Wilson spinor: gamma matrices, the twist and the clover term. See
- * docs/wilson.md.
+/* What acts within a site of a Wilson spinor: gamma matrices, the twist and the clover term.
  *
- * Each function on spinors acts on the sites of `out`, and on each member of a set. `out` may be `in`. */
+ * Each function on spinors acts on the sites of `out`, and on each member of a set. `out` may be `in`.
+ * See docs/wilson.md. */
 #ifndef LATFORGE_CLOVER_H
 #define LATFORGE_CLOVER_H
 
@@ -29,8 +29,7 @@ LF_API lf_status lf_site_term_apply(lf_field *out, const lf_site_term *term, con
 LF_API lf_status lf_site_term_apply_doublet(lf_field *const out[2], const lf_site_term *term,
                                             lf_field *const in[2]);
 
-/* Fills matrices with F_mu,nu = (Q - Q^+) / 8, where Q adds the four plaquettes at a site. The axes count
- * from 0. */
+/* Fills matrices with F_mu,nu = (Q - Q^+) / 8, where Q adds a site's four plaquettes. Axes count from 0. */
 LF_API lf_status lf_links_field_strength(lf_field *strength, const lf_field *links, int mu, int nu);
 
 /* A = 1 - sum_{mu < nu} c gamma_mu gamma_nu F_mu,nu, where c is kappa c_sw: `temporal` if nu is time. */

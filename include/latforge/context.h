@@ -44,15 +44,13 @@ typedef struct {
     void (*warn)(const char *message, void *data);
     void *warn_data;
     /* GPU kernels come from `kernel_dir`, as `make kernels` left them, if NVRTC is missing or `no_jit` is set
-     * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else that of the installation or the build folder.
-     */
+     * (or LATFORGE_JIT=0). Default: LATFORGE_KERNEL_DIR, else that of the installation or the build. */
     const char *kernel_dir;
     bool no_jit;
     bool exact_device;    /* this rank takes `device` itself */
     bool alone;           /* one process, whatever MPI is doing */
     lf_division division; /* for lf_lattice_get(), and for files that are read */
-    /* Hears what happens up to `log_level`, on the calling thread of each rank. It must not use the context.
-     */
+    /* Hears what happens up to `log_level`, on each rank's calling thread. It must not use the context. */
     void (*log)(lf_log_level level, const char *message, void *data);
     void *log_data;
     lf_log_level log_level;
@@ -60,8 +58,7 @@ typedef struct {
     const char *source_dir;
     /* Asked between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), on the
      * calling thread. True on any rank ends that call on all with LF_ERR_STOPPED. It must not use the
-     * context, and typically reads a flag that a signal handler or another thread sets. See docs/errors.md.
-     */
+     * context. See docs/errors.md. */
     bool (*stop)(void *data);
     void *stop_data;
     double stop_interval; /* the least seconds between two questions, for a callback that is slow */

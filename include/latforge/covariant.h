@@ -19,8 +19,7 @@ LF_API lf_status lf_spinor_shift(lf_field *out, const lf_field *links, int mu, l
 LF_API lf_status lf_spinor_laplace(lf_field *out, const lf_field *links, int axes, double kappa,
                                    bool periodic_time, const lf_field *in);
 
-/* Replaces the field, on both parities, by (1 + alpha N) / (1 + 6 alpha) times it, `steps` times, with N
- * spatial. */
+/* Multiplies the field, on both parities, by ((1 + alpha N) / (1 + 6 alpha))^steps, with N spatial. */
 LF_API lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps);
 
 LF_END_DECLS

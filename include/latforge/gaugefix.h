@@ -36,8 +36,7 @@ typedef struct {
     bool counts_sweeps;       /* instead run exactly max_sweeps, which may be 0 */
 
     bool has_guess;  /* start from the transformation that is passed */
-    int reconstruct; /* of the links while iterating: 18, 12 or 8; by default as few as pay, if they are in
-                        SU(3) */
+    int reconstruct; /* of the links while iterating: 18, 12 or 8; by default as few as pay */
 
     /* Overrelaxation */
     double boost;           /* in [1, 2); the default grows with the lattice */

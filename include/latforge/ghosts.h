@@ -26,8 +26,7 @@ typedef struct {
     /* For ns 4, send half: a ghost then equals its site only under 1 - gamma_mu above and 1 + gamma_mu below,
      * or the other way round with `dagger`. */
     bool project, dagger;
-    /* Lets launches read ghosts that travelled in a lower precision. Their results then depend on the grid.
-     */
+    /* Lets launches read ghosts that travelled in a lower precision, so results depend on the grid. */
     bool lends_rounded;
 } lf_ghosts_params;
 
@@ -38,8 +37,7 @@ LF_API lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *param
 LF_API void lf_ghosts_destroy(lf_ghosts *ghosts);
 
 /* The steps, which each face takes in this order; any other gives LF_ERR_STATE and does nothing. Each is
- * queued on its stream after the face's previous step. Faces of axes that are not divided have nothing to
- * send.
+ * queued on its stream after the face's previous step. Axes that are not divided send nothing.
  *
  * Only `start` is collective. It waits until its faces are gathered, unless none leaves the device. A failure
  * in another step also comes back on all ranks from their next collective call. */

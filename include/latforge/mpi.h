@@ -1,5 +1,4 @@
-/* A context on a communicator of the caller's. The one header that needs MPI's, so latforge.h leaves it out.
- */
+/* A context on the caller's communicator. Only this header needs MPI's, so latforge.h leaves it out. */
 #ifndef LATFORGE_MPI_H
 #define LATFORGE_MPI_H
 

@@ -24,8 +24,7 @@ typedef struct {
     const char *options;         /* the switches that are on, separated by spaces */
     const lf_spec_field *fields; /* ends with a NULL name */
     const char *expression;      /* for the kernel "blas" */
-    /* Names in it that are scalars, separated by spaces. Real ones need listing only where that is in doubt.
-     */
+    /* Its scalars, separated by spaces. Real ones need listing only where that is in doubt. */
     const char *real_scalars, *complex_scalars;
     int members;
 } lf_spec;

@@ -1,5 +1,4 @@
-/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md and
- * docs/solver.md. */
+/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md. */
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 

@@ -1,5 +1,5 @@
-/* Wilson, clover, twisted-mass and twisted-clover quarks: M = B - kappa Hop, with B = A + 2 i kappa mu
- * gamma_5. See docs/wilson.md and docs/solver.md. */
+/* Wilson, clover, twisted-mass and twisted-clover quarks. See docs/wilson.md.
+ * M = B - kappa Hop, with B = A + 2 i kappa mu gamma_5. */
 #ifndef LATFORGE_WILSON_H
 #define LATFORGE_WILSON_H
 

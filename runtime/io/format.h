@@ -1,5 +1,4 @@
-/* What a format of gauge files provides: reading and printing all but the links. read.c and write.c do the
- * rest. */
+/* What a format of gauge files provides to read.c and write.c: reading and printing all but the links. */
 #ifndef LF_IO_FORMAT_H
 #define LF_IO_FORMAT_H
 

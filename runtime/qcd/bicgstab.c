@@ -1,6 +1,5 @@
 /* The iterations of BiCGStab between two reliable updates. The host waits twice in each, for all systems
- * together: the second set of sums also gives the next rho and |r|^2, so one pass can then update z, r and p.
- */
+ * together: the second set of sums also gives the next rho and |r|^2, so one pass updates z, r and p. */
 #include "runtime/qcd/cg_engine.h"
 
 #include <complex.h>
@@ -101,8 +100,7 @@ static lf_status start(run *r)
     return LF_OK;
 }
 
-/* The system asks for an update, and then starts afresh. That counts as a stall, so it cannot go on for ever.
- */
+/* The system asks for an update and starts afresh. That counts as a stall, so it cannot go on for ever. */
 static void break_down(lf_krylov_system *s)
 {
     s->scalars.beta = 0;

@@ -143,8 +143,7 @@ static lf_status queue_iteration(const lf_cg_engine *e)
     return queue_directions(e);
 }
 
-/* Nothing may be compiled or tuned while recording, so one iteration goes first, which also hides the cost.
- */
+/* Nothing may be compiled or tuned while recording, so one iteration goes first, and hides the cost. */
 static lf_status record_graph(lf_cg_engine *e)
 {
     lf_context *context = e->context;

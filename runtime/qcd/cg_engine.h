@@ -17,8 +17,7 @@ typedef struct {
     int recorded; /* the systems and followers in the graph, who only ever get fewer */
 } lf_cg_engine;
 
-/* `engine` starts with its op, context, active systems, width and followers, and is closed whatever happens.
- */
+/* `engine` starts with its op, context, active systems, width and followers. It must always be closed. */
 lf_status lf_cg_engine_open(lf_cg_engine *engine);
 void lf_cg_engine_close(lf_cg_engine *engine);
 

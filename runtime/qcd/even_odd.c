@@ -135,8 +135,7 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
 }
 
 /* Atomic adds are slow on a CPU, and for several sources. Counts cannot hold the tiny values that a
- * heavy-quark residual weighs, and 32 bits of them are coarser than the single precision that light masses
- * take. */
+ * heavy-quark residual weighs, and 32 bits of them are too coarse for light masses in single precision. */
 static bool fuses(const lf_staggered *op, const lf_solve_params *params, const lf_problem *p, int count)
 {
     if (params->normal)
@@ -156,8 +155,7 @@ static lf_status enlist(lf_krylov_system *s, lf_problem *p, int heavier, lf_prec
     return LF_OK;
 }
 
-/* An even source starts every mass with the same residual, and an odd one with that residual over its mass.
- */
+/* An even source starts every mass with the same residual, and an odd one with that over its mass. */
 static lf_status hand_to_heavier(const lf_krylov_system *s, int heavier)
 {
     const lf_problem *p = s->data;

@@ -6,8 +6,7 @@
 
 #include <latforge/gaugefix.h>
 
-/* Coulomb gauge is a separate problem on each time slice, and Landau gauge is one. These have a value for
- * each. */
+/* A value for each problem: Coulomb gauge is one on each time slice, and Landau gauge one in all. */
 typedef struct {
     const char *option; /* of the kernels */
     int axes, count;

@@ -74,8 +74,7 @@ static lf_status measure_trial(const lf_fourier_cg *cg)
 }
 
 /* Returns how much of the trial step to keep. A step that lowered the functional was too large for its
- * gradient to be trusted, so the search shrinks it, measures the point that it falls back to, and starts
- * anew. */
+ * gradient to be trusted, so the search shrinks it, measures the point reached, and starts anew. */
 static double judge_trial(const lf_fixing *f, search *s, double functional, double theta, double slope)
 {
     const double rounding = (f->u->params.precision == LF_DOUBLE ? 1e-14 : 1e-6) * fabs(functional);

@@ -41,8 +41,7 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
     return LF_OK;
 }
 
-/* At beta 0 each pass takes the links nearer to Haar's measure. Their numbers lie beyond those of any sweep.
- */
+/* At beta 0 each pass takes the links nearer to Haar's measure. Passes are numbered beyond any sweep. */
 static lf_status start(chain *c)
 {
     LF_TRY(lf_links_unit(c->links));

@@ -81,8 +81,7 @@ typedef struct {
      * The first begins A p and sums p^+ A p. The second does r += of_ap A p + of_p p, and sums |r|^2. */
     lf_status (*begin)(void *data, const lf_cg_vectors *v, lf_steering steering);
     lf_status (*reduce)(void *data, const lf_cg_vectors *v, lf_steering steering);
-    /* Takes in z + alpha p, or with apply() z + alpha w, and clears z; then writes r, and what is `measured`.
-     */
+    /* Takes in z + alpha p, or with apply() z + alpha w, and clears z; then writes r and `measured`. */
     lf_status (*correct)(void *data, lf_krylov_system *const *systems, int count);
 } lf_krylov_operator;
 

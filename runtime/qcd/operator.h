@@ -11,8 +11,7 @@ lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstru
 /* Refuses what is not links of the lattice and the Nc of `model`. `role` names them in the message. */
 lf_status lf_operator_check_links(const lf_field *model, const lf_field *links, const char *role);
 
-/* Refuses what is not two different spinor fields or sets of `ns` spins, on all sites of the links' lattice.
- */
+/* Refuses what is not two different spinors or sets of `ns` spins, on all sites of the links' lattice. */
 lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in);
 
 #endif

@@ -1,5 +1,4 @@
-/* Gauge fixing by overrelaxation: the sites of one parity, then of the other, whose sums give the estimates.
- */
+/* Gauge fixing by overrelaxation: one parity and then the other, whose sums give the estimates. */
 #include "runtime/qcd/fixing.h"
 
 #include <latforge/links.h>

@@ -1,3 +1,4 @@
+/* What follows when a pass stalls: higher precisions, CG, and corrections. */
 #include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
@@ -72,8 +73,7 @@ static lf_status solve_for_correction(const recovery *r)
 }
 
 /* A pass stalls when its inner precision is too coarse, or when dividing by 2m has magnified the rounding of
- * x_o. So the next is one precision up, and solves for a correction to both parities, which is kept if it
- * helps. */
+ * x_o. So the next is one precision up, and solves for a correction to both parities, kept if it helps. */
 static lf_status refine(recovery *r)
 {
     lf_problem *p = r->problem;

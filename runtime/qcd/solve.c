@@ -1,5 +1,4 @@
-/* A solve for any number of sources and masses: which of them go through the solver together, and in what
- * order. */
+/* A solve for any number of sources and masses: which go through the solver together, and in what order. */
 #include "runtime/qcd/solve.h"
 
 #include <inttypes.h>
@@ -46,8 +45,7 @@ static lf_status run_passes(solution *s, int count, int heavier)
 
 /* Multi-shift CG: the lightest of these masses is solved, and the others follow as far as the inner precision
  * lets them. A source's two parities scale differently with the mass, so one that has both goes round twice,
- * which pays from four masses.
- */
+ * which pays from four masses. */
 static lf_status solve_lightest(solution *s, const int *masses, int count)
 {
     for (int round = 0; round < 2; round++) {

@@ -75,8 +75,7 @@ static inline const char *lf_method_name(lf_krylov_method method)
 }
 
 /* Rounding z would show in the true residual. The other vectors can be as narrow as the links, since z and r
- * take their steps along the same rounded ones; but fixed point lacks the range for a heavy-quark residual.
- */
+ * step along the same rounded ones; but fixed point lacks the range for a heavy-quark residual. */
 static inline lf_krylov_operator lf_krylov_precisions(lf_precision inner, const lf_solve_params *params)
 {
     const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;

@@ -93,8 +93,7 @@ static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
 }
 
 /* The copy takes out what the field says that it carries, and the hop puts in MILC's phases and the
- * operator's boundary. Were those different, the caller would get another operator than the one that it
- * built. */
+ * operator's boundary. Were those different, the caller would not get the operator that it built. */
 static lf_status take_links(const lf_staggered *op, const lf_field *given, bool are_long, lf_field **copy)
 {
     lf_context *context = op->owned.context;

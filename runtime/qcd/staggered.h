@@ -14,9 +14,8 @@ struct lf_staggered {
     lf_owned owned;
     lf_staggered_params params;
     lf_hop_links exact;
-    lf_hop_links
-        inner[LF_HALF + 1]; /* by precision, made on first use; those in double may be the exact ones */
-    double gain;            /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
+    lf_hop_links inner[LF_HALF + 1]; /* by precision, made on first use; double may share `exact` */
+    double gain;                     /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
 };
 
 /* `data` is an lf_staggered. */

@@ -14,8 +14,7 @@ typedef struct {
 struct lf_wilson {
     lf_owned owned;
     lf_wilson_params params;
-    lf_wilson_fields
-        fields[LF_HALF + 1]; /* by precision; all but the exact ones in double are made on first use */
+    lf_wilson_fields fields[LF_HALF + 1]; /* by precision; all but double are made on first use */
 };
 
 /* `op` is an lf_wilson. */
