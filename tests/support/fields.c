@@ -13,7 +13,7 @@ lf_lattice *divided_lattice(const int part[4], int self_exchange, lf_policy poli
     /* Four ranks meet at corners. */
     const int ranks = lf_context_describe(context)->ranks;
     lf_lattice_params params = {
-        sizeof params, {0}, {{ranks == 4 ? 2 : 1, 1, 1, ranks == 4 ? 2 : ranks}, self_exchange, policy}};
+        sizeof params, {0}, {{ranks == 4 ? 2 : 1, 1, 1, ranks == 4 ? 2 : ranks}, self_exchange, policy, {0}}};
     for (int mu = 0; mu < 4; mu++)
         params.dims[mu] = part[mu] * params.division.grid[mu];
     lf_lattice *lattice;
