@@ -42,7 +42,7 @@ def test_the_library_has_every_function_and_the_version_of_its_headers():
 
 def test_each_function_is_named_for_an_object_that_the_manual_lists():
     section = (INCLUDE.parent / "docs/library.md").read_text().split("## Names")[1].split("\n## ")[0]
-    objects = set(re.findall(r"`([a-z]+)`", section.split("The objects are")[1].split(".")[0]))
+    objects = set(re.findall(r"`([a-z]+)\w*`", section.split("The objects are")[1].split(".")[0]))
     assert {name.split("_")[1] for name in _abi.PROTOTYPES if name != "lf_version"} == objects
 
 
