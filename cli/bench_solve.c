@@ -97,8 +97,9 @@ static bool check_solution(job *j, int member, double *worst)
     double r2 = 0, overlap = 0;
     if (!cli_ok(c, lf_field_member_view(j->b, member % j->sources, &b)) ||
         !cli_ok(c, lf_field_member_view(j->y, member, &y)) ||
-        !cli_ok(c, lf_staggered_apply(j->op, mass, j->check, y)) || !cli_ok(c, lf_axpy(-1, b, j->check)) ||
-        !cli_ok(c, lf_norm2(j->check, &r2)) || !cli_ok(c, lf_real_dot(b, y, &overlap)))
+        !cli_ok(c, lf_staggered_apply(j->op, mass, j->check, y)) ||
+        !cli_ok(c, lf_blas_axpy(-1, b, j->check)) || !cli_ok(c, lf_blas_norm2(j->check, &r2)) ||
+        !cli_ok(c, lf_blas_real_dot(b, y, &overlap)))
         return false;
     *worst = sqrt(r2) <= *worst ? *worst : sqrt(r2);
     if (member < j->sources)
@@ -111,10 +112,12 @@ static void report(const job *j, double seconds, double residual)
     cli *c = j->c;
     const int count = j->sources * j->request.mass_count, *dims = lf_lattice_dims(j->lattice);
     const lf_context_info *info = lf_context_describe(c->context);
-    const lf_solve_report total = solve_reports_total(j->reports, count);
-    int64_t iterations = 0;
-    for (int i = 0; i < count; i++)
+    lf_solve_report total = *j->reports;
+    int64_t iterations = total.iterations;
+    for (int i = 1; i < count; i++) {
+        lf_solve_report_add(&total, j->reports + i);
         iterations = j->reports[i].iterations > iterations ? j->reports[i].iterations : iterations;
+    }
     cli_report_part(c, j->lattice);
     cli_report_device(c);
     cli_put(c, "dims", cli_dims(dims));

@@ -84,6 +84,7 @@ static bool read_links(job *j)
     if (!cli_read_gauge(c, c->operands[0], &j->links, &report) || !cli_may_replace(c, j->output, &report))
         return false;
     lf_field_params narrow = *lf_field_describe(j->links);
+    narrow.size = sizeof narrow;
     narrow.precision = LF_SINGLE;
     /* MILC is the default already, unless it cannot hold the precision. */
     if (!j->writing.format && cli_format_named(report.format) != LF_FORMAT_MILC)
@@ -168,15 +169,15 @@ static bool fix(job *j)
         return cli_fail(c, EXIT_USAGE, "%s%s%s: %s", c->operands[0], j->params.has_guess ? " and " : "",
                         j->params.has_guess ? cli_value(c, "--transform", 0) : "", reason);
     double plaquette;
-    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) || !cli_plaquette(c, j->links, &plaquette))
+    if ((status != LF_ERR_CONVERGENCE && !cli_ok(c, status)) ||
+        !cli_ok(c, lf_links_plaquette(j->links, &plaquette, NULL, NULL)))
         return false;
     report_result(j, &report, !status, plaquette);
     return !status || cli_fail(c, EXIT_FAILED, "%s%s", reason,
                                j->output || j->saved_transform ? "; nothing was written" : "");
 }
 
-/* The transformation goes first: the links may replace the input, which it could then not be made from again.
- */
+/* The transformation is written first, as the links may replace the input that it was made from. */
 static void run(cli *c)
 {
     job j = {.c = c};

@@ -28,10 +28,9 @@ static bool read_seed(cli *c, uint64_t *seed)
            cli_refuse(c, "--seed", given, "a whole number from 0 to 2^64 - 1");
 }
 
-static bool show_progress(int64_t sweeps, double plaquette, void *data)
+static void show_progress(int64_t sweeps, double plaquette, void *data)
 {
     cli_status("sweep %" PRId64 " of %d, plaquette %.6f", sweeps, ((job *)data)->params.sweeps, plaquette);
-    return true;
 }
 
 static bool read_request(job *j)
@@ -39,7 +38,7 @@ static bool read_request(job *j)
     cli *c = j->c;
     lf_generate_params *p = &j->params;
     int start = LF_START_COLD;
-    lf_generate_defaults(p);
+    lf_generate_params_init(p);
     if (!cli_has(c, "--dims") || !cli_has(c, "--beta"))
         return cli_fail(c, EXIT_USAGE, "generate needs --dims X,Y,Z,T and --beta B");
     if (!cli_extents(c, "--dims", j->dims) || !cli_real(c, "--beta", false, &p->beta) ||

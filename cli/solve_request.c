@@ -1,5 +1,7 @@
 #include "cli/solve_request.h"
 
+#include "cli/output.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -162,14 +164,6 @@ bool solve_request_read_solver(cli *c, solve_request *r)
 const char *solve_precision_name(lf_precision inner)
 {
     return inner == LF_DOUBLE ? "double" : inner == LF_SINGLE ? "single" : "half";
-}
-
-lf_solve_report solve_reports_total(const lf_solve_report *reports, int count)
-{
-    lf_solve_report total = *reports;
-    for (int i = 1; i < count; i++)
-        lf_solve_report_add(&total, reports + i);
-    return total;
 }
 
 static bool read_saving(cli *c, solve_request *r)

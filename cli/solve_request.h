@@ -22,15 +22,11 @@ extern const cli_option solve_options[];
 #define INNER_PRECISIONS "double|single|half"
 #define NORMAL_FORMS "auto|fused|gather"
 #define SOLVER_OPTIONS                                                                                       \
-    {"--inner", INNER_PRECISIONS, "the precision of the iterations; default by backend and mass", false},    \
-    {                                                                                                        \
-        "--normal", NORMAL_FORMS, "D^+ D in one pass over the links or two; default by backend and sources", \
-            false                                                                                            \
-    }
+    CLI_OPTION("--inner", INNER_PRECISIONS, "the precision of the iterations; default by backend and mass"), \
+        CLI_OPTION("--normal", NORMAL_FORMS,                                                                 \
+                   "D^+ D in one pass over the links or two; default by backend and sources")
 
 const char *solve_precision_name(lf_precision inner);
-/* The sum of the iterations, and the worst of the rest. */
-lf_solve_report solve_reports_total(const lf_solve_report *reports, int count);
 
 /* `request` starts as {0}, and needs solve_request_free() whatever happens. */
 bool solve_request_read(cli *c, solve_request *request);

@@ -25,10 +25,12 @@ static void expect_as_described(const json_t *file, bool is_open)
 {
     const json_t *plaquette = json_object_get(file, "plaquette");
     const bool has_sums = json_object_size(json_object_get(file, "checksums"));
-    double spatial, temporal, trace;
-    expect_ok(lf_links_plaquette(links, &spatial, &temporal) || lf_links_means(links, &trace, NULL, NULL));
+    double mean, spatial, temporal, trace;
+    expect_ok(lf_links_plaquette(links, &mean, &spatial, &temporal) ||
+              lf_links_means(links, &trace, NULL, NULL));
     expect_below(fabs(spatial - number_at(plaquette, "spatial")), 1e-12);
     expect_below(fabs(temporal - number_at(plaquette, "temporal")), 1e-12);
+    expect_true(mean == (spatial + temporal) / 2);
     expect_below(fabs(trace - number_at(file, "link_trace")), 1e-12);
     for (size_t mu = 0; mu < 4; mu++)
         expect_true(lf_lattice_dims(lf_field_lattice(links))[mu] ==
@@ -332,9 +334,10 @@ DEFINE_TEST(a_rank_writes_and_reads_its_part_along_each_axis)
         /* Along t, one rank has nothing of its source. */
         expect_ok(lf_propagator_read(context, job_file("slice"), NULL, &solutions, &sources, NULL));
         double norm, slices[12];
-        expect_ok(lf_norm2(sources, &norm) ||
-                  lf_blas_slices("s = norm2(x)", LF_BOTH,
-                                 (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
+        expect_ok(
+            lf_blas_norm2(sources, &norm) ||
+            lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                               (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
         expect_true(same_bits(solutions, x));
         expect_near(norm, slices[0], 1e-14);
     }

@@ -28,7 +28,7 @@ static void expect_usable(lf_lattice *lattice)
 {
     lf_field *x = spinor_field(lattice, .nc = 3);
     double norm = 0;
-    expect_ok(lf_spinor_corner_wall(x, lf_lattice_dims(lattice)[3] - 1, 0, 1) || lf_norm2(x, &norm));
+    expect_ok(lf_spinor_corner_wall(x, lf_lattice_dims(lattice)[3] - 1, 0, 1) || lf_blas_norm2(x, &norm));
     expect_true(norm == 2);
 }
 
@@ -43,7 +43,7 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
                                  &made),
                  LF_ERR_MEMORY, "rank 1: out of");
     expect_true(!made);
-    expect_error(lf_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
+    expect_error(lf_blas_axpy(1, rank == 2 ? u : x, x), LF_ERR_ARGUMENT, "rank 2: ");
     expect_ok(
         lf_staggered_create(u, &(lf_staggered_params){sizeof(lf_staggered_params), LF_NAIVE, .u0 = 1}, &op));
     lf_field *y = spinor_field(lattice, .nc = 3);
@@ -61,8 +61,8 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
     expect_error(rank ? lf_field_zero(x) : lf_spinor_noise(x, (lf_distribution)9, 1), LF_ERR_ARGUMENT,
                  "rank 0: ");
     expect_error(rank ? lf_field_zero(x) : lf_field_copy(x, y), LF_ERR_RANKS, "not all in");
-    expect_ok(lf_axpy(1, x, y) || lf_scale(2, y));
-    expect_error(rank ? lf_axpy(1, x, y) : lf_scale(2, y), LF_ERR_RANKS, "its kernels");
+    expect_ok(lf_blas_axpy(1, x, y) || lf_blas_scale(2, y));
+    expect_error(rank ? lf_blas_axpy(1, x, y) : lf_blas_scale(2, y), LF_ERR_RANKS, "its kernels");
     expect_error(lf_staggered_apply(op, rank, y, x), LF_ERR_RANKS, "arguments");
     expect_error(lf_staggered_create(
                      u, &(lf_staggered_params){sizeof(lf_staggered_params), .periodic_time = rank}, &op),
@@ -111,7 +111,7 @@ DEFINE_TEST(a_rank_that_leaves_strands_nobody)
     if (rank == 2)
         expect_error(lf_field_member_view(x, 5, &x), LF_ERR_ARGUMENT, "no member");
     for (int again = 0; again < 2 && rank != 2; again++)
-        expect_error(lf_norm2(x, &norm), LF_ERR_RANKS,
+        expect_error(lf_blas_norm2(x, &norm), LF_ERR_RANKS,
                      "rank 2 has left the job; its last error was: there is no member");
 }
 
@@ -136,7 +136,7 @@ DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
     lf_lattice *lattice = lattice_of(4, 2, 2, 6);
     lf_field *x = spinor_field(lattice, .nc = 3);
     double own[2], all[3][2];
-    expect_ok(lf_spinor_noise(x, LF_GAUSSIAN, 9) || lf_norm2(x, &own[0]));
+    expect_ok(lf_spinor_noise(x, LF_GAUSSIAN, 9) || lf_blas_norm2(x, &own[0]));
     /* Terms of very different sizes on different ranks. */
     cplx *values = values_of(x);
     for (int64_t i = 0; i < size_of(x); i++)
@@ -145,7 +145,7 @@ DEFINE_TEST(groups_of_ranks_work_apart_with_the_same_bits)
                              2
                          ? 1
                          : 1e-7;
-    expect_ok(lf_norm2(set_values(x, values), &own[1]));
+    expect_ok(lf_blas_norm2(set_values(x, values), &own[1]));
     MPI_Allgather(own, 2, MPI_DOUBLE, all, 2, MPI_DOUBLE, MPI_COMM_WORLD);
     assert_memory_equal(all[0], all[1], sizeof own);
     expect_true(own[1] > 0.3 * own[0] && own[1] < 0.7 * own[0]);
@@ -158,7 +158,7 @@ static lf_status write_within(const lf_field *links, const char *path, rlim_t by
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max});
-    const lf_status status = lf_gauge_write_milc(links, path);
+    const lf_status status = lf_gauge_write(links, path, NULL);
     setrlimit(RLIMIT_FSIZE, &usual);
     return status;
 }
@@ -168,7 +168,7 @@ static lf_status write_in_own_folder(const lf_field *links)
 {
     char *usual = getcwd(scratch(4096, 1), 4096);
     expect_true(usual && chdir(temporary("")) == 0);
-    const lf_status status = lf_gauge_write_milc(links, "apart");
+    const lf_status status = lf_gauge_write(links, "apart", NULL);
     expect_true(chdir(usual) == 0);
     return status;
 }
@@ -179,24 +179,24 @@ DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
     lf_field *links = fill_by_place(
                  link_field(divided_lattice(shape, 0, LF_POLICY_AUTO), .precision = LF_SINGLE), 4),
              *read;
-    expect_ok(lf_gauge_write_milc(links, together) || lf_gauge_read(context, together, NULL, &read, NULL));
+    expect_ok(lf_gauge_write(links, together, NULL) || lf_gauge_read(context, together, NULL, &read, NULL));
     expect_true(lf_field_reals(read) == 32 * 72 && same_bits(read, links));
     expect_error(lf_gauge_read(context, rank == 2 ? alone : together, NULL, &read, NULL), LF_ERR_INPUT,
                  "rank 2: ");
-    expect_error(lf_gauge_write_milc(links, text("%s/no", together)), LF_ERR_OUTPUT, "cannot write");
+    expect_error(lf_gauge_write(links, text("%s/no", together), NULL), LF_ERR_OUTPUT, "cannot write");
     /* Each of these must leave the file as it is. */
     expect_error(write_within(links, together, 20000), LF_ERR_OUTPUT, "cannot write");
     expect_error(write_in_own_folder(links), LF_ERR_OUTPUT, "rank 1: ");
     cplx *values = values_of(links);
     values[36] = rank == 2 ? NAN : values[36];
-    expect_error(lf_gauge_write_milc(set_values(links, values), together), LF_ERR_NUMERIC, "site 1,0,0,4");
+    expect_error(lf_gauge_write(set_values(links, values), together, NULL), LF_ERR_NUMERIC, "site 1,0,0,4");
 
     lf_context_params params = usual_params();
     params.alone = true;
     lf_context_destroy(context);
     expect_ok(lf_context_create(&params, &context));
-    expect_ok(lf_gauge_write_milc(
-        fill_by_place(link_field(lattice_of(4, 2, 2, 6), .precision = LF_SINGLE), 4), alone));
+    expect_ok(lf_gauge_write(fill_by_place(link_field(lattice_of(4, 2, 2, 6), .precision = LF_SINGLE), 4),
+                             alone, NULL));
     size_t sizes[2];
     const char *first = read_file(together, &sizes[0]), *second = read_file(alone, &sizes[1]);
     expect_true(sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0);

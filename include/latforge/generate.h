@@ -1,4 +1,4 @@
-/* A quenched configuration of the Wilson action. See docs/generate.md. */
+/* Quenched configurations of the Wilson action, and the updates that make them. See docs/generate.md. */
 #ifndef LATFORGE_GENERATE_H
 #define LATFORGE_GENERATE_H
 
@@ -8,7 +8,7 @@ LF_BEGIN_DECLS
 
 typedef enum { LF_START_COLD, LF_START_HOT } lf_start;
 
-/* Zero is a value like any other here, so begin with lf_generate_defaults(). */
+/* Zero is a value like any other here, so begin with lf_generate_params_init(). */
 typedef struct {
     size_t size;
     double beta;
@@ -17,8 +17,8 @@ typedef struct {
     int thermalise; /* the first sweeps, left out of the mean; if negative half of them, up to 200 */
     int overrelax;  /* passes in a sweep, before its heatbath */
     lf_start start;
-    /* Called after each sweep. If it returns false on any rank, that sweep is the last. */
-    bool (*progress)(int64_t sweeps, double plaquette, void *data);
+    /* Called after each sweep. */
+    void (*progress)(int64_t sweeps, double plaquette, void *data);
     void *progress_data;
 } lf_generate_params;
 
@@ -31,11 +31,19 @@ typedef struct {
 } lf_generate_report;
 
 /* Sets all of `params` but its size, which the caller has set, as `latforge generate` does by default. */
-LF_API void lf_generate_defaults(lf_generate_params *params);
+LF_API void lf_generate_params_init(lf_generate_params *params);
 
 /* Overwrites `links`, which must be whole. `report` may be NULL. */
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,
                                    lf_generate_report *report);
+
+/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole and in SU(Nc),
+ * and are reunitarised. The result follows from the seed and the sweep's number, which must be new each time
+ * and below 2^40, and not from the process grid. */
+LF_API lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep);
+
+/* One reflection of every link in each subgroup. It keeps the action, and shortens autocorrelations. */
+LF_API lf_status lf_links_overrelax(lf_field *links);
 
 LF_END_DECLS
 #endif

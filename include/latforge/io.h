@@ -47,9 +47,6 @@ LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_r
 /* `params` may be NULL. A directory, a device or a pipe at `path` is refused. */
 LF_API lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params);
 
-/* lf_gauge_write() with LF_FORMAT_MILC: SU(3) links in single precision. */
-LF_API lf_status lf_gauge_write_milc(const lf_field *links, const char *path);
-
 /* Refuses the path and the parameters that lf_gauge_write() would, so that a long job can fail before it
  * starts. Leaves no file behind. */
 LF_API lf_status lf_gauge_check_write(lf_context *context, const char *path, int nc,
@@ -74,7 +71,7 @@ LF_API lf_status lf_propagator_read(lf_context *context, const char *path, const
 
 /* Removes the temporary file of a write in progress, which then fails. It is meant for the handler of a
  * signal that ends the program, and is safe there. */
-LF_API void lf_write_abandon(const lf_context *context);
+LF_API void lf_context_abandon_write(const lf_context *context);
 
 LF_END_DECLS
 #endif

@@ -1,8 +1,8 @@
 /* latforge: lattice-QCD kernels, generated and compiled on demand. This header includes all but
  * <latforge/mpi.h>.
  *
- * Extents and positions are always x, y, z, t. A parameter struct starts with `size`, which the caller sets
- * to its sizeof; a member left zero takes its default, so the structs can grow. */
+ * Extents and positions are always x, y, z, t. Parameters and reports start with `size`, which the caller
+ * sets to their sizeof, and a member left zero takes its default. docs/library.md has the other rules. */
 #ifndef LATFORGE_H
 #define LATFORGE_H
 
@@ -10,6 +10,7 @@
 #define LF_VERSION "0.1.0"
 
 #include <latforge/blas.h>
+#include <latforge/cache.h>
 #include <latforge/clover.h>
 #include <latforge/context.h>
 #include <latforge/covariant.h>
@@ -21,6 +22,7 @@
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
+#include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
 #include <latforge/solver.h>

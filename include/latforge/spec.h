@@ -24,8 +24,7 @@ typedef struct {
     const char *options;         /* the switches that are on, separated by spaces */
     const lf_spec_field *fields; /* ends with a NULL name */
     const char *expression;      /* for the kernel "blas" */
-    /* Names in it that are scalars, separated by spaces. Real ones need listing only where that is in doubt.
-     */
+    /* Its scalars, separated by spaces. Real ones need listing only where that is in doubt. */
     const char *real_scalars, *complex_scalars;
     int members;
 } lf_spec;
@@ -51,6 +50,7 @@ typedef struct {
     char name[LF_NAME_SIZE];
     lf_arg_kind kind;
     lf_field_params field;
+    int64_t reserved[8]; /* room for `field` to grow */
     bool reads, writes;
     bool adds; /* to neighbouring sites, so it is also both of those */
     lf_sites sites;
@@ -120,7 +120,7 @@ LF_API lf_status lf_kernel_define(lf_context *context, const char *path);
 LF_API lf_status lf_spec_schema(lf_context *context, char **json);
 
 /* The JSON signature of each built-in kernel, in order of name. NULL past the end. */
-LF_API const char *lf_builtin_signature(size_t index);
+LF_API const char *lf_kernel_builtin_signature(size_t index);
 
 LF_END_DECLS
 #endif

@@ -1,5 +1,4 @@
-/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md and
- * docs/solver.md. */
+/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md. */
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 
@@ -9,11 +8,11 @@ LF_BEGIN_DECLS
 
 typedef struct lf_staggered lf_staggered;
 
-typedef enum { LF_HISQ, LF_ASQTAD, LF_NAIVE } lf_action;
+typedef enum { LF_HISQ, LF_ASQTAD, LF_NAIVE } lf_staggered_action;
 
 typedef struct {
     size_t size;
-    lf_action action;
+    lf_staggered_action action;
     double u0;           /* the tadpole factor of asqtad; default 1 */
     double naik_epsilon; /* HISQ only */
     bool periodic_time;  /* default antiperiodic */

@@ -1,5 +1,4 @@
-/* What a format of gauge files provides: reading and printing all but the links. read.c and write.c do the
- * rest. */
+/* What a format of gauge files provides to read.c and write.c: reading and printing all but the links. */
 #ifndef LF_IO_FORMAT_H
 #define LF_IO_FORMAT_H
 
@@ -43,8 +42,5 @@ extern const lf_format *const lf_formats[LF_FORMATS];
 
 /* For a format in which the links fill the file after a header of `bytes`. */
 lf_status lf_header_ends(const lf_input *in, size_t bytes, lf_header *header);
-
-/* Collective. */
-lf_status lf_plaquette_measure(const lf_field *links, double *plaquette);
 
 #endif

@@ -1,16 +1,15 @@
 /* One handle for the operators of both families. */
-#include "runtime/core/field.h"
+#include "runtime/qcd/solve.h"
 
 #include <latforge/quark.h>
 #include <latforge/staggered.h>
 #include <latforge/wilson.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct lf_quark {
     lf_owned owned;
+    lf_fermion action;
     lf_staggered *staggered;
     lf_wilson *wilson;
 };
@@ -19,6 +18,17 @@ static void finish_quark(lf_owned *object)
 {
     lf_staggered_destroy(((lf_quark *)object)->staggered);
     lf_wilson_destroy(((lf_quark *)object)->wilson);
+}
+
+static lf_status accept_open_time(lf_context *context, lf_fermion action)
+{
+    if (action == LF_FERMION_HISQ)
+        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
+                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
+                       "links that are zero");
+    lf_context_warn(
+        context, "time has an open boundary: no quark hops across it, and the action has no boundary terms");
+    return LF_OK;
 }
 
 static lf_status check_action(lf_context *context, const lf_quark_params *p)
@@ -34,21 +44,13 @@ static lf_status check_action(lf_context *context, const lf_quark_params *p)
         if (options[i].value != 0 && lf_fermion_objection(p->action, options[i].name, &options[i].value))
             return LF_REFUSE(context, "%s is %g, but this action has none", options[i].name,
                              options[i].value);
-    if (p->has_open_time && p->action == LF_FERMION_HISQ)
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
-                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
-                       "links that are zero");
-    if (p->has_open_time)
-        lf_context_warn(
-            context,
-            "time has an open boundary: no quark hops across it, and the action has no boundary terms");
-    return LF_OK;
+    return p->has_open_time ? accept_open_time(context, p->action) : LF_OK;
 }
 
 static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
 {
     if (lf_fermion_spins(p->action) == 1) {
-        static const lf_action actions[] = {
+        static const lf_staggered_action actions[] = {
             [LF_FERMION_HISQ] = LF_HISQ, [LF_FERMION_ASQTAD] = LF_ASQTAD, [LF_FERMION_NAIVE] = LF_NAIVE};
         const lf_staggered_params params = {.size = sizeof params,
                                             .action = actions[p->action],
@@ -80,6 +82,7 @@ lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, 
     lf_quark *made = lf_owned_create(context, sizeof *made, finish_quark);
     if (!made)
         return LF_ERR_MEMORY;
+    made->action = p.action;
     LF_TRY(lf_owned_keep(context, build_operator(made, gauge, &p), made));
     *quark = made;
     return LF_OK;
@@ -88,6 +91,16 @@ lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, 
 void lf_quark_destroy(lf_quark *quark)
 {
     lf_owned_destroy(quark);
+}
+
+lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time)
+{
+    LF_NEED_HANDLE(quark);
+    LF_COLLECTIVE(quark->owned.context, lf_quark_replace_gauge(quark, gauge, has_open_time));
+    if (has_open_time)
+        LF_TRY(accept_open_time(quark->owned.context, quark->action));
+    return quark->staggered ? lf_staggered_replace_gauge(quark->staggered, gauge)
+                            : lf_wilson_replace_gauge(quark->wilson, gauge, NULL);
 }
 
 lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in)
@@ -100,28 +113,6 @@ lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_f
                      : LF_REFUSE(quark->owned.context, "the mass is %g, but this action has a kappa", mass);
 }
 
-static double worse(double a, double b)
-{
-    return a > b || isnan(a) ? a : b;
-}
-
-void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other)
-{
-    if (!total || !other)
-        return;
-    total->iterations += other->iterations;
-    total->residual = worse(total->residual, other->residual);
-    total->heavy_quark_residual = worse(total->heavy_quark_residual, other->heavy_quark_residual);
-    if (other->reliable_updates > total->reliable_updates)
-        total->reliable_updates = other->reliable_updates;
-    if (other->method > total->method)
-        total->method = other->method;
-    if (other->inner < total->inner) {
-        total->inner = other->inner;
-        total->inner_reconstruct = other->inner_reconstruct;
-    }
-}
-
 static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
 {
     const lf_field_params *p = &b->params;
@@ -132,28 +123,23 @@ static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
     return lf_field_create(b->lattice, &params, x);
 }
 
-/* Leaves the total of each mass in the report of its first source. */
-static void add_up(lf_solve_report *reports, int sources, int masses)
+static void export_totals(lf_solve_report *totals, const lf_solve_report *reports, int sources, int masses)
 {
-    for (lf_solve_report *total = reports; total < reports + sources * masses; total += sources) {
+    for (int mass = 0; mass < masses; mass++) {
+        lf_solve_report total = reports[mass * sources];
         for (int source = 1; source < sources; source++)
-            lf_solve_report_add(total, total + source);
-        total->seconds /= masses;
+            lf_solve_report_add(&total, &reports[mass * sources + source]);
+        total.seconds /= masses;
+        lf_solve_report_export(totals, mass, &total);
     }
 }
 
-static bool meets(const lf_solve_report *total, const lf_solve_params *p)
-{
-    return total->residual <= (p->tolerance != 0 ? p->tolerance : LF_DEFAULT_TOLERANCE) &&
-           total->heavy_quark_residual <= p->heavy_quark_tolerance;
-}
-
 lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x, const lf_field *b,
-                         lf_solve_report *totals, bool *converged)
+                         lf_solve_report *totals)
 {
     LF_NEED_HANDLE(quark);
     lf_context *context = quark->owned.context;
-    LF_COLLECTIVE(context, lf_quark_solve(quark, params, x, b, totals, converged));
+    LF_COLLECTIVE(context, lf_quark_solve(quark, params, x, b, totals));
     LF_NEED(context, x);
     LF_NEED(context, b);
     if (b->owned.context != context)
@@ -170,16 +156,8 @@ lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_fiel
     reports->size = sizeof *reports;
     const lf_status status = quark->staggered ? lf_staggered_solve(quark->staggered, &p, *x, b, reports)
                                               : lf_wilson_solve(quark->wilson, &p, *x, b, reports);
-    const bool has_reports = !status || status == LF_ERR_CONVERGENCE;
-    if (has_reports)
-        add_up(reports, sources, masses);
-    for (int i = 0; has_reports && i < masses; i++) {
-        if (totals)
-            lf_params_export(memmove((char *)totals + i * totals->size, &totals->size, sizeof totals->size),
-                             reports + i * sources);
-        if (converged)
-            converged[i] = meets(reports + i * sources, &p);
-    }
+    if (!status || status == LF_ERR_CONVERGENCE)
+        export_totals(totals, reports, sources, masses);
     free(reports);
     return status;
 }

@@ -43,6 +43,9 @@ typedef struct {
 lf_status lf_solve(const lf_quark_action *action, const lf_solve_params *params, lf_field *x,
                    const lf_field *b, lf_solve_report *reports);
 
+/* solve_report.c. Fills an entry of the caller's array, which may be NULL, and whose first gives the size. */
+void lf_solve_report_export(lf_solve_report *theirs, int index, const lf_solve_report *ours);
+
 /* For an operator that has no masses. Refuses what is for staggered quarks, and sets the one mass of 0. */
 lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params);
 
@@ -72,8 +75,7 @@ static inline const char *lf_method_name(lf_krylov_method method)
 }
 
 /* Rounding z would show in the true residual. The other vectors can be as narrow as the links, since z and r
- * take their steps along the same rounded ones; but fixed point lacks the range for a heavy-quark residual.
- */
+ * step along the same rounded ones; but fixed point lacks the range for a heavy-quark residual. */
 static inline lf_krylov_operator lf_krylov_precisions(lf_precision inner, const lf_solve_params *params)
 {
     const lf_precision precision = inner == LF_DOUBLE ? LF_DOUBLE : LF_SINGLE;

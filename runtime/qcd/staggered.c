@@ -32,7 +32,7 @@ static lf_status check_params(lf_context *context, lf_staggered_params *p)
 {
     p->u0 = p->u0 != 0 ? p->u0 : 1;
     if ((unsigned)p->action > LF_NAIVE)
-        return LF_REFUSE(context, "action is %d, which is no lf_action", p->action);
+        return LF_REFUSE(context, "action is %d, which is no lf_staggered_action", p->action);
     if (!(p->u0 > 0 && isfinite(p->u0)))
         return LF_REFUSE(context, "u0 is %g; it must be positive", p->u0);
     if (!isfinite(p->naik_epsilon))
@@ -93,8 +93,7 @@ static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
 }
 
 /* The copy takes out what the field says that it carries, and the hop puts in MILC's phases and the
- * operator's boundary. Were those different, the caller would get another operator than the one that it
- * built. */
+ * operator's boundary. Were those different, the caller would not get the operator that it built. */
 static lf_status take_links(const lf_staggered *op, const lf_field *given, bool are_long, lf_field **copy)
 {
     lf_context *context = op->owned.context;
