@@ -51,7 +51,8 @@ static bool copy_text(lf_text *to, const lf_text *from)
 /* The list's equal definition, which is added if need be. NULL without memory. */
 static lf_definition *intern(lf_definition **link, const lf_definition *given)
 {
-    while (*link && !((*link)->hash == given->hash && strcmp((*link)->path.data, given->path.data) == 0))
+    while (*link &&
+           !((*link)->hash == given->hash && strcmp((*link)->path.data, lf_text_string(&given->path)) == 0))
         link = &(*link)->next;
     if (*link)
         return *link;

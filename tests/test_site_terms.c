@@ -235,6 +235,11 @@ DEFINE_TEST(bad_arguments_are_refused)
     expect_error(
         lf_site_term_apply_doublet((lf_field *[]){v, v}, &(lf_site_term){size, .clover = clover}, pair),
         LF_ERR_ARGUMENT, "different fields");
+    const lf_site_term untwisted = {size, .clover = clover};
+    expect_error(lf_site_term_apply_doublet((lf_field *[]){v, NULL}, &untwisted, pair), LF_ERR_ARGUMENT,
+                 "out[1]");
+    expect_error(lf_site_term_apply_doublet(pair, &untwisted, (lf_field *[]){v, NULL}), LF_ERR_ARGUMENT,
+                 "in[1]");
     expect_error(lf_spinor_gamma(w, 6, v), LF_ERR_ARGUMENT, "mu");
     expect_error(lf_spinor_gamma(w, 0, v), LF_ERR_ARGUMENT, "mu");
     expect_error(lf_spinor_gamma(w, 1, NULL), LF_ERR_ARGUMENT, "in");

@@ -88,14 +88,16 @@ lf_status lf_site_term_apply_doublet(lf_field *const out[2], const lf_site_term 
     LF_COLLECTIVE(lf_field_context(*out), lf_site_term_apply_doublet(out, term, in));
     LF_TRY(lf_field_expect(*out, LF_SPINOR, __func__));
     lf_context *context = out[0]->owned.context;
+    LF_NEED(context, out[1]);
     LF_NEED(context, in);
+    LF_NEED(context, in[1]);
     lf_site_term complete;
     LF_TRY(import_term(context, &complete, term));
     /* The inverse of such a term is A^-1, which the doublet's kernel would take for A^-2. */
     if (complete.clover && complete.twist == 0 && complete.split == 0) {
-        if (out[1] && lf_fields_overlap(out[0], out[0]->params.parity, out[1], out[1]->params.parity))
+        if (lf_fields_overlap(out[0], out[0]->params.parity, out[1], out[1]->params.parity))
             return LF_REFUSE(context, "the two flavours of the result must be different fields");
-        if (in[1] && lf_fields_overlap(out[0], out[0]->params.parity, in[1], in[1]->params.parity))
+        if (lf_fields_overlap(out[0], out[0]->params.parity, in[1], in[1]->params.parity))
             return LF_REFUSE(context, "without a twist or a split, the flavours cannot change places");
         LF_TRY(lf_site_term_apply(out[0], &complete, in[0]));
         return lf_site_term_apply(out[1], &complete, in[1]);
