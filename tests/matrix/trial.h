@@ -36,6 +36,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
 bool trial_has_results(const trial *t, int argument);
+bool trial_adds_to_neighbours(const trial *t);
 /* The values that each result has, and what the latest launch gave for one. */
 int trial_slices(const trial *t);
 cplx trial_result(const trial *t, int argument, int slice);
