@@ -15,9 +15,11 @@ scripts/check-includes.sh
 
 echo "clang-tidy"
 mpi=$("${MPICC:-mpicc}" -show | tr " " "\n" | sed -n "s/^-I/-isystem/p")
+# The analyser's own budget of 225000 states for a function would triple the time.
+analyser="-Xclang -analyzer-config -Xclang max-nodes=${ANALYSER_STATES:-50000}"
 # One file a run: clang-tidy 14 carries state from one to the next.
 # shellcheck disable=SC2086 # these hold several flags
-sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE $mpi -fno-caret-diagnostics
+sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE $mpi $analyser -fno-caret-diagnostics
 
 echo "templates"
 rm -rf "$build/gen"

@@ -16,7 +16,8 @@ if [ "$1" = --job ]; then
     full*/sanitized/* | */sanitized/*tests/lint.json) export LATFORGE_CFLAGS="-O1 $SANITIZERS" ;;
     esac
     start=$(date +%s)
-    if ! TEST_BACKEND=$backend "$@" >"$log" 2>&1; then
+    # The limit only turns a hang into a failure that names its program.
+    if ! TEST_BACKEND=$backend timeout --foreground -k 10 "$MOST_SECONDS" "$@" >"$log" 2>&1; then
         grep -v '# SKIP' "$log" | grep -q '^not ok' || echo "not ok - $1 ended abnormally" >>"$log"
         grep -v '^ok' "$log"
         printf 'FAILED  '
@@ -34,7 +35,13 @@ export COVERAGE="$coverage" LOGS="$build/test-logs"
 export LATFORGE_CACHE_DIR="${LATFORGE_TEST_CACHE:-$build/test-cache}"
 export CMOCKA_MESSAGE_OUTPUT=TAP OMP_NUM_THREADS=1 LATFORGE_TUNE=0
 # Compiling is most of the time, and the bits do not depend on how hard the compiler tries.
-[ "$coverage" = full ] || export LATFORGE_CFLAGS="${LATFORGE_CFLAGS:--O1}"
+quick=-O1
+if ${LATFORGE_CC:-cc} --version | grep -q 'Free Software Foundation'; then
+    quick="$quick -fno-guess-branch-probability -fno-tree-pta -fno-tree-bit-ccp -fno-thread-jumps"
+    quick="$quick --param=sccvn-max-alias-queries-per-access=10 --param=dse-max-alias-queries-per-store=10"
+fi
+export MOST_SECONDS=3600
+[ "$coverage" = full ] || export LATFORGE_CFLAGS="${LATFORGE_CFLAGS:-$quick}" MOST_SECONDS=600
 rm -rf "$LOGS"
 mkdir -p "$LOGS"
 backends=${BACKENDS:-cuda host}
