@@ -66,7 +66,7 @@ blob packed(const records *list)
     return file;
 }
 
-size_t record_place(const records *list, const char *type)
+static size_t record_place(const records *list, const char *type)
 {
     size_t place = 0;
     while (list->at[place].type && strcmp(list->at[place].type, type) != 0)

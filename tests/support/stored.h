@@ -59,7 +59,6 @@ records records_at(const char *path);
 size_t record_count(const records *list);
 blob packed(const records *list);
 /* These take the first record of the type. */
-size_t record_place(const records *list, const char *type);
 records with_record(records list, size_t place, record added);
 records without_record(records list, const char *type);
 records edited_record(records list, const char *type, const char *from, const char *to);
