@@ -92,7 +92,8 @@ def test_an_operator_may_solve_and_its_own_fields_are_freed_as_it_goes(links, b)
 
     gc.collect()
     assert miss(latforge.solve_operator(inverse, b, tol=1e-6).x, quark.apply(b, mass=20)) < 2e-6
-    assert len(live) > 3 and live[-1] == live[1]
+    # The trial on noise and the first residual come before the solver has all its vectors.
+    assert len(live) > 4 and len(set(live[2:])) == 1
 
 
 def test_an_exception_passes_through_and_the_borrowed_fields_expire(b):

@@ -10,7 +10,7 @@ LF_INLINE lf_link carried_from(const lf_args *a, lf_site there, lf_link u)
 {
     u = lf_link_times(unscaled_around(a, there, 0), u);
 #if LF_NC == 3
-    if ((int)reconstruct_u && (int)reconstruct_around)
+    if (reconstruct_u != 0 && reconstruct_around != 0)
         u = lf_with_third_row(u);
 #endif
     return u;

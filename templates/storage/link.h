@@ -85,6 +85,8 @@ LF_INLINE lf_link lf_link_decode(const lf_record *r, const lf_geometry *g, lf_vi
             code[i] = (lf_is_element(i, reconstruct) ? bare_step : step) * lf_record_get(r, i, precision);
         return lf_link_oriented(lf_expand(code, reconstruct, (lf_real)view.scale), layout);
     }
+#else
+    (void)reconstruct;
 #endif
     lf_link u;
     LF_UNROLL
