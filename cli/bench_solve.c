@@ -112,12 +112,11 @@ static void report(const job *j, double seconds, double residual)
     cli *c = j->c;
     const int count = j->sources * j->request.mass_count, *dims = lf_lattice_dims(j->lattice);
     const lf_context_info *info = lf_context_describe(c->context);
-    lf_solve_report total = *j->reports;
-    int64_t iterations = total.iterations;
-    for (int i = 1; i < count; i++) {
-        lf_solve_report_add(&total, j->reports + i);
+    lf_solve_report total = {.size = sizeof total};
+    lf_solve_report_total(&total, j->reports, count);
+    int64_t iterations = 0;
+    for (int i = 0; i < count; i++)
         iterations = j->reports[i].iterations > iterations ? j->reports[i].iterations : iterations;
-    }
     cli_report_part(c, j->lattice);
     cli_report_device(c);
     cli_put(c, "dims", cli_dims(dims));

@@ -247,6 +247,23 @@ DEFINE_TEST(many_sources_each_reach_their_own_residual)
                 reports[0].normal == LF_GATHER);
 }
 
+DEFINE_TEST(a_total_of_reports_keeps_within_their_sizes)
+{
+    const size_t size = sizeof(lf_solve_report);
+    const lf_solve_report reports[] = {
+        {size, .iterations = 3, .residual = 1e-9, .inner = LF_HALF, .converged = true},
+        {size, .iterations = 4, .residual = 1e-3, .inner = LF_SINGLE}};
+    lf_solve_report total = {.size = size};
+    expect_true(!lf_solve_report_total(&total, reports, 1) && total.converged && total.inner == LF_HALF);
+    total.size = offsetof(lf_solve_report, converged);
+    expect_true(!lf_solve_report_total(&total, reports, 2) && total.converged && total.iterations == 7 &&
+                total.residual == 1e-3 && total.inner == LF_SINGLE);
+    total.size = size;
+    expect_true(!lf_solve_report_total(&total, reports, 2) && !total.converged);
+    expect_true(lf_solve_report_total(&total, reports, 0) && lf_solve_report_total(NULL, reports, 1) &&
+                lf_solve_report_total(&(lf_solve_report){0}, reports, 1));
+}
+
 DEFINE_TEST(many_masses_share_one_run_and_are_each_refined)
 {
     double masses[18] = {0.3, 0.02, 0.05, 0.1};
@@ -336,5 +353,5 @@ TEST_MAIN(TEST(every_inner_precision_reaches_the_residual_that_it_reports),
           TEST(counts_hold_the_largest_products_at_any_scale_of_the_links),
           TEST(a_guess_is_used_and_a_bad_one_refused),
           TEST(the_heavy_quark_residual_gets_the_far_slices_right),
-          TEST(many_sources_each_reach_their_own_residual),
+          TEST(many_sources_each_reach_their_own_residual), TEST(a_total_of_reports_keeps_within_their_sizes),
           TEST(many_masses_share_one_run_and_are_each_refined))

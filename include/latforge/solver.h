@@ -53,8 +53,9 @@ typedef struct {
     bool converged;              /* all tolerances are met */
 } lf_solve_report;
 
-/* Adds the iterations of another solution of the same call to `total`, which takes the worse of the rest. */
-LF_API void lf_solve_report_add(lf_solve_report *total, const lf_solve_report *other);
+/* Of `count` reports of one call: the sum of their iterations, the first's seconds and `normal`, and the
+ * worst of the rest. `total` needs only its size set. A bad count or size is LF_ERR_ARGUMENT. */
+LF_API lf_status lf_solve_report_total(lf_solve_report *total, const lf_solve_report *reports, int count);
 
 /* An operator of the caller's own, such as one that launches its own kernel. */
 typedef struct {

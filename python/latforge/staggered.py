@@ -40,9 +40,8 @@ class Staggered(BuiltInOperator):
         sources = len(reports) // masses
         totals = []
         for first in range(0, len(reports), sources):
-            total = _abi.lf_solve_report.from_buffer_copy(reports[first])
-            for other in reports[first + 1 : first + sources]:
-                function("lf_solve_report_add")(total, other)
+            total = struct(_abi.lf_solve_report)
+            function("lf_solve_report_total")(total, reports[first], sources)
             total.seconds /= masses
             totals.append(total)
         return totals

@@ -15,6 +15,31 @@ from latforge.field import Storage
 
 INCLUDE = Path(__file__).parents[2] / "include"
 
+# As released, on a 64-bit machine: the size, the number of members, and the offset of the last.
+FIRST_LAYOUTS = {
+    "lf_context_params": (168, 19, 160),
+    "lf_field_params": (104, 20, 96),
+    "lf_gaugefix_params": (80, 14, 72),
+    "lf_gaugefix_report": (80, 10, 72),
+    "lf_generate_params": (56, 9, 48),
+    "lf_generate_report": (48, 7, 44),
+    "lf_ghosts_params": (32, 9, 30),
+    "lf_lattice_params": (72, 3, 24),
+    "lf_launch_config": (40, 8, 32),
+    "lf_operator": (32, 4, 24),
+    "lf_quark_params": (64, 11, 56),
+    "lf_read_params": (40, 4, 32),
+    "lf_read_report": (40, 6, 32),
+    "lf_site_term": (48, 7, 41),
+    "lf_solve_params": (96, 14, 92),
+    "lf_solve_report": (80, 12, 72),
+    "lf_source_params": (48, 6, 40),
+    "lf_spec": (104, 15, 96),
+    "lf_staggered_params": (40, 5, 32),
+    "lf_wilson_params": (56, 7, 48),
+    "lf_write_params": (24, 4, 16),
+}
+
 
 def test_the_compiler_agrees_with_every_layout_and_constant():
     claims = []
@@ -57,6 +82,19 @@ def test_each_struct_can_grow():
             inner = structs[outer][name].__name__
             if inner in members and inner not in final:
                 assert "reserved" in (members[inner][-1], following), f"{inner} cannot grow within {outer}"
+
+
+def test_a_struct_grows_only_beyond_its_first_size():
+    """Its padding, which a caller need not clear, can take no member."""
+    sized = {
+        name: kind
+        for name, kind in vars(_abi).items()
+        if name.startswith("lf_") and getattr(kind, "_fields_", [[""]])[0][0] == "size"
+    }
+    assert set(sized) == set(FIRST_LAYOUTS)
+    for name, (size, count, last) in FIRST_LAYOUTS.items():
+        offsets = [getattr(sized[name], member).offset for member, _ in sized[name]._fields_]
+        assert offsets[count - 1] == last and all(offset >= size for offset in offsets[count:]), name
 
 
 def test_each_status_has_an_exception_and_each_storage_member_a_keyword():

@@ -126,9 +126,8 @@ static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
 static void export_totals(lf_solve_report *totals, const lf_solve_report *reports, int sources, int masses)
 {
     for (int mass = 0; mass < masses; mass++) {
-        lf_solve_report total = reports[mass * sources];
-        for (int source = 1; source < sources; source++)
-            lf_solve_report_add(&total, &reports[mass * sources + source]);
+        lf_solve_report total = {.size = sizeof total};
+        lf_solve_report_total(&total, &reports[mass * sources], sources);
         total.seconds /= masses;
         lf_solve_report_export(totals, mass, &total);
     }
