@@ -141,10 +141,10 @@ static void signal_at_third(int64_t sweeps, double plaquette, void *last)
 
 DEFINE_TEST(a_signal_ends_a_chain_after_a_whole_sweep_and_leaves_links_unfixed)
 {
-    expect_ok(reopen_with_stop(is_signalled, NULL, 0));
+    expect_ok(reopen_with_stop(is_signalled, NULL, 1e6));
     lf_field *links = link_field(lattice_of(2, 2, 2, 4), .nc = 3);
     double last = NAN;
-    const lf_generate_params params = {sizeof params, .beta = 6, .sweeps = 100, .progress = signal_at_third,
+    const lf_generate_params params = {sizeof params, .beta = 6, .sweeps = 3, .progress = signal_at_third,
                                        .progress_data = &last};
     signal(SIGUSR1, note_signal);
     expect_error(lf_links_generate(links, &params, NULL), LF_ERR_STOPPED, "stopped");

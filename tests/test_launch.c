@@ -26,6 +26,11 @@ DEFINE_TEST(bad_lattices_and_fields_are_refused)
     expect_error(lf_lattice_get(context, (int[]){65536, 65536, 65536, 65536}, &lattice), LF_ERR_ARGUMENT,
                  "at most");
     expect_error(lf_lattice_get(context, NULL, &lattice), LF_ERR_ARGUMENT, "dims is NULL");
+    expect_error(
+        lf_lattice_divide(context,
+                          &(lf_lattice_params){sizeof(lf_lattice_params), {4, 4, 4, 4}, {.reserved[5] = 1}},
+                          &lattice),
+        LF_ERR_ARGUMENT, "reserved");
     lattice = lattice_of(2, 2, 2, 2);
     const size_t size = sizeof(lf_field_params);
     expect_error(lf_field_create(lattice, &(lf_field_params){size, .nc = -1}, &field), LF_ERR_ARGUMENT,

@@ -67,6 +67,10 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
     expect_error(lf_staggered_create(
                      u, &(lf_staggered_params){sizeof(lf_staggered_params), .periodic_time = rank}, &op),
                  LF_ERR_RANKS, "the action's");
+    expect_error(
+        lf_links_generate(
+            u, &(lf_generate_params){sizeof(lf_generate_params), .sweeps = 4, .thermalise = rank}, NULL),
+        LF_ERR_RANKS, "the chain");
     lf_kernel *kernel;
     expect_ok(lf_kernel_from_json(lattice, "{\"kernel\": \"source\"}", &kernel) ||
               lf_spinor_point(x, (int[4]){0}, 0, 0));

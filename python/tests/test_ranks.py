@@ -25,7 +25,7 @@ OPEN_MPI = {
 }
 
 JOB = """
-import json, sys, time, latforge
+import json, sys, latforge
 from mpi4py import MPI
 path, backend = sys.argv[1:]
 world = MPI.COMM_WORLD
@@ -36,15 +36,15 @@ with latforge.Context(backend, comm=backwards, grid=(1, 1, 1, 2)) as context:
     again = latforge.from_numpy(links.to_numpy(), "links", links.lattice)
     own = [context.rank, links.lattice.origin[3], latforge.plaquette(again), found.correlator.tolist()]
     own.append(found.probes.real.tolist())
-    # One rank stops a solve between its iterations, an operator's solve, and endless gauge fixing.
+    # One rank stops a solve between its iterations, an operator's solve, endless gauge fixing, and a last sweep.
     def fail(*_):
         if world.rank:
-            time.sleep(latforge._listener.STOP_INTERVAL)
             raise KeyboardInterrupt
     for job in (
         lambda: latforge.solve(links, "naive", mass=0.5, progress=fail),
         lambda: latforge.solve_operator(lambda out, x, _: fail() or out.assign(x), latforge.sources(links)),
         lambda: latforge.gaugefix(links, "landau", sweeps=10**12, boost=1.5, progress=fail),
+        lambda: latforge.generate(links.lattice.dims, 6, sweeps=1, progress=fail, context=context),
     ):
         try:
             job()
@@ -73,7 +73,7 @@ def test_two_ranks_of_a_communicator_give_the_bits_of_one(links, gauge_file, pyt
     printed = python("-c", JOB, gauge_file, links.context.backend, launcher=["mpirun", "-np", "2"], **OPEN_MPI)
     alone = latforge.solve(links, "naive", mass=0.5, tol=1e-5, probe=(1, 0, 0, 7))
     common = [latforge.plaquette(links), alone.correlator.tolist(), alone.probes.real.tolist()]
-    stops = [3 * [name] + [common[0], 1, True, 2] for name in ("StoppedError", "KeyboardInterrupt")]
+    stops = [4 * [name] + [common[0], 1, True, 2] for name in ("StoppedError", "KeyboardInterrupt")]
     assert json.loads(printed) == [[1, 4, *common, *stops[0]], [0, 0, *common, *stops[1]]]
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import latforge
-from latforge._listener import STOP_INTERVAL
 
 
 def endless_fixing(links, **keywords):
@@ -50,7 +49,6 @@ def test_ctrl_c_stops_a_solve_before_its_next_true_residual(links):
 
     def progress(iterations, residual):
         measured.append(iterations)
-        time.sleep(STOP_INTERVAL)
         signal.raise_signal(signal.SIGINT)
 
     def operator(out, x, dagger):

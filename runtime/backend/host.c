@@ -1,6 +1,7 @@
 /* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cc.h"
+#include "runtime/backend/environment.h"
 #include "runtime/backend/fft.h"
 #include "runtime/backend/library.h"
 
@@ -28,7 +29,9 @@ int lf_host_threads(int sharers)
     threads++;
     /* Ranks that are not bound would each take every core, and spin against each other. */
     const int share = (int)(sysconf(_SC_NPROCESSORS_ONLN) / sharers);
-    return sharers == 1 || threads <= share || getenv("OMP_NUM_THREADS") ? threads : share > 1 ? share : 1;
+    return sharers == 1 || threads <= share || lf_environment("OMP_NUM_THREADS", NULL) ? threads
+           : share > 1                                                                 ? share
+                                                                                       : 1;
 }
 
 static lf_status host_open(lf_device *device, int number, int turn)

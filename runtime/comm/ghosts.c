@@ -243,14 +243,13 @@ lf_status lf_ghosts_exchange(lf_ghosts *ghosts, lf_stream *stream)
 static lf_status check_injection(const lf_ghosts *g)
 {
     lf_context *context = g->owned.context;
-    const lf_field_params *f = &g->source.params;
     if (g->channel->wire.project)
         return LF_REFUSE(context, "projected ghosts cannot be injected");
     for (int mu = 0; mu < 4; mu++)
         if (g->zone->halo.depth[mu] > g->source.lattice->shape.dims[mu])
             return LF_REFUSE(context, "ghosts that are deeper than the whole lattice cannot be injected");
     if (g->as_field.block && g->as_field.params.scale != g->source.block->scale &&
-        (f->reconstruct || f->precision >= LF_HALF))
+        lf_is_scaled(&g->source.params))
         return LF_FAIL(&context->error, LF_ERR_NUMERIC,
                        "the ghosts have the scale %.17g and their field %.17g, so they cannot be injected",
                        g->as_field.params.scale, g->source.block->scale);

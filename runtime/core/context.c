@@ -90,6 +90,12 @@ lf_status lf_context_check_stop(lf_context *context)
     return LF_FAIL(&context->error, LF_ERR_STOPPED, "the job was stopped on request");
 }
 
+lf_status lf_context_check_stop_now(lf_context *context)
+{
+    context->next_stop_check = 0;
+    return lf_context_check_stop(context);
+}
+
 void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
 {
     lf_error why;

@@ -134,6 +134,8 @@ void lf_context_warn(const lf_context *context, const char *message);
 /* LF_ERR_STOPPED if the caller wants the job ended. That is this rank's failure alone, which the others hear
  * of at their next meeting, so asking costs no message. Not for use while a graph is being recorded. */
 lf_status lf_context_check_stop(lf_context *context);
+/* The same whatever the interval, so that a `progress` callback can stop even a job's last step. */
+lf_status lf_context_check_stop_now(lf_context *context);
 
 /* Wall time less the time spent compiling and tuning. Only differences mean anything. */
 double lf_context_working_seconds(const lf_context *context);

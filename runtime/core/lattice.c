@@ -62,6 +62,9 @@ lf_status lf_lattice_outline(lf_context *context, const lf_lattice_params *param
     LF_TRY(lf_dims_check(p.dims, &context->error));
     if ((unsigned)p.division.self_exchange > LF_ALL_AXES || (unsigned)p.division.policy > LF_DIRECT)
         return LF_REFUSE(context, "self_exchange is no set of axes, or the policy is no lf_policy");
+    for (int i = 0; i < LF_COUNT(p.division.reserved); i++)
+        if (p.division.reserved[i])
+            return LF_REFUSE(context, "the division's reserved members must be zero");
     LF_TRY(lf_grid_settle(p.division.grid, p.dims, ranks, &context->error));
     const lf_shape shape = {{p.dims[0], p.dims[1], p.dims[2], p.dims[3]}, {0}, p.division};
     LF_TRY(check_size(context, &shape));

@@ -125,9 +125,10 @@ static lf_status sweep(job *j, double *worst)
     f->sweeps++;
     const lf_gauge_quality total = lf_gauge_slices_total(&f->estimate);
     *worst = total.worst;
-    if (f->params.progress)
-        f->params.progress(f->sweeps, total.functional, total.theta, f->params.progress_data);
-    return LF_OK;
+    if (!f->params.progress)
+        return LF_OK;
+    f->params.progress(f->sweeps, total.functional, total.theta, f->params.progress_data);
+    return lf_context_check_stop_now(f->context);
 }
 
 static double largest_change(const job *j)

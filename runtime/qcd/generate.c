@@ -38,7 +38,8 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
         return LF_REFUSE(context, "start is %d, which is no lf_start", p->start);
     if (p->thermalise < 0)
         p->thermalise = p->sweeps / 2 < MOST_THERMALISING ? p->sweeps / 2 : MOST_THERMALISING;
-    return LF_OK;
+    const double choices[] = {p->beta, p->sweeps, p->thermalise, p->overrelax, p->start};
+    return lf_job_meet(context, lf_subject_of("the parameters of the chain", choices, sizeof choices), NULL);
 }
 
 /* At beta 0 each pass takes the links nearer to Haar's measure. Passes are numbered beyond any sweep. */
@@ -105,8 +106,10 @@ lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, l
     const double started = lf_context_working_seconds(context);
     while (c.report.sweeps < p->sweeps) {
         LF_TRY(sweep(&c));
-        if (p->progress)
-            p->progress(c.report.sweeps, c.report.plaquette, p->progress_data);
+        if (!p->progress)
+            continue;
+        p->progress(c.report.sweeps, c.report.plaquette, p->progress_data);
+        LF_TRY(lf_context_check_stop_now(context));
     }
     c.report.seconds = lf_context_working_seconds(context) - started;
     average(&c);

@@ -140,9 +140,10 @@ static lf_status update(solver *v, bool is_first)
         e->active[remaining++] = s;
     }
     e->count = remaining;
-    if (v->params->progress)
-        v->params->progress(iterations, worst, v->params->progress_data);
-    return LF_OK;
+    if (!v->params->progress)
+        return LF_OK;
+    v->params->progress(iterations, worst, v->params->progress_data);
+    return lf_context_check_stop_now(e->context);
 }
 
 static lf_status iterate(solver *v)
