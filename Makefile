@@ -93,6 +93,12 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/support/*.c) $(MAT
 
 $(BUILD)/tests/test_memory: WRAPPED := malloc calloc realloc posix_memalign strdup fopen fdopen iconv_open
 
+$(BUILD)/tests/doze.so: tests/doze.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -shared $< -o $@
+
+$(TESTS): | $(BUILD)/tests/doze.so
+
 # Each fuzz target links with libFuzzer for make fuzz, and with a small driver of our own for make test.
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
@@ -142,7 +148,7 @@ test test-full:
 	@scripts/packages.sh install packaging || echo "Some tests of the installation will be skipped."
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) python-tests
-	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/sanitized CFLAGS="-O1 -g $(SANITIZERS)"
+	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/sanitized CFLAGS="-O1 -g1 $(SANITIZERS)"
 	@JOBS=$(JOBS) SANITIZERS="$(SANITIZERS)" scripts/run-tests.sh $(BUILD) $(if $(filter test-full,$@),full)
 
 # Without OpenMP, for which clang needs a library of its own.

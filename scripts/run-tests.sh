@@ -16,8 +16,9 @@ if [ "$1" = --job ]; then
     full*/sanitized/* | */sanitized/*tests/lint.json) export LATFORGE_CFLAGS="-O1 $SANITIZERS" ;;
     esac
     start=$(date +%s)
-    # The limit only turns a hang into a failure that names its program.
-    if ! TEST_BACKEND=$backend timeout --foreground -k 10 "$MOST_SECONDS" "$@" >"$log" 2>&1; then
+    # The limit only turns a hang into a failure that names its program. Jobs that share a GPU queue for it.
+    [ "$backend $COVERAGE" = "host pairwise" ] && most_seconds=600 || most_seconds=3600
+    if ! TEST_BACKEND=$backend timeout --foreground -k 10 "$most_seconds" "$@" >"$log" 2>&1; then
         grep -v '# SKIP' "$log" | grep -q '^not ok' || echo "not ok - $1 ended abnormally" >>"$log"
         grep -v '^ok' "$log"
         printf 'FAILED  '
@@ -40,8 +41,7 @@ if ${LATFORGE_CC:-cc} --version | grep -q 'Free Software Foundation'; then
     quick="$quick -fno-guess-branch-probability -fno-tree-pta -fno-tree-bit-ccp -fno-thread-jumps"
     quick="$quick --param=sccvn-max-alias-queries-per-access=10 --param=dse-max-alias-queries-per-store=10"
 fi
-export MOST_SECONDS=3600
-[ "$coverage" = full ] || export LATFORGE_CFLAGS="${LATFORGE_CFLAGS:-$quick}" MOST_SECONDS=600
+[ "$coverage" = full ] || export LATFORGE_CFLAGS="${LATFORGE_CFLAGS:-$quick}"
 rm -rf "$LOGS"
 mkdir -p "$LOGS"
 backends=${BACKENDS:-cuda host}

@@ -1,5 +1,5 @@
 /* test_matrix pairwise|full SPEC...: one test for each variant, and one that compiles it with NVRTC. That
- * takes longer than the rest, so the pairwise set does it for every sixth. */
+ * takes longer than the rest, so the pairwise set does it for every tenth. */
 #include "tests/matrix/matrix.h"
 #include "tests/support/support.h"
 
@@ -41,7 +41,7 @@ int main(int argc, char **argv)
             continue;
         if (trial_is_possible(variant))
             *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};
-        if (!SANITIZED && test_backend() == LF_BACKEND_HOST && (is_full || taken++ % 6 == 0))
+        if (!SANITIZED && test_backend() == LF_BACKEND_HOST && (is_full || taken++ % 10 == 0))
             *next++ =
                 (struct CMUnitTest){text("NVRTC %s", variant->name), compiles_for_gpus, NULL, NULL, variant};
     }

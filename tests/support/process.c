@@ -38,6 +38,13 @@ void need_mpi(void)
         skip();
 }
 
+/* ASan must be the first library that is loaded. */
+const char *dozing(void)
+{
+    return text("LD_PRELOAD=%s",
+                SANITIZED || test_backend() != LF_BACKEND_HOST ? "" : built("tests/doze.so"));
+}
+
 void check_exit(outcome result, int exit_status, const char *part, const char *file, int line)
 {
     if (result.exit_status != exit_status || !strstr(exit_status ? result.err : result.out, part))

@@ -136,10 +136,12 @@ outcome run_words(const char *const *words);
 #define latforge(...) run(built("bin/latforge"), __VA_ARGS__, "--backend", test_backend_name())
 /* Runs a program on several ranks, however few the cores, and ends one that hangs. Skips without MPI. */
 void need_mpi(void);
+/* The setting that preloads tests/doze.c, where that helps. */
+const char *dozing(void);
 #define run_among_ranks(...)                                                                                 \
     run("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",                                      \
         "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",                    \
-        "OMPI_MCA_mpi_yield_when_idle=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",                     \
+        "OMPI_MCA_mpi_yield_when_idle=1", dozing(), "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",           \
         "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1", "timeout", "600", __VA_ARGS__)
 #define mpirun(ranks, ...) (need_mpi(), run_among_ranks("mpirun", "-np", text("%d", ranks), __VA_ARGS__))
 /* The one JSON object on stdout, from a run that must have ended with `exit_status`. */
