@@ -71,6 +71,40 @@ DEFINE_TEST(the_odd_form_in_single_precision_has_the_solution_of_the_whole)
     expect_true(c.narrowest == LF_SINGLE);
 }
 
+/* Its data is the operator to invert. */
+static lf_status invert_by_cg(lf_field *out, const lf_field *in, bool dagger, void *data)
+{
+    (void)dagger;
+    const lf_solve_params params = {sizeof params, .tolerance = 1e-13};
+    return lf_operator_solve(data, &params, out, in, NULL);
+}
+
+static lf_status multiply_twice(lf_field *out, const lf_field *in, bool dagger, void *data)
+{
+    (void)dagger;
+    lf_field *half_way = blank_like(in);
+    lf_status status = multiply(half_way, in, false, data);
+    if (!status)
+        status = multiply(out, half_way, true, data);
+    lf_field_destroy(half_way);
+    return status;
+}
+
+DEFINE_TEST(an_operator_may_run_a_solver_of_its_own)
+{
+    counted c = wilson_operator();
+    lf_operator normal = {sizeof normal, multiply_twice, &c, true};
+    const lf_operator inverse = {sizeof inverse, invert_by_cg, &normal, true};
+    const lf_field *b = fill_random(spinor_field(small_lattice(), .ns = 4, .parity = LF_EVEN), 1);
+    lf_field *x = blank_like(b), *wanted = blank_like(b);
+    lf_solve_report outer = {.size = sizeof outer}, plain = outer;
+    expect_ok(lf_operator_solve(&normal, NULL, x, b, &plain));
+    expect_ok(lf_operator_solve(&inverse, NULL, x, b, &outer) || multiply_twice(wanted, b, false, &c));
+    expect_below(relative_miss(x, wanted), 1e-9);
+    /* An operator and its inverse have the same condition number. */
+    expect_below((double)outer.iterations, 1.3 * (double)plain.iterations);
+}
+
 DEFINE_TEST(failures_and_misuse_are_named)
 {
     counted c = wilson_operator();
@@ -99,4 +133,4 @@ DEFINE_TEST(failures_and_misuse_are_named)
 
 TEST_MAIN(TEST(either_method_solves_on_any_sites),
           TEST(the_odd_form_in_single_precision_has_the_solution_of_the_whole),
-          TEST(failures_and_misuse_are_named))
+          TEST(an_operator_may_run_a_solver_of_its_own), TEST(failures_and_misuse_are_named))

@@ -208,7 +208,7 @@ void lf_context_destroy(lf_context *context)
         lf_programs_free(context);
         lf_results_free(context);
         lf_staging_free(context);
-        LF_DEVICE(context, release, context->solver_memory, true);
+        LF_DEVICE(context, release, context->spare_solver_memory, true);
         lf_pool_empty(context);
         LF_DEVICE(context, stream_destroy, context->own_stream);
     }

@@ -64,8 +64,8 @@ struct lf_context {
     struct {
         void *memory, *stream;
     } staging[2];
-    void *solver_memory; /* pinned, and made on first use, since that takes longer than a small solve */
-    lf_context *cpu;     /* beside a GPU, for copies within the host; made on first use */
+    void *spare_solver_memory;      /* pinned, and kept since making it takes longer than a small solve */
+    lf_context *cpu;                /* beside a GPU, for copies within the host; made on first use */
     const char *_Atomic draft_path; /* of the file being written; a signal handler may read it */
     lf_text kernel_dir;
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */

@@ -22,8 +22,10 @@ lf_status lf_cg_engine_open(lf_cg_engine *e)
 {
     lf_context *context = e->context;
     const lf_field *model = e->op->model;
-    if (!context->solver_memory)
-        LF_TRY(LF_DEVICE(context, allocate, sizeof(host_memory), true, &context->solver_memory));
+    e->pinned = context->spare_solver_memory;
+    context->spare_solver_memory = NULL;
+    if (!e->pinned)
+        LF_TRY(LF_DEVICE(context, allocate, sizeof(host_memory), true, &e->pinned));
     LF_TRY(lf_block_acquire(context, sizeof(lf_cg_state), false, &e->state));
     for (int i = 0; i < 2; i++) {
         LF_TRY(lf_kernel_named(model->lattice, "cg_step", i ? "direction" : NULL, &e->steps[i]));
@@ -42,6 +44,10 @@ static void forget_graph(lf_cg_engine *e)
 void lf_cg_engine_close(lf_cg_engine *e)
 {
     lf_block_release(e->context, e->state);
+    if (e->context->spare_solver_memory)
+        LF_DEVICE(e->context, release, e->pinned, true);
+    else
+        e->context->spare_solver_memory = e->pinned;
     forget_graph(e);
     for (int i = 0; i < 2 && e->events[i]; i++)
         LF_DEVICE(e->context, event_destroy, e->events[i]);
@@ -209,7 +215,7 @@ static void exchange_scalars(const lf_cg_engine *e, lf_cg_state *state, bool out
 lf_status lf_cg_engine_run(lf_cg_engine *e, int64_t limit, int64_t *iterations)
 {
     lf_context *context = e->context;
-    host_memory *host = context->solver_memory;
+    host_memory *host = e->pinned;
     lf_cg_state *state = on_device(e);
     const size_t bytes =
         offsetof(lf_cg_state, rider) + (size_t)(e->count * e->followers) * sizeof *state->rider;

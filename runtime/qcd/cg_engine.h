@@ -11,6 +11,7 @@ typedef struct {
     int count, width, followers;
 
     lf_block *state;
+    void *pinned; /* its own, as the operator may run another solver */
     lf_kernel *steps[2];
     void *events[2];
     void *graph;
