@@ -11,7 +11,8 @@ typedef struct {
     solve_request request;
     const int *dims;
     bool is_wilson; /* or another of that family */
-    int sources;    /* one for each spin and colour */
+    bool has_open_time;
+    int sources; /* one for each spin and colour */
     lf_quark *quark;
     lf_field *b, *x;         /* sets: over the sources, and over masses and those */
     lf_solve_report *totals; /* for each mass */
@@ -42,10 +43,10 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->dims = lf_lattice_dims(lf_field_lattice(*gauge));
     j->is_wilson = r->source.ns == 4;
     j->sources = r->source.ns * nc;
-    r->quark.has_open_time = report.has_open_time;
     if (!solve_request_fits(c, r, j->dims) ||
         (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, nc, &r->writing))) ||
-        !cli_reunitarise(c, *gauge) || !cli_ok(c, lf_links_plaquette(*gauge, &plaquette, NULL, NULL)))
+        !cli_reunitarise(c, *gauge) || !cli_ok(c, lf_links_have_open_time(*gauge, &j->has_open_time)) ||
+        !cli_ok(c, lf_links_plaquette(*gauge, &plaquette, NULL, NULL)))
         return false;
     j->reading_seconds = cli_working_seconds(j->c) - start;
     const lf_context_info *info = lf_context_describe(c->context);
@@ -143,7 +144,9 @@ static void report_mass(job *j, int index)
     json_t *correlator = json_array(), *masses = json_array();
     int failed = 0;
     for (int t = 0; t < j->dims[3]; t++) {
-        const double mass = lf_correlator_effective_mass(j->correlator, t, j->dims[3]);
+        const double mass = j->has_open_time ? lf_correlator_log_mass(j->correlator, t, j->dims[3],
+                                                                      j->request.source.position[3])
+                                             : lf_correlator_effective_mass(j->correlator, t, j->dims[3]);
         failed |= json_array_append_new(correlator, cli_number(j->correlator[t])) |
                   json_array_append_new(masses, cli_number(mass));
         cli_say(c, "%4d  %.13e  ", t, j->correlator[t]);
@@ -154,7 +157,7 @@ static void report_mass(job *j, int index)
     }
     json_t *probes = report_probes(j);
     if (cli_has(c, "--plot"))
-        cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / 2);
+        cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / (j->has_open_time ? 1 : 2));
     cli_append(c, "results",
                json_pack("{sf sb so so so sI so so* sf ss si ss* ss}", j->is_wilson ? "kappa" : "mass",
                          quark_mass, "converged", total->converged, "correlator", correlator,
@@ -175,9 +178,9 @@ static void report_mass(job *j, int index)
 static bool measure_mass(job *j, int mass)
 {
     const solve_request *r = &j->request;
-    const bool good =
-        cli_ok(j->c, lf_propagator_correlator(j->x, mass, r->source.position[3], j->correlator)) &&
-        cli_ok(j->c, lf_propagator_probe(j->x, mass, *r->probes, r->probe_count, j->probes));
+    const int origin = j->has_open_time ? 0 : r->source.position[3];
+    const bool good = cli_ok(j->c, lf_propagator_correlator(j->x, mass, origin, j->correlator)) &&
+                      cli_ok(j->c, lf_propagator_probe(j->x, mass, *r->probes, r->probe_count, j->probes));
     if (good)
         report_mass(j, mass);
     return good;
@@ -188,8 +191,8 @@ static bool measure_mass(job *j, int mass)
 static bool save(const job *j)
 {
     static const char *const defining[] = {
-        "--action",     "--mass",      "--u0",     "--naik-epsilon", "--kappa", "--csw",           "--mu",
-        "--anisotropy", "--wuppertal", "--source", "--time-bc",      "--tol",   "--no-reunitarise"};
+        "--action",     "--mass", "--u0",        "--naik-epsilon", "--kappa",   "--csw", "--mu",
+        "--anisotropy", "--cf",   "--wuppertal", "--source",       "--time-bc", "--tol", "--no-reunitarise"};
     cli *c = j->c;
     char *description = NULL;
     size_t length;

@@ -22,6 +22,7 @@ const cli_option solve_options[] = {
     {"--csw", "C", "the coefficient of the clover term; default 1", false},
     {"--mu", "M", "the twisted mass; required with a twist", false},
     {"--anisotropy", "XI", "divides the spatial links of the Wilson hop; default 1", false},
+    {"--cf", "C", "the boundary coefficient of the Wilson family, for open boundaries; default 1", false},
     {"--wuppertal", "ALPHA,STEPS", "smear the sources of the Wilson family", false},
     {"--solver", METHODS, "for the Wilson family; by default cg only with a twist", false},
     {"--schur", SCHUR_FORMS, "its even-odd form; default symmetric", false},
@@ -126,7 +127,8 @@ static bool read_quark(cli *c, lf_quark_params *p)
     return cli_real(c, "--u0", true, &p->u0) && cli_real(c, "--naik-epsilon", false, &p->naik_epsilon) &&
            cli_real(c, "--kappa", true, &p->kappa) && cli_real(c, "--csw", false, &p->csw) &&
            cli_real(c, "--mu", false, &p->mu) && cli_real(c, "--anisotropy", true, &p->anisotropy) &&
-           suits_action(c, p->action, true) && suits_action(c, p->action, false);
+           cli_real(c, "--cf", true, &p->cf) && suits_action(c, p->action, true) &&
+           suits_action(c, p->action, false);
 }
 
 static bool read_smearing(cli *c, lf_source_params *p)

@@ -10,6 +10,7 @@
 #define LF_VERSION "0.1.0"
 
 #include <latforge/blas.h>
+#include <latforge/boundary.h>
 #include <latforge/cache.h>
 #include <latforge/clover.h>
 #include <latforge/context.h>

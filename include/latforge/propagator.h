@@ -36,5 +36,9 @@ LF_API lf_status lf_propagator_probe(const lf_field *solutions, int index, const
 /* The m with C(t) / C(t + 1) = cosh m(t - T/2) / cosh m(t + 1 - T/2), or NaN if there is none. */
 LF_API double lf_correlator_effective_mass(const double *correlator, int t, int nt);
 
+/* For open boundaries, with a correlator in absolute time: the logarithm of the factor by which it falls
+ * between t and t + 1, going away from the source. NaN if it does not fall, or reaches zero. */
+LF_API double lf_correlator_log_mass(const double *correlator, int t, int nt, int source_time);
+
 LF_END_DECLS
 #endif

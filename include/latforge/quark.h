@@ -32,10 +32,11 @@ typedef struct {
     size_t size;
     lf_fermion action;
     bool periodic_time;      /* default antiperiodic */
-    bool has_open_time;      /* as lf_read_report says of the links. HISQ refuses that with LF_ERR_NUMERIC */
+    bool has_open_time;      /* demands open boundaries. The operator finds them in the links either way */
     bool has_csw;            /* a csw of 0 means 0, rather than the default */
     double u0, naik_epsilon; /* as in lf_staggered_params */
     double kappa, csw, mu, anisotropy; /* as in lf_wilson_params, but a clover action's csw defaults to 1 */
+    double cf;                         /* as in lf_wilson_params */
 } lf_quark_params;
 
 /* `gauge` is not needed afterwards. `params` may be NULL, for HISQ. */
@@ -43,7 +44,7 @@ LF_API lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *p
 LF_API void lf_quark_destroy(lf_quark *quark);
 
 /* Between solves, makes it what lf_quark_create() would with these links, on the same lattice and with the
- * same Nc. `has_open_time` is that of the new links. After a failure it is unchanged. */
+ * same Nc. `has_open_time` is as in lf_quark_params. After a failure it is unchanged. */
 LF_API lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time);
 
 /* out = M in, for two different fields on both parities. `mass` is 0 in the Wilson family. */

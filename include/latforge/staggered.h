@@ -18,7 +18,8 @@ typedef struct {
     bool periodic_time;  /* default antiperiodic */
 } lf_staggered_params;
 
-/* Builds the action's links from `gauge`, which carries no phases and is not needed afterwards. */
+/* Builds the action's links from `gauge`, which carries no phases and is not needed afterwards. Open
+ * boundaries give LF_ERR_NUMERIC. */
 LF_API lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_params *params,
                                      lf_staggered **op);
 

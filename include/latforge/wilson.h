@@ -17,9 +17,12 @@ typedef struct {
     bool periodic_time; /* default antiperiodic */
     double anisotropy;  /* divides the spatial links of Hop, but not those of the clover term; default 1 */
     const lf_field *clover; /* a term of the caller's, in any format, instead of csw */
+    double cf;              /* the boundary coefficient c_F, for links with open boundaries; default 1 */
 } lf_wilson_params;
 
-/* `gauge` and the caller's clover term are not needed afterwards. A singular B gives LF_ERR_NUMERIC. */
+/* `gauge` and the caller's clover term are not needed afterwards. A singular B gives LF_ERR_NUMERIC.
+ * If the links have open boundaries, quark fields vanish on the time slices 0 and T - 1: products ignore
+ * those slices and give zero there, and a solve refuses a source that is not zero there. */
 LF_API lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params, lf_wilson **op);
 LF_API void lf_wilson_destroy(lf_wilson *op);
 

@@ -89,17 +89,26 @@ def correlator(solutions: Field, index: int = 0, source_time: int = 0) -> NDArra
     return values
 
 
-def _measure(x: Field, index: int, report: SolveReport, source_time: int, sites: list[Any]) -> Result:
-    values, storage = correlator(x, index, source_time), x.storage
-    masses = [function("lf_correlator_effective_mass")(pointer(values), t, len(values)) for t in range(len(values))]
+def _has_open_time(links: Field) -> bool:
+    is_open = ctypes.c_bool()
+    links.context._call("lf_links_have_open_time", links, is_open)
+    return is_open.value
+
+
+def _measure(x: Field, index: int, report: SolveReport, source_time: int, is_open: bool, sites: list[Any]) -> Result:
+    values, storage = correlator(x, index, 0 if is_open else source_time), x.storage
+    name, extra = ("lf_correlator_log_mass", [source_time]) if is_open else ("lf_correlator_effective_mass", [])
+    masses = [function(name)(pointer(values), t, len(values), *extra) for t in range(len(values))]
     probes = np.empty((len(sites), storage["ns"], storage["nc"]), np.complex128)
     where = pointer(np.array([list(site) for site in sites], np.intc), ctypes.c_int)
     x.context._call("lf_propagator_probe", x, index, where, len(sites), pointer(probes, _abi.lf_complex))
     return Result(**asdict(report), correlator=values, effective_mass=np.array(masses), probes=probes)
 
 
-def _collect(inversion: Inversion, b: Field, source_time: int, sites: list[Any], is_list: bool) -> Propagator:
-    results = tuple(_measure(inversion.x, i, r, source_time, sites) for i, r in enumerate(inversion.reports))
+def _collect(
+    inversion: Inversion, b: Field, source_time: int, is_open: bool, sites: list[Any], is_list: bool
+) -> Propagator:
+    results = tuple(_measure(inversion.x, i, r, source_time, is_open, sites) for i, r in enumerate(inversion.reports))
 
     def gathered(name: str) -> Any:
         return np.array([getattr(r, name) for r in results]) if is_list else getattr(results[0], name)
@@ -191,9 +200,10 @@ def solve(
     links = working_copy(links, no_reunitarise)
     quark = Quark(links, action, **of_action)
     b = _make_sources(links, source_params, quark.ns)
-    del links
     mass = given.get("mass")
-    measuring = (b, source_params.position[3], sites, mass is not None and not isinstance(mass, numbers.Real))
+    is_list = mass is not None and not isinstance(mass, numbers.Real)
+    measuring = (b, source_params.position[3], _has_open_time(links), sites, is_list)
+    del links
     try:
         inversion = quark.solve(b, **of_solver)
     except ConvergenceError as error:

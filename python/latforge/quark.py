@@ -31,6 +31,7 @@ class ActionOptions(TypedDict, total=False):
     csw: float | None
     mu: float | None
     anisotropy: float | None
+    cf: float | None
     time_bc: str | None
 
 
@@ -59,10 +60,6 @@ def is_periodic(time_bc: str | None) -> bool:
     return choose("time_bc", time_bc or "antiperiodic", {"antiperiodic": False, "periodic": True})
 
 
-def _has_open_time(links: Field) -> bool:
-    return bool(links.file and links.file.has_open_time)
-
-
 def _quark_params(action: str, options: ActionOptions) -> Any:
     check_options(action, options, ActionOptions.__annotations__)
     return struct(
@@ -76,6 +73,7 @@ def _quark_params(action: str, options: ActionOptions) -> Any:
         has_csw=options.get("csw") is not None,
         mu=options.get("mu"),
         anisotropy=nonzero("anisotropy", options.get("anisotropy")),
+        cf=nonzero("cf", options.get("cf")),
     )
 
 
@@ -148,14 +146,13 @@ class Quark(BuiltInOperator):
     def __init__(self, links: Field, action: str, **options: Unpack[ActionOptions]) -> None:
         super().__init__(expect_field("links", links).context, "lf_quark_destroy")
         params = _quark_params(action, options)
-        params.has_open_time = _has_open_time(links)
         self.context._call("lf_quark_create", links, params, self)
         self.action = action
         self.ns: int = function("lf_fermion_spins")(params.action)
 
     def replace_gauge(self, links: Field) -> None:
         """Takes others of the same lattice and Nc. After a failure it is unchanged."""
-        self.context._call("lf_quark_replace_gauge", self, links, _has_open_time(expect_field("links", links)))
+        self.context._call("lf_quark_replace_gauge", self, expect_field("links", links), False)
 
     def _solve_call(self, params: Any, x: Field, b: Field, reports: Any) -> tuple[Any, ...]:
         return ("lf_quark_solve", self, params, x, b, reports)

@@ -88,6 +88,7 @@ void lf_staging_free(lf_context *context);
 typedef struct {
     double trace, norm, det, det2;                      /* means over links, the first two divided by Nc */
     double largest, off_unitary, off_special, stretch2; /* maxima */
+    double largest_across_time;                         /* among the time links of the last slice */
 } lf_link_survey;
 lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *survey);
 /* Whether the links are in SU(Nc) to that precision. LF_ERR_NUMERIC unless all are finite. */

@@ -13,6 +13,7 @@ lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s
                            lf_arg_result("det", &s->det),
                            lf_arg_result("det2", &s->det2),
                            lf_arg_result("largest", &s->largest),
+                           lf_arg_result("largest_across_time", &s->largest_across_time),
                            lf_arg_result("off_unitary", &s->off_unitary),
                            lf_arg_result("off_special", &s->off_special),
                            lf_arg_result("stretch2", &s->stretch2),

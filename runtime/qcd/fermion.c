@@ -29,6 +29,7 @@ static const struct {
     {"csw", 0, CLOVER, WILSON, 0},
     {"mu", TWISTED, TWISTED, WILSON, 0},
     {"anisotropy", 0, WILSON, WILSON, NAN},
+    {"cf", 0, WILSON, WILSON, NAN},
     {"wuppertal", 0, WILSON, WILSON, NAN},
     {"solver", 0, WILSON, WILSON, NAN},
     {"schur", 0, WILSON, WILSON, NAN},

@@ -33,6 +33,11 @@ lf_status lf_propagator_sources(const lf_field *gauge, const lf_source_params *p
     if ((unsigned)p.shape > LF_SOURCE_CORNER_WALL || (unsigned)p.ns > 4)
         return LF_REFUSE(context, "a source is a point or a corner wall, of at most 4 spins");
     const int nc = gauge->params.nc, ns = p.ns ? p.ns : 1;
+    const int *at = p.position, is_point = p.shape == LF_SOURCE_POINT;
+    const double choices[] = {
+        p.shape,          ns,    is_point * at[0], is_point * at[1],
+        is_point * at[2], at[3], p.smearing_steps, p.smearing_steps ? p.smearing_alpha : 0};
+    LF_TRY(lf_job_meet(context, lf_subject_of("the source", choices, sizeof choices), NULL));
     const lf_field_params set = {.size = sizeof set, .nc = nc, .ns = ns, .count = ns * nc};
     lf_field *made;
     LF_TRY(lf_field_create(gauge->lattice, &set, &made));
@@ -85,6 +90,7 @@ lf_status lf_propagator_correlator(const lf_field *solutions, int index, int sou
     const int nt = solutions->lattice->shape.dims[3];
     if (source_time < 0 || source_time >= nt)
         return LF_REFUSE(context, "the source's time is %d; allowed: 0 to %d", source_time, nt - 1);
+    lf_job_note(context, (int[]){index, source_time}, 2 * sizeof(int));
     double *slices = calloc((size_t)nt, sizeof *slices);
     const lf_status status = slices ? add_slices(solutions, index, source_time, slices, correlator)
                                     : LF_NO_MEMORY(&context->error);
@@ -121,6 +127,9 @@ lf_status lf_propagator_probe(const lf_field *solutions, int index, const int *p
         return count ? LF_REFUSE(context, "the number of probes is %d", count) : LF_OK;
     LF_NEED(context, positions);
     LF_NEED(context, values);
+    lf_job_note(context, &index, sizeof index);
+    LF_TRY(lf_job_meet(context, lf_subject_of("the probes", positions, 4 * (size_t)count * sizeof *positions),
+                       NULL));
     const lf_field x = lf_field_member(solutions, index * components(solutions));
     const size_t offered = 2 * (size_t)components(&x) * (size_t)context->info.ranks;
     double *room = malloc((lf_field_reals(&x) + offered) * sizeof *room);
@@ -145,4 +154,12 @@ double lf_correlator_effective_mass(const double *correlator, int t, int nt)
         *(model < drop ? &low : &high) = m;
     }
     return low;
+}
+
+double lf_correlator_log_mass(const double *correlator, int t, int nt, int source_time)
+{
+    if (!correlator || t < 0 || t + 1 >= nt)
+        return NAN;
+    const double mass = (t < source_time ? -1 : 1) * log(correlator[t] / correlator[t + 1]);
+    return mass > 0 && isfinite(mass) ? mass : NAN;
 }

@@ -1,6 +1,7 @@
 /* One handle for the operators of both families. */
 #include "runtime/qcd/solve.h"
 
+#include <latforge/boundary.h>
 #include <latforge/quark.h>
 #include <latforge/staggered.h>
 #include <latforge/wilson.h>
@@ -9,7 +10,6 @@
 
 struct lf_quark {
     lf_owned owned;
-    lf_fermion action;
     lf_staggered *staggered;
     lf_wilson *wilson;
 };
@@ -20,15 +20,13 @@ static void finish_quark(lf_owned *object)
     lf_wilson_destroy(((lf_quark *)object)->wilson);
 }
 
-static lf_status accept_open_time(lf_context *context, lf_fermion action)
+static lf_status expect_open_time(const lf_field *gauge)
 {
-    if (action == LF_FERMION_HISQ)
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
-                       "time has an open boundary, which HISQ cannot keep: its projection would fill in the "
-                       "links that are zero");
-    lf_context_warn(
-        context, "time has an open boundary: no quark hops across it, and the action has no boundary terms");
-    return LF_OK;
+    bool is_open;
+    LF_TRY(lf_links_have_open_time(gauge, &is_open));
+    return is_open ? LF_OK
+                   : LF_FAIL(&gauge->owned.context->error, LF_ERR_NUMERIC,
+                             "has_open_time is set, but the links have no open boundary");
 }
 
 static lf_status check_action(lf_context *context, const lf_quark_params *p)
@@ -39,12 +37,12 @@ static lf_status check_action(lf_context *context, const lf_quark_params *p)
         const char *name;
         double value;
     } options[] = {{"u0", p->u0}, {"naik-epsilon", p->naik_epsilon}, {"csw", p->csw}, {"kappa", p->kappa},
-                   {"mu", p->mu}, {"anisotropy", p->anisotropy}};
+                   {"mu", p->mu}, {"anisotropy", p->anisotropy},     {"cf", p->cf}};
     for (int i = 0; i < LF_COUNT(options); i++)
         if (options[i].value != 0 && lf_fermion_objection(p->action, options[i].name, &options[i].value))
             return LF_REFUSE(context, "%s is %g, but this action has none", options[i].name,
                              options[i].value);
-    return p->has_open_time ? accept_open_time(context, p->action) : LF_OK;
+    return LF_OK;
 }
 
 static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
@@ -65,7 +63,8 @@ static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf
                                      .csw = has_clover && !p->has_csw && p->csw == 0 ? 1 : p->csw,
                                      .mu = p->mu,
                                      .periodic_time = p->periodic_time,
-                                     .anisotropy = p->anisotropy};
+                                     .anisotropy = p->anisotropy,
+                                     .cf = p->cf};
     return lf_wilson_create(gauge, &params, &quark->wilson);
 }
 
@@ -79,10 +78,11 @@ lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, 
     lf_quark_params p;
     LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_quark_params"));
     LF_TRY(check_action(context, &p));
+    if (p.has_open_time)
+        LF_TRY(expect_open_time(gauge));
     lf_quark *made = lf_owned_create(context, sizeof *made, finish_quark);
     if (!made)
         return LF_ERR_MEMORY;
-    made->action = p.action;
     LF_TRY(lf_owned_keep(context, build_operator(made, gauge, &p), made));
     *quark = made;
     return LF_OK;
@@ -97,8 +97,8 @@ lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool ha
 {
     LF_NEED_HANDLE(quark);
     LF_COLLECTIVE(quark->owned.context, lf_quark_replace_gauge(quark, gauge, has_open_time));
-    if (has_open_time)
-        LF_TRY(accept_open_time(quark->owned.context, quark->action));
+    if (has_open_time && lf_field_context(gauge) == quark->owned.context)
+        LF_TRY(expect_open_time(gauge));
     return quark->staggered ? lf_staggered_replace_gauge(quark->staggered, gauge)
                             : lf_wilson_replace_gauge(quark->wilson, gauge, NULL);
 }

@@ -5,6 +5,7 @@
 #include "runtime/qcd/operator.h"
 #include "runtime/qcd/smear.h"
 
+#include <latforge/boundary.h>
 #include <math.h>
 
 static void free_links(const lf_staggered *op, lf_hop_links *links)
@@ -68,6 +69,12 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
 {
     const lf_staggered_params *p = &op->params;
     lf_hop_links *links = &op->exact;
+    bool is_open;
+    LF_TRY(lf_links_have_open_time(u, &is_open));
+    if (is_open)
+        return LF_FAIL(&op->owned.context->error, LF_ERR_NUMERIC,
+                       "time has an open boundary, for which staggered quarks have no boundary terms; "
+                       "the Wilson family has them");
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->fat));
     if (p->action == LF_NAIVE)
         return lf_field_copy(links->fat, u);

@@ -1,9 +1,11 @@
 /* An operator of the Wilson family: its fields in each precision, and its products. */
 #include "runtime/qcd/wilson.h"
 
+#include "runtime/qcd/boundary.h"
 #include "runtime/qcd/operator.h"
 #include "runtime/qcd/site_term.h"
 
+#include <latforge/boundary.h>
 #include <math.h>
 
 static void free_fields(lf_wilson_fields *f)
@@ -28,15 +30,18 @@ static double twist_of(const lf_wilson *op)
 static lf_status check_params(lf_context *context, lf_wilson_params *p)
 {
     p->anisotropy = p->anisotropy != 0 ? p->anisotropy : 1;
+    p->cf = p->cf != 0 ? p->cf : 1;
     if (!(p->kappa > 0 && p->kappa <= 1e3))
         return LF_REFUSE(context, "kappa is %g; it must be positive, and at most 1000", p->kappa);
     if (!(fabs(p->csw) <= 1e6 && fabs(p->mu) <= 1e6))
         return LF_REFUSE(context, "csw is %g and mu %g; each must be within 1e6 of zero", p->csw, p->mu);
     if (!(p->anisotropy >= 1e-6 && p->anisotropy <= 1e6))
         return LF_REFUSE(context, "the anisotropy is %g; allowed: 1e-6 to 1e6", p->anisotropy);
+    if (!(p->cf > 0 && p->cf <= 1e6))
+        return LF_REFUSE(context, "cf is %g; it must be positive, and at most 1e6", p->cf);
     if (p->clover && p->csw != 0)
         return LF_REFUSE(context, "give either csw or a clover term of your own");
-    const double choices[] = {p->kappa, p->csw, p->mu, p->periodic_time, p->anisotropy, !p->clover};
+    const double choices[] = {p->kappa, p->csw, p->mu, p->periodic_time, p->anisotropy, !p->clover, p->cf};
     return lf_job_meet(context, lf_subject_of("the action's parameters", choices, sizeof choices), NULL);
 }
 
@@ -49,8 +54,22 @@ static lf_status build_clover(lf_wilson *op)
     LF_TRY(lf_field_create(f->links->lattice, &params, &f->clover));
     LF_TRY(p->clover ? lf_field_copy(f->clover, p->clover)
                      : lf_clover_build(f->clover, f->links, p->kappa * p->csw, p->kappa * p->csw));
+    if (op->has_open_time)
+        LF_TRY(lf_boundary_cut_clover(f->clover, 2 * p->kappa * (p->cf - 1)));
     LF_TRY(lf_field_create(f->links->lattice, &params, &f->inverse));
     return lf_clover_invert(f->inverse, f->clover, twist_of(op), 0);
+}
+
+static lf_status find_boundary(lf_wilson *op)
+{
+    const lf_field *links = op->fields[LF_DOUBLE].links;
+    LF_TRY(lf_links_have_open_time(links, &op->has_open_time));
+    if (!op->has_open_time && op->params.cf != 1)
+        return LF_REFUSE(op->owned.context, "cf is %g, but the links have no open boundary", op->params.cf);
+    if (op->has_open_time && links->lattice->shape.dims[3] < 4)
+        return LF_FAIL(&op->owned.context->error, LF_ERR_NUMERIC,
+                       "time has open boundaries, and no slice lies between them");
+    return LF_OK;
 }
 
 /* A CPU is limited by arithmetic, so its double-precision links stay whole. */
@@ -61,9 +80,14 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     LF_TRY(lf_field_create_like(gauge, LF_DOUBLE, LF_BOTH, links));
     LF_TRY(lf_field_copy(*links, gauge));
     LF_TRY(lf_links_are_special(*links, LF_DOUBLE, &is_special));
-    if (op->params.clover || op->params.csw != 0)
+    LF_TRY(find_boundary(op));
+    if (op->params.clover || op->params.csw != 0 || op->params.cf != 1)
         LF_TRY(build_clover(op));
+    op->has_callers_clover = op->params.clover;
     op->params.clover = NULL;
+    /* The clover term needed the links that this removes. */
+    if (op->has_open_time)
+        LF_TRY(lf_boundary_cut_links(*links));
     if (!is_special || op->owned.context->info.backend == LF_BACKEND_HOST)
         return LF_OK;
     lf_field *whole = *links;
@@ -119,7 +143,7 @@ lf_status lf_wilson_replace_gauge(lf_wilson *op, const lf_field *gauge, const lf
     lf_context *context = op->owned.context;
     LF_COLLECTIVE(context, lf_wilson_replace_gauge(op, gauge, clover));
     LF_TRY(lf_operator_check_links(op->fields[LF_DOUBLE].links, gauge, "gauge"));
-    const bool takes_clover = lf_wilson_clover(op) && op->params.csw == 0;
+    const bool takes_clover = op->has_callers_clover;
     if (takes_clover != (clover != NULL))
         return LF_REFUSE(context, "the operator was made %s a clover term of your own, so it %s",
                          takes_clover ? "with" : "without", takes_clover ? "needs a new one" : "takes none");
@@ -128,6 +152,7 @@ lf_status lf_wilson_replace_gauge(lf_wilson *op, const lf_field *gauge, const lf
     lf_wilson *fresh;
     LF_TRY(make(gauge, &params, &fresh));
     const lf_status status = take_fields(op, &fresh->fields[LF_DOUBLE]);
+    op->has_open_time = status ? op->has_open_time : fresh->has_open_time;
     lf_owned_destroy(fresh);
     return status;
 }
@@ -259,9 +284,10 @@ lf_status lf_wilson_apply(lf_wilson *op, bool dagger, lf_field *out, const lf_fi
     LF_NEED(op->owned.context, out);
     if (in && lf_fields_overlap(out, out->params.parity, in, in->params.parity))
         return LF_REFUSE(op->owned.context, "the operator needs two different fields");
-    return lf_wilson_launch(op, LF_DOUBLE,
+    LF_TRY(lf_wilson_launch(op, LF_DOUBLE,
                             (lf_wilson_step){LF_B_ON_X, out->params.parity, &in, NULL, -op->params.kappa},
-                            (lf_product){1, &out, &in, dagger, NULL});
+                            (lf_product){1, &out, &in, dagger, NULL}));
+    return op->has_open_time ? lf_boundary_cut_spinor(out) : LF_OK;
 }
 
 lf_status lf_wilson_hop(lf_wilson *op, bool dagger, lf_field *out, const lf_field *in)
@@ -292,5 +318,9 @@ lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, 
     const lf_status status =
         lf_wilson_schur(op, LF_DOUBLE, form, &half_way, (lf_product){1, &out, &in, dagger, NULL});
     lf_field_destroy(half_way);
-    return status;
+    if (status || !op->has_open_time)
+        return status;
+    lf_field written = *out;
+    written.params.parity = own;
+    return lf_boundary_cut_spinor(&written);
 }

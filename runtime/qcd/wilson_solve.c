@@ -2,6 +2,7 @@
  *
  * For any x_e, setting x_o = B^-1 (b_o + kappa Hop x_e) solves the odd equations. The residual of M that is
  * left on the even sites is that of the asymmetric form, and B^-1 times it is that of the symmetric one. */
+#include "runtime/qcd/boundary.h"
 #include "runtime/qcd/operator.h"
 #include "runtime/qcd/solve.h"
 #include "runtime/qcd/wilson.h"
@@ -150,6 +151,10 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     if ((unsigned)p.schur > LF_ASYMMETRIC)
         return LF_REFUSE(context, "the even-odd form must be symmetric or asymmetric");
     LF_TRY(lf_operator_check_fields(op->fields[LF_DOUBLE].links, 4, x, b));
+    if (op->has_open_time)
+        LF_TRY(lf_boundary_check_sources(b));
+    if (op->has_open_time && p.has_guess)
+        LF_TRY(lf_boundary_cut_spinor(x));
     p.inner = p.inner ? p.inner : context->info.backend == LF_BACKEND_HOST ? LF_DOUBLE : LF_HALF;
     /* A twist spreads the spectrum along the imaginary axis, where BiCGStab is poor. */
     const lf_krylov_method method = p.method ? p.method : op->params.mu != 0 ? LF_CG : LF_BICGSTAB;

@@ -8,6 +8,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     add_det(t, det.re);
     add_det2(t, lf_times(det, det).re);
     max_largest(t, lf_link_largest(v));
+    max_largest_across_time(t, lf_crosses_time_boundary(&a->g, t->x, t->role, 1) ? lf_link_largest(v) : 0);
     const lf_link square = lf_link_times(v, lf_dagger(v));
     max_off_unitary(t, lf_link_largest(lf_link_axpy(-1, lf_link_diagonal(1), square)));
     /* No eigenvalue exceeds the largest sum along a row. */

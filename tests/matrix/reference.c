@@ -249,6 +249,8 @@ static void link_survey(const host_call *call, int64_t site, cplx *terms)
         contribute(call, terms, "det", creal(det));
         contribute(call, terms, "det2", creal(det * det));
         contribute(call, terms, "largest", plain_distance(elements(call), v, NULL));
+        if (mu == 3 && plain_coordinate(call->dims, site, 3) == call->dims[3] - 1)
+            contribute(call, terms, "largest_across_time", plain_distance(elements(call), v, NULL));
         contribute(call, terms, "off_unitary", plain_distance(elements(call), square, one));
         for (int row = 0; row < n; row++) {
             double sum = 0;
@@ -300,6 +302,7 @@ reference_kernel *reference_find(const char *kernel)
         {"move_links", copy},
         {"move_spinor", copy},
         {"noise", noise},
+        {"open_boundary", open_boundary},
         {"plaquette", plaquette},
         {"shift", shift},
         {"source", source},
@@ -309,6 +312,7 @@ reference_kernel *reference_find(const char *kernel)
         {"transform_spinor", transform_spinor},
         {"twist_gamma", site_term},
         {"wilson_dslash", wilson_dslash},
+        {"zero_slices", zero_slices},
     };
     for (size_t i = 0; i < sizeof references / sizeof *references; i++)
         if (strcmp(references[i].name, kernel) == 0)

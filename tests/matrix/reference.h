@@ -37,6 +37,9 @@ void reference_finish(const host_call *call, int64_t site);
 reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
     transform_spinor, link_heatbath;
 
+/* boundary_reference.c */
+reference_kernel open_boundary, zero_slices;
+
 /* wilson_reference.c */
 reference_kernel gamma_matrix, site_term, wilson_dslash, laplace, shift, field_strength, clover_build,
     clover_invert;
