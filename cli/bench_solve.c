@@ -38,6 +38,7 @@ static bool read_options(job *j)
         return cli_refuse(c, "--rhs", given, "a whole number from 1 to 4096");
     if (!solve_request_read_solver(c, &j->request))
         return false;
+    j->request.solve.residual_only = true;
     j->request.solve.progress = watch_memory;
     j->request.solve.progress_data = j;
     return true;

@@ -159,12 +159,13 @@ static void report_mass(job *j, int index)
     if (cli_has(c, "--plot"))
         cli_plot(c, "effective mass", masses, (size_t)j->dims[3] / (j->has_open_time ? 1 : 2));
     cli_append(c, "results",
-               json_pack("{sf sb so so so sI so so* sf ss si ss* ss}", j->is_wilson ? "kappa" : "mass",
+               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss}", j->is_wilson ? "kappa" : "mass",
                          quark_mass, "converged", total->converged, "correlator", correlator,
                          "effective_mass", masses, "probes", probes, "iterations",
                          (json_int_t)total->iterations, "residual", cli_number(total->residual),
                          "heavy_quark_residual",
                          asked->heavy_quark_tolerance != 0 ? cli_number(total->heavy_quark_residual) : NULL,
+                         "slice_error", total->slice_error != 0 ? cli_number(total->slice_error) : NULL,
                          "seconds", total->seconds, "inner", solve_precision_name(total->inner),
                          "inner_reconstruct", total->inner_reconstruct, "normal",
                          j->is_wilson                ? NULL
@@ -191,8 +192,9 @@ static bool measure_mass(job *j, int mass)
 static bool save(const job *j)
 {
     static const char *const defining[] = {
-        "--action",     "--mass", "--u0",        "--naik-epsilon", "--kappa",   "--csw", "--mu",
-        "--anisotropy", "--cf",   "--wuppertal", "--source",       "--time-bc", "--tol", "--no-reunitarise"};
+        "--action",        "--mass", "--u0",        "--naik-epsilon", "--kappa",   "--csw", "--mu",
+        "--anisotropy",    "--cf",   "--wuppertal", "--source",       "--time-bc", "--tol", "--residual-only",
+        "--no-reunitarise"};
     cli *c = j->c;
     char *description = NULL;
     size_t length;

@@ -28,7 +28,8 @@ const cli_option solve_options[] = {
     {"--schur", SCHUR_FORMS, "its even-odd form; default symmetric", false},
     {"--source", SOURCES, "default point:0,0,0,0", false},
     {"--time-bc", BOUNDARIES, "default antiperiodic", false},
-    {"--tol", "T", "on |b - Mx| / |b|, for each source; default 1e-10", false},
+    {"--tol", "T", "on |b - Mx| / |b|; every time slice is also made right to 1e4 T; default 1e-10", false},
+    {"--residual-only", NULL, "skip that, though a heavy quark's far time slices are then wrong", false},
     {"--heavy-quark-tol", "T", "also on the root mean square of |r| / |x| over even sites", false},
     SOLVER_OPTIONS,
     {"--max-iterations", "N", "for each source; default 100000", false},
@@ -94,7 +95,8 @@ static bool read_solver(cli *c, lf_solve_params *p)
                            .tolerance = LF_DEFAULT_TOLERANCE,
                            .max_iterations = iterations,
                            .inner = (lf_precision)(LF_DOUBLE + inner),
-                           .normal = (lf_normal_form)normal};
+                           .normal = (lf_normal_form)normal,
+                           .residual_only = cli_has(c, "--residual-only")};
     return cli_real(c, "--tol", true, &p->tolerance) &&
            cli_real(c, "--heavy-quark-tol", true, &p->heavy_quark_tolerance);
 }

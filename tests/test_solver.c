@@ -183,7 +183,8 @@ DEFINE_TEST(a_guess_is_used_and_a_bad_one_refused)
 static double last_slice(double mass, double heavy_quark_tolerance, lf_precision inner)
 {
     double slices[96];
-    expect_ok(solve(mass, .heavy_quark_tolerance = heavy_quark_tolerance, .inner = inner));
+    expect_ok(
+        solve(mass, .heavy_quark_tolerance = heavy_quark_tolerance, .inner = inner, .residual_only = true));
     expect_below(report.heavy_quark_residual, heavy_quark_tolerance);
     expect_ok(lf_blas_run_slices("s = norm2(x)", LF_BOTH,
                                  (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", slices), lf_arg_end()}));
@@ -341,7 +342,21 @@ DEFINE_TEST(bad_requests_are_refused)
                  LF_ERR_ARGUMENT, "only the asqtad");
 }
 
-TEST_MAIN(TEST(every_inner_precision_reaches_the_residual_that_it_reports),
+/* Rare updates let the rounding of 16-bit links swamp the residual, which nearly doubles the iterations. */
+DEFINE_TEST(a_light_quark_keeps_its_krylov_space_in_half_precision)
+{
+    if (SANITIZED)
+        return;
+    prepare_on(fill_gauge(link_field(lattice_of(8, 8, 4, 4), .nc = 3), 3, 1), LF_NAIVE);
+    expect_ok(solve(0.01, .inner = LF_DOUBLE));
+    const int64_t in_double = report.iterations;
+    expect_ok(solve(0.01, .inner = LF_HALF));
+    expect_true(report.inner == LF_HALF && !*warnings);
+    expect_below((double)report.iterations, 1.3 * (double)in_double);
+}
+
+TEST_MAIN(TEST(a_light_quark_keeps_its_krylov_space_in_half_precision),
+          TEST(every_inner_precision_reaches_the_residual_that_it_reports),
           TEST(links_that_cannot_be_compressed_stay_whole_and_it_says_so), TEST(a_zero_source_gives_zero),
           TEST(the_scale_of_the_source_does_not_matter),
           TEST(falling_short_is_an_error_with_the_true_residual),

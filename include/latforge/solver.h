@@ -8,6 +8,9 @@ LF_BEGIN_DECLS
 
 #define LF_DEFAULT_TOLERANCE 1e-10
 
+/* A quark's solution is right on every time slice to this many times the tolerance. */
+#define LF_SLICE_FACTOR 1e4
+
 /* How staggered CG applies D^+ D: in one pass over the links, or in two that several sources can share. */
 typedef enum { LF_NORMAL_AUTO, LF_FUSED, LF_GATHER } lf_normal_form;
 
@@ -36,6 +39,8 @@ typedef struct {
     lf_normal_form normal;
     lf_krylov_method method;
     lf_schur_form schur;
+    /* End at the tolerances on the residuals, though a heavy quark's far time slices are then wrong. */
+    bool residual_only;
 } lf_solve_params;
 
 typedef struct {
@@ -51,6 +56,8 @@ typedef struct {
     lf_krylov_method method;     /* at the end */
     double heavy_quark_residual; /* if it has a tolerance */
     bool converged;              /* all tolerances are met */
+    /* An estimate of the relative error of the worst time slice; 0 if they are not checked. */
+    double slice_error;
 } lf_solve_report;
 
 /* Of `count` reports of one call: the sum of their iterations, the first's seconds and `normal`, and the

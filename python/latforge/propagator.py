@@ -211,6 +211,6 @@ def solve(
         raise
     if save is not None:
         defining = {"action": action, "mass": mass, **of_action, "wuppertal": wuppertal, "source": source}
-        defining |= {"tol": given.get("tol"), "no_reunitarise": no_reunitarise}
+        defining |= {"tol": given.get("tol"), "residual_only": given.get("residual_only"), "no_reunitarise": no_reunitarise}
         write_propagator(inversion.x, b, save, _describe(defining), file_precision)
     return _collect(inversion, *measuring)

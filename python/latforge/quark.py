@@ -41,6 +41,7 @@ class SolverOptions(KrylovOptions, total=False):
     mass: float | Sequence[float] | None
     normal: str | None
     schur: str | None
+    residual_only: bool | None
 
 
 def check_options(action: str, options: Mapping[str, object], known: Collection[str]) -> None:
@@ -95,6 +96,7 @@ def solve_params(action: str, options: Mapping[str, Any]) -> Any:
         mass_count=len(masses),
         normal=options.get("normal"),
         schur=options.get("schur"),
+        residual_only=options.get("residual_only"),
     )
 
 

@@ -39,6 +39,7 @@ class SolveReport:
     inner: str
     inner_reconstruct: int
     solver: str
+    slice_error: float
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,13 @@ lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_fi
     return LF_OK;
 }
 
+lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field *defect)
+{
+    lf_field x = p->x, r = *defect;
+    x.params.parity = r.params.parity = parity;
+    return lf_blas_heavy_quark_residual(&x, &r, &p->report.heavy_quark_residual);
+}
+
 lf_status lf_system_measure(lf_krylov_system *s)
 {
     const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("p", s->p),

@@ -1,5 +1,7 @@
 #include "runtime/qcd/even_odd.h"
 
+#include "runtime/qcd/slices.h"
+
 #include <latforge/blas.h>
 #include <math.h>
 #include <stdlib.h>
@@ -75,8 +77,7 @@ static lf_status take_step(lf_krylov_system *s)
     return lf_blas_run("x += a*(z + alpha*p); z = 0", LF_EVEN, args);
 }
 
-/* Their residual is mere rounding, so the host waits for it only when it might count. */
-static lf_status solve_odd_sites(const lf_krylov_system *s, const lf_field *rest, double *r2)
+static lf_status solve_odd_sites(const lf_krylov_system *s, const lf_field *rest)
 {
     const lf_problem *p = s->data;
     const lf_arg args[] = {lf_arg_field("x", &p->x),
@@ -84,11 +85,39 @@ static lf_status solve_odd_sites(const lf_krylov_system *s, const lf_field *rest
                            lf_arg_field("rest", rest),
                            lf_arg_real("a", 2 * p->mass),
                            lf_arg_real("u", p->leaves_odd_source ? 0 : p->unit),
-                           lf_arg_result("r2", r2),
                            lf_arg_end()};
-    return lf_blas_run("x = (u*b + rest)/a; r2 = norm2(u*b + rest - a*x)", LF_ODD, args);
+    return lf_blas_run("x = (u*b + rest)/a", LF_ODD, args);
 }
 
+/* Turns -D x into the residual, on those sites. */
+static lf_status complete_defect(const lf_problem *p, lf_parity parity, double unit, const lf_field *x,
+                                 const lf_field *defect, double *defect2)
+{
+    const lf_arg args[] = {lf_arg_field("r", defect),
+                           lf_arg_field("b", &p->b),
+                           lf_arg_field("x", x),
+                           lf_arg_real("a", 2 * p->mass),
+                           lf_arg_real("u", unit),
+                           lf_arg_result("r2", defect2),
+                           lf_arg_end()};
+    return lf_blas_run("r = u*b + r - a*x; r2 = norm2(r)", parity, args);
+}
+
+/* The residual of the odd sites is mere rounding, so it is measured only when the solve might end. */
+static lf_status measure_whole_lattice(const even_odd *e, lf_krylov_system *s, const lf_field *rest)
+{
+    lf_problem *p = s->data;
+    double odd2;
+    LF_TRY(complete_defect(p, LF_ODD, p->leaves_odd_source ? 0 : p->unit, &p->x, rest, &odd2));
+    s->measured.true2 += odd2;
+    if (p->slice_tolerance == 0 || sqrt(s->measured.true2 / s->source2) > e->tolerance)
+        return LF_OK;
+    LF_TRY(complete_defect(p, LF_EVEN, p->unit, &p->x, rest, NULL));
+    return lf_slices_measure(p, rest);
+}
+
+/* The true residual differs from the iterated one by rounding in the inner links. All of that goes into r,
+ * but only the share 1 / (1 + beta) into the next direction: more would excite the top of the spectrum. */
 static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, const lf_field *rest)
 {
     const lf_problem *p = s->data;
@@ -100,19 +129,18 @@ static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, cons
                            lf_arg_field("p", s->p),
                            lf_arg_real("a", 2 * p->mass),
                            lf_arg_real("u", p->unit),
+                           lf_arg_real("c", s->scalars.beta != 0 ? 1 / (1 + s->scalars.beta) : 0),
                            lf_arg_result("r2", &s->measured.r2),
                            lf_arg_result("rp", &s->measured.overlap),
                            e->wants_heavy_quark ? lf_arg_result("h", &ratios) : lf_arg_end(),
                            lf_arg_end()};
-#define RESIDUAL "r = u*b + rest - a*x; r2 = norm2(r); rp = redot(r, p)"
+#define RESIDUAL "p -= c*(u*b + rest - a*x - r); r = u*b + rest - a*x; r2 = norm2(r); rp = redot(r, p)"
     LF_TRY(lf_blas_run(e->wants_heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, LF_EVEN, args));
-    double odd2 = 0;
-    if (s->measured.r2 <= fmax(1e-18, e->tolerance * e->tolerance) * s->source2)
-        LF_TRY(solve_odd_sites(s, rest, &odd2));
     s->measured.ratio = 1;
-    s->measured.true2 = s->measured.r2 + odd2;
+    s->measured.true2 = s->measured.r2;
     s->measured.heavy_quark = sqrt(2 * ratios / (double)p->x.lattice->volume);
-    return LF_OK;
+    const bool may_end = s->measured.r2 <= fmax(1e-18, e->tolerance * e->tolerance) * s->source2;
+    return may_end ? measure_whole_lattice(e, s, rest) : LF_OK;
 }
 
 static lf_status correct(void *data, lf_krylov_system *const *systems, int count)
@@ -126,7 +154,7 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
         LF_TRY(take_step(systems[i]));
     LF_TRY(lf_staggered_hop(e->op, hop));
     for (int i = 0; i < count; i++)
-        LF_TRY(solve_odd_sites(systems[i], e->rest[i], NULL));
+        LF_TRY(solve_odd_sites(systems[i], e->rest[i]));
     hop.parity = LF_EVEN;
     LF_TRY(lf_staggered_hop(e->op, hop));
     for (int i = 0; i < count; i++)
@@ -227,15 +255,8 @@ lf_status lf_even_odd_defect(const void *data, const lf_problem *p, const lf_fie
 {
     const lf_staggered *op = data;
     double defect2 = 0;
-    const lf_arg args[] = {lf_arg_field("r", defect),
-                           lf_arg_field("b", &p->b),
-                           lf_arg_field("x", x),
-                           lf_arg_real("a", 2 * p->mass),
-                           lf_arg_real("u", p->unit),
-                           lf_arg_result("r2", &defect2),
-                           lf_arg_end()};
     LF_TRY(lf_staggered_hop(op, (lf_hop){&op->exact, "dagger", LF_BOTH, 1, &defect, &x, {0}}));
-    LF_TRY(lf_blas_run("r = u*b + r - a*x; r2 = norm2(r)", LF_BOTH, args));
+    LF_TRY(complete_defect(p, LF_BOTH, p->unit, x, defect, &defect2));
     *residual = sqrt(defect2 / p->source2);
     return LF_OK;
 }

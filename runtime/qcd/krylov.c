@@ -7,12 +7,17 @@
  * heavy-quark residual stays near 1 for as long as the far sites are mere error, however fast that falls. */
 enum { MAX_STALLS = 6, MAX_HEAVY_QUARK_STALLS = 40 };
 
-/* An operator that is too coarse may never let the residual fall, so this many iterations force an update. */
-enum { MAX_UNCHECKED_ITERATIONS = 1000 };
+/* Below double precision, the iterated residual drifts from the true one as the square of the iterations
+ * since the last update. Light quarks drift fastest, and lose their Krylov space once the drift rivals the
+ * residual. So CG adjusts the iterations between updates, within these bounds, to keep the drift near a share
+ * of |r|^2 at which updates cost about as much as they save. */
+enum { LEAST_INTERVAL = 25, FIRST_INTERVAL = 150, MOST_INTERVAL = 1000 };
+static const double usual_drift = 0.02;
 
 typedef struct {
     lf_cg_engine engine;
     const lf_solve_params *params;
+    int64_t interval;
 } solver;
 
 static bool meets_tolerance(const solver *v, const lf_krylov_system *s)
@@ -20,9 +25,19 @@ static bool meets_tolerance(const solver *v, const lf_krylov_system *s)
     return s->report->residual <= v->params->tolerance;
 }
 
-/* The true residual is measured once the iterated one has fallen by some factor from its peak. Once only the
- * heavy-quark residual is left, the true L2 one is rounding noise near the source, and CG goes as far between
- * updates as its precision allows. */
+/* The |r|^2 at which the tolerance that is not met yet should be. The heavy-quark residual is near 1 while
+ * the far sites are mere error, and then falls with the residual. */
+static double goal2(const solver *v, const lf_krylov_system *s)
+{
+    if (!meets_tolerance(v, s))
+        return v->params->tolerance * v->params->tolerance * s->source2 * s->measured.ratio;
+    const double fall = 0.7 * v->params->heavy_quark_tolerance / fmin(1, s->measured.heavy_quark);
+    return fall * fall * s->measured.r2;
+}
+
+/* The true residual is measured at the goal, or once the iterated one has fallen by some factor from its
+ * peak. Once only the heavy-quark residual is left, the true L2 one may be rounding noise near the source,
+ * and CG goes as far between updates as its precision allows. */
 static void set_goals(const solver *v, lf_krylov_system *s)
 {
     const bool is_approximate = v->engine.op->accuracy != 0;
@@ -30,9 +45,7 @@ static void set_goals(const solver *v, lf_krylov_system *s)
     const double ratio = meets_tolerance(v, s)     ? (is_approximate ? 1e-3 : 1e-8)
                          : is_approximate && is_cg ? 0.05
                                                    : 1e-3;
-    s->scalars.goal2 = meets_tolerance(v, s)
-                           ? 0
-                           : v->params->tolerance * v->params->tolerance * s->source2 * s->measured.ratio;
+    s->scalars.goal2 = goal2(v, s);
     s->scalars.fall2 = ratio * ratio;
     s->scalars.peak2 = s->scalars.r2 = s->measured.r2;
     s->scalars.alpha = 0;
@@ -56,6 +69,7 @@ static void begin(const solver *v, lf_krylov_system *s)
     s->scalars = (lf_cg_scalars){.shift = s->shift, .gamma = 1, .last_alpha = 1};
     s->best = s->report->residual;
     s->best_heavy_quark = INFINITY;
+    s->judged_at = s->report->iterations;
     set_goals(v, s);
     for (lf_cg_follower *w = s->followers; w < s->followers + v->engine.followers; w++)
         w->scalars =
@@ -66,14 +80,23 @@ static void begin(const solver *v, lf_krylov_system *s)
                           .floor2 = fmax(s->scalars.goal2 / 4, accuracy * accuracy * s->measured.r2)};
 }
 
+static bool has_asked_for_update(const lf_cg_scalars *c)
+{
+    return c->broke_down || !(c->r2 > c->goal2 && c->r2 >= sqrt(c->fall2) * c->peak2);
+}
+
 static bool has_stagnated(const solver *v, lf_krylov_system *s, bool lost_touch)
 {
     const lf_solve_report *report = s->report;
     const bool is_approximate = v->engine.op->accuracy != 0, by_heavy_quark = meets_tolerance(v, s);
     /* In double, a residual that rises for a while is CG at work, unless by so much that the operator must be
-     * singular. With narrower links it may never come back. */
-    s->stalls += by_heavy_quark || lost_touch || s->scalars.r2 <= s->scalars.goal2 ||
-                 report->residual > (is_approximate ? 1 : 1e8) * s->best;
+     * singular. With narrower links it may never come back. Updates against drift come too often to judge. */
+    if (lost_touch || has_asked_for_update(&s->scalars) ||
+        report->iterations - s->judged_at >= MOST_INTERVAL) {
+        s->judged_at = report->iterations;
+        s->stalls += by_heavy_quark || lost_touch || s->scalars.r2 <= s->scalars.goal2 ||
+                     report->residual > (is_approximate ? 1 : 1e8) * s->best;
+    }
     double *best = by_heavy_quark ? &s->best_heavy_quark : &s->best;
     const double now = by_heavy_quark ? report->heavy_quark_residual : report->residual;
     if (now < *best / 2) {
@@ -92,7 +115,7 @@ static void resume(const solver *v, lf_krylov_system *s)
     const double r2 = s->measured.r2;
     const bool lost_touch = r2 > 4 * s->scalars.r2;
     s->has_ended |= has_stagnated(v, s, lost_touch);
-    s->scalars.beta = lost_touch || s->scalars.r2 == 0 ? 0 : s->scalars.beta * r2 / s->scalars.r2;
+    s->scalars.beta = lost_touch || s->scalars.r2 == 0 ? 0 : s->scalars.beta;
     s->scalars.gamma = 1 - s->scalars.beta * s->measured.overlap / r2;
     for (int k = 0; k < v->engine.followers; k++)
         s->followers[k].scalars.is_done |= lost_touch;
@@ -102,16 +125,30 @@ static void resume(const solver *v, lf_krylov_system *s)
 static int64_t iterations_left(const solver *v, const lf_krylov_system *s)
 {
     const int64_t in_all = v->params->max_iterations - s->report->iterations;
-    const int64_t unchecked = MAX_UNCHECKED_ITERATIONS - (s->report->iterations - s->checked_at);
+    const int64_t unchecked = v->interval - (s->report->iterations - s->checked_at);
     return v->engine.op->accuracy != 0 && unchecked < in_all ? unchecked : in_all;
 }
 
 /* A system that is half way to its next update joins the one that called for this, so they stay in step. */
 static bool is_due(const solver *v, const lf_krylov_system *s)
 {
-    const lf_cg_scalars *c = &s->scalars;
-    return c->broke_down || iterations_left(v, s) <= 0 ||
-           !(c->r2 > c->goal2 && c->r2 >= sqrt(c->fall2) * c->peak2);
+    const bool is_half_way =
+        v->engine.op->accuracy != 0 && 2 * (s->report->iterations - s->checked_at) >= v->interval;
+    return has_asked_for_update(&s->scalars) || is_half_way || iterations_left(v, s) <= 0;
+}
+
+/* The systems share one interval, which the one that drifts fastest sets. */
+static void adjust_interval(solver *v, lf_krylov_system *const *measured, int count)
+{
+    double interval = fmin(2 * (double)v->interval, MOST_INTERVAL);
+    for (int i = 0; i < count; i++) {
+        const lf_krylov_system *s = measured[i];
+        const double drift = s->measured.r2 / s->scalars.r2 - 1;
+        if (drift > 0)
+            interval =
+                fmin(interval, (double)(s->report->iterations - s->checked_at) * sqrt(usual_drift / drift));
+    }
+    v->interval = (int64_t)fmax(interval, fmax(LEAST_INTERVAL, (double)v->interval / 2));
 }
 
 static lf_status update(solver *v, bool is_first)
@@ -123,6 +160,8 @@ static lf_status update(solver *v, bool is_first)
         if (is_first || is_due(v, e->active[i]))
             due[count++] = e->active[i];
     LF_TRY(e->op->correct(e->op->data, due, count));
+    if (!is_first && e->op->method != LF_BICGSTAB)
+        adjust_interval(v, due, count);
     for (int i = 0; i < count; i++) {
         read_measurement(v, due[i]);
         due[i]->report->reliable_updates += !is_first;
@@ -185,7 +224,8 @@ lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *p
                  .count = count,
                  .width = count,
                  .followers = followers},
-                params};
+                params,
+                op->method == LF_BICGSTAB ? MOST_INTERVAL : FIRST_INTERVAL};
     lf_status status = op->method == LF_BICGSTAB ? LF_OK : lf_cg_engine_open(&v.engine);
     for (int i = 0; i < count && !status; i++) {
         v.engine.active[i] = &systems[i];

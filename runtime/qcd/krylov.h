@@ -43,6 +43,7 @@ typedef struct {
     lf_cg_scalars scalars;
     double best, best_heavy_quark; /* the true residuals at the last sign of progress */
     int64_t checked_at;            /* the iteration of the latest update */
+    int64_t judged_at;             /* and of the latest that could count as a stall */
     int stalls;
     bool has_converged, has_ended;
 } lf_krylov_system;

@@ -189,6 +189,7 @@ lf_status lf_operator_solve(const lf_operator *op, const lf_solve_params *params
     LF_TRY(check_fields(context, x, b));
     LF_TRY(try_operator(&own, p.method == LF_CG, b));
     p.inner = p.inner ? p.inner : LF_DOUBLE;
+    p.residual_only = true; /* the operator need not be local in time */
     const lf_quark_action action = {.op = &own,
                                     .context = context,
                                     .parity = b->params.parity,

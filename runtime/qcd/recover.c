@@ -2,6 +2,7 @@
 #include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
+#include <math.h>
 
 typedef struct {
     const lf_quark_action *action;
@@ -64,6 +65,7 @@ static lf_status solve_for_correction(const recovery *r)
     part.x = *r->correction;
     part.b = *r->defect;
     part.unit = 1;
+    part.slice_tolerance = 0;
     lf_solve_params plain = *r->params;
     plain.heavy_quark_tolerance = 0;
     LF_TRY(lf_field_zero(r->correction));
@@ -81,6 +83,7 @@ static lf_status refine(recovery *r)
     LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, p->b.params.parity, &r->defect));
     LF_TRY(lf_field_create_like(&p->b, LF_DOUBLE, p->b.params.parity, &r->correction));
     LF_TRY(forget_hopeless(p));
+    p->report.slice_error = p->slice_tolerance != 0 ? INFINITY : 0;
     for (bool is_stuck = false;;) {
         LF_TRY(r->action->defect(r->action->op, p, &p->x, r->defect, &best));
         p->report.residual = best;
@@ -106,9 +109,7 @@ static lf_status refine_both(recovery *r)
     if (p->report.residual <= asked->tolerance || !has_iterations_left(r))
         return LF_OK;
     LF_TRY(refine(r));
-    lf_field x = p->x, defect = *r->defect;
-    x.params.parity = defect.params.parity = r->action->parity;
-    LF_TRY(lf_blas_heavy_quark_residual(&x, &defect, &p->report.heavy_quark_residual));
+    LF_TRY(lf_problem_heavy_quark(p, r->action->parity, r->defect));
     p->has_converged &= p->report.heavy_quark_residual <= asked->heavy_quark_tolerance;
     return LF_OK;
 }

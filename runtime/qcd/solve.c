@@ -1,5 +1,5 @@
 /* A solve for any number of sources and masses: which go through the solver together, and in what order. */
-#include "runtime/qcd/solve.h"
+#include "runtime/qcd/slices.h"
 
 #include <inttypes.h>
 #include <latforge/blas.h>
@@ -31,14 +31,33 @@ lf_status lf_solve_pass(const lf_quark_action *action, const lf_solve_params *pa
     return action->pass(action->op, params, problems, count, heavier);
 }
 
-/* In the fewest passes, of nearly equal widths. */
+/* The queue goes through the solver in the fewest groups, of nearly equal sizes. This is where the group that
+ * starts at `first` ends. */
+static int end_of_group(const solution *s, int first, int count)
+{
+    const int width = s->action->width(s->action->op, &s->params), left = count - first;
+    return first + left / ((left + width - 1) / width);
+}
+
 static lf_status run_passes(solution *s, int count, int heavier)
 {
-    const int width = s->action->width(s->action->op, &s->params), passes = (count + width - 1) / width;
-    for (int i = 0; i < passes; i++) {
-        const int first = (int)((int64_t)count * i / passes), end = (int)((int64_t)count * (i + 1) / passes);
+    for (int first = 0, end; first < count; first = end) {
+        end = end_of_group(s, first, count);
         LF_TRY(
             lf_solve_pass(s->action, &s->params, s->queue + first, end - first, heavier, &s->link_seconds));
+    }
+    return LF_OK;
+}
+
+static lf_status refine_slices(solution *s)
+{
+    int count = 0;
+    for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
+        if (p->has_converged && p->report.slice_error > p->slice_tolerance)
+            s->queue[count++] = p;
+    for (int first = 0, end; first < count; first = end) {
+        end = end_of_group(s, first, count);
+        LF_TRY(lf_slices_refine(s->action, &s->params, s->queue + first, end - first, &s->link_seconds));
     }
     return LF_OK;
 }
@@ -101,11 +120,12 @@ static lf_status solve_all(solution *s)
             s->queue[queued++] = p;
     }
     LF_TRY(run_passes(s, queued, 0));
-    for (lf_problem *p = s->problems; p < s->problems + s->count; p++) {
+    for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
         LF_TRY(lf_problem_recover(s->action, &s->params, p, &s->link_seconds));
+    LF_TRY(refine_slices(s));
+    for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
         if (p->unit != 1)
             LF_TRY(restore_scale(s, p));
-    }
     return LF_OK;
 }
 
@@ -140,6 +160,13 @@ static lf_status check_guess(const solution *s, const lf_problem *p)
                : LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the initial guess is not finite");
 }
 
+/* An error as large as the solution itself is no promise, and not worth a check. */
+static double slice_tolerance(const lf_solve_params *params)
+{
+    const double tolerance = LF_SLICE_FACTOR * params->tolerance;
+    return params->residual_only || tolerance >= 1 ? 0 : tolerance;
+}
+
 /* Everything is checked before any x is written. */
 static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b)
 {
@@ -154,6 +181,8 @@ static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b
         p->x = lf_field_member(x, i);
         p->mass = s->params.masses[i / s->sources];
         p->has_converged = p->source2 == 0;
+        p->slice_tolerance = p->has_converged ? 0 : slice_tolerance(&s->params);
+        p->report.slice_error = p->slice_tolerance != 0 ? INFINITY : 0;
         if (s->params.has_guess)
             LF_TRY(check_guess(s, p));
     }
@@ -168,6 +197,26 @@ static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b
     return LF_OK;
 }
 
+static void explain_shortfall(const lf_solve_params *params, const lf_problem *p, lf_error *error)
+{
+    const lf_solve_report *r = &p->report;
+    lf_error_set(error, "%s %s after %" PRId64 " iterations", lf_method_name(r->method),
+                 r->iterations < params->max_iterations ? "stagnated" : "reached its iteration limit",
+                 r->iterations);
+    if (!(r->residual <= params->tolerance))
+        lf_error_set(error, "%s, at a true residual of %.3e; the tolerance is %.3e", error->message,
+                     r->residual, params->tolerance);
+    else if (!(r->heavy_quark_residual <= params->heavy_quark_tolerance))
+        lf_error_set(error, "%s, at a heavy-quark residual of %.3e; the tolerance is %.3e", error->message,
+                     r->heavy_quark_residual, params->heavy_quark_tolerance);
+    else if (p->is_out_of_range)
+        lf_error_set(error, "on the time slices %s, the solution's square is below the range of a double",
+                     p->wrong_slices);
+    else
+        lf_error_set(error, "%s, before the time slices %s were right to %.0e", error->message,
+                     p->wrong_slices, p->slice_tolerance);
+}
+
 static lf_status judge(const solution *s)
 {
     const lf_problem *p = s->problems;
@@ -175,15 +224,8 @@ static lf_status judge(const solution *s)
         p++;
     if (p == s->problems + s->count)
         return LF_OK;
-    const bool by_heavy_quark = p->report.residual <= s->params.tolerance;
     lf_error *error = &s->context->error;
-    lf_error_set(error, "%s %s after %" PRId64 " iterations, at a %s residual of %.3e; the tolerance is %.3e",
-                 lf_method_name(p->report.method),
-                 p->report.iterations < s->params.max_iterations ? "stagnated"
-                                                                 : "reached its iteration limit",
-                 p->report.iterations, by_heavy_quark ? "heavy-quark" : "true",
-                 by_heavy_quark ? p->report.heavy_quark_residual : p->report.residual,
-                 by_heavy_quark ? s->params.heavy_quark_tolerance : s->params.tolerance);
+    explain_shortfall(&s->params, p, error);
     if (s->count > 1 && p->mass == 0)
         lf_error_set(error, "source %d: %s", (int)(p - s->problems), error->message);
     else if (s->count > 1)
@@ -224,10 +266,11 @@ static lf_status complete_params(lf_context *context, lf_solve_params *p)
                          p->max_iterations);
     if ((unsigned)p->inner > LF_HALF)
         return LF_REFUSE(context, "the inner precision must be double, single or half");
-    const double choices[] = {p->tolerance, (double)p->max_iterations,
-                              p->inner,     p->heavy_quark_tolerance,
-                              p->has_guess, p->normal,
-                              p->method,    p->schur};
+    const double choices[] = {p->tolerance,    (double)p->max_iterations,
+                              p->inner,        p->heavy_quark_tolerance,
+                              p->has_guess,    p->normal,
+                              p->method,       p->schur,
+                              p->residual_only};
     lf_subject subject = lf_subject_of("the solver's parameters", choices, sizeof choices);
     subject.hash += lf_subject_of(NULL, p->masses, (size_t)p->mass_count * sizeof *p->masses).hash;
     return lf_job_meet(context, subject, NULL);

@@ -11,9 +11,12 @@ typedef struct lf_problem {
     double unit;    /* a power of two that brings b to order one, so that no scale of b changes the solve */
     double source2; /* the squared norm of unit b; 0 only for a zero source */
     lf_parity lit;  /* where b is not zero */
-    bool has_had_pass; /* of its own, rather than behind a lighter mass */
+    double slice_tolerance; /* 0 if only the residuals count */
+    bool has_had_pass;      /* of its own, rather than behind a lighter mass */
     bool has_converged;
     lf_solve_report report;
+    char wrong_slices[128]; /* as a list, once refining them has been tried */
+    bool is_out_of_range;   /* some of those are too small for a double */
     /* For one pass: heavier masses of the same source, whose even sites gain an estimate of their solutions;
      * and whether b counts as zero on the odd sites. */
     struct lf_problem *heavier[LF_CG_SHIFTS];
@@ -53,6 +56,9 @@ lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params);
  * heavy-quark residual. */
 lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_field *defect,
                               const lf_field *product, double *defect2, double *heavy_quark);
+
+/* Sets the report's heavy-quark residual, over the sites of `parity`, from the residual `defect`. */
+lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field *defect);
 
 /* x += z + alpha along, and z = 0, where the system iterates. */
 lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along);

@@ -15,6 +15,7 @@ static void add(lf_solve_report *total, const lf_solve_report *other)
     total->converged &= other->converged;
     total->residual = worse(total->residual, other->residual);
     total->heavy_quark_residual = worse(total->heavy_quark_residual, other->heavy_quark_residual);
+    total->slice_error = worse(total->slice_error, other->slice_error);
     if (other->reliable_updates > total->reliable_updates)
         total->reliable_updates = other->reliable_updates;
     if (other->method > total->method)

@@ -4,7 +4,7 @@
  * left on the even sites is that of the asymmetric form, and B^-1 times it is that of the symmetric one. */
 #include "runtime/qcd/boundary.h"
 #include "runtime/qcd/operator.h"
-#include "runtime/qcd/solve.h"
+#include "runtime/qcd/slices.h"
 #include "runtime/qcd/wilson.h"
 
 #include <math.h>
@@ -53,6 +53,12 @@ static bool may_end(const schur *e, const lf_krylov_system *s)
     return s->measured.true2 <= fmax(1e-24, e->params->tolerance * e->params->tolerance) * s->source2;
 }
 
+static lf_status measure_whole_lattice(lf_krylov_system *s, const lf_field *product)
+{
+    LF_TRY(lf_problem_subtract(s->data, LF_BOTH, product, product, &s->measured.true2, NULL));
+    return lf_slices_measure(s->data, product);
+}
+
 static lf_status correct(void *data, lf_krylov_system *const *systems, int count)
 {
     const schur *e = data;
@@ -80,12 +86,9 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
     }
     if (needs_odd_sites)
         LF_TRY(multiply(e->op, LF_ODD, width, e->product, x));
-    for (int i = 0; i < count; i++) {
-        double odd2 = 0;
+    for (int i = 0; i < count; i++)
         if (may_end(e, systems[i]))
-            LF_TRY(lf_problem_subtract(systems[i]->data, LF_ODD, e->product[i], e->product[i], &odd2, NULL));
-        systems[i]->measured.true2 += odd2;
-    }
+            LF_TRY(measure_whole_lattice(systems[i], e->product[i]));
     return LF_OK;
 }
 
