@@ -36,12 +36,16 @@ lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field
     return lf_blas_heavy_quark_residual(&x, &r, &p->report.heavy_quark_residual);
 }
 
-lf_status lf_system_measure(lf_krylov_system *s)
+lf_status lf_system_replace_residual(lf_krylov_system *s, const lf_field *fresh)
 {
-    const lf_arg args[] = {lf_arg_field("r", s->r), lf_arg_field("p", s->p),
-                           lf_arg_result("r2", &s->measured.r2), lf_arg_result("rp", &s->measured.overlap),
+    const lf_arg args[] = {lf_arg_field("r", s->r),
+                           lf_arg_field("p", s->p),
+                           lf_arg_field("t", fresh),
+                           lf_arg_real("c", lf_drift_share(s)),
+                           lf_arg_result("r2", &s->measured.r2),
+                           lf_arg_result("rp", &s->measured.overlap),
                            lf_arg_end()};
-    LF_TRY(lf_blas_run("r2 = norm2(r); rp = redot(r, p)", LF_PARITY_DEFAULT, args));
+    LF_TRY(lf_blas_run("p -= c*(t - r); r = t; r2 = norm2(r); rp = redot(r, p)", LF_PARITY_DEFAULT, args));
     s->measured.ratio = s->measured.true2 > 0 ? s->measured.r2 / s->measured.true2 : 1;
     return LF_OK;
 }

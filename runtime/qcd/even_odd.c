@@ -116,8 +116,6 @@ static lf_status measure_whole_lattice(const even_odd *e, lf_krylov_system *s, c
     return lf_slices_measure(p, rest);
 }
 
-/* The true residual differs from the iterated one by rounding in the inner links. All of that goes into r,
- * but only the share 1 / (1 + beta) into the next direction: more would excite the top of the spectrum. */
 static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, const lf_field *rest)
 {
     const lf_problem *p = s->data;
@@ -129,7 +127,7 @@ static lf_status measure_even_sites(const even_odd *e, lf_krylov_system *s, cons
                            lf_arg_field("p", s->p),
                            lf_arg_real("a", 2 * p->mass),
                            lf_arg_real("u", p->unit),
-                           lf_arg_real("c", s->scalars.beta != 0 ? 1 / (1 + s->scalars.beta) : 0),
+                           lf_arg_real("c", lf_drift_share(s)),
                            lf_arg_result("r2", &s->measured.r2),
                            lf_arg_result("rp", &s->measured.overlap),
                            e->wants_heavy_quark ? lf_arg_result("h", &ratios) : lf_arg_end(),

@@ -108,17 +108,23 @@ static bool has_stagnated(const solver *v, lf_krylov_system *s, bool lost_touch)
                                           : MAX_HEAVY_QUARK_STALLS);
 }
 
-/* The old direction is worth keeping only if the residual is still much the same one, and CG needs the two to
- * be orthogonal. Without it, shifted systems cannot follow. */
+/* The old direction is worth keeping only if the residual is still much the same one. Without it, shifted
+ * systems cannot follow. The next direction is scaled as a whole, so that r^+ p is |r|^2 as CG assumes. */
 static void resume(const solver *v, lf_krylov_system *s)
 {
-    const double r2 = s->measured.r2;
-    const bool lost_touch = r2 > 4 * s->scalars.r2;
+    lf_cg_scalars *c = &s->scalars;
+    const double r2 = s->measured.r2, overlap = c->beta * s->measured.overlap / r2;
+    const bool lost_touch = r2 > 4 * c->r2, restarts = lost_touch || c->r2 == 0;
     s->has_ended |= has_stagnated(v, s, lost_touch);
-    s->scalars.beta = lost_touch || s->scalars.r2 == 0 ? 0 : s->scalars.beta;
-    s->scalars.gamma = 1 - s->scalars.beta * s->measured.overlap / r2;
+    if (v->engine.op->method == LF_BICGSTAB) {
+        c->beta = restarts ? 0 : c->beta;
+    } else {
+        const bool keeps_direction = !restarts && overlap > -0.9;
+        c->gamma = keeps_direction ? 1 / (1 + overlap) : 1;
+        c->beta = keeps_direction ? c->gamma * c->beta : 0;
+    }
     for (int k = 0; k < v->engine.followers; k++)
-        s->followers[k].scalars.is_done |= lost_touch;
+        s->followers[k].scalars.is_done |= c->beta == 0;
     set_goals(v, s);
 }
 

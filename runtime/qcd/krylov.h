@@ -91,6 +91,14 @@ typedef struct {
 lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *params,
                           lf_krylov_system *systems, int count, int followers);
 
+/* At a reliable update, the true residual differs from the iterated one by some drift d. All of that goes
+ * into r, but in full it would excite the top of the spectrum and upset CG's step lengths. So p first loses
+ * this share of d, which makes the recurrence start on d as it would be in its steady state. */
+static inline double lf_drift_share(const lf_krylov_system *s)
+{
+    return s->shadow || s->scalars.beta == 0 ? 0 : 1 / (1 + s->scalars.beta);
+}
+
 /* A pass of BLAS on the sites of its first field, as the steering says. */
 lf_status lf_krylov_pass(const char *expression, lf_steering steering, const lf_arg *args);
 

@@ -49,11 +49,12 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
     for (int i = 0; i < count; i++) {
         lf_krylov_system *s = systems[i];
         const lf_problem *p = s->data;
+        const lf_field *fresh = s->t ? s->t : it->ap;
         LF_TRY(lf_problem_take_step(s, s->w ? s->w : s->p));
         LF_TRY(multiply(it->op, it->product, &p->x, false));
-        LF_TRY(lf_problem_subtract(p, p->b.params.parity, s->r, it->product, &s->measured.true2,
+        LF_TRY(lf_problem_subtract(p, p->b.params.parity, fresh, it->product, &s->measured.true2,
                                    it->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
-        LF_TRY(lf_system_measure(s));
+        LF_TRY(lf_system_replace_residual(s, fresh));
     }
     return LF_OK;
 }

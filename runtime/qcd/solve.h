@@ -63,8 +63,8 @@ lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field
 /* x += z + alpha along, and z = 0, where the system iterates. */
 lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along);
 
-/* Measures r2 and the overlap of the system's r, whose true2 is known. */
-lf_status lf_system_measure(lf_krylov_system *s);
+/* Makes `fresh` the system's r, and measures r2 and the overlap. Its true2 is known. */
+lf_status lf_system_replace_residual(lf_krylov_system *s, const lf_field *fresh);
 
 /* A pass, which adds the time that preparing took to `link_seconds`. */
 lf_status lf_solve_pass(const lf_quark_action *action, const lf_solve_params *params,

@@ -39,12 +39,12 @@ static lf_status multiply(const lf_wilson *op, lf_parity parity, int width, lf_f
 static lf_status measure_even_sites(const schur *e, lf_krylov_system *s, const lf_field *product)
 {
     const lf_problem *p = s->data;
-    LF_TRY(lf_problem_subtract(p, LF_EVEN, s->r, product, &s->measured.true2,
+    LF_TRY(lf_problem_subtract(p, LF_EVEN, s->t, product, &s->measured.true2,
                                e->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
     if (e->params->schur == LF_SYMMETRIC && lf_wilson_has_site_term(e->op))
         LF_TRY(lf_wilson_undo_site_term(e->op, e->inner, LF_EVEN,
-                                        (lf_product){1, &s->r, (const lf_field *const *)&s->r, false, NULL}));
-    return lf_system_measure(s);
+                                        (lf_product){1, &s->t, (const lf_field *const *)&s->t, false, NULL}));
+    return lf_system_replace_residual(s, s->t);
 }
 
 /* The residual of the odd sites is mere rounding, so it is measured only when it might count. */
