@@ -77,6 +77,34 @@ def test_two_ranks_of_a_communicator_give_the_bits_of_one(links, gauge_file, pyt
     assert json.loads(printed) == [[1, 4, *common, *stops[0]], [0, 0, *common, *stops[1]]]
 
 
+FAILING_JOB = """
+import contextlib, sys, latforge
+backend, where = sys.argv[1:]
+try:
+    with contextlib.ExitStack() as stack:
+        enter = stack.enter_context if where == "within with" else lambda context: context
+        first = enter(latforge.Context(backend))
+        if where != "before a second context":
+            enter(latforge.Context(backend))
+        if first.rank == 1:
+            raise KeyError
+        if where == "before a second context":
+            latforge.Context(backend)
+        latforge.Lattice((2, 2, 2, 4), context=first)
+except KeyError:
+    pass
+except latforge.RanksError as error:
+    print(error)
+"""
+
+
+@needs_mpi
+@pytest.mark.parametrize("where", ["with two contexts", "within with", "before a second context"])
+def test_an_exception_on_one_rank_ends_the_others_calls(backend, python, where):
+    launcher = ["timeout", "120", "mpirun", "-np", "2"]
+    assert "rank 1 has left the job" in python("-c", FAILING_JOB, backend, where, launcher=launcher, **OPEN_MPI)
+
+
 @needs_mpi
 def test_another_mpi_is_refused_before_any_call_to_it(monkeypatch):
     """A compiled module that is not linked with the library's MPI stands for mpi4py's."""

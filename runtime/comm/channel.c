@@ -1,18 +1,14 @@
 /* A channel's buffers, as its policy needs them. */
 #include "runtime/comm/channel.h"
 
+#include "runtime/comm/peers.h"
+
 #include <stdlib.h>
 
 const char *lf_policy_name(lf_policy policy)
 {
     static const char *const names[] = {"auto", "staged", "zero-copy", "ipc", "direct"};
     return names[policy];
-}
-
-static bool shares_node(const lf_channel *c, int rank)
-{
-    const lf_network *network = lf_job_network(c->context);
-    return !network || network->nodes[rank] == network->nodes[network->rank];
 }
 
 static lf_status allocate(lf_channel *c)
@@ -22,7 +18,7 @@ static lf_status allocate(lf_channel *c)
     const size_t bytes = lf_wire_offset(c, routes->slots) + 1;
     bool stages = c->policy == LF_STAGED || c->policy == LF_ZERO_COPY;
     for (const lf_route *r = NULL; c->policy == LF_IPC && (r = lf_channel_next(c, LF_ALL_FACES, r));)
-        stages |= !shares_node(c, r->from) || !shares_node(c, r->to);
+        stages |= !lf_peers_share_node(context, r->from) || !lf_peers_share_node(context, r->to);
     for (int way = 0; way < 2; way++) {
         if (c->policy != LF_ZERO_COPY)
             LF_TRY(lf_block_acquire(context, bytes, false, &c->device[way]));
@@ -46,35 +42,13 @@ static lf_status allocate(lf_channel *c)
     return LF_DEVICE(context, wait, context->stream);
 }
 
-static lf_status map_peer(lf_channel *c, int rank, const lf_shared_handle *handles)
-{
-    if (rank == c->context->info.rank || !shares_node(c, rank) || c->mapped[rank])
-        return LF_OK;
-    return LF_DEVICE(c->context, map, &handles[rank], &c->mapped[rank]);
-}
-
-/* GPUs without peer access cannot map each other's memory. That rules the policy out, and is no fault. */
-static lf_status map_peers(lf_channel *c, lf_shared_handle *handles)
-{
-    lf_context *context = c->context;
-    lf_shared_handle own = {0};
-    uint64_t failed = LF_DEVICE(context, share, c->device[1]->memory, &own) != LF_OK;
-    LF_TRY(lf_context_gather(context, &own, handles, sizeof own));
-    for (const lf_route *r = NULL; !failed && (r = lf_channel_next(c, LF_ALL_FACES, r));)
-        failed = map_peer(c, r->to, handles) || map_peer(c, r->from, handles);
-    LF_TRY(lf_job_meet(context, (lf_subject){"their use of IPC", 0}, &failed));
-    return failed ? LF_FAIL(&context->error, LF_ERR_UNAVAILABLE,
-                            "the GPUs of a node cannot share memory by CUDA IPC")
-                  : LF_OK;
-}
-
 static lf_status connect(lf_channel *c)
 {
     lf_context *context = c->context;
-    const lf_network *network = lf_job_network(context);
+    lf_network *network = lf_job_network(context);
     const uint64_t terms[] = {c->policy, c->routes->slots, c->wire_bytes, c->wire.dagger};
-    uint64_t refused =
-        network && c->policy == LF_DIRECT && context->device.has_own_memory && !network->takes_gpu_pointers;
+    const bool posts_from_gpu = network && c->policy == LF_DIRECT && context->device.has_own_memory;
+    uint64_t refused = posts_from_gpu && !network->takes_gpu_pointers(network);
     LF_TRY(
         lf_job_meet(context, lf_subject_of("their ghosts' shape or policy", terms, sizeof terms), &refused));
     if (refused)
@@ -83,12 +57,10 @@ static lf_status connect(lf_channel *c)
     if (network && c->policy == LF_IPC && !context->device.table->share)
         return LF_FAIL(&context->error, LF_ERR_UNAVAILABLE, "the policy \"ipc\" needs the CUDA backend");
     LF_TRY(allocate(c));
-    if (network && c->policy == LF_IPC) {
-        lf_shared_handle *handles = calloc((size_t)network->ranks, sizeof *handles);
-        const lf_status status = handles ? map_peers(c, handles) : LF_NO_MEMORY(&context->error);
-        free(handles);
-        LF_TRY(status);
-    }
+    if (posts_from_gpu)
+        network->device = &context->device;
+    if (network && c->policy == LF_IPC)
+        LF_TRY(lf_peers_map(c));
     LF_TRY(lf_job_meet(context, (lf_subject){"the ghosts that they are making", 0}, NULL));
     c->serial = lf_job_next_serial(context);
     return LF_OK;
@@ -124,11 +96,14 @@ void lf_channel_close(lf_channel *c)
         return;
     lf_context *context = c->context;
     const lf_error pending = context->error;
-    if (c->requests)
-        lf_channel_finish(c, LF_ALL_FACES, NULL);
-    for (int rank = 0; c->mapped && rank < context->info.ranks; rank++)
-        if (c->mapped[rank])
-            LF_DEVICE(context, unmap, c->mapped[rank]);
+    bool has_arrived = true;
+    if (c->requests && lf_channel_finish(c, LF_ALL_FACES, NULL))
+        lf_channel_finish(c, LF_ALL_FACES, &has_arrived);
+    context->error = pending;
+    /* On a thread that may not call MPI. It may still write the buffers, so they must stay. */
+    if (!has_arrived)
+        return;
+    lf_peers_unmap(c);
     for (int way = 0; way < 2; way++) {
         lf_block_release(context, c->device[way]);
         LF_DEVICE(context, release, c->pinned[way], true);

@@ -33,9 +33,10 @@ typedef struct lf_channel {
     bool reversed;                   /* from the ghosts to their owners */
     lf_block *device[2];             /* out and in */
     void *pinned[2];
-    lf_block *plain;      /* records before and after the wire's format */
-    void **mapped;        /* for each rank of the job, its device[1] if IPC reaches it */
-    lf_request *requests; /* out and in, for each route */
+    lf_block *plain;                 /* records before and after the wire's format */
+    void **mapped;                   /* for each rank of the job, its device[1] if IPC reaches it */
+    struct lf_channel *next_mapping; /* among those of the job that map peers */
+    lf_request *requests;            /* out and in, for each route */
     void *events[LF_FACES];
     void *latest[LF_FACES]; /* the event after each face's latest step, if any */
 } lf_channel;

@@ -31,6 +31,7 @@ lf_status lf_field_fill_halo(lf_field *field)
     LF_COLLECTIVE(field->owned.context, lf_field_fill_halo(field));
     if (lf_field_is_remote(field) || field->params.order == LF_COUNTS)
         return LF_REFUSE(field->owned.context, "a halo is filled on the device, and in any order but counts");
+    lf_job_note(field->owned.context, &field->lattice->shape, sizeof field->lattice->shape);
     for (int i = 0; i < field->params.count && lf_lattice_is_extended(field->lattice); i++) {
         const lf_field member = lf_field_member(field, i);
         LF_TRY(fill_member(&member, field->params.parity));

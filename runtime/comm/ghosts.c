@@ -88,6 +88,10 @@ lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *params, lf_g
     lf_ghosts_params p;
     LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_ghosts_params"));
     LF_TRY(complete_params(field, &p));
+    const lf_field_params *f = &field->params;
+    lf_job_note(context, &field->lattice->shape, sizeof field->lattice->shape);
+    lf_job_note(context, LF_NUMBERS(f->nc, f->ns, f->precision, f->reconstruct, f->basis, p.precision,
+                                    p.project, p.lends_rounded));
     lf_ghosts *g = lf_owned_create(context, sizeof *g, finish_ghosts);
     if (!g)
         return LF_ERR_MEMORY;

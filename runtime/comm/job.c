@@ -1,5 +1,5 @@
 /* Meetings, and the collective operations that are built on them. See runtime/core/job.h. */
-#include "runtime/comm/network.h"
+#include "runtime/comm/peers.h"
 #include "runtime/core/trace.h"
 
 #include <stdlib.h>
@@ -12,6 +12,8 @@ typedef struct {
 
 typedef struct lf_job {
     lf_network *network;
+    lf_context *owner; /* a GPU's context lends its job to the CPU's beside it */
+    lf_peers peers;
     const char *call; /* the collective call in progress, or NULL */
     failure shared;   /* what all ranks know to have failed in it */
     failure deferred;
@@ -20,12 +22,24 @@ typedef struct lf_job {
     uint64_t notes;
 } lf_job;
 
-/* A rank is sent as its complement, so that the maximum is the lowest; and a subject both ways, so that any
- * difference shows. A few sums ride along, which spares a solver a second round. */
-enum { FAILED, LEFT, SUBJECT, NOT_SUBJECT, FLAGS, PAYLOAD, SEATS = PAYLOAD + 3 };
+/* A rank is sent as its complement, so that the maximum is the lowest. A few sums ride along, which spares a
+ * solver a second round. */
+enum { FAILED, LEFT, COMPARED, FLAGS, PAYLOAD, SEATS = LF_SEATS };
+/* The digits of the seat COMPARED. */
+enum { SUBJECT, NOTES, MAPPINGS };
+
+static const lf_subject noted = {"its kernels or arguments", 0};
+
+enum { TALLY_BYTES = sizeof((lf_tally){0}.digit) };
+_Static_assert(sizeof(failure) <= (size_t)LF_MESSAGE_TALLIES * TALLY_BYTES, "a failure fits its tallies");
 
 void lf_tally_merge(lf_tally *into, const lf_tally *other)
 {
+    if (into->kind == LF_TALLY_DIFFERENCES) {
+        for (int k = 0; k < LF_COUNT(into->digit); k++)
+            into->top |= other->top | (uint64_t)(into->digit[k] != other->digit[k]) << k;
+        return;
+    }
     const uint64_t top = into->kind == LF_TALLY_OR    ? into->top | other->top
                          : into->kind == LF_TALLY_XOR ? into->top ^ other->top
                          : into->top > other->top     ? into->top
@@ -34,6 +48,8 @@ void lf_tally_merge(lf_tally *into, const lf_tally *other)
     for (uint64_t k = LF_COUNT(into->digit); into->kind == LF_TALLY_SUM && k--;)
         into->digit[k] = (k >= own_rise ? into->digit[k - own_rise] : 0) +
                          (k >= other_rise ? other->digit[k - other_rise] : 0);
+    if (into->kind == LF_TALLY_MAXIMUM && own_rise)
+        memcpy(into->digit, other->digit, sizeof into->digit);
     into->top = top;
 }
 
@@ -45,6 +61,11 @@ lf_subject lf_subject_of(const char *name, const void *bytes, size_t count)
 lf_network *lf_job_network(const lf_context *context)
 {
     return context->job ? context->job->network : NULL;
+}
+
+lf_peers *lf_job_peers(const lf_context *context)
+{
+    return &context->job->peers;
 }
 
 void lf_job_node(const lf_context *context, int *place, int *sharers)
@@ -86,40 +107,75 @@ static lf_status hear_failure(lf_context *context, failure own, int rank)
     return LF_FAIL(&context->error, own.status, "%s", own.error.message);
 }
 
+static failure own_failure(const lf_context *context, lf_status status)
+{
+    return context->job->deferred.status ? context->job->deferred : (failure){status, context->error};
+}
+
+/* A rank that leaves cannot wait to learn who speaks, so the message is found as a maximum: that of the
+ * lowest rank that has failed, or else of the lowest that is leaving. */
+static void offer_message(lf_tally tallies[LF_MESSAGE_TALLIES], failure own, int rank, bool leaves)
+{
+    char bytes[LF_MESSAGE_TALLIES][TALLY_BYTES] = {{0}};
+    memcpy(bytes, &own, sizeof own);
+    const uint64_t claim = own.status ? 2 : leaves;
+    for (int i = 0; i < LF_MESSAGE_TALLIES; i++) {
+        tallies[i] = (lf_tally){LF_TALLY_MAXIMUM, .top = claim << 32 | (uint32_t)~rank};
+        memcpy(tallies[i].digit, bytes[i], TALLY_BYTES);
+    }
+}
+
 /* A rank usually leaves early because one of its local calls failed. */
-static lf_status hear_farewell(lf_context *context, int rank)
+static lf_status hear_farewell(lf_context *context, failure own)
 {
     lf_network *network = context->job->network;
-    lf_error last = context->error;
-    LF_TRY(lf_job_check(context, network->broadcast(network, &last, sizeof last, rank)));
+    lf_tally tallies[LF_MESSAGE_TALLIES];
+    char bytes[LF_MESSAGE_TALLIES][TALLY_BYTES];
+    offer_message(tallies, own, network->rank, false);
+    LF_TRY(lf_job_check(context, network->combine(network, tallies, LF_MESSAGE_TALLIES)));
+    for (int i = 0; i < LF_MESSAGE_TALLIES; i++)
+        memcpy(bytes[i], tallies[i].digit, TALLY_BYTES);
+    failure heard;
+    memcpy(&heard, bytes, sizeof heard);
+    const int rank = (int)~(uint32_t)tallies->top;
+    if (heard.status)
+        return LF_FAIL(&context->error, heard.status, "rank %d: %s", rank, heard.error.message);
     return LF_FAIL(&context->error, LF_ERR_RANKS, "rank %d has left the job%s%s", rank,
-                   *last.message ? "; its last error was: " : "", last.message);
+                   *heard.error.message ? "; its last error was: " : "", heard.error.message);
+}
+
+static void take_seats(const lf_job *job, lf_subject subject, lf_status status, lf_tally seats[SEATS])
+{
+    const uint64_t me = ~(uint64_t)job->network->rank;
+    const char *call = job->call ? job->call : "";
+    seats[FAILED] = (lf_tally){LF_TALLY_MAXIMUM, .top = status || job->deferred.status ? me : 0};
+    seats[LEFT] = (lf_tally){LF_TALLY_MAXIMUM, .top = job->has_ended ? me : 0};
+    seats[COMPARED] = (lf_tally){.kind = LF_TALLY_DIFFERENCES};
+    seats[COMPARED].digit[SUBJECT] = subject.hash ^ lf_hash_bytes(call, strlen(call)) ^
+                                     3 * lf_hash_bytes(subject.name, strlen(subject.name));
+    seats[COMPARED].digit[NOTES] = job->call ? job->notes : 0;
+    seats[COMPARED].digit[MAPPINGS] = lf_peers_hash(job->owner);
+    seats[FLAGS].kind = LF_TALLY_OR;
 }
 
 static lf_status hold(lf_context *context, lf_subject subject, lf_status status, lf_tally seats[SEATS])
 {
     lf_job *job = context->job;
-    const uint64_t me = ~(uint64_t)job->network->rank;
-    const char *call = job->call ? job->call : "";
-    const uint64_t hash = subject.hash ^ lf_hash_bytes(call, strlen(call)) ^
-                          3 * lf_hash_bytes(subject.name, strlen(subject.name));
-    seats[FAILED] = (lf_tally){LF_TALLY_MAXIMUM, .top = status || job->deferred.status ? me : 0};
-    seats[LEFT] = (lf_tally){LF_TALLY_MAXIMUM, .top = job->has_ended ? me : 0};
-    seats[SUBJECT] = (lf_tally){LF_TALLY_MAXIMUM, .top = hash};
-    seats[NOT_SUBJECT] = (lf_tally){LF_TALLY_MAXIMUM, .top = ~hash};
-    seats[FLAGS].kind = LF_TALLY_OR;
+    take_seats(job, subject, status, seats);
     LF_TRY(lf_job_check(context, job->network->combine(job->network, seats, SEATS)));
     job->has_ended = seats[LEFT].top;
-    if (seats[FAILED].top) {
-        const failure own = job->deferred.status ? job->deferred : (failure){status, context->error};
+    if (job->has_ended || seats[FAILED].top) {
+        const failure own = own_failure(context, status);
         job->deferred.status = LF_OK;
-        return hear_failure(context, own, (int)~seats[FAILED].top);
+        return job->has_ended ? hear_farewell(context, own)
+                              : hear_failure(context, own, (int)~seats[FAILED].top);
     }
-    if (job->has_ended)
-        return hear_farewell(context, (int)~seats[LEFT].top);
-    if (seats[SUBJECT].top != ~seats[NOT_SUBJECT].top)
+    const uint64_t differences = seats[COMPARED].top;
+    if (differences & (1 << SUBJECT | 1 << NOTES))
         return LF_FAIL(&context->error, LF_ERR_RANKS, "the ranks are not all in %s, or they differ in %s",
-                       call, subject.name);
+                       job->call ? job->call : "", differences & 1 << SUBJECT ? subject.name : noted.name);
+    if (!(differences & 1 << MAPPINGS))
+        lf_peers_let_go(job->owner);
     return LF_OK;
 }
 
@@ -214,8 +270,7 @@ lf_status lf_job_exit(lf_context *context, lf_status status)
     lf_job *job = context->job;
     if (!job)
         return lf_trace_exit(context, status);
-    status =
-        meet(context, (lf_subject){"its kernels or arguments", job->notes}, status, (lf_tally[SEATS]){0});
+    status = meet(context, noted, status, (lf_tally[SEATS]){0});
     job->call = NULL;
     if (!job->has_ended)
         job->shared.status = LF_OK;
@@ -229,14 +284,21 @@ lf_status lf_job_defer(lf_context *context, lf_status status)
     return status;
 }
 
-static void say_goodbye(void *data)
+/* The network takes this to the others' next meeting. From here on, this rank's calls fail without one. */
+static void say_goodbye(void *data, lf_farewell *farewell)
 {
     lf_context *context = data;
     lf_job *job = context->job;
+    while (job->peers.channels)
+        lf_peers_unmap(job->peers.channels);
+    farewell->is_due = !job->has_ended;
     if (job->has_ended)
         return;
     job->has_ended = true;
-    meet(context, (lf_subject){"", 0}, LF_OK, (lf_tally[SEATS]){0});
+    take_seats(job, noted, LF_OK, farewell->seats);
+    offer_message(farewell->message, own_failure(context, LF_OK), job->network->rank, true);
+    job->shared.status = LF_FAIL(&job->shared.error, LF_ERR_RANKS,
+                                 "rank %d has left the job, since MPI was finalised", job->network->rank);
 }
 
 lf_status lf_job_join(lf_context *context, const void *communicator)
@@ -251,7 +313,8 @@ lf_status lf_job_join(lf_context *context, const void *communicator)
         return status;
     }
     context->job = job;
-    context->job->network = network;
+    job->network = network;
+    job->owner = context;
     context->info.rank = network->rank;
     context->info.ranks = network->ranks;
     network->ending = say_goodbye;
@@ -262,7 +325,7 @@ lf_status lf_job_join(lf_context *context, const void *communicator)
 void lf_job_leave(lf_context *context)
 {
     if (context->job)
-        context->job->network->close(context->job->network);
+        context->job->network->close(context->job->network, lf_peers_hand_over(context));
     free(context->job);
     context->job = NULL;
 }

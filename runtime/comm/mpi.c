@@ -1,13 +1,12 @@
-/* The network on MPI-3. */
-#include "runtime/comm/network.h"
+/* A network's messages, on MPI-3. */
+#include "runtime/comm/mpi_network.h"
 
 #include "runtime/backend/library.h"
 
 #include <dlfcn.h>
-#include <latforge/mpi.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(void *), "a request fits an lf_request");
 _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "a part's offsets are displacements");
@@ -15,21 +14,44 @@ _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "a part's offsets are displa
 /* Counting in these lets a message pass 2 GB. */
 enum { GRAIN_BYTES = 32 };
 
-typedef struct {
-    lf_network network;
-    MPI_Comm ranks;
-    MPI_Datatype tally, grain;
-    MPI_Op merge;
-    int key; /* of an attribute of MPI_COMM_SELF, which MPI_Finalize deletes before all else */
-    bool has_ended;
-} mpi_network;
+mpi_process lf_mpi;
 
-#define MPI_TRY(call)                                                                                        \
-    do {                                                                                                     \
-        const int tried = (call);                                                                            \
-        if (tried)                                                                                           \
-            return tried;                                                                                    \
-    } while (0)
+/* MPI lets any thread ask this. */
+bool lf_mpi_may_call(void)
+{
+    int level, is_main = 1;
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_SERIALIZED)
+        MPI_Is_thread_main(&is_main);
+    return is_main;
+}
+
+void lf_mpi_begin_turn(lf_device *device)
+{
+    lf_turn_take();
+    if (device)
+        device->table->push_current(device);
+}
+
+int lf_mpi_end_turn(lf_device *device, int code)
+{
+    if (device)
+        device->table->pop_current(device);
+    lf_turn_end();
+    return code;
+}
+
+int lf_mpi_await(lf_device *device, MPI_Request *request)
+{
+    for (int is_done = 0; !is_done;)
+        MPI_TRY(IN_TURN(device, MPI_Test(request, &is_done, MPI_STATUS_IGNORE)));
+    return 0;
+}
+
+void lf_mpi_nap(long microseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI's own type of function */
 static void merge_tallies(void *from, void *into, int *count, MPI_Datatype *type)
@@ -45,24 +67,49 @@ static void merge_tallies(void *from, void *into, int *count, MPI_Datatype *type
     }
 }
 
+void lf_mpi_make_types(void)
+{
+    MPI_Type_contiguous(sizeof(lf_tally), MPI_BYTE, &lf_mpi.tally);
+    MPI_Type_contiguous(GRAIN_BYTES, MPI_BYTE, &lf_mpi.grain);
+    MPI_Type_commit(&lf_mpi.tally);
+    MPI_Type_commit(&lf_mpi.grain);
+    MPI_Op_create(merge_tallies, 1, &lf_mpi.merge);
+}
+
+int lf_mpi_start_combining(const mpi_network *m, lf_tally *tallies, int count, MPI_Request *request)
+{
+    return MPI_Iallreduce(MPI_IN_PLACE, tallies, count, lf_mpi.tally, lf_mpi.merge, m->ranks, request);
+}
+
 static int combine(lf_network *network, lf_tally *tallies, size_t count)
 {
-    const mpi_network *m = (mpi_network *)network;
-    return count > INT_MAX ? MPI_ERR_COUNT
-                           : MPI_Allreduce(MPI_IN_PLACE, tallies, (int)count, m->tally, m->merge, m->ranks);
+    MPI_Request request;
+    if (count > INT_MAX)
+        return MPI_ERR_COUNT;
+    MPI_TRY(IN_TURN(network->device,
+                    lf_mpi_start_combining((mpi_network *)network, tallies, (int)count, &request)));
+    return lf_mpi_await(network->device, &request);
 }
 
 static int broadcast(lf_network *network, void *bytes, size_t count, int root)
 {
-    return count > INT_MAX ? MPI_ERR_COUNT
-                           : MPI_Bcast(bytes, (int)count, MPI_BYTE, root, ((mpi_network *)network)->ranks);
+    const mpi_network *m = (mpi_network *)network;
+    MPI_Request request;
+    if (count > INT_MAX)
+        return MPI_ERR_COUNT;
+    MPI_TRY(IN_TURN(network->device, MPI_Ibcast(bytes, (int)count, MPI_BYTE, root, m->ranks, &request)));
+    return lf_mpi_await(network->device, &request);
 }
 
 static int gather(lf_network *network, const void *mine, void *all, size_t bytes)
 {
-    return bytes > INT_MAX ? MPI_ERR_COUNT
-                           : MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                                           ((mpi_network *)network)->ranks);
+    const mpi_network *m = (mpi_network *)network;
+    MPI_Request request;
+    if (bytes > INT_MAX)
+        return MPI_ERR_COUNT;
+    MPI_TRY(IN_TURN(network->device, MPI_Iallgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
+                                                    m->ranks, &request)));
+    return lf_mpi_await(network->device, &request);
 }
 
 static int post(lf_network *network, bool sends, void *memory, size_t bytes, int peer, lf_request *request)
@@ -70,8 +117,9 @@ static int post(lf_network *network, bool sends, void *memory, size_t bytes, int
     const mpi_network *m = (mpi_network *)network;
     MPI_Request *handle = (MPI_Request *)&request->handle;
     const int count = (int)(bytes / GRAIN_BYTES);
-    MPI_TRY(sends ? MPI_Isend(memory, count, m->grain, peer, 0, m->ranks, handle)
-                  : MPI_Irecv(memory, count, m->grain, peer, 0, m->ranks, handle));
+    MPI_TRY(
+        IN_TURN(network->device, sends ? MPI_Isend(memory, count, lf_mpi.grain, peer, 0, m->ranks, handle)
+                                       : MPI_Irecv(memory, count, lf_mpi.grain, peer, 0, m->ranks, handle)));
     request->is_open = true;
     return 0;
 }
@@ -81,9 +129,31 @@ static int finish(lf_network *network, lf_request *request, bool blocks)
     MPI_Request *handle = (MPI_Request *)&request->handle;
     int is_done = 1, code = 0;
     if (request->is_open && !((mpi_network *)network)->has_ended)
-        code = blocks ? MPI_Wait(handle, MPI_STATUS_IGNORE) : MPI_Test(handle, &is_done, MPI_STATUS_IGNORE);
-    request->is_open = !is_done && !code;
+        code = blocks ? lf_mpi_await(network->device, handle)
+                      : IN_TURN(network->device, MPI_Test(handle, &is_done, MPI_STATUS_IGNORE));
+    request->is_open = code ? code == WRONG_THREAD : !is_done;
     return code;
+}
+
+int lf_mpi_reserve_long_turn(MPI_Comm ranks, lf_device *device, int terms[TERMS])
+{
+    for (;; lf_mpi_nap(terms[DELAY])) {
+        MPI_Request request;
+        const bool is_reserved = lf_long_turn_reserve();
+        terms[BUSY] = !is_reserved;
+        /* Threads that have met in a clash try again at different times, which all their ranks agree on. */
+        int rank = 0, code = IN_TURN(device, MPI_Comm_rank(ranks, &rank));
+        terms[DELAY] = rank ? 0 : (int)((int64_t)(1e9 * lf_seconds_now()) % 19997);
+        if (!code)
+            code = IN_TURN(device,
+                           MPI_Iallreduce(MPI_IN_PLACE, terms, TERMS, MPI_INT, MPI_MAX, ranks, &request));
+        code = code ? code : lf_mpi_await(device, &request);
+        const bool is_off = code || terms[EXITED] || terms[FAILED];
+        if (is_reserved && (is_off || terms[BUSY]))
+            lf_long_turn_release();
+        if (is_off || !terms[BUSY])
+            return code;
+    }
 }
 
 /* Each step is taken whatever the one before returned, since the other ranks may have fared better. */
@@ -105,9 +175,8 @@ static int transfer_spans(MPI_File file, const lf_file_part *part, MPI_Datatype 
 }
 
 /* The file is open for one transfer only: closing is collective, and a rank may fail between two. */
-static int transfer_file(lf_network *network, const char *path, const lf_file_part *part, bool writes)
+static int transfer_part(const mpi_network *m, const char *path, const lf_file_part *part, bool writes)
 {
-    const mpi_network *m = (mpi_network *)network;
     MPI_Datatype spans;
     MPI_File file;
     MPI_TRY(MPI_File_open(m->ranks, path, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL, &file));
@@ -123,150 +192,48 @@ static int transfer_file(lf_network *network, const char *path, const lf_file_pa
     return code ? code : closing;
 }
 
+static int transfer_file(lf_network *network, const char *path, const lf_file_part *part, bool writes)
+{
+    const mpi_network *m = (mpi_network *)network;
+    MPI_TRY(lf_mpi_reserve_long_turn(m->ranks, network->device, (int[TERMS]){0}));
+    const int code = IN_TURN(network->device, transfer_part(m, path, part, writes));
+    lf_long_turn_release();
+    return code;
+}
+
 static void explain(int code, lf_error *error)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
     int length;
-    MPI_Error_string(code, text, &length);
-    lf_error_set(error, "MPI reports: %s", text);
+    if (code != WRONG_THREAD && !IN_TURN(NULL, MPI_Error_string(code, text, &length)))
+        lf_error_set(error, "MPI reports: %s", text);
+    else
+        lf_error_set(error,
+                     "MPI lets only the thread that initialised it make this call; use that thread, or "
+                     "ask MPI_Init_thread for MPI_THREAD_SERIALIZED or more");
 }
 
-static int end_network(MPI_Comm self, int key, void *attribute, void *unused)
+/* The standard has no query. MPICH's own comes first, because in MPICH 3.4 the other may fail an assertion.
+ */
+static bool takes_gpu_pointers(lf_network *network)
 {
-    (void)self, (void)key, (void)unused;
-    mpi_network *m = attribute;
-    if (m->network.ending)
-        m->network.ending(m->network.ending_data);
-    MPI_Op_free(&m->merge);
-    MPI_Type_free(&m->tally);
-    MPI_Type_free(&m->grain);
-    MPI_Comm_free(&m->ranks);
-    m->has_ended = true;
-    return MPI_SUCCESS;
+    (void)network;
+    enum { MPICH_CUDA = 0 };
+    int (*ask_mpich)(int, int *), (*ask)(void), answer = 0;
+    if (lf_library_function(RTLD_DEFAULT, "MPIX_GPU_query_support", &ask_mpich))
+        return !IN_TURN(NULL, ask_mpich(MPICH_CUDA, &answer)) && answer;
+    return lf_library_function(RTLD_DEFAULT, "MPIX_Query_cuda_support", &ask) && IN_TURN(NULL, ask()) > 0;
 }
 
-static void close_network(lf_network *network)
+void lf_mpi_equip(lf_network *network)
 {
-    mpi_network *m = (mpi_network *)network;
-    if (!m->has_ended) {
-        MPI_Comm_delete_attr(MPI_COMM_SELF, m->key);
-        MPI_Comm_free_keyval(&m->key);
-    }
-    free(network->nodes);
-    free(m);
-}
-
-static bool has_finalised(void)
-{
-    int finalised;
-    MPI_Finalized(&finalised);
-    return finalised;
-}
-
-/* MPI cannot be initialised twice, so it stays up for any later context. */
-static void finalise(void)
-{
-    if (!has_finalised())
-        MPI_Finalize();
-}
-
-/* Whether MPI is up, after initialising it if it is `wanted`. */
-static bool start(bool wanted)
-{
-    int is_up, provided;
-    MPI_Initialized(&is_up);
-    if (!is_up && wanted && MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided) == MPI_SUCCESS)
-        is_up = atexit(finalise) == 0;
-    return is_up && !has_finalised();
-}
-
-int lf_world_rank(void)
-{
-    int rank = 0;
-    if (start(lf_launched_ranks() > 1))
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-}
-
-static int find_nodes(mpi_network *m)
-{
-    lf_network *n = &m->network;
-    MPI_Comm node;
-    int lowest = n->rank;
-    MPI_TRY(MPI_Comm_split_type(m->ranks, MPI_COMM_TYPE_SHARED, n->rank, MPI_INFO_NULL, &node));
-    MPI_Comm_rank(node, &n->node_place);
-    MPI_Comm_size(node, &n->node_ranks);
-    const int code = MPI_Bcast(&lowest, 1, MPI_INT, 0, node);
-    MPI_Comm_free(&node);
-    return code ? code : gather(n, &lowest, n->nodes, sizeof lowest);
-}
-
-static int set_up(mpi_network *m)
-{
-    MPI_Comm_set_errhandler(m->ranks, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(m->ranks, &m->network.rank);
-    MPI_Type_contiguous(sizeof(lf_tally), MPI_BYTE, &m->tally);
-    MPI_Type_contiguous(GRAIN_BYTES, MPI_BYTE, &m->grain);
-    MPI_Type_commit(&m->tally);
-    MPI_Type_commit(&m->grain);
-    MPI_Op_create(merge_tallies, 1, &m->merge);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_network, &m->key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, m->key, m);
-    /* Open MPI and MPICH have this query; the standard has none. */
-    int (*query)(void);
-    m->network.takes_gpu_pointers =
-        lf_library_function(RTLD_DEFAULT, "MPIX_Query_cuda_support", &query) && query();
-    return find_nodes(m);
-}
-
-lf_status lf_network_open(const void *communicator, bool can_join, lf_network **network, lf_error *error)
-{
-    const bool wanted = communicator || lf_launched_ranks() > 1;
-    *network = NULL;
-    if (!start(wanted))
-        return wanted ? LF_FAIL(error, LF_ERR_RANKS, "MPI has been finalised, or cannot be initialised")
-                      : LF_OK;
-    MPI_Comm given = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
-    int ranks = 0, joins_groups = 0;
-    if (given == MPI_COMM_NULL || MPI_Comm_test_inter(given, &joins_groups) || joins_groups)
-        return LF_FAIL(error, LF_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL or an intercommunicator");
-    MPI_Comm_size(given, &ranks);
-    if (ranks == 1 && !communicator && lf_launched_ranks() > 1)
-        return LF_FAIL(error, LF_ERR_RANKS,
-                       "%d ranks were started, but MPI sees one, so each would do the whole job; use the "
-                       "launcher of the MPI that latforge was built with",
-                       lf_launched_ranks());
-    if (ranks == 1)
-        return LF_OK;
-    mpi_network *m = calloc(1, sizeof *m);
-    int *nodes = calloc((size_t)ranks, sizeof *nodes), all_have_memory = can_join && m && nodes;
-    int code = MPI_Allreduce(MPI_IN_PLACE, &all_have_memory, 1, MPI_INT, MPI_LAND, given);
-    if (code || !all_have_memory || !m || MPI_Comm_dup(given, &m->ranks)) {
-        free(m);
-        free(nodes);
-        return LF_FAIL(error, LF_ERR_RANKS, "cannot duplicate the communicator; memory may have run out");
-    }
-    m->network = (lf_network){.ranks = ranks,
-                              .nodes = nodes,
-                              .combine = combine,
-                              .broadcast = broadcast,
-                              .gather = gather,
-                              .post = post,
-                              .finish = finish,
-                              .transfer_file = transfer_file,
-                              .explain = explain,
-                              .close = close_network};
-    code = set_up(m);
-    if (code) {
-        explain(code, error);
-        close_network(&m->network);
-        return LF_ERR_RANKS;
-    }
-    *network = &m->network;
-    return LF_OK;
-}
-
-lf_status lf_context_create_on(MPI_Comm communicator, const lf_context_params *params, lf_context **context)
-{
-    return lf_context_make(&communicator, params, context);
+    network->combine = combine;
+    network->broadcast = broadcast;
+    network->gather = gather;
+    network->post = post;
+    network->finish = finish;
+    network->transfer_file = transfer_file;
+    network->explain = explain;
+    network->takes_gpu_pointers = takes_gpu_pointers;
+    network->close = lf_mpi_close;
 }

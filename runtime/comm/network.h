@@ -1,4 +1,4 @@
-/* The little of MPI that is used, behind a table so that one file alone needs its header. */
+/* The little of MPI that is used, behind a table so that only the files mpi*.c need its header. */
 #ifndef LF_COMM_NETWORK_H
 #define LF_COMM_NETWORK_H
 
@@ -21,15 +21,31 @@ typedef struct {
     size_t count;
 } lf_file_part;
 
-/* Each returns 0 or MPI's code. All but post() and finish() are collective. */
+typedef struct {
+    void (*run)(void *data); /* NULL for none */
+    void *data;
+} lf_cleanup;
+
+/* The tallies of a meeting, and those that carry a status and its message. */
+enum { LF_SEATS = 7, LF_MESSAGE_TALLIES = 43 };
+
+/* What a rank that leaves gives to its last two combine()s. */
+typedef struct {
+    bool is_due; /* false if another rank has left before */
+    lf_tally seats[LF_SEATS], message[LF_MESSAGE_TALLIES];
+} lf_farewell;
+
+/* Each returns 0, or a code for explain(). All but post(), finish() and takes_gpu_pointers() are collective.
+ */
 struct lf_network {
     int rank, ranks;
     int node_place, node_ranks;
     int *nodes; /* for each rank, the lowest rank of its node */
-    bool takes_gpu_pointers;
-    /* Called if MPI is finalised first, while it still works. */
-    void (*ending)(void *data);
+    /* Called once, by close() or when MPI is finalised, whichever comes first. */
+    void (*ending)(void *data, lf_farewell *farewell);
     void *ending_data;
+    /* If set, this device is current during calls of MPI, any of which may move a message that is in it. */
+    lf_device *device;
 
     int (*combine)(lf_network *network, lf_tally *tallies, size_t count);
     int (*broadcast)(lf_network *network, void *bytes, size_t count, int root);
@@ -39,15 +55,23 @@ struct lf_network {
     int (*finish)(lf_network *network, lf_request *request, bool blocks);
     int (*transfer_file)(lf_network *network, const char *path, const lf_file_part *part, bool writes);
     void (*explain)(int code, lf_error *error);
-    void (*close)(lf_network *network);
+    /* What MPI says of itself. Asking has aborted some builds, so ask only if the answer is needed. */
+    bool (*takes_gpu_pointers)(lf_network *network);
+    /* Waits for the other ranks, unless they may be waiting in another network. `cleanup` runs when all have
+     * closed this one, which may be during a later close() or as MPI is finalised. */
+    void (*close)(lf_network *network, lf_cleanup cleanup);
 };
 
-/* mpi.c, or no_mpi.c. Leaves NULL where there is one rank. `communicator` is as in lf_job_join(). It fails on
- * all ranks unless all `can_join`. */
+/* mpi_join.c, or no_mpi.c. Leaves NULL where there is one rank. `communicator` is as in lf_job_join(). It
+ * fails on all ranks unless all `can_join`. */
 lf_status lf_network_open(const void *communicator, bool can_join, lf_network **network, lf_error *error);
 
-/* launcher.c. The number of processes that mpirun, srun or the like says it started; 1 if none did. */
-int lf_launched_ranks(void);
+/* launcher.c */
+typedef struct {
+    bool needs_mpi;  /* there are other ranks, or only MPI can tell */
+    int least_ranks; /* that the launcher is known to have started; 1 without one */
+} lf_launcher;
+lf_launcher lf_launcher_find(void);
 
 /* job.c */
 void lf_tally_merge(lf_tally *into, const lf_tally *other);

@@ -16,10 +16,14 @@ typedef struct {
     lf_wire wire;
 } request;
 
-/* Leaves NULL if the policy cannot work here. */
+/* Leaves NULL if the policy cannot work here, or is not safe to try. An MPI may say that it is CUDA-aware and
+ * still crash on a GPU's pointer, which no trial would survive, so it gets those only if the caller asks. */
 static lf_status try_open(const request *q, lf_policy policy, lf_channel **channel)
 {
     lf_context *context = q->routes->lattice->context;
+    *channel = NULL;
+    if (policy == LF_DIRECT && context->device.has_own_memory && lf_job_network(context))
+        return LF_OK;
     const lf_status status = lf_channel_open(q->routes, &q->ends.owned->params, q->wire, policy, channel);
     if (status == LF_ERR_UNAVAILABLE && policy == LF_IPC && !context->info.rank)
         lf_context_warn(context, context->error.message);

@@ -30,8 +30,12 @@ typedef struct {
 } lf_subject;
 lf_subject lf_subject_of(const char *name, const void *bytes, size_t count);
 
-/* Adds to what the ranks compare at the end of the call, which costs no meeting. */
+/* Adds to what the ranks compare at their next meeting, which is at the latest the one that ends the call.
+ * The bytes must hold no pointer and no padding. */
 void lf_job_note(lf_context *context, const void *bytes, size_t count);
+
+/* The `bytes` and `count` of that or of lf_subject_of(), for numbers that a double holds exactly. */
+#define LF_NUMBERS(...) (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__})
 
 /* `flags` may be NULL. It becomes the OR of all ranks'. */
 lf_status lf_job_meet(lf_context *context, lf_subject subject, uint64_t *flags);
@@ -39,9 +43,10 @@ lf_status lf_job_meet(lf_context *context, lf_subject subject, uint64_t *flags);
 lf_status lf_job_broadcast(lf_context *context, lf_text *text, int root);
 
 /* A number that ranks combine. A sum is the three digits from `top` down, as in templates/math/sum.h, but
- * wide enough for any number of ranks. The other kinds keep their value in `top`. */
+ * wide enough for any number of ranks. The next three kinds keep their value in `top`, and a maximum
+ * brings its digits along. The last sets bit k of `top` unless all ranks have the same digit k. */
 typedef struct {
-    enum { LF_TALLY_SUM, LF_TALLY_MAXIMUM, LF_TALLY_OR, LF_TALLY_XOR } kind;
+    enum { LF_TALLY_SUM, LF_TALLY_MAXIMUM, LF_TALLY_OR, LF_TALLY_XOR, LF_TALLY_DIFFERENCES } kind;
     uint64_t top;
     __extension__ __int128 digit[3];
 } lf_tally;

@@ -7,8 +7,8 @@ static void shrink_pool(lf_context *context, size_t kept)
 {
     for (lf_block **link = &context->pool; *link;) {
         lf_block *block = *link;
-        if (block->bytes <= kept) {
-            kept -= block->bytes;
+        if (block->is_exported || block->bytes <= kept) {
+            kept -= block->is_exported ? 0 : block->bytes;
             link = &block->next;
             continue;
         }
@@ -24,6 +24,23 @@ void lf_pool_empty(lf_context *context)
     shrink_pool(context, 0);
 }
 
+lf_block *lf_pool_take_exported(lf_context *context)
+{
+    lf_block *taken = NULL;
+    for (lf_block **link = &context->pool; *link;) {
+        lf_block *block = *link;
+        if (!block->is_exported) {
+            link = &block->next;
+            continue;
+        }
+        *link = block->next;
+        context->info.pooled_bytes -= block->bytes;
+        block->next = taken;
+        taken = block;
+    }
+    return taken;
+}
+
 lf_status lf_context_trim(lf_context *context)
 {
     LF_TRY(lf_context_ready(context));
@@ -35,7 +52,7 @@ static lf_block *take_pooled(lf_context *context, size_t bytes)
 {
     for (lf_block **link = &context->pool; *link; link = &(*link)->next) {
         lf_block *block = *link;
-        if (block->bytes == bytes) {
+        if (block->bytes == bytes && !block->is_exported) {
             *link = block->next;
             context->info.pooled_bytes -= bytes;
             return block;

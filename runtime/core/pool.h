@@ -10,8 +10,9 @@ typedef struct lf_block {
     char *memory;
     size_t bytes;
     int users;
-    bool on_host;    /* ordinary memory beside a GPU, which is not pooled */
-    bool is_foreign; /* stands for the caller's memory, and has none */
+    bool on_host;     /* ordinary memory beside a GPU, which is not pooled */
+    bool is_foreign;  /* stands for the caller's memory, and has none */
+    bool is_exported; /* another rank may map it, so the pool neither frees nor reuses it */
     /* Ghosts stay good while the count of writes stands, unless the caller can write unseen. */
     uint64_t writes;
     bool is_exposed;
@@ -24,6 +25,8 @@ lf_status lf_block_foreign(lf_context *context, lf_block **block);
 /* A block with a copy of host memory, complete on return. */
 lf_status lf_block_upload(lf_context *context, const void *values, size_t bytes, lf_block **block);
 void lf_pool_empty(lf_context *context);
+/* Takes the exported blocks out of the pool, as a list for the caller to free. */
+lf_block *lf_pool_take_exported(lf_context *context);
 
 /* NULL is allowed. The last user waits for queued work, which may still use the memory. */
 void lf_block_release(lf_context *context, lf_block *block);

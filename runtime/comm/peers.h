@@ -1,0 +1,36 @@
+/* Ghost buffers that the ranks of a node map from each other by CUDA IPC.
+ *
+ * CUDA forbids freeing memory that a peer still maps, and each rank closes its channels when it likes. So the
+ * buffer of a closed channel stays in the pool, unused, until every rank is known to have closed that one. */
+#ifndef LF_COMM_PEERS_H
+#define LF_COMM_PEERS_H
+
+#include "runtime/comm/network.h"
+
+struct lf_channel;
+
+/* What a job keeps. */
+typedef struct {
+    struct lf_channel *channels; /* those that map peers' buffers */
+    bool holds_buffers;          /* the pool has some of closed channels */
+} lf_peers;
+
+/* job.c */
+lf_peers *lf_job_peers(const lf_context *context);
+
+bool lf_peers_share_node(const lf_context *context, int rank);
+
+/* Collective. LF_ERR_UNAVAILABLE, on all ranks, if any cannot map what it needs. */
+lf_status lf_peers_map(struct lf_channel *channel);
+/* Local, and harmless for a channel that maps nothing. */
+void lf_peers_unmap(struct lf_channel *channel);
+
+/* A hash of the open channels. If it is the same on all ranks, what one has closed is closed on all, and
+ * lf_peers_let_go() may be called. */
+uint64_t lf_peers_hash(const lf_context *context);
+void lf_peers_let_go(lf_context *context);
+
+/* Takes the buffers that are still held out of a context that is ending. The result frees them. */
+lf_cleanup lf_peers_hand_over(lf_context *context);
+
+#endif
