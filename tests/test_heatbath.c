@@ -59,6 +59,11 @@ DEFINE_TEST(the_heatbath_refuses_bad_input)
     expect_error(lf_links_heatbath(links, 6, 1, -1), LF_ERR_ARGUMENT, "sweep");
     expect_error(lf_links_heatbath(link_field(lf_field_lattice(links), .contents = LF_POISONED), 6, 1, 0),
                  LF_ERR_NUMERIC, "not finite");
+    cplx *values = values_of(links);
+    values[9] *= 1.1;
+    const lf_field *before = copy_of(set_values(links, values));
+    expect_error(lf_links_heatbath(links, 6, 1, 0), LF_ERR_NUMERIC, "needs links in SU(3)");
+    expect_true(same_bits(links, before));
 }
 
 DEFINE_TEST(projection_recovers_su3_and_counts_what_it_cannot)

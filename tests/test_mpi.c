@@ -81,6 +81,65 @@ DEFINE_TEST(an_error_on_one_rank_comes_back_on_all)
     expect_usable(lattice);
 }
 
+#define expect_differing(call) expect_error(call, LF_ERR_RANKS, "differ")
+
+DEFINE_TEST(sources_and_noise_need_the_same_arguments_on_all_ranks)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    lf_field *x = spinor_field(lattice, .nc = 3);
+    const int odd = rank == 1;
+    expect_differing(lf_spinor_point(x, (int[]){0, 0, 0, 2 * odd}, 0, 0));
+    expect_differing(lf_spinor_point(x, (int[4]){0}, 0, odd));
+    expect_differing(lf_spinor_corner_wall(x, odd, 0, 0));
+    expect_differing(lf_spinor_noise(x, odd ? LF_Z2 : LF_Z4, 1));
+    expect_differing(lf_spinor_noise(x, LF_Z2, UINT64_MAX - (uint64_t)odd));
+    lf_ghosts *ghosts;
+    expect_differing(lf_ghosts_create(
+        x, &(lf_ghosts_params){sizeof(lf_ghosts_params), .precision = LF_SINGLE, .lends_rounded = odd},
+        &ghosts));
+    expect_usable(lattice);
+}
+
+/* Most are refused before a kernel is loaded, so there are few to compile. */
+DEFINE_TEST(operations_on_spinors_need_the_same_arguments_on_all_ranks)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    lf_field *x = spinor_field(lattice, .nc = 3, .ns = 4), *y = spinor_field(lattice, .nc = 3, .ns = 4),
+             *u = fill_by_place(link_field(lattice, .nc = 3), 1),
+             *clover = field_of(lattice, (lf_field_params){.kind = LF_CLOVER, .nc = 3});
+    const int odd = rank == 1;
+    expect_differing(lf_spinor_gamma(y, 1 + odd, x));
+    expect_differing(lf_spinor_chiral(y, odd ? -1 : 1, x));
+    expect_differing(lf_site_term_apply(y, &(lf_site_term){sizeof(lf_site_term), .twist = 1 + odd}, x));
+    expect_differing(lf_spinor_shift(y, u, odd, LF_FORWARD, true, x));
+    expect_differing(lf_spinor_shift(y, u, 3, LF_FORWARD, odd, x));
+    expect_differing(lf_spinor_laplace(y, u, 3, 0.1 + odd, true, x));
+    expect_differing(lf_spinor_wuppertal(x, u, 0.5 + odd, 1000000000));
+    expect_differing(lf_links_field_strength(matrix_field(lattice, .nc = 3), u, 0, 1 + odd));
+    expect_differing(lf_clover_build(clover, u, 0.1, 0.1 + odd));
+    expect_differing(lf_clover_invert(clover, clover, 1 + odd, 0));
+    expect_usable(lattice);
+}
+
+DEFINE_TEST(long_jobs_are_refused_before_they_change_the_links)
+{
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    lf_field *u = fill_by_place(link_field(lattice, .nc = 3), 1);
+    const lf_field *before = copy_of(u);
+    const int odd = rank == 1;
+    for (int bit = 0; bit < 64; bit += 63)
+        expect_differing(lf_links_generate(
+            u,
+            &(lf_generate_params){sizeof(lf_generate_params), 6, (uint64_t)odd << bit, .sweeps = 1000000000},
+            NULL));
+    expect_differing(lf_links_heatbath(u, 6 + odd, 1, 0));
+    expect_differing(lf_links_heatbath(u, 6, (uint64_t)odd, 0));
+    expect_differing(lf_links_heatbath(u, 6, 1, odd));
+    expect_differing(lf_links_fix_gauge(
+        u, &(lf_gaugefix_params){sizeof(lf_gaugefix_params), .theta = odd ? 1e-9 : 1e-8}, NULL, NULL));
+    expect_true(same_bits(u, before));
+}
+
 DEFINE_TEST(a_failed_local_step_comes_back_from_the_next_collective_call)
 {
     lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
@@ -220,6 +279,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const struct CMUnitTest tests[] = {TEST(an_error_on_one_rank_comes_back_on_all),
+                                       TEST(sources_and_noise_need_the_same_arguments_on_all_ranks),
+                                       TEST(operations_on_spinors_need_the_same_arguments_on_all_ranks),
+                                       TEST(long_jobs_are_refused_before_they_change_the_links),
                                        TEST(a_failed_local_step_comes_back_from_the_next_collective_call),
                                        TEST(links_that_one_rank_refuses_are_replaced_on_none),
                                        TEST(a_rank_that_leaves_strands_nobody),

@@ -37,9 +37,10 @@ LF_API void lf_generate_params_init(lf_generate_params *params);
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,
                                    lf_generate_report *report);
 
-/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole and in SU(Nc),
- * and are reunitarised. The result follows from the seed and the sweep's number, which must be new each time
- * and below 2^40, and not from the process grid. */
+/* One heatbath update of every link, for the Wilson action at `beta`. The links must be whole, and are
+ * reunitarised. Links that are not in SU(Nc) to rounding give LF_ERR_NUMERIC, and stay as they were. The
+ * result follows from the seed and the sweep's number, which must be new each time and below 2^40, and not
+ * from the process grid. */
 LF_API lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep);
 
 /* One reflection of every link in each subgroup. It keeps the action, and shortens autocorrelations. */

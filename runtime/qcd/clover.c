@@ -33,6 +33,7 @@ lf_status lf_links_field_strength(lf_field *strength, const lf_field *links, int
     if ((unsigned)mu > 3 || (unsigned)nu > 3 || mu == nu)
         return LF_REFUSE(strength->owned.context, "the axes are %d and %d; they must be two of 0 to 3", mu,
                          nu);
+    lf_job_note(strength->owned.context, LF_NUMBERS(mu, nu));
     lf_field *exact;
     LF_TRY(create_exact(strength, LF_MATRICES, &exact));
     return hand_over(measure_strength(exact, links, mu, nu), strength, exact);
@@ -61,6 +62,7 @@ lf_status lf_clover_build(lf_field *clover, const lf_field *links, double spatia
     if (!isfinite(spatial + temporal))
         return LF_REFUSE(clover->owned.context, "the clover coefficients are %g and %g; they must be finite",
                          spatial, temporal);
+    lf_job_note(clover->owned.context, LF_NUMBERS(spatial, temporal));
     lf_field *exact, *strengths[6] = {0};
     LF_TRY(create_exact(clover, LF_CLOVER, &exact));
     const lf_status status = build(exact, links, spatial, temporal, strengths);
@@ -112,6 +114,7 @@ lf_status lf_clover_invert(lf_field *inverse, const lf_field *clover, double twi
 {
     LF_COLLECTIVE(lf_field_context(inverse), lf_clover_invert(inverse, clover, twist, split));
     LF_TRY(lf_field_expect(inverse, LF_CLOVER, __func__));
+    lf_job_note(inverse->owned.context, LF_NUMBERS(twist, split));
     lf_field *exact;
     LF_TRY(create_exact(inverse, LF_CLOVER, &exact));
     lf_status status = invert(exact, clover, twist, split);

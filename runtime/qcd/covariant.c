@@ -11,6 +11,7 @@ lf_status lf_spinor_shift(lf_field *out, const lf_field *links, int mu, lf_shift
     LF_TRY(lf_field_expect(out, LF_SPINOR, __func__));
     if ((unsigned)way > LF_BOTH_WAYS)
         return LF_REFUSE(out->owned.context, "the way of a shift is %d, which is no lf_shift_way", way);
+    lf_job_note(out->owned.context, LF_NUMBERS(mu, way, periodic_time));
     const double ahead = way == LF_BOTH_WAYS ? 0.5 : way == LF_FORWARD;
     const lf_arg args[] = {lf_arg_field("out", out),
                            lf_arg_field("in", in),
@@ -47,6 +48,7 @@ lf_status lf_spinor_laplace(lf_field *out, const lf_field *links, int axes, doub
         return LF_REFUSE(out->owned.context,
                          "the Laplacian has %d axes and kappa %g; it needs 3 or 4, and a finite kappa", axes,
                          kappa);
+    lf_job_note(out->owned.context, LF_NUMBERS(axes, kappa, periodic_time));
     return add_neighbours(out, links, axes == 3, 1, -kappa, periodic_time, in);
 }
 
@@ -73,6 +75,9 @@ lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alp
     if (field->params.parity != LF_BOTH)
         return LF_REFUSE(context, "Wuppertal smearing needs a field on both parities");
     LF_TRY(lf_lattice_expect_plain(field->lattice, __func__));
+    LF_TRY(lf_job_meet(
+        context, lf_subject_of("the parameters of smearing", LF_NUMBERS(alpha, steps, field->params.count)),
+        NULL));
     lf_field *spare;
     LF_TRY(lf_field_create_like(field, field->params.precision, LF_BOTH, &spare));
     lf_status status = LF_OK;

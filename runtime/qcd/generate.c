@@ -38,7 +38,13 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
         return LF_REFUSE(context, "start is %d, which is no lf_start", p->start);
     if (p->thermalise < 0)
         p->thermalise = p->sweeps / 2 < MOST_THERMALISING ? p->sweeps / 2 : MOST_THERMALISING;
-    const double choices[] = {p->beta, p->sweeps, p->thermalise, p->overrelax, p->start};
+    const double choices[] = {p->beta,
+                              p->sweeps,
+                              p->thermalise,
+                              p->overrelax,
+                              p->start,
+                              (uint32_t)p->seed,
+                              (uint32_t)(p->seed >> 32)};
     return lf_job_meet(context, lf_subject_of("the parameters of the chain", choices, sizeof choices), NULL);
 }
 

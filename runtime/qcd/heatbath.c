@@ -14,6 +14,20 @@ static lf_status update_all(const char *options, lf_arg *args)
     return LF_OK;
 }
 
+/* Reunitarising would otherwise turn any links into a configuration that seems sound. The bound is loose,
+ * since the links may have come from a file in a lower precision. */
+static lf_status expect_special(const lf_field *links)
+{
+    const lf_precision own = links->params.precision;
+    bool is_special = false;
+    const lf_status status = lf_links_are_special(links, own > LF_HALF ? own : LF_HALF, &is_special);
+    if (status ? status != LF_ERR_NUMERIC : is_special)
+        return status;
+    return LF_FAIL(&links->owned.context->error, LF_ERR_NUMERIC,
+                   "the heatbath needs links in SU(%d), and some of these are %s", links->params.nc,
+                   status ? "not finite" : "further from it than rounding explains");
+}
+
 lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t sweep)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_heatbath(links, beta, seed, sweep));
@@ -21,8 +35,11 @@ lf_status lf_links_heatbath(lf_field *links, double beta, uint64_t seed, int64_t
     lf_arg args[] = {lf_arg_field("u", links),       lf_arg_end(),
                      lf_arg_real("beta", beta),      lf_arg_integer("seed", (int64_t)seed),
                      lf_arg_integer("sweep", sweep), lf_arg_end()};
-    for (int i = 2; args[i].kind; i++)
-        lf_job_note(links->owned.context, &args[i].as, sizeof(int64_t));
+    lf_subject subject = lf_subject_of("beta, the seed or the sweep",
+                                       (const uint64_t[]){seed, (uint64_t)sweep}, 2 * sizeof seed);
+    subject.hash += 3 * lf_hash_bytes(&beta, sizeof beta);
+    LF_TRY(lf_job_meet(links->owned.context, subject, NULL));
+    LF_TRY(expect_special(links));
     LF_TRY(update_all(NULL, args));
     return lf_links_reunitarise(links, NULL);
 }

@@ -7,6 +7,7 @@ lf_status lf_spinor_gamma(lf_field *out, int mu, const lf_field *in)
 {
     LF_COLLECTIVE(lf_field_context(out), lf_spinor_gamma(out, mu, in));
     LF_TRY(lf_field_expect(out, LF_SPINOR, __func__));
+    lf_job_note(out->owned.context, &mu, sizeof mu);
     return lf_kernel_run_sets(
         "gamma", NULL,
         (lf_arg[]){lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_integer("mu", mu), lf_arg_end()});
@@ -18,6 +19,7 @@ lf_status lf_spinor_chiral(lf_field *out, int sign, const lf_field *in)
     LF_TRY(lf_field_expect(out, LF_SPINOR, __func__));
     if (sign != 1 && sign != -1)
         return LF_REFUSE(out->owned.context, "the sign of a chiral projector is %d; allowed: 1, -1", sign);
+    lf_job_note(out->owned.context, &sign, sizeof sign);
     const lf_arg args[] = {lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_integer("mu", 5),
                            lf_arg_integer("plus", sign > 0), lf_arg_end()};
     return lf_kernel_run_sets("gamma", "project", args);
@@ -60,6 +62,7 @@ static lf_status import_term(lf_context *context, lf_site_term *term, const lf_s
         fabs(1 + term->twist * term->twist - term->split * term->split) < 1e-14 * term->split * term->split)
         return LF_FAIL(&context->error, LF_ERR_NUMERIC, "a twist of %g and a split of %g have no inverse",
                        term->twist, term->split);
+    lf_job_note(context, LF_NUMBERS(term->twist, term->split, term->inverse, term->dagger));
     return LF_OK;
 }
 
