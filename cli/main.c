@@ -1,5 +1,5 @@
 /* The latforge program. */
-#include "cli/cli.h"
+#include "cli/ranks.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -35,15 +35,19 @@ static void dispatch(cli *c, int argc, char **argv)
     const bool wants_help = has_switch(argc, argv, "--help") || has_switch(argc, argv, "-h");
     c->as_json = has_switch(argc, argv, "--json");
     FILE *for_people = c->as_json ? stderr : stdout;
-    if (wants_help && c->command) {
-        cli_print_help(c->command, for_people);
-    } else if (wants_help) {
-        print_overview(for_people);
+    if (wants_help) {
+        if (!cli_ranks_agree_on(c, "--help"))
+            return;
+        if (c->command)
+            cli_print_help(c->command, for_people);
+        else
+            print_overview(for_people);
     } else if (c->command) {
         if (cli_parse(c, argc - 2, argv + 2))
             c->command->run(c);
     } else if (argc == 2 && strcmp(argv[1], "--version") == 0) {
-        printf("latforge %s\n", lf_version());
+        if (cli_ranks_agree_on(c, "--version"))
+            printf("latforge %s\n", lf_version());
     } else {
         cli_fail(c, EXIT_USAGE, "%s%s", argc > 1 ? "unknown command " : "no command given",
                  argc > 1 ? argv[1] : "");
@@ -68,6 +72,7 @@ int main(int argc, char **argv)
     dispatch(&c, argc, argv);
     if (c.profile)
         cli_report_profile(&c);
+    cli_ranks_finish(&c);
     if (c.as_json) {
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
         putchar('\n');
@@ -75,7 +80,6 @@ int main(int argc, char **argv)
     if (fflush(stdout) || ferror(stdout))
         cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
     json_decref(c.output);
-    cli_close(&c);
     free(c.operands);
     free(c.settings);
     return c.exit_status;

@@ -1,5 +1,5 @@
 /* The command line: words to options and operands, and options to values. */
-#include "cli/cli.h"
+#include "cli/ranks.h"
 
 #include <limits.h>
 #include <math.h>
@@ -12,7 +12,7 @@
 #define POLICIES "auto|staged|zero-copy|ipc|direct"
 #define LOG_LEVELS "warning|info|debug"
 
-static const cli_option common_options[] = {
+const cli_option cli_common_options[] = {
     {"--backend", BACKENDS, "where kernels run; auto takes the GPU if there is one", false},
     {"--grid", "X,Y,Z,T", "ranks along each axis, under mpirun; by default the least surface", false},
     {"--self-exchange", "AXES", "go through ghosts along these axes, such as zt, even on one rank", false},
@@ -38,7 +38,7 @@ void cli_print_help(const cli_command *command, FILE *to)
     fprintf(to, "Usage: latforge %s %s%s[options]\n%s.\n\n", command->name, command->operands,
             *command->operands ? " " : "", command->summary);
     print_options(command->options, to);
-    print_options(common_options, to);
+    print_options(cli_common_options, to);
 }
 
 static const cli_option *find_option(const cli_option *options, const char *word, size_t length)
@@ -55,7 +55,7 @@ static bool take_option(cli *c, char ***next, char **end)
     const char *word = *(*next)++;
     const size_t length = strcspn(word, "=");
     const cli_option *o = find_option(c->command->options, word, length);
-    o = o ? o : find_option(common_options, word, length);
+    o = o ? o : find_option(cli_common_options, word, length);
     if (!o)
         return cli_fail(c, EXIT_USAGE, "unknown option %.*s; see latforge %s --help", (int)length, word,
                         c->command->name);

@@ -1,5 +1,5 @@
 /* The first steps of a command: a context, and its specs. */
-#include "cli/cli.h"
+#include "cli/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +7,8 @@
 
 bool cli_open(cli *c, lf_backend backend)
 {
+    if (!cli_ranks_agree(c))
+        return false;
     const lf_context_params params = {.size = sizeof params,
                                       .backend = backend,
                                       .alone = c->is_alone,
