@@ -22,8 +22,8 @@ export SPECS BENCH_SPECS
 # The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_WORDS)))
-WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/comm/no_mpi.c,runtime/comm/mpi.c examples/mpi_%.c tests/test_mpi%.c)
-USES_MPI := runtime/comm/mpi.c $(wildcard examples/mpi_*.c tests/test_mpi*.c)
+WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/comm/no_mpi.c,runtime/comm/mpi%.c examples/mpi_%.c tests/test_mpi%.c)
+USES_MPI := $(wildcard runtime/comm/mpi*.c examples/mpi_*.c tests/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude

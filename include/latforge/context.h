@@ -19,7 +19,8 @@ typedef enum { LF_TUNING_DEFAULT, LF_TUNING_ON, LF_TUNING_OFF } lf_tuning;
 
 /* How ghosts travel. STAGED copies them through pinned memory, and ZERO_COPY packs and unpacks them there.
  * IPC copies between the GPUs of a node, and stages the rest. DIRECT gives MPI the device's own pointers,
- * which on a GPU needs an MPI that says it is CUDA-aware. AUTO leaves the choice to the tuner. */
+ * which on a GPU needs an MPI that says it is CUDA-aware. AUTO leaves the choice to the tuner, which never
+ * gives MPI a GPU's pointers. */
 typedef enum { LF_POLICY_AUTO, LF_STAGED, LF_ZERO_COPY, LF_IPC, LF_DIRECT } lf_policy;
 
 /* How a lattice is shared out. */
@@ -87,7 +88,8 @@ typedef struct {
 LF_API lf_status lf_context_create(const lf_context_params *params, lf_context **context);
 
 /* Waits for the device and the other ranks, then frees the context and everything made from it. Ranks that
- * are in another call get LF_ERR_RANKS from it. NULL is allowed. */
+ * are in another call get LF_ERR_RANKS from it. A rank that has had a second context beside this one is not
+ * waited for, since it may be waiting there. NULL is allowed. */
 LF_API void lf_context_destroy(lf_context *context);
 
 /* This process's rank among those that lf_context_create() would join, initialising MPI as that does. */

@@ -32,5 +32,6 @@
 #include <latforge/status.h>
 #include <latforge/stream.h>
 #include <latforge/wilson.h>
+#include <latforge/world.h>
 
 #endif

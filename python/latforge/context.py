@@ -179,12 +179,12 @@ class Context:
                 return
             if self._turn.is_taken or self._listener.calls:
                 raise StateError("a context cannot be closed from within one of its calls")
-            sharing = (ctypes.c_bool * self.ranks)()
-            mine = ctypes.c_bool(bool(self._shared))
-            # It fails only if another rank has left, which then waits for nobody.
-            function("lf_context_gather")(self._cell, ctypes.byref(mine), sharing, 1)
             self._is_closed = True
-            if not (mine or any(sharing)):
+            if self._shared:
+                # The other ranks wait for this one to make some collective call, which may well fail.
+                everyones = (ctypes.c_bool * self.ranks)()
+                function("lf_context_gather")(self._cell, ctypes.byref(ctypes.c_bool()), everyones, 1)
+            else:
                 _destroy_context(self._cell)
 
     def __enter__(self) -> Context:

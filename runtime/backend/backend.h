@@ -75,6 +75,10 @@ struct lf_backend_table {
     lf_status (*map)(lf_device *device, const lf_shared_handle *handle, void **memory);
     void (*unmap)(lf_device *device, void *memory);
 
+    /* Between the two, the device is current for other libraries on this thread. NULL on the CPU. */
+    void (*push_current)(lf_device *device);
+    void (*pop_current)(lf_device *device);
+
     /* The blocks of an urgent stream go ahead of those that are waiting. */
     lf_status (*stream_create)(lf_device *device, bool urgent, void **stream);
     /* A handle for the caller's CUDA stream, which is waited for like the others but never destroyed. */

@@ -186,6 +186,16 @@ static void cuda_unmap(lf_device *device, void *memory)
     RUN(device, cuIpcCloseMemHandle, memory);
 }
 
+static void cuda_push_current(lf_device *device)
+{
+    enter(device);
+}
+
+static void cuda_pop_current(lf_device *device)
+{
+    leave(device, 0);
+}
+
 static lf_status cuda_stream_create(lf_device *device, bool urgent, void **stream)
 {
     cuda_state *s = device->state;
@@ -404,6 +414,8 @@ const lf_backend_table lf_cuda_backend = {
     .share = cuda_share,
     .map = cuda_map,
     .unmap = cuda_unmap,
+    .push_current = cuda_push_current,
+    .pop_current = cuda_pop_current,
     .stream_create = cuda_stream_create,
     .stream_borrow = cuda_stream_borrow,
     .stream_destroy = cuda_stream_destroy,
