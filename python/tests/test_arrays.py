@@ -159,3 +159,14 @@ def test_an_unfit_array_is_refused(host, random):
         latforge.Field(host).assign(good.T)
     with pytest.raises(TypeError, match="pickled"):
         pickle.dumps(latforge.Field(host))
+
+
+def test_a_half_precision_staggered_spinor_of_quda_is_wrapped_as_native(host, random):
+    values = random(*SITES, 3)
+    reals = values.view(float).reshape(-1, 6)
+    sites = np.zeros(len(reals), [("parts", np.int16, 6), ("norm", np.float32)])
+    sites["norm"] = abs(reals).max(axis=1) / 32767
+    sites["parts"] = np.rint(reals / sites["norm"][:, None])
+    even_odd = np.argsort(np.indices(SITES).sum(axis=0).ravel() % 2, kind="stable")
+    field = latforge.wrap(sites[even_odd].view(np.int16), "spinor", host, order="native")
+    assert abs(field.to_numpy()[..., 0, :] - values).max() < abs(reals).max() / 32767
