@@ -18,7 +18,7 @@ static void copy_matrix(int n, cplx *to, const cplx *from)
 /* u = h u */
 static void multiply_left(int n, const cplx *h, cplx *u)
 {
-    cplx product[n * n];
+    SCRATCH(product, n * n);
     copy_matrix(n, product, h);
     plain_multiply(n, product, u, false);
     copy_matrix(n, u, product);
@@ -28,8 +28,8 @@ static void multiply_left(int n, const cplx *h, cplx *u)
 static void site_sum(const host_call *call, int64_t site, const cplx *g, cplx *k)
 {
     const int n = call->variant->nc;
-    cplx path[n * n];
-    memset(k, 0, sizeof path);
+    SCRATCH(path, n * n);
+    memset(k, 0, (size_t)(n * n) * sizeof *k);
     for (int hop = 0; hop < 2 * axes(call); hop++) {
         int64_t at = site;
         copy_matrix(n, path, g);
@@ -68,7 +68,9 @@ void gauge_gradient(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
     const bool is_trial = lf_variant_option(call->variant, "trial");
-    cplx k[n * n], delta[n * n], t[n * n];
+    SCRATCH(k, n * n);
+    SCRATCH(delta, n * n);
+    SCRATCH(t, n * n);
     plain_identity(n, t);
     site_sum(call, site, is_trial ? input(call, "around", site) : t, k);
     contribute(call, terms, "theta", gradient_of(n, k, delta));
@@ -97,7 +99,7 @@ static double length_of(const double a[4])
 static void rotate(int n, const double a[4], int p, int q, cplx *u)
 {
     const double r = length_of(a);
-    cplx h[n * n];
+    SCRATCH(h, n * n);
     plain_identity(n, h);
     h[p * n + p] = (a[0] + I * a[3]) / r;
     h[p * n + q] = (a[2] + I * a[1]) / r;
@@ -135,7 +137,9 @@ static double overrelax(const host_call *call, int64_t site, cplx *g, cplx *k)
 void gauge_relax(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
-    cplx k[n * n], delta[n * n], *g = output(call, "g", site);
+    SCRATCH(k, n * n);
+    SCRATCH(delta, n * n);
+    cplx *g = output(call, "g", site);
     site_sum(call, site, g, k);
     contribute(call, terms, "theta", gradient_of(n, k, delta));
     overrelax(call, site, g, k);
@@ -146,7 +150,8 @@ void gauge_relax(const host_call *call, int64_t site, cplx *terms)
 void gauge_hit(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
-    cplx h[n * n], k[n * n];
+    SCRATCH(h, n * n);
+    SCRATCH(k, n * n);
     plain_identity(n, h);
     contribute(call, terms, "theta", overrelax(call, site, h, k));
     contribute(call, terms, "trace", creal(plain_trace(n, k)));
@@ -165,8 +170,10 @@ void gauge_step(const host_call *call, int64_t site, cplx *terms)
     const double *old = (const double *)input(call, "direction", site),
                  *z = (const double *)input(call, "z", site);
     double *next = (double *)output(call, "direction", site);
-    cplx move[n * n], series[n * n], t[n * n], *g = output(call, "g", site);
-    memset(move, 0, sizeof move);
+    SCRATCH(move, n * n);
+    SCRATCH(series, n * n);
+    SCRATCH(t, n * n);
+    cplx *g = output(call, "g", site);
     for (int part = 0; part < n * n / 2 * 2; part++) {
         next[part] = z[part] + scalar(call, "beta") * old[part];
         basis_matrix(n, part, t);
@@ -250,8 +257,8 @@ static void draw_element(const host_call *call, int64_t site, uint64_t counter, 
 static void plaquettes_of(const host_call *call, int64_t site, int mu, const cplx *u, cplx *k)
 {
     const int n = call->variant->nc;
-    cplx path[n * n];
-    memset(k, 0, sizeof path);
+    SCRATCH(path, n * n);
+    memset(k, 0, (size_t)(n * n) * sizeof *k);
     for (int staple = 0; staple < 6; staple++) {
         const int nu = (mu + 1 + staple / 2) % 4, side = staple % 2 ? -1 : 1;
         int64_t at = site;
@@ -269,7 +276,8 @@ void link_heatbath(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int n = call->variant->nc, mu = (int)scalar(call, "mu");
-    cplx k[n * n], *u = link_out(call, "u", site, mu);
+    SCRATCH(k, n * n);
+    cplx *u = link_out(call, "u", site, mu);
     for (int gap = 1, number = 0; gap < n; gap++)
         for (int p = 0; p + gap < n; p++, number++) {
             double a[4], x[4];

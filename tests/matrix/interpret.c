@@ -155,8 +155,8 @@ static void run_statements(reader *r, gathered *sums, cplx *terms)
 void interpret_expression(const host_call *call, int64_t site, cplx *terms)
 {
     const int components = call->variant->ns * call->variant->nc;
-    gathered sums[call->variant->parameter_count];
-    memset(sums, 0, sizeof sums);
+    gathered sums[MAX_ARGUMENTS];
+    memset(sums, 0, (size_t)call->variant->parameter_count * sizeof *sums);
     for (int done = 0; done < components; done += STRETCH) {
         reader r = {call,
                     site * components + done,

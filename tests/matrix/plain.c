@@ -2,7 +2,23 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+cplx *plain_allocate(int64_t count)
+{
+    cplx *numbers = calloc((size_t)count, sizeof *numbers);
+    if (numbers)
+        return numbers;
+    fputs("latforge: out of host memory for the reference\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
+void plain_release(cplx *const *numbers)
+{
+    free(*numbers);
+}
 
 static int64_t stride(const int dims[4], int mu)
 {
@@ -36,7 +52,7 @@ void plain_identity(int n, cplx *out)
 
 void plain_multiply(int n, cplx *u, const cplx *v, bool dagger)
 {
-    cplx product[n * n];
+    cplx *product = plain_allocate(n * n);
     for (int row = 0; row < n; row++)
         for (int column = 0; column < n; column++) {
             cplx sum = 0;
@@ -44,7 +60,8 @@ void plain_multiply(int n, cplx *u, const cplx *v, bool dagger)
                 sum += u[row * n + k] * (dagger ? conj(v[column * n + k]) : v[k * n + column]);
             product[row * n + column] = sum;
         }
-    memcpy(u, product, sizeof product);
+    memcpy(u, product, (size_t)(n * n) * sizeof *u);
+    free(product);
 }
 
 cplx plain_trace(int n, const cplx *u)
@@ -64,29 +81,31 @@ static double squared(cplx z)
 cplx plain_invert(int n, const cplx *u, cplx *inverse)
 {
     assert(n > 0);
-    cplx rows[n][2 * n], det = 1;
+    const int width = 2 * n;
+    cplx *rows = plain_allocate(n * width), det = 1;
     for (int r = 0; r < n; r++)
         for (int c = 0; c < 2 * n; c++)
-            rows[r][c] = c < n ? u[r * n + c] : c - n == r;
+            rows[r * width + c] = c < n ? u[r * n + c] : c - n == r;
     for (int k = 0; k < n; k++) {
         int best = k;
         for (int r = k; r < n; r++)
-            best = squared(rows[r][k]) > squared(rows[best][k]) ? r : best;
-        const cplx pivot = rows[best][k], reciprocal = 1 / pivot;
+            best = squared(rows[r * width + k]) > squared(rows[best * width + k]) ? r : best;
+        const cplx pivot = rows[best * width + k], reciprocal = 1 / pivot;
         det *= best == k ? pivot : -pivot;
         for (int c = 0; c < 2 * n; c++) {
-            const cplx held = rows[best][c];
-            rows[best][c] = rows[k][c];
-            rows[k][c] = held * reciprocal;
+            const cplx held = rows[best * width + c];
+            rows[best * width + c] = rows[k * width + c];
+            rows[k * width + c] = held * reciprocal;
         }
         for (int r = 0; r < n; r++) {
-            const cplx factor = r == k ? 0 : rows[r][k];
+            const cplx factor = r == k ? 0 : rows[r * width + k];
             for (int c = 0; c < 2 * n; c++)
-                rows[r][c] -= factor * rows[k][c];
+                rows[r * width + c] -= factor * rows[k * width + c];
         }
     }
     for (int i = 0; inverse && i < n * n; i++)
-        inverse[i] = rows[i / n][n + i % n];
+        inverse[i] = rows[i / n * width + n + i % n];
+    free(rows);
     return det;
 }
 
@@ -116,16 +135,18 @@ void plain_unitarise(int n, cplx *u, bool special)
 /* Newton's iteration, X <- (X + X^-+) / 2. */
 void plain_polar(int n, const cplx *u, cplx *out)
 {
-    cplx inverse[n * n], before[n * n];
-    memcpy(out, u, sizeof before);
+    const size_t bytes = (size_t)(n * n) * sizeof *u;
+    cplx *inverse = plain_allocate(2 * n * n), *before = inverse + n * n;
+    memcpy(out, u, bytes);
     for (int step = 0; step < 200; step++) {
-        memcpy(before, out, sizeof before);
+        memcpy(before, out, bytes);
         plain_invert(n, out, inverse);
         for (int i = 0; i < n * n; i++)
             out[i] = (out[i] + conj(inverse[i % n * n + i / n])) / 2;
         if (plain_distance((int64_t)n * n, out, before) < 1e-10)
             break;
     }
+    free(inverse);
 }
 
 double plain_distance(int64_t count, const cplx *a, const cplx *b)
@@ -174,13 +195,13 @@ void plain_project(int nc, cplx *spinor, int mu, int sign)
 
 void plain_gamma(int nc, cplx *spinor, int mu)
 {
-    for (int nu = mu == 4 ? 3 : mu; nu >= (mu == 4 ? 0 : mu); nu--) {
-        cplx before[4 * nc];
-        memcpy(before, spinor, sizeof before);
-        plain_project(nc, spinor, nu, 1);
-        for (int i = 0; i < 4 * nc; i++)
-            spinor[i] -= before[i];
-    }
+    for (int nu = mu == 4 ? 3 : mu; nu >= (mu == 4 ? 0 : mu); nu--)
+        for (int c = 0; c < nc; c++) {
+            cplx v[4] = {spinor[c], spinor[nc + c], spinor[2 * nc + c], spinor[3 * nc + c]};
+            plain_project(1, v, nu, 1);
+            for (int s = 0; s < 4; s++)
+                spinor[s * nc + c] = v[s] - spinor[s * nc + c];
+        }
 }
 
 void plain_unpack_block(int n, const double *packed, cplx *block)

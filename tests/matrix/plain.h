@@ -9,6 +9,13 @@
 
 typedef double complex cplx;
 
+/* Declares `count` zeroed numbers that last until the end of the block. At a large Nc, a few spinors or
+ * matrices would overflow a thread's stack. */
+#define SCRATCH(name, count) cplx *const name __attribute__((cleanup(plain_release))) = plain_allocate(count)
+/* Ends the program with a message if there is no memory, as a reference has no way to fail. */
+cplx *plain_allocate(int64_t count);
+void plain_release(cplx *const *numbers);
+
 int plain_coordinate(const int dims[4], int64_t site, int mu);
 int plain_parity(const int dims[4], int64_t site);
 int64_t plain_neighbour(const int dims[4], int64_t site, int mu, int hop);

@@ -98,7 +98,8 @@ static void half_spinors(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int nc = call->variant->nc, parity = plain_parity(call->dims, site);
-    cplx *out = output(call, "out", site), v[4 * nc];
+    SCRATCH(v, 4 * nc);
+    cplx *out = output(call, "out", site);
     if (lf_variant_option(call->variant, "expand")) {
         for (int i = 0; i < 4 * nc; i++)
             out[i] = i < 2 * nc ? input(call, "in", site ^ parity)[2 * nc * parity + i] : 0;
@@ -106,10 +107,10 @@ static void half_spinors(const host_call *call, int64_t site, cplx *terms)
         return;
     }
     for (int odd = 0; odd < 2; odd++) {
-        memcpy(v, input(call, "in", site ^ parity ^ odd), sizeof v);
+        memcpy(v, input(call, "in", site ^ parity ^ odd), 4 * (size_t)nc * sizeof *v);
         plain_change_basis(nc, v, LF_DEGRAND_ROSSI, call->arguments[1].parameter->field.basis);
         plain_project(nc, v, (int)scalar(call, "mu"), scalar(call, "plus") != 0 ? 1 : -1);
-        memcpy(out + 2 * nc * odd, v, sizeof v / 2);
+        memcpy(out + 2 * nc * odd, v, 2 * (size_t)nc * sizeof *v);
     }
 }
 
@@ -148,7 +149,7 @@ static void source(const host_call *call, int64_t site, cplx *terms)
 static void link_staple(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
-    cplx path[elements(call)];
+    SCRATCH(path, elements(call));
     for (int mu = 0; mu < 4; mu++) {
         const int nu = (mu + (int)scalar(call, "turn")) % 4;
         cplx *out = link_out(call, "out", site, mu);
@@ -222,7 +223,7 @@ static void link_unit(const host_call *call, int64_t site, cplx *terms)
 
 static void plaquette(const host_call *call, int64_t site, cplx *terms)
 {
-    cplx loop[elements(call)];
+    SCRATCH(loop, elements(call));
     for (int mu = 0; mu < 4; mu++)
         for (int nu = 0; nu < mu; nu++) {
             int64_t at = site;
@@ -237,7 +238,9 @@ static void plaquette(const host_call *call, int64_t site, cplx *terms)
 static void link_survey(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
-    cplx v[n * n], square[n * n], one[n * n];
+    SCRATCH(v, n * n);
+    SCRATCH(square, n * n);
+    SCRATCH(one, n * n);
     plain_identity(n, one);
     for (int mu = 0; mu < directions(call, "u"); mu++) {
         for (int i = 0; i < n * n; i++)

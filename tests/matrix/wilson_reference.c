@@ -34,9 +34,10 @@ void gamma_matrix(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int n = call->variant->nc;
-    cplx v[4 * n], w[4 * n];
+    SCRATCH(v, 4 * n);
+    SCRATCH(w, 4 * n);
     read_spinor(call, "in", 0, site, v);
-    memcpy(w, v, sizeof v);
+    memcpy(w, v, 4 * (size_t)n * sizeof *v);
     plain_gamma(n, w, (int)scalar(call, "mu") - 1);
     for (int i = 0; i < 4 * n && has(call, "project"); i++)
         w[i] = (v[i] + (scalar(call, "plus") != 0 ? w[i] : -w[i])) / 2;
@@ -48,12 +49,12 @@ static void apply_clover(const host_call *call, const char *name, int64_t site, 
 {
     const int rows = 2 * call->variant->nc;
     for (int chirality = 0; chirality < 2 && position(call, name) >= 0; chirality++) {
-        cplx block[rows * rows], product[rows];
+        SCRATCH(block, rows * rows);
+        SCRATCH(product, rows);
         plain_unpack_block(rows, (const double *)input(call, name, site) + chirality * rows * rows, block);
-        memset(product, 0, sizeof product);
         for (int i = 0; i < rows * rows; i++)
             product[i / rows] += block[i] * v[chirality * rows + i % rows];
-        memcpy(v + chirality * rows, product, sizeof product);
+        memcpy(v + chirality * rows, product, (size_t)rows * sizeof *v);
     }
 }
 
@@ -64,10 +65,11 @@ static void apply_site_term(const host_call *call, int64_t site, int flavours, c
     const double way = has(call, "inverse") ? -1 : 1, split = flavours == 2 ? scalar(call, "split") : 0;
     const double twist =
         position(call, "twist") < 0 ? 0 : (has(call, "dagger") ? -1 : 1) * scalar(call, "twist");
-    cplx before[flavours * 4 * n], turned[4 * n];
-    memcpy(before, v, sizeof before);
+    SCRATCH(before, flavours * 4 * n);
+    SCRATCH(turned, 4 * n);
+    memcpy(before, v, (size_t)(flavours * 4 * n) * sizeof *v);
     for (int f = 0; f < flavours; f++, v += 4 * n) {
-        memcpy(turned, v, sizeof turned);
+        memcpy(turned, v, 4 * (size_t)n * sizeof *v);
         plain_gamma(n, turned, 4);
         apply_clover(call, "clover", site, v);
         for (int i = 0; i < 4 * n; i++) {
@@ -85,7 +87,7 @@ void site_term(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int n = call->variant->nc, flavours = 1 + has(call, "doublet");
-    cplx v[flavours * 4 * n];
+    SCRATCH(v, flavours * 4 * n);
     for (int f = 0; f < flavours; f++)
         read_spinor(call, f ? "in_down" : "in", 0, site, v + f * 4 * n);
     apply_site_term(call, site, flavours, v);
@@ -111,8 +113,8 @@ void wilson_dslash(const host_call *call, int64_t site, cplx *terms)
     (void)terms;
     const int n = call->variant->nc;
     for (int m = 0; m < call->variant->members; m++) {
-        cplx sum[4 * n], v[4 * n];
-        memset(sum, 0, sizeof sum);
+        SCRATCH(sum, 4 * n);
+        SCRATCH(v, 4 * n);
         for (int k = 0; k < 8; k++) {
             const int mu = k / 2, hop = k % 2 ? -1 : 1;
             read_spinor(call, "in", m, plain_neighbour(call->dims, site, mu, hop), v);
@@ -159,7 +161,7 @@ void field_strength(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int n = call->variant->nc, mu = (int)scalar(call, "mu"), nu = (mu + (int)scalar(call, "turn")) % 4;
-    cplx path[n * n];
+    SCRATCH(path, n * n);
     for (int leaf = 0; leaf < 4; leaf++) {
         const int along_mu = leaf % 2 ? -1 : 1, along_nu = leaf / 2 ? -1 : 1;
         int64_t at = site;
@@ -178,7 +180,10 @@ void clover_build(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int n = call->variant->nc, rows = 2 * n;
-    cplx blocks[2][rows * rows], v[4 * n];
+    SCRATCH(upper, rows * rows);
+    SCRATCH(lower, rows * rows);
+    SCRATCH(v, 4 * n);
+    cplx *const blocks[2] = {upper, lower};
     plain_identity(rows, blocks[0]);
     plain_identity(rows, blocks[1]);
     for (int plane = 0; plane < 16; plane++) {
@@ -203,7 +208,8 @@ void clover_invert(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
     const int rows = 2 * call->variant->nc;
-    cplx block[rows * rows], inverse[rows * rows];
+    SCRATCH(block, rows * rows);
+    SCRATCH(inverse, rows * rows);
     for (int chirality = 0; chirality < 2; chirality++) {
         plain_unpack_block(rows, (const double *)input(call, "in", site) + chirality * rows * rows, block);
         if (has(call, "square"))
