@@ -61,7 +61,8 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
         lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %slf_term v) ", verb, slot->group,
                       slot->is_each ? "int member, " : "");
         if (present)
-            lf_text_print(out, "{ lf_terms_%s(&t->sums[%d + %s], t->x, v); }\n", verb, slot->sum, member);
+            lf_text_print(out, "{ %slf_terms_%s(&t->sums[%d + %s], t->x, v); }\n",
+                          d->counts_terms ? "v = 1; " : "", verb, slot->sum, member);
         else
             lf_text_print(out, "{ (void)t, (void)%s, (void)v; }\n", member);
     }

@@ -47,8 +47,7 @@ static void name_by_hash(lf_text *name, const lf_descriptor *d)
     lf_text all = {0};
     lf_text_print(&all, "%s", d->expression);
     if (d->definition)
-        lf_text_print(&all, "|%" PRIx64 " %d %d ", d->definition->hash, d->variant.parity,
-                      d->variant.members);
+        lf_text_print(&all, "|%" PRIx64 " %d %d ", d->definition->hash, d->stated_parity, d->variant.members);
     for (int i = 0; d->definition && i < d->option_count; i++)
         lf_text_print(&all, "%d", d->options[i].on);
     for (int i = 0; i < d->variant.parameter_count; i++) {
@@ -75,7 +74,7 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
     for (int i = 0; i < d->option_count; i++)
         if (d->options[i].on)
             lf_text_print(&name, "_%s", d->options[i].name);
-    if (v->parity != d->usual_parity)
+    if (d->stated_parity != d->usual_parity)
         lf_text_print(&name, "_%s", lf_parities.terms[v->parity].tag);
     for (int i = 0; !*d->expression && i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
         name_field(&name, d, &d->slots[i]);
@@ -143,10 +142,11 @@ static int set_definition(json_t *spec, const lf_definition *definition)
 char *lf_descriptor_json(const lf_descriptor *d)
 {
     const lf_variant *v = &d->variant;
-    json_t *spec = json_pack(
-        "{ss ss* ss si si so ss}", "kernel", v->kernel, "expression", *d->expression ? d->expression : NULL,
-        "precision", lf_precisions.terms[lf_descriptor_precision(d)].name, "nc", v->nc, "ns", v->ns,
-        "reconstruct", reconstruct_json(common_reconstruct(d)), "parity", lf_parities.terms[v->parity].name);
+    json_t *spec = json_pack("{ss ss* ss si si so ss*}", "kernel", v->kernel, "expression",
+                             *d->expression ? d->expression : NULL, "precision",
+                             lf_precisions.terms[lf_descriptor_precision(d)].name, "nc", v->nc, "ns", v->ns,
+                             "reconstruct", reconstruct_json(common_reconstruct(d)), "parity",
+                             lf_parities.terms[d->stated_parity].name);
     int failed = set_dims(spec, v->dims);
     if (d->definition)
         failed |= set_definition(spec, d->definition);
@@ -198,6 +198,9 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_s
                  set_words(choice, "options", spec->options, json_true()) |
                  set_words(choice, "scalars", spec->real_scalars, json_string("real")) |
                  set_words(choice, "scalars", spec->complex_scalars, json_string("complex"));
+    /* No switches at all differ from none given, which leaves a defined kernel its defaults. */
+    if (spec->options && !json_object_get(choice, "options"))
+        failed |= json_object_set_new(choice, "options", json_object());
     if (spec->kernel)
         failed |= json_object_set_new(choice, "kernel", json_string_nocheck(spec->kernel));
     if (spec->expression)
@@ -217,6 +220,7 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_s
             failed |= json_object_set_new(storage, "order", json_string("native"));
         failed |= set_member(choice, "fields", field->name, storage);
     }
+    scope.has_formats = true;
     const lf_status status = failed ? LF_NO_MEMORY(error) : lf_descriptor_resolve(d, scope, choice, error);
     json_decref(choice);
     return status;

@@ -22,6 +22,8 @@ void lf_definitions_free(lf_definition *list)
     for (lf_definition *next; list; list = next) {
         next = list->next;
         free_texts(list);
+        json_decref(list->defaults);
+        json_decref(list->offered);
         free(list);
     }
 }
@@ -37,8 +39,14 @@ const lf_definition *lf_definition_find(const lf_definition *list, const char *n
 
 void lf_definitions_settle(lf_definition *list, bool keep)
 {
-    for (; list; list = list->next)
+    for (; list; list = list->next) {
         list->rank = list->kept_rank = keep ? list->rank : list->kept_rank;
+        const bool replaces = keep && list->offered;
+        json_decref(replaces ? list->defaults : list->offered);
+        list->defaults = replaces ? list->offered : list->defaults;
+        list->revision += replaces;
+        list->offered = NULL;
+    }
 }
 
 static bool copy_text(lf_text *to, const lf_text *from)
@@ -171,8 +179,7 @@ static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, l
     return LF_OK;
 }
 
-lf_status lf_definition_read(lf_scope scope, json_t *choice, const lf_definition **definition,
-                             lf_error *error)
+lf_status lf_definition_read(lf_scope scope, json_t *choice, lf_definition **definition, lf_error *error)
 {
     lf_definition made = {0};
     const lf_status status = read_all(&made, scope, choice, error);

@@ -16,18 +16,21 @@ typedef struct lf_definition {
     lf_text path;        /* the header's real one */
     lf_text signature;   /* JSON, in the standard spelling */
     lf_kernel_header header;
+    json_t *defaults, *offered; /* see defaults.h; either may be NULL */
+    int revision;               /* of the defaults */
 } lf_definition;
 
 /* Where a spec finds users' kernels. Without a list there are none. */
 typedef struct {
     lf_definition **known;
     const char *file; /* its paths start from this file's folder, or if NULL from the working directory */
+    bool keeps_keys;  /* the keys beside a header become the defaults of its kernel's name */
+    bool has_formats; /* the spec says how all its fields are stored, so it takes no default for that */
 } lf_scope;
 
 /* Reads the spec's "kernel", "header" and "signature". The name means that definition from then on, unless
  * lf_definitions_settle() takes it back. */
-lf_status lf_definition_read(lf_scope scope, json_t *choice, const lf_definition **definition,
-                             lf_error *error);
+lf_status lf_definition_read(lf_scope scope, json_t *choice, lf_definition **definition, lf_error *error);
 
 /* Keeps, or takes back, what has been read since the last call. */
 void lf_definitions_settle(lf_definition *list, bool keep);

@@ -40,6 +40,32 @@ bool lf_descriptor_fixed_outputs(const lf_descriptor *d)
     return false;
 }
 
+int lf_descriptor_record_reals(const lf_descriptor *d)
+{
+    int most = 0;
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_field_params *f = &d->slots[i].parameter.field;
+        const int reals = f->kind != LF_SPINOR ? lf_record_reals(f) : 2 * d->spins * d->chunk;
+        most = reals > most ? reals : most;
+    }
+    return most;
+}
+
+/* Templates pass spinors and links by value, and the compiler decides how many copies that makes. So the
+ * answer is several times what GCC needs: pages of a stack that are never touched cost nothing. */
+size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
+{
+    enum { COPIES = 128, KEPT = 3, MARGIN = 8 };
+    const size_t any_thread_has = 256 << 10, for_the_rest = 2 << 20, most = 512 << 20;
+    /* One CPU thread holds what all threads of a tile keep from phase to phase. */
+    const int keepers = form.phases > 1 && !d->pointwise ? form.lanes * form.roles : 0;
+    const size_t likely =
+        (size_t)(COPIES + KEPT * keepers) * (size_t)lf_descriptor_record_reals(d) * sizeof(double);
+    if (likely <= any_thread_has)
+        return 0;
+    return for_the_rest + (MARGIN * likely < most ? MARGIN * likely : most);
+}
+
 lf_precision lf_descriptor_precision(const lf_descriptor *d)
 {
     lf_precision widest = lf_descriptor_count(d, LF_ARG_FIELD) ? LF_QUARTER : LF_DOUBLE;

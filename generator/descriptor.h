@@ -16,12 +16,14 @@ typedef struct {
     char group[LF_NAME_SIZE]; /* its name in specs and templates, without the member's number */
     bool is_each;             /* there is one for each member */
     int member;
-    bool streamed;     /* each value is read once, so should not displace others from the caches */
-    bool arriving;     /* of the links beyond the site, only those that end on it are read */
-    int projected;     /* 1 if only read under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 if swapped */
-    bool is_adjoint;   /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
-    bool is_sliced;    /* a real scalar that the library may give for each time slice */
-    bool compressible; /* the spec's own "reconstruct" applies to it */
+    bool streamed;    /* each value is read once, so should not displace others from the caches */
+    bool arriving;    /* of the links beyond the site, only those that end on it are read */
+    int projected;    /* 1 if only read under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 if swapped */
+    int projector;    /* the same, as the signature has it. The first stays only if the header bears it out */
+    bool is_adjoint;  /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
+    bool is_sliced;   /* a real scalar that the library may give for each time slice */
+    bool is_per_rank; /* a scalar that need not be the same on all ranks */
+    bool compressible;          /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
     int sum;                    /* a result's first accumulator; a complex one has two */
 } lf_slot;
@@ -48,13 +50,16 @@ typedef struct {
     } options[LF_MAX_OPTIONS];
     int option_count;
     lf_form forms[LF_MAX_FORMS];
-    lf_parity usual_parity;
+    /* What the signature says, and what the spec or else the signature does. If that is LF_PARITY_DEFAULT, a
+     * launch without a parity follows its fields. */
+    lf_parity usual_parity, stated_parity;
     bool tune_launch_bounds;
-    bool in_double;   /* its arithmetic, whatever its fields */
-    bool fetches;     /* the signature has a form that fetches ahead, even if this variant lacks it */
-    bool one_pass;    /* a GPU thread takes one site only, so its sums need no registers until the end */
-    bool any_extents; /* a stencil that runs too seldom to be compiled for each lattice */
-    bool packs;       /* its body can run on several sites at once, in a CPU's SIMD lanes */
+    bool in_double;    /* its arithmetic, whatever its fields */
+    bool fetches;      /* the signature has a form that fetches ahead, even if this variant lacks it */
+    bool one_pass;     /* a GPU thread takes one site only, so its sums need no registers until the end */
+    bool any_extents;  /* a stencil that runs too seldom to be compiled for each lattice */
+    bool packs;        /* its body can run on several sites at once, in a CPU's SIMD lanes */
+    bool counts_terms; /* every term of a result is taken as 1 */
     double flops;
     int sum_count, ratio_count;
     bool pointwise;
@@ -99,6 +104,12 @@ static inline bool lf_slot_writes_ghosts(const lf_slot *slot)
     return slot->arriving && slot->parameter.writes;
 }
 
+/* Whether sites read what their neighbours write of the field, so that one parity must run at a time. */
+static inline bool lf_parameter_needs_one_parity(const lf_parameter *p)
+{
+    return p->writes && p->reach && !p->adds;
+}
+
 /* Whether a user's kernel stores links in a format that cannot hold them all. */
 static inline bool lf_slot_checks_links(const lf_descriptor *d, const lf_slot *slot)
 {
@@ -108,6 +119,9 @@ static inline bool lf_slot_checks_links(const lf_descriptor *d, const lf_slot *s
 /* Whether it writes any field in fixed point. */
 bool lf_descriptor_fixed_outputs(const lf_descriptor *d);
 
+/* The reals of the largest spinor, chunk or link that a thread holds. */
+int lf_descriptor_record_reals(const lf_descriptor *d);
+
 /* NULL if no slot that is present has the name. */
 const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name);
 
@@ -115,6 +129,9 @@ static inline bool lf_is_result(lf_arg_kind kind)
 {
     return kind == LF_ARG_RESULT || kind == LF_ARG_COMPLEX_RESULT;
 }
+
+/* The stack that a CPU thread needs to run `form`, or 0 if so little that any thread has it. */
+size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form);
 
 /* The precision of the widest field. Arithmetic is in double if that is, and otherwise in single. */
 lf_precision lf_descriptor_precision(const lf_descriptor *d);

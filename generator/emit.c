@@ -80,12 +80,10 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
 {
     static const char axes[] = "XYZT";
     const lf_variant *v = &d->variant;
-    int record_reals = 0, outputs = 0;
+    int outputs = 0;
     uint64_t maxima = 0;
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
-        const int reals = p->field.kind != LF_SPINOR ? lf_record_reals(&p->field) : 2 * d->spins * d->chunk;
-        record_reals = reals > record_reals ? reals : record_reals;
         outputs += p->writes;
         maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
     }
@@ -94,7 +92,7 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
                   d->spins, d->chunk);
     lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n",
                   d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
-    lf_text_print(out, "#define LF_RECORD_REALS %d\n", record_reals);
+    lf_text_print(out, "#define LF_RECORD_REALS %d\n", lf_descriptor_record_reals(d));
     for (int mu = 0; mu < 4; mu++)
         lf_text_print(out, "#define LF_%c %d%s\n", axes[mu], v->dims[mu],
                       v->dims[mu] ? "" : " /* an argument */");
@@ -105,6 +103,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     if (d->pointwise)
         lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
                       outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
+    if (d->pointwise && d->definition)
+        lf_text_print(out, "#define LF_COUNTS_TERMS %d\n", d->counts_terms);
     lf_text_print(out, "#define LF_PER_SLICE %d\n#define LF_MEMBERS %d\n#define LF_ONE_PASS %d\n",
                   v->per_slice, v->members, d->one_pass);
     for (int i = 0; i < d->option_count; i++) {
@@ -155,6 +155,8 @@ static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slo
             paste(e, "storage/fits.h");
         if (slots[i].is_adjoint)
             paste(e, "storage/adjoint.h");
+        if (d->definition && slots[i].projector && d->variant.ns == 4)
+            paste(e, "guard_projected.h");
     }
 }
 
@@ -193,6 +195,8 @@ lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error
     lf_emit_bindings(out, d);
     paste_body(&e, d);
     const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;
+    if (d->pointwise && d->definition && !*d->expression)
+        paste(&e, "guard_pointwise.h");
     if (d->pointwise)
         paste(&e, "pointwise.h");
     paste(&e, "launch.h");

@@ -155,6 +155,15 @@ static void emit_unscaled_spinor(lf_text *out, const lf_slot *slot, const access
     emit_format(out, slot, " }");
 }
 
+static void emit_projected_loader(lf_text *out, const lf_slot *slot, const access *how)
+{
+    const char *n = slot->group;
+    lf_text_print(out,
+                  "LF_INLINE lf_spinor projected_%s(const lf_args *a, lf_site x%s)\n"
+                  "{ return lf_hop_projection(load_%s(a, x%s), x, basis_%s, %d); }\n",
+                  n, how->parameters, n, slot->is_each ? ", member" : "", n, slot->projector == 2);
+}
+
 /* The two halves of a load, for a native field. That of a link is unscaled. */
 static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
@@ -221,8 +230,10 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         emit_loader(out, slot, &how, present);
     if (p->reads && p->field.kind != LF_SPINOR)
         emit_unscaled_loader(out, slot, &how, present);
-    if (present && slot->projected)
+    if (present && slot->projector)
         emit_unscaled_spinor(out, slot, &how);
+    if (present && slot->projector && d->definition)
+        emit_projected_loader(out, slot, &how);
     if (d->fetches && !p->writes)
         emit_fetchers(out, slot, &how, present);
     if (p->writes && !d->pointwise)

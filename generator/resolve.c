@@ -1,4 +1,5 @@
 /* Applies one spec's choices to its kernel's signature. docs/kernels.md describes signatures. */
+#include "generator/defaults.h"
 #include "generator/descriptor.h"
 #include "generator/formula.h"
 #include "generator/keys.h"
@@ -15,6 +16,7 @@ typedef struct {
     lf_scope scope;
     json_t *choice; /* a copy, with its keys respelt */
     json_t *signature;
+    lf_definition *defined; /* by this very spec, or NULL */
     lf_storage_chooser storage;
     lf_binding bindings[LF_MAX_OPTIONS + 4]; /* the options, nc, ns and members */
     bool broken;                             /* the signature itself is at fault */
@@ -58,9 +60,10 @@ static lf_status load_signature(resolver *r)
 {
     const lf_definition **own = &r->d->definition;
     if (json_object_get(r->choice, "header") || json_object_get(r->choice, "signature"))
-        LF_TRY(lf_definition_read(r->scope, r->choice, own, r->error));
-    else if (r->scope.known)
-        *own = lf_definition_find(*r->scope.known, text_of(r->choice, "kernel", ""));
+        LF_TRY(lf_definition_read(r->scope, r->choice, &r->defined, r->error));
+    *own = r->defined || !r->scope.known
+               ? r->defined
+               : lf_definition_find(*r->scope.known, text_of(r->choice, "kernel", ""));
     r->d->variant.is_own = *own;
     if (*own)
         return lf_json_load((*own)->signature.data, (*own)->signature.length, &r->signature, NULL, r->error);
@@ -100,7 +103,8 @@ static lf_status read_choices(resolver *r)
     v->nc = 3;
     v->members = 1;
     v->ns = count_of(r, r->signature, "ns", 1);
-    int parity = lf_vocabulary_find(&lf_parities, text_of(r->signature, "parity", "even"));
+    int parity = LF_PARITY_DEFAULT;
+    LF_TRY(lf_key_term(r->signature, "parity", &lf_parities, &parity, r->error));
     r->d->usual_parity = (lf_parity)parity;
     const lf_field_params usual = {.size = sizeof usual, .precision = LF_DOUBLE, .parity = LF_BOTH};
     r->storage = (lf_storage_chooser){r->d, r->choice, r->signature, usual, r->error};
@@ -109,7 +113,7 @@ static lf_status read_choices(resolver *r)
     LF_TRY(check_site_size(v, r->error));
     LF_TRY(lf_key_count(r->choice, "members", &v->members, r->error));
     LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
-    v->parity = (lf_parity)parity;
+    r->d->stated_parity = (lf_parity)parity;
     LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
     LF_TRY(lf_key_axes(r->choice, "divided", &v->divided, r->error));
     return lf_key_storage(r->choice, &r->storage.common, r->error);
@@ -205,7 +209,7 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->corners = value_of(r, entry, "corners", 0);
     slot->is_adjoint = strcmp(kind, "adjoint") == 0;
     slot->arriving = value_of(r, entry, "arriving", 0);
-    slot->projected = count_of(r, entry, "projected", 0);
+    slot->projected = slot->projector = count_of(r, entry, "projected", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     if (present) {
@@ -250,6 +254,7 @@ static void add_scalars_and_results(resolver *r)
         slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
         slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
         slot->is_sliced = value_of(r, entry, "per_slice", 0);
+        slot->is_per_rank = value_of(r, entry, "per_rank", 0);
         if (present)
             number_members(r);
     }
@@ -304,8 +309,18 @@ static void read_traits(resolver *r)
     d->one_pass = value_of(r, r->signature, "one_pass", 0);
     d->in_double = value_of(r, r->signature, "in_double", 0);
     d->variant.varies = value_of(r, r->signature, "varies", 0);
-    d->packs = value_of(r, r->signature, "packs", 0);
+    d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
+    d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms;
     d->flops += (double)value_of(r, r->signature, "flops", 0);
+}
+
+/* Where the variant runs when no fields are at hand to say so, as in a check. */
+static lf_parity widest_parity(const lf_descriptor *d)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (lf_parameter_needs_one_parity(&d->slots[i].parameter))
+            return LF_EVEN;
+    return LF_BOTH;
 }
 
 static lf_status resolve(resolver *r, json_t *given)
@@ -315,6 +330,8 @@ static lf_status resolve(resolver *r, json_t *given)
     const bool has_expression = value_of(r, r->signature, "expression", 0);
     if (!has_expression)
         LF_TRY(respell_choice(r, given, false));
+    if (r->d->definition && !r->defined)
+        LF_TRY(lf_defaults_apply(r->d->definition, r->choice, r->scope.has_formats, r->error));
     LF_TRY(read_choices(r));
     LF_TRY(read_options(r));
     r->d->raw = value_of(r, r->signature, "raw", 0);
@@ -324,12 +341,17 @@ static lf_status resolve(resolver *r, json_t *given)
     add_scalars_and_results(r);
     add_forms(r);
     read_traits(r);
+    r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);
     if (r->broken)
         return LF_FAIL(r->error, LF_ERR_SPEC,
                        "in the signature of %s, a formula divides by zero or overflows, or there are over %d "
                        "arguments, or over %d that the options leave out",
                        r->d->variant.kernel, LF_MAX_PARAMETERS, LF_MAX_ABSENT);
     LF_TRY(lf_signature_check_variant(r->d, r->error));
+    if (r->d->definition)
+        lf_descriptor_confirm_promises(r->d);
+    if (r->defined && r->scope.keeps_keys)
+        LF_TRY(lf_defaults_offer(r->defined, r->choice, r->error));
     return lf_descriptor_name(r->d, r->error);
 }
 

@@ -55,6 +55,7 @@ static const rule scalar_rules[] = {{"name", NAME, .is_required = true},
                                     {"range", .type = BOUNDS},
                                     {"between", .type = BOUNDS},
                                     FORMULAE("per_slice"),
+                                    FORMULAE("per_rank"),
                                     FORMULAE("each"),
                                     FORMULAE("when"),
                                     {0}};
@@ -91,6 +92,7 @@ static const rule signature_rules[] = {{"name", .type = NAME},
                                        FORMULAE("packs"),
                                        FORMULAE("in_double"),
                                        FORMULAE("varies"),
+                                       FORMULAE("counts_terms"),
                                        {0}};
 
 typedef struct {

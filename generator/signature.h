@@ -15,4 +15,7 @@ lf_status lf_signature_check_variant(const lf_descriptor *d, lf_error *error);
 /* Refuses the value of `key` unless it can be a name in source, in files and in options. */
 lf_status lf_identifier_check(const char *key, const json_t *value, lf_error *error);
 
+/* promises.c. Withdraws the shortcuts that the header of a user's kernel is not seen to allow. */
+void lf_descriptor_confirm_promises(lf_descriptor *d);
+
 #endif

@@ -1,24 +1,7 @@
 /* Kernels from a user's header and signature. */
 #include "generator/signature.h"
 #include "tests/matrix/matrix.h"
-#include "tests/support/specs.h"
-
-#define BODY "LF_INLINE void lf_body(const lf_args *a, lf_thread *t)\n"
-#define OUT "{'name': 'out', 'kind': 'spinor', 'access': 'write'}"
-#define OUT_AND_IN "{'fields': [" OUT ", {'name': 'in', 'kind': 'spinor'}]}"
-
-static const char *spec_of(const char *header, const char *signature)
-{
-    write_text("mine.h", header);
-    return write_text("mine.json",
-                      quoted(text("{'kernel': 'mine', 'header': 'mine.h',\n'signature': %s}", signature)));
-}
-
-static lf_status run_mine(lf_field *out, const lf_field *in)
-{
-    return lf_kernel_run("mine", NULL, LF_BOTH,
-                         (lf_arg[]){lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_end()});
-}
+#include "tests/support/own_kernel.h"
 
 static lf_field *random_vector(void)
 {
@@ -62,7 +45,8 @@ DEFINE_TEST(the_program_generates_checks_and_times_one)
     expect_exit(run("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c",
                     json_string_value(json_array_get(files, 0))),
                 0, "");
-    expect_text(latforge("check", spec, "--dims=2,2,2,4").out, "against its plainest form)\n1 passed");
+    expect_text(latforge("check", spec, "--dims=2,2,2,4", "--self-exchange=t").out,
+                "against its plainest form)\n1 passed");
     expect_true(number_at(result_of(json_of(latforge("bench", spec, "--dims=2,2,2,4", "--json"), 0), 0),
                           "gflops") > 0);
 }

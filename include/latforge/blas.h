@@ -1,7 +1,10 @@
 /* Vector updates and sums on spinor fields of any mix of formats. docs/blas.md has the expression language.
  *
  * Work is queued on the context's stream, and calls that give a sum wait for it. Given sets, a call acts
- * member by member and each result is an array over members. */
+ * member by member and each result is an array over members.
+ *
+ * All calls are collective. Ranks that differ in an expression, a parity, a scalar or a block's coefficient
+ * get LF_ERR_RANKS, and what the call wrote is then worthless. */
 #ifndef LATFORGE_BLAS_H
 #define LATFORGE_BLAS_H
 

@@ -47,7 +47,11 @@ LF_API lf_status lf_kernel_from_args(const char *name, const char *options, cons
 LF_API const lf_variant *lf_kernel_variant(const lf_kernel *kernel);
 
 /* Queues the kernel for the sites of `parity`; if a result is wanted, also waits for it.
- * A field may be both written and read only where each site reads no other site that is written. */
+ * LF_PARITY_DEFAULT is the parity of the spec or else of the signature. If neither has one, it is all sites
+ * that the fields cover. A field may be both written and read only where each site reads no other site that
+ * is written.
+ * Collective. Ranks that differ in the kernel, the parity or a scalar get LF_ERR_RANKS, and the outputs are
+ * then worthless. Only a scalar that the signature marks "per_rank" may differ. */
 LF_API lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args);
 
 /* lf_kernel_from_args(), then a launch on the context's stream. */

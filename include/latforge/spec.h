@@ -21,7 +21,8 @@ typedef struct {
     lf_order order;
     lf_parity parity;
     int dims[4];
-    const char *options;         /* the switches that are on, separated by spaces */
+    /* The switches that are on, separated by spaces. NULL is none, or those of lf_kernel_define()'s spec. */
+    const char *options;
     const lf_spec_field *fields; /* ends with a NULL name */
     const char *expression;      /* for the kernel "blas" */
     /* Its scalars, separated by spaces. Real ones need listing only where that is in doubt. */
@@ -68,7 +69,7 @@ typedef struct {
     int members;      /* vectors at once. With several, their arguments are numbered: in0, in1 */
     int dims[4];      /* zero unless fixed in the source */
     int divided;      /* bit mu: it reads ghosts along mu. A handle follows its lattice, whatever this says */
-    lf_parity parity; /* where it runs unless a launch says otherwise */
+    lf_parity parity; /* where it runs unless a launch, or the fields given to one, say otherwise */
     bool per_slice;   /* each result is an array over time slices */
     int parameter_count;
     int form_count; /* ways to run it that give the same bits; the tuner picks one */
@@ -113,7 +114,8 @@ LF_API const lf_variant *lf_variants_get(const lf_variants *variants, size_t ind
 
 /* Reads a spec file for the kernels that it defines with "header" and "signature"; see docs/kernels.md. Their
  * names then serve wherever a built-in one does, for the life of the context or until they are defined again.
- * Every other call that reads a spec does this too. Collective. */
+ * Every other call that reads a spec does this too. Only this one also keeps the keys beside the header, such
+ * as "parity", as the name's defaults. Collective. */
 LF_API lf_status lf_kernel_define(lf_context *context, const char *path);
 
 /* The JSON Schema of specs. Release it with free(). */

@@ -58,7 +58,10 @@ class Kernel(Handle):
             context._call("lf_kernel_from_variant", lattice, context._run("lf_variants_get", [variants, 0]), self)
 
     def __call__(self, /, parity: str | None = None, **arguments: Field | complex) -> dict[str, Any]:
-        """Launches it on the sites of `parity`, by default the spec's, and returns its sums. `in_` is "in"."""
+        """Launches it on the sites of `parity`, and returns its sums. `in_` is "in".
+
+        By default the parity is that of the spec or the signature, and if they have none, all that the fields cover.
+        """
         call = ("lf_kernel_launch", self, parity, None)
         return launch(self.context, call, self.parameters, by_name(arguments), self._result_shape)
 
@@ -67,19 +70,24 @@ class Kernel(Handle):
 
 
 def run(
-    kernel: str, /, parity: str | None = None, options: str | Iterable[str] = (), **arguments: Field | complex
+    kernel: str,
+    /,
+    parity: str | None = None,
+    options: str | Iterable[str] | None = None,
+    **arguments: Field | complex,
 ) -> dict[str, Any]:
     """Launches the variant of a built-in or defined kernel that fits the fields given, and returns its sums.
 
-    `options` names the switches that are on. The rest is as in calling a Kernel.
+    `options` names the switches that are on: by default none, or those of the spec that defined the kernel. The
+    rest is as in calling a Kernel.
     """
     fields = {name: value for name, value in by_name(arguments).items() if isinstance(value, Field)}
     if not fields:
         raise ArgumentError("a kernel that is run by name needs at least one Field among its keywords")
     # Iterating over a dict would also turn on the switches that it says are off.
-    if isinstance(options, Mapping) or not isinstance(options, Iterable):
+    if isinstance(options, Mapping) or not (options is None or isinstance(options, Iterable)):
         raise refuse("options", options, "the names of the switches that are on")
-    switches = options if isinstance(options, str) else " ".join(options)
+    switches = options if options is None or isinstance(options, str) else " ".join(options)
     model, found = next(iter(fields.values())), Kernel.__new__(Kernel)
     context = model.context
     Handle.__init__(found, context)

@@ -63,3 +63,19 @@ def test_a_bad_launch_names_its_cause(links, tmp_path):
     ]:
         with pytest.raises(error, match=cause):
             call()
+
+
+@pytest.mark.parametrize("keys, sites", [({}, 512), ({"parity": "both"}, 512), ({"parity": "odd"}, 256)])
+def test_an_own_kernel_covers_its_fields_unless_its_spec_says_otherwise(keys, sites, context, tmp_path):
+    (tmp_path / "n.h").write_text(
+        "LF_INLINE void lf_body(const lf_args *a, lf_thread *t) { add_n(t, 1 + LF_OPTION_TWICE); }"
+    )
+    signature = {"fields": [{"name": "q", "kind": "links"}], "results": [{"name": "n"}], "options": {"twice": "x 2"}}
+    spec = {"kernel": "n", "header": "n.h", "signature": signature, "options": {"twice": True}, **keys}
+    (tmp_path / "n.json").write_text(json.dumps(spec))
+    links = latforge.Field(latforge.Lattice((4, 4, 4, 8), context=context), "links")
+    context.define_kernels(tmp_path / "n.json")
+    assert latforge.run("n", q=links) == {"n": 2 * sites}
+    assert latforge.run("n", options=(), q=links) == {"n": sites}
+    assert latforge.run("n", "even", "", q=links) == {"n": 256}
+    assert latforge.Kernel(links.lattice, tmp_path / "n.json")(q=links) == {"n": 2 * sites}

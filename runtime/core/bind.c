@@ -69,7 +69,7 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
                              p->name, p->reach, "xyzt"[mu], halo[mu]);
     if (p->adds && lf_lattice_is_extended(field->lattice))
         return LF_REFUSE(context, "the field \"%s\" is added to, which an extended one cannot be", p->name);
-    if (p->writes && p->reach && !p->adds && parity == LF_BOTH)
+    if (lf_parameter_needs_one_parity(p) && parity == LF_BOTH)
         return LF_REFUSE(
             context, "the field \"%s\" is updated from neighbouring sites, so launch on one parity at a time",
             p->name);
@@ -78,6 +78,19 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
         return LF_REFUSE(context, "the field \"%s\" has no %s sites", p->name,
                          lf_vocabulary_name(&lf_parities, lacking));
     return LF_OK;
+}
+
+/* If they have no parity in common, the first one decides, and check_field() refuses another. */
+static lf_parity parity_of_fields(const lf_call *call, const lf_descriptor *d)
+{
+    lf_parity common = LF_BOTH;
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_field *field = call->by_slot[i].as.field;
+        const lf_parity served =
+            field ? lf_parameter_parity(&d->slots[i].parameter, field->params.parity) : LF_BOTH;
+        common = common & served ? (lf_parity)(common & served) : common;
+    }
+    return common;
 }
 
 /* Sites run in no fixed order, so none may read or write what another writes. */
@@ -162,6 +175,7 @@ lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity,
         return LF_REFUSE(context, "the parity is %d, which is no lf_parity", parity);
     memset(call, 0, sizeof *call);
     LF_TRY(sort_into_slots(call, context, d, args));
+    parity = parity ? parity : parity_of_fields(call, d);
     unsigned char *next = call->packed.rest;
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;

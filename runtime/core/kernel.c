@@ -12,7 +12,8 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
                                    bool on_gpu)
 {
     *d = *asked;
-    d->variant.parity = d->usual_parity;
+    /* The parity is a launch's business, so one unit serves all. */
+    d->stated_parity = d->usual_parity;
     const bool is_stencil = lf_descriptor_reach(d);
     if (d->variant.dims[0] || (on_gpu && is_stencil && !d->any_extents))
         memcpy(d->variant.dims, lattice->part.extent, sizeof d->variant.dims);
@@ -109,15 +110,10 @@ const lf_variant *lf_kernel_variant(const lf_kernel *kernel)
     return kernel ? &kernel->asked.variant : NULL;
 }
 
-static int plan_index(const lf_kernel *kernel, lf_parity parity)
-{
-    return (parity ? parity : kernel->asked.variant.parity) == LF_BOTH;
-}
-
 static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args)
 {
     lf_context *context = kernel->lattice->context;
-    if (lf_call_bind(call, kernel, parity ? parity : kernel->asked.variant.parity, args))
+    if (lf_call_bind(call, kernel, parity ? parity : kernel->asked.stated_parity, args))
         return LF_REFUSE(context, "%s: %s", kernel->asked.variant.kernel, context->error.message);
     return LF_OK;
 }
@@ -171,20 +167,44 @@ static lf_status run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call
     return run_whole(kernel, plan, call, stream);
 }
 
+/* What the ranks must give alike. They compare it at a meeting that they hold anyway. Scalars in the device's
+ * memory are the library's own, and come from sums over all ranks. */
+static void note_arguments(const lf_kernel *kernel, const lf_call *call)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    if (!context->job)
+        return;
+    lf_job_note(context, d->variant.name, strlen(d->variant.name));
+    lf_job_note(context, &call->parity, sizeof call->parity);
+    lf_job_note(context, &kernel->lattice->shape, sizeof kernel->lattice->shape);
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_arg *arg = &call->by_slot[i];
+        if (d->slots[i].is_per_rank)
+            continue;
+        /* Adding 0 makes -0 agree with 0. */
+        if (arg->kind == LF_ARG_INTEGER)
+            lf_job_note(context, &arg->as.integer, sizeof arg->as.integer);
+        else if (arg->kind == LF_ARG_REAL)
+            lf_job_note(context, &(double){arg->as.real + 0}, sizeof(double));
+        else if (arg->kind == LF_ARG_COMPLEX)
+            lf_job_note(context, &(lf_complex){arg->as.number.re + 0, arg->as.number.im + 0},
+                        sizeof(lf_complex));
+    }
+}
+
 static lf_status launch(lf_kernel *kernel, lf_parity parity, void *queue, lf_steering steering,
                         const lf_arg *args)
 {
     lf_call call;
     lf_context *context = kernel->lattice->context;
     LF_TRY(bind(&call, kernel, parity, args));
-    lf_job_note(context, kernel->asked.variant.name, strlen(kernel->asked.variant.name));
-    lf_job_note(context, &call.parity, sizeof call.parity);
-    lf_job_note(context, &kernel->lattice->shape, sizeof kernel->lattice->shape);
+    note_arguments(kernel, &call);
     if (kernel->compiled.variant.divided)
         LF_TRY(lf_ghosts_bind(kernel, &call));
     const bool is_untried = kernel->asked.definition && !kernel->trespass;
     LF_TRY(lf_trespass_watch(kernel, &call));
-    lf_plan *plan = &kernel->plans[plan_index(kernel, parity)];
+    lf_plan *plan = &kernel->plans[call.parity == LF_BOTH];
     if (!plan->module)
         LF_TRY(lf_plan_choose(kernel, &call, plan));
     call.packed.geometry.gate = steering.gate;
@@ -268,6 +288,10 @@ lf_status lf_kernel_configure(lf_kernel *kernel, const lf_launch_config *config)
 
 const lf_launch_config *lf_kernel_config(const lf_kernel *kernel, lf_parity parity)
 {
-    const lf_plan *plan = kernel ? &kernel->plans[plan_index(kernel, parity)] : NULL;
-    return plan && plan->module ? &plan->config : NULL;
+    if (!kernel)
+        return NULL;
+    parity = parity ? parity : kernel->asked.stated_parity;
+    /* A kernel that follows its fields has the plan of those that it was given. */
+    const lf_plan *plan = &kernel->plans[parity ? parity == LF_BOTH : kernel->plans[1].module != NULL];
+    return plan->module ? &plan->config : NULL;
 }

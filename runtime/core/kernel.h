@@ -98,7 +98,7 @@ typedef struct {
 void lf_args_add(lf_arg_list *list, lf_arg arg);
 void lf_args_add_member(lf_arg_list *list, int members, int member, lf_arg arg);
 
-/* bind.c */
+/* bind.c. With LF_PARITY_DEFAULT, the call is on all sites for which its fields have what it touches. */
 lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *args);
 /* Narrows the call to these sites, of each of its parities and in equal shares of its slices. */
 void lf_call_select(lf_call *call, lf_site_list sites);

@@ -20,6 +20,7 @@ static void append_string(lf_text *text, const char *string)
 static void write_question(lf_text *question, const lf_spec *spec, const lf_arg *args)
 {
     append_string(question, spec->kernel);
+    lf_text_append(question, spec->options ? "+" : "-", 1);
     append_string(question, spec->options);
     append_string(question, spec->expression);
     for (; args->kind != LF_ARG_END; args++) {
@@ -118,8 +119,10 @@ static lf_status ask(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_k
 {
     lf_text question = {0};
     const lf_definition *own = lf_definition_find(lattice->context->definitions, spec.kernel);
-    if (own)
+    if (own) {
         lf_text_append(&question, &own->hash, sizeof own->hash);
+        lf_text_print(&question, "%s%c%d ", own->path.data, 0, own->revision);
+    }
     write_question(&question, &spec, args);
     const lf_status status = answer(lattice, &question, &spec, args, kernel);
     lf_text_free(&question);
