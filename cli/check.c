@@ -17,9 +17,30 @@ static bool compiles(cli *c, const lf_variant *variant, verdict *v)
     return !v->status;
 }
 
+typedef enum { PASSED, FAILED, UNCOMPARED, OUTCOMES } outcome;
+static const char *const outcome_names[OUTCOMES] = {"passed", "failed", "uncompared"};
+
+static void report(cli *c, const lf_variant *variant, outcome result, const verdict *v)
+{
+    static const char why_uncompared[] =
+        "it writes all its outputs, but is its own plainest form, so there is nothing to compare it with; "
+        "check another precision or order, or a stencil with --self-exchange xyzt";
+    const char *message = result == FAILED ? v->failure : result == UNCOMPARED ? why_uncompared : NULL;
+    cli_append(c, "variants",
+               json_pack("{ss sb ss so sf so*}", "name", variant->name, "passed", result == PASSED, "outcome",
+                         outcome_names[result], "error",
+                         result == UNCOMPARED ? json_null() : cli_number(v->error), "tolerance", v->tolerance,
+                         "message", message ? cli_text(message) : NULL));
+    if (result == PASSED)
+        cli_say(c, "ok      %s (error %.1e%s)\n", variant->name, v->error,
+                variant->is_own ? ", against its plainest form" : "");
+    else
+        cli_say(c, "%-8s%s: %s\n", result == FAILED ? "FAILED" : "ran", variant->name, message);
+}
+
 static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen, const int *dims)
 {
-    int passed = 0, failed = 0;
+    int counts[OUTCOMES] = {0};
     for (size_t i = 0; i < lf_variants_count(variants); i++) {
         const lf_variant *variant = lf_variants_get(variants, i);
         if (!trial_is_possible(variant))
@@ -33,22 +54,19 @@ static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen
             cli_ok(c, v.status);
         if (c->exit_status)
             return;
-        ++*(good ? &passed : &failed);
-        cli_append(c, "variants",
-                   json_pack("{ss sb so sf so*}", "name", variant->name, "passed", good, "error",
-                             cli_number(v.error), "tolerance", v.tolerance, "message",
-                             good ? NULL : cli_text(v.failure)));
-        if (good)
-            cli_say(c, "ok      %s (error %.1e%s)\n", variant->name, v.error,
-                    variant->is_own ? ", against its plainest form" : "");
-        else
-            cli_say(c, "FAILED  %s: %s\n", variant->name, v.failure);
+        const outcome result = !good ? FAILED : v.is_against_itself ? UNCOMPARED : PASSED;
+        counts[result]++;
+        report(c, variant, result, &v);
     }
-    cli_put(c, "passed", json_integer(passed));
-    cli_put(c, "failed", json_integer(failed));
-    cli_say(c, "%d passed, %d failed\n", passed, failed);
-    if (failed)
-        cli_fail(c, EXIT_FAILED, "%d of %d variants failed", failed, passed + failed);
+    for (int i = 0; i < OUTCOMES; i++)
+        cli_put(c, outcome_names[i], json_integer(counts[i]));
+    cli_say(c, "%d passed, %d failed", counts[PASSED], counts[FAILED]);
+    if (counts[UNCOMPARED])
+        cli_say(c, ", %d not compared", counts[UNCOMPARED]);
+    cli_say(c, "\n");
+    if (counts[FAILED])
+        cli_fail(c, EXIT_FAILED, "%d of %d variants failed", counts[FAILED],
+                 counts[PASSED] + counts[FAILED] + counts[UNCOMPARED]);
 }
 
 static void run(cli *c)

@@ -1,5 +1,6 @@
 /* A user's kernel has no plain reference. Its own plainest form stands in: on one CPU process, undivided,
- * with whole native fields in double. That tests storage, backends and ghosts, but not the formula. */
+ * a site at a time, with whole native fields in double. That tests storage, backends and ghosts, but not the
+ * formula. */
 #ifndef TESTS_MATRIX_BASELINE_H
 #define TESTS_MATRIX_BASELINE_H
 
@@ -8,7 +9,7 @@
 /* Nothing is known of how such a kernel magnifies rounding. */
 #define BASELINE_SENSITIVITY 10.0
 
-/* Fills in the trial's expected outputs and results. */
+/* Fills in the trial's expected outputs and results. Fails if the kernel leaves one of them unwritten. */
 bool baseline_run(trial *t);
 
 #endif

@@ -100,7 +100,7 @@ static int64_t whole_site(const trial *t, int64_t own)
     return site;
 }
 
-static bool includes(const trial *t, lf_parity parity, int64_t site)
+bool trial_includes(const trial *t, lf_parity parity, int64_t site)
 {
     return parity == LF_BOTH || parity == (plain_parity(t->call.dims, site) ? LF_ODD : LF_EVEN);
 }
@@ -114,6 +114,16 @@ static lf_parity parity_of(const trial *t, const lf_parameter *p)
     return (p->sites == LF_SITES_SAME) == (own == LF_EVEN) ? LF_EVEN : LF_ODD;
 }
 
+/* A field that is only written has no values at the sites that the kernel does not run on. */
+static double largest_written(const trial *t, const host_argument *a)
+{
+    double largest = 0;
+    for (int64_t site = 0; site < lf_lattice_volume(t->lattice); site++)
+        if (a->before || trial_includes(t, t->call.variant->parity, site))
+            largest = fmax(largest, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
+    return largest;
+}
+
 static bool make_device_field(trial *t, int i)
 {
     const host_argument *a = &t->call.arguments[i];
@@ -124,14 +134,12 @@ static bool make_device_field(trial *t, int i)
         inputs_scale(t, a->parameter) *
         (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
     if (a->after && params.kind == LF_CLOVER)
-        params.scale = plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL);
+        params.scale = largest_written(t, a);
     if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
         params.scale = lf_field_describe(t->fields[1])->scale;
-    /* A user's kernel may leave some of an output alone. */
-    params.contents = t->call.variant->is_own && !params.reconstruct ? LF_ZEROED : LF_POISONED;
+    params.contents = LF_POISONED;
     if (a->after && params.kind != LF_SPINOR && !params.reconstruct && t->call.variant->is_own)
-        params.scale *= fmax(1, plain_distance(lf_lattice_volume(t->lattice) * a->site_size, a->after, NULL) /
-                                    LINK_SCALE);
+        params.scale *= fmax(1, largest_written(t, a) / LINK_SCALE);
     lf_field_destroy(t->fields[i]);
     if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
         return false;
@@ -143,12 +151,18 @@ static bool make_device_field(trial *t, int i)
     const int64_t sites = own ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < sites; site++)
-        if (includes(t, params.parity, whole_site(t, site)))
+        if (trial_includes(t, params.parity, whole_site(t, site)))
             memcpy(own + (params.parity == LF_BOTH ? site : site / 2) * a->site_size,
                    a->before + whole_site(t, site) * a->site_size, (size_t)a->site_size * sizeof *own);
     const bool loaded = own && trial_accept(t, lf_field_load(t->fields[i], (const double *)own, reals));
     free(own);
     return loaded;
+}
+
+/* A range as wide as any lattice is a coordinate's, and 1 lies on every lattice. */
+int64_t trial_high_integer(const lf_parameter *p)
+{
+    return p->top <= 1 << 20 ? p->top : p->low > 1 ? p->low : 1;
 }
 
 static bool make_argument(trial *t, int i, bool low_integers)
@@ -162,8 +176,7 @@ static bool make_argument(trial *t, int i, bool low_integers)
         t->args[i] =
             p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
     } else if (p->kind == LF_ARG_INTEGER) {
-        /* A range as wide as any lattice is a coordinate's, and 1 lies on every lattice. */
-        const int64_t value = low_integers ? p->low : p->top > 1 << 20 ? 1 : p->top;
+        const int64_t value = low_integers ? p->low : trial_high_integer(p);
         a->scalar = (double)value;
         t->args[i] = lf_arg_integer(p->name, value);
     } else if (p->kind != LF_ARG_FIELD) {
@@ -229,13 +242,13 @@ static bool run_reference(trial *t)
     for (int64_t site = 0; site < volume; site++) {
         cplx own[MAX_ARGUMENTS];
         memset(own, 0, (size_t)v->parameter_count * sizeof *own);
-        if (includes(t, v->parity, site))
+        if (trial_includes(t, v->parity, site))
             reference(&t->call, site, own);
         memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
     }
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < (t->call.spare ? volume : 0); site++)
-        if (includes(t, parity_of(t, t->call.arguments->parameter), site))
+        if (trial_includes(t, parity_of(t, t->call.arguments->parameter), site))
             reference_finish(&t->call, site);
     total_terms(t, terms, count);
     free(terms);
@@ -308,7 +321,8 @@ static bool judge_field(trial *t, int i)
 #pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
     for (int64_t own = 0; own < sites; own++) {
         const int64_t site = whole_site(t, own);
-        if (!includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity, site))
+        if (!trial_includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity,
+                            site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));

@@ -8,6 +8,7 @@
 typedef struct {
     double error, tolerance; /* the worst so far, relative to the size of the right answer */
     lf_status status;        /* of the call that failed, if one did */
+    bool is_against_itself;  /* a user's kernel ran in its plainest form, so `error` says nothing */
     char failure[2304];      /* empty while all is well */
 } verdict;
 
@@ -35,6 +36,10 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
+/* The top of an integer's range, as far as any lattice allows it. */
+int64_t trial_high_integer(const lf_parameter *p);
+/* Whether a site of the whole lattice has that parity. */
+bool trial_includes(const trial *t, lf_parity parity, int64_t site);
 bool trial_has_results(const trial *t, int argument);
 bool trial_adds_to_neighbours(const trial *t);
 /* The values that each result has, and what the latest launch gave for one. */
