@@ -51,16 +51,19 @@ static void report(cli *c, const trial *t, double seconds, double copy_gbs)
     const double sites = (double)lf_lattice_volume(t->lattice) / (v->parity == LF_BOTH ? 1 : 2);
     const double gflops = 1e-9 * sites * lf_variant_flops(v) / seconds;
     const double gbs = 1e-9 * sites * lf_variant_bytes(v, LF_PARITY_DEFAULT) / seconds;
+    char error[16] = "-";
+    if (!t->verdict->is_against_itself)
+        snprintf(error, sizeof error, "%.1e", t->verdict->error);
     cli_append(c, "results",
-               json_pack("{ss ss* so so so so sf s{si si si si si si}}", "name", v->name, "expression",
+               json_pack("{ss ss* so so so so so s{si si si si si si}}", "name", v->name, "expression",
                          *expression ? expression : NULL, "dims", cli_dims(t->call.dims), "us",
                          cli_number(1e6 * seconds), "gflops", cli_number(gflops), "gbs", cli_number(gbs),
-                         "error", t->verdict->error, "launch", "form", config->form, "block", config->block,
-                         "grid", config->grid, "shared_bytes", config->shared_bytes, "max_threads",
-                         config->max_threads, "min_blocks", config->min_blocks));
-    cli_say(c, "%10.1f %9.1f %9.1f %7.0f%% %9.1e  %s %s\n", 1e6 * seconds, gflops, gbs,
-            100 * gbs / copy_gbs / lf_context_describe(c->context)->ranks, t->verdict->error, v->name,
-            expression);
+                         "error", cli_number(t->verdict->is_against_itself ? NAN : t->verdict->error),
+                         "launch", "form", config->form, "block", config->block, "grid", config->grid,
+                         "shared_bytes", config->shared_bytes, "max_threads", config->max_threads,
+                         "min_blocks", config->min_blocks));
+    cli_say(c, "%10.1f %9.1f %9.1f %7.0f%% %9s  %s %s\n", 1e6 * seconds, gflops, gbs,
+            100 * gbs / copy_gbs / lf_context_describe(c->context)->ranks, error, v->name, expression);
 }
 
 static void bench_kernels(cli *c)

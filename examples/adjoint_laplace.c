@@ -41,13 +41,14 @@ static bool report(lf_context *context, const lf_field *links)
 {
     const lf_context_info *info = lf_context_describe(context);
     matrix *values = calloc((size_t)lf_lattice_part(lf_field_lattice(links))->sites, sizeof *values);
-    double own = 0, total = 0, all[info->ranks];
+    double own = 0, total = 0, *all = calloc((size_t)info->ranks, sizeof *all);
     const bool good =
         apply_to_wave(links, values, &own) && !lf_context_gather(context, &own, all, sizeof own);
-    for (int rank = 0; good && rank < info->ranks; rank++)
+    for (int rank = 0; good && all && rank < info->ranks; rank++)
         total += all[rank];
     if (good && info->rank == 0)
         printf("eigenvalue = %.17g\n", total);
+    free(all);
     free(values);
     return good;
 }

@@ -34,10 +34,11 @@ int main(int argc, char **argv)
     check(lf_quark_solve(quark, &solve, &solutions, sources, NULL));
 
     const int nt = lf_lattice_dims(lf_field_lattice(links))[3];
-    double correlator[nt];
+    double *correlator = calloc((size_t)nt, sizeof *correlator);
     check(lf_propagator_correlator(solutions, 0, 0, correlator));
-    for (int t = 0; t < nt && lf_context_describe(context)->rank == 0; t++)
+    for (int t = 0; correlator && t < nt && lf_context_describe(context)->rank == 0; t++)
         printf("%d %.6e\n", t, correlator[t]);
+    free(correlator);
     lf_context_destroy(context);
     return 0;
 }

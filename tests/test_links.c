@@ -80,7 +80,8 @@ static double project_with(int n, const double *singular, double tolerance)
     lf_field *field = link_field(lattice_of(2, 2, 2, 4), .nc = n);
     const int64_t size = (int64_t)n * n, count = size_of(field) / size;
     cplx *v = scratch((size_t)size_of(field), sizeof *v),
-         *positive = scratch((size_t)size_of(field), sizeof *v), b[size], one[size];
+         *positive = scratch((size_t)size_of(field), sizeof *v);
+    cplx *b = scratch((size_t)size, sizeof *b), *one = scratch((size_t)size, sizeof *one);
     uint64_t seed = 5;
     for (int64_t i = 0; i < count; i++) {
         (i % 2 ? random_unitary : random_awkward_unitary)(&seed, n, false, v + i * size);
@@ -95,9 +96,9 @@ static double project_with(int n, const double *singular, double tolerance)
     const cplx *w = values_of(field);
     plain_identity(n, one);
     for (int64_t i = 0; i < count; i++) {
-        plain_multiply(n, memcpy(b, w + i * size, sizeof b), w + i * size, true);
+        plain_multiply(n, memcpy(b, w + i * size, (size_t)size * sizeof *b), w + i * size, true);
         expect_below(plain_distance(size, b, one), 1e-14);
-        plain_multiply(n, memcpy(b, w + i * size, sizeof b), positive + i * size, false);
+        plain_multiply(n, memcpy(b, w + i * size, (size_t)size * sizeof *b), positive + i * size, false);
         expect_below(plain_distance(size, b, v + i * size), tolerance * singular[0]);
     }
     return (double)by_svd / (double)count;

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     unsigned units, slices; /* the work: units in each slice */
     unsigned grid, block, shared_bytes;
+    size_t stack_bytes; /* that a CPU thread needs, or 0 if any has enough */
     bool reversed;
     bool is_chained; /* its blocks may take their places before the kernel ahead of it has ended */
 } lf_launch_shape;

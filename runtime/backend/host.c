@@ -4,6 +4,7 @@
 #include "runtime/backend/environment.h"
 #include "runtime/backend/fft.h"
 #include "runtime/backend/library.h"
+#include "runtime/backend/stack.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -165,19 +166,38 @@ static lf_status host_load(lf_device *device, const lf_text *binary, const char 
     return LF_FAIL(device->error, LF_ERR_COMPILE, "the compiled kernel has no entry point %s", name);
 }
 
+/* One thread's part of a launch. */
+typedef struct {
+    entry_point *entry;
+    void *args;
+    const lf_launch_shape *shape;
+    uint64_t number;
+} launch_share;
+
+static void *run_share(void *data)
+{
+    const launch_share *share = data;
+    const lf_launch_shape *shape = share->shape;
+    for (unsigned slice = 0; slice < shape->slices; slice++)
+        share->entry(share->args, slice, (unsigned)(shape->units * share->number / shape->grid),
+                     (unsigned)(shape->units * (share->number + 1) / shape->grid), shape->reversed);
+    return NULL;
+}
+
 static lf_status host_launch(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
                              void *stream)
 {
-    (void)device, (void)stream;
+    (void)stream;
     entry_point *entry;
     memcpy(&entry, &module->entry, sizeof entry);
-    const uint64_t shares = shape.grid;
-#pragma omp parallel for schedule(static) num_threads(shape.grid) if (shares > 1)
-    for (uint64_t share = 0; share < shares; share++)
-        for (unsigned slice = 0; slice < shape.slices; slice++)
-            entry(args, slice, (unsigned)(shape.units * share / shares),
-                  (unsigned)(shape.units * (share + 1) / shares), shape.reversed);
-    return LF_OK;
+    bool ran = true;
+#pragma omp parallel for schedule(static) num_threads(shape.grid) if (shape.grid > 1) reduction(& : ran)
+    for (uint64_t share = 0; share < shape.grid; share++)
+        ran &= lf_call_with_stack(shape.stack_bytes, run_share, &(launch_share){entry, args, &shape, share});
+    return ran ? LF_OK
+               : LF_FAIL(device->error, LF_ERR_MEMORY,
+                         "out of host memory: cannot start a thread with a stack of %zu bytes",
+                         shape.stack_bytes);
 }
 
 const lf_backend_table lf_host_backend = {

@@ -87,6 +87,7 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
                                    .grid = work < most ? work : most,
                                    .block = (unsigned)c->block,
                                    .shared_bytes = (unsigned)c->shared_bytes,
+                                   .stack_bytes = lf_descriptor_stack_bytes(&kernel->compiled, form),
                                    .reversed = c->reversed,
                                    .is_chained =
                                        gate && !kernel->compiled.variant.divided && !context->profile};

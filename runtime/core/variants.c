@@ -52,7 +52,7 @@ lf_status lf_kernel_define(lf_context *context, const char *path)
     LF_TRY(lf_context_ready(context));
     LF_COLLECTIVE(context, lf_kernel_define(context, path));
     LF_NEED(context, path);
-    lf_descriptor_list list = {.scope.known = &context->definitions};
+    lf_descriptor_list list = {.scope = {.known = &context->definitions, .keeps_keys = true}};
     const lf_status status = lf_spec_read(&list, path, &context->error);
     lf_descriptor_list_free(&list);
     return status;

@@ -25,7 +25,8 @@ int run_reference_cases(const char *name, CMUnitTestFunction check, const char *
     char path[4096];
     snprintf(path, sizeof path, "%s/reference/%s", shared_folder(), name);
     json_t *file = json_load_file(path, 0, NULL), *cases = json_object_get(file, "cases"), *c;
-    struct CMUnitTest tests[json_array_size(cases) + 1], *next = tests;
+    struct CMUnitTest *tests = calloc(json_array_size(cases) + 1, sizeof *tests), *next = tests;
+    expect_true(tests);
     *next++ = (struct CMUnitTest)cmocka_unit_test_prestate_setup_teardown(
         the_reference_data_is_there, test_setup, test_teardown, (void *)name);
     size_t i;
@@ -36,6 +37,7 @@ int run_reference_cases(const char *name, CMUnitTestFunction check, const char *
     }
     cmocka_set_test_filter(getenv("TEST_CASES"));
     const int failed = _cmocka_run_group_tests("reference", tests, (size_t)(next - tests), NULL, NULL);
+    free(tests);
     json_decref(file);
     return failed != 0;
 }
