@@ -36,14 +36,15 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 TEMPLATES := $(sort $(wildcard templates/*.h templates/*/*.h templates/kernels/*.json))
-LIBRARY_OBJECTS := $(call objects,generator/*.c runtime/*/*.c) $(BUILD)/obj/templates.o
+LIBRARY_OBJECTS := $(call objects,generator/*.c runtime/*/*.c) $(BUILD)/obj/templates.o \
+	$(BUILD)/obj/lf_supervisor_program.o $(BUILD)/obj/lf_arithmetic_probe_source.o
 MATRIX_OBJECTS := $(call objects,tests/matrix/*.c)
 LIBRARY := $(BUILD)/lib/liblatforge.a
 PROGRAM := $(BUILD)/bin/latforge
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples/*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/test_*.c))
 
-.PHONY: all packages demo gen kernels cubins bench test test-full test-programs fuzz schema lint format clean
+.PHONY: all packages arithmetic demo gen kernels cubins bench test test-full test-programs fuzz schema lint format clean
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
 
@@ -52,7 +53,10 @@ all: $(PROGRAM) $(LIBRARY) $(BUILD)/lib/liblatforge.so $(EXAMPLES)
 packages:
 	@scripts/packages.sh check build
 
-$(BUILD)/obj/%.o: %.c Makefile | packages
+arithmetic: packages
+	@scripts/check-arithmetic.sh cc $(CC) $(ALL_CFLAGS) $(LDFLAGS)
+
+$(BUILD)/obj/%.o: %.c Makefile | arithmetic
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(ALL_CFLAGS) $(if $(filter $(USES_MPI),$<),$(MPI_INCLUDES)) -MMD -MP -c $< -o $@
@@ -63,6 +67,27 @@ $(BUILD)/obj/templates.o: scripts/embed.sh $(TEMPLATES) $(sort $(dir $(TEMPLATES
 	@echo "EMBED templates"
 	@scripts/embed.sh $(TEMPLATES) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+
+# The library carries this program. It goes without CFLAGS, whose sanitizers NVRTC could not bear.
+SUPERVISOR_SOURCES := $(addprefix runtime/backend/embedded/,supervisor.c nvrtc_tasks.c)
+$(BUILD)/obj/supervisor: $(SUPERVISOR_SOURCES) $(wildcard runtime/backend/embedded/*.h) include/latforge/status.h \
+		Makefile | packages
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -O1 -s $(SUPERVISOR_SOURCES) -ldl -o $@
+
+define embed
+	@mkdir -p $(@D)
+	@echo "EMBED $<"
+	@scripts/embed-file.sh $(basename $(@F)) $< >$(@:.o=.c)
+	@$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+endef
+
+$(BUILD)/obj/lf_supervisor_program.o: $(BUILD)/obj/supervisor scripts/embed-file.sh
+	$(embed)
+
+$(BUILD)/obj/lf_arithmetic_probe_source.o: runtime/backend/embedded/arithmetic_probe.c scripts/embed-file.sh | packages
+	$(embed)
 
 # Changing MPI leaves every object up to date, but not the libraries.
 $(BUILD)/obj/mpi-$(MPI):
@@ -124,6 +149,7 @@ schema: $(PROGRAM)
 # The names of the variants are known only once they have been generated, hence the second make.
 kernels: $(PROGRAM)
 	@command -v $(NVCC) >/dev/null || { echo "make kernels needs nvcc, from the CUDA Toolkit" >&2; exit 1; }
+	@scripts/check-arithmetic.sh nvcc $(NVCC) --fmad=false
 	@mkdir -p $(BUILD)
 	@$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS >$(BUILD)/generated.txt
 	@$(MAKE) -j$(JOBS) cubins

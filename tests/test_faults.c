@@ -92,7 +92,7 @@ static void note_updates(int64_t iterations, double residual, void *last)
 
 DEFINE_TEST(a_solve_stops_between_its_reliable_updates)
 {
-    countdown c;
+    countdown c = {0};
     expect_ok(reopen_with_stop(has_run_out, &c, 0));
     lf_lattice *lattice = lattice_of(2, 2, 2, 4);
     lf_field *b = fill_random(spinor_field(lattice, .nc = 3, .ns = 4), 2), *x = copy_of(b);
@@ -103,6 +103,9 @@ DEFINE_TEST(a_solve_stops_between_its_reliable_updates)
         int64_t last = -1;
         const lf_solve_params params = {sizeof params, .method = method, .progress = note_updates,
                                         .progress_data = &last};
+        /* Compiling would ask too. */
+        c = (countdown){0};
+        expect_ok(lf_wilson_solve(op, &params, x, b, NULL));
         c = (countdown){.stops_at = 3};
         expect_error(lf_wilson_solve(op, &params, x, b, NULL), LF_ERR_STOPPED, "stopped");
         expect_true(last == 0);

@@ -67,13 +67,18 @@ static struct {
 
 enum { MOCK_PROCESSORS = 5, MOCK_STATIC_SHARED = 1000, MOCK_MAX_SHARED = 30000 };
 
-static lf_status mock_compile(const lf_device *device, const char *name, const char *source, lf_text *binary,
-                              lf_error *error)
+static lf_status mock_compile(lf_device *device, lf_compilation *compilations, int count)
 {
-    (void)device, (void)name, (void)error;
-    const bool best = strstr(source, "#define LF_ROLES 4\n") && strstr(source, "(LF_MAX_THREADS, 3)") &&
-                      strstr(source, "#define LF_MAX_THREADS 256\n");
-    lf_text_print(binary, "%s", best ? "best" : "other");
+    (void)device;
+    for (lf_compilation *c = compilations; c < compilations + count; c++) {
+        if (!c->is_needed)
+            continue;
+        const char *source = c->key.data;
+        const bool best = strstr(source, "#define LF_ROLES 4\n") && strstr(source, "(LF_MAX_THREADS, 3)") &&
+                          strstr(source, "#define LF_MAX_THREADS 256\n");
+        lf_text_print(&c->binary, "%s", best ? "best" : "other");
+        c->is_done = true;
+    }
     return LF_OK;
 }
 

@@ -56,9 +56,9 @@ typedef struct {
     lf_log_level log_level;
     /* Where to keep the source of every kernel that is loaded. Default: LATFORGE_SOURCE_DIR, else nowhere. */
     const char *source_dir;
-    /* Asked between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), on the
-     * calling thread. True on any rank ends that call on all with LF_ERR_STOPPED. It must not use the
-     * context. See docs/errors.md. */
+    /* Asked between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), and
+     * while a call compiles or tunes, on the calling thread. True on any rank ends that call on all with
+     * LF_ERR_STOPPED. It must not use the context. See docs/errors.md. */
     bool (*stop)(void *data);
     void *stop_data;
     double stop_interval; /* the least seconds between two questions, for a callback that is slow */
@@ -104,6 +104,11 @@ LF_API const lf_context_info *lf_context_describe(const lf_context *context);
 
 /* Finds the compiler, and describes it: "ahead of time" where GPU kernels come from the kernel folder. */
 LF_API lf_status lf_context_compiler(lf_context *context, const char **identity);
+
+/* Ends the compilers that a call is running, which then fails, and waits until their files are gone. It is
+ * meant for the handler of a signal that ends the program, and is safe there. Without it they are ended just
+ * after the program. NULL is allowed. */
+LF_API void lf_context_abandon_compiling(const lf_context *context);
 
 /* Waits for the work on all of the context's streams. */
 LF_API lf_status lf_context_wait(lf_context *context);

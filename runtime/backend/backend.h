@@ -2,7 +2,7 @@
 #ifndef LF_BACKEND_H
 #define LF_BACKEND_H
 
-#include "generator/text.h"
+#include "runtime/backend/children.h"
 
 #include <latforge/context.h>
 
@@ -21,6 +21,7 @@ typedef struct {
     int arch;         /* 90 for sm_90 */
     bool has_own_memory;
     lf_error *error;
+    lf_children children; /* the compilers that are running */
 } lf_device;
 
 typedef struct {
@@ -102,9 +103,8 @@ struct lf_backend_table {
 
     /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
     lf_status (*toolchain)(lf_device *device, const char **identity);
-    /* After toolchain(), several threads may compile at once, each with its own error. */
-    lf_status (*compile)(const lf_device *device, const char *name, const char *source, lf_text *binary,
-                         lf_error *error);
+    /* After toolchain(). Compiles side by side, as lf_children_run() does. */
+    lf_status (*compile)(lf_device *device, lf_compilation *compilations, int count);
     lf_status (*load)(lf_device *device, const lf_text *binary, const char *name, lf_module *module);
     void (*unload)(lf_device *device, lf_module *module);
     lf_status (*launch)(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,

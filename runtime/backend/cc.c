@@ -1,107 +1,39 @@
 #include "runtime/backend/cc.h"
 
+#include "runtime/backend/embedded.h"
+#include "runtime/backend/embedded/protocol.h"
 #include "runtime/backend/environment.h"
+#include "runtime/backend/float_mode.h"
+#include "runtime/backend/library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 64, MAX_FILE_BYTES = 1 << 28 };
+enum { MAX_WORDS = 64 };
+
+/* A task, the compiler's words, up to two more, and NULL. */
+typedef const char *command[MAX_WORDS + 4];
 
 struct lf_cc {
-    lf_text command; /* cut into `words` in place */
-    char *words[MAX_WORDS];
+    lf_children *children;
+    lf_text line; /* cut into `words` in place */
+    const char *words[MAX_WORDS];
     int word_count;
     lf_text identity;
+    bool has_passed_probe;
 };
 
-/* A private folder for the files of one compiler run. */
-typedef struct {
-    char folder[PATH_MAX - 16], source[PATH_MAX], object[PATH_MAX], log[PATH_MAX];
-} workspace;
-
-static lf_status workspace_open(workspace *w, lf_error *error)
+/* `first` and `second` follow the compiler's words, and may be NULL. */
+static void make_command(command made, const lf_cc *cc, const char *task, const char *first,
+                         const char *second)
 {
-    const char *parent = lf_environment("TMPDIR", "/tmp");
-    /* A relative path could start with a dash and be read as an option. */
-    snprintf(w->folder, sizeof w->folder, "%s%s/latforge-XXXXXX", *parent == '/' ? "" : "./", parent);
-    if (!mkdtemp(w->folder))
-        return LF_FAIL(error, LF_ERR_OUTPUT, "cannot make a folder in %s for a kernel: %s; set TMPDIR",
-                       parent, strerror(errno));
-    snprintf(w->source, sizeof w->source, "%s/kernel.c", w->folder);
-    snprintf(w->object, sizeof w->object, "%s/kernel.so", w->folder);
-    snprintf(w->log, sizeof w->log, "%s/log", w->folder);
-    return LF_OK;
-}
-
-static void workspace_close(const workspace *w)
-{
-    unlink(w->source);
-    unlink(w->object);
-    unlink(w->log);
-    rmdir(w->folder);
-}
-
-static lf_status write_file(const char *path, const char *bytes, size_t count, lf_error *error)
-{
-    FILE *file = fopen(path, "wbe");
-    const bool written = file && fwrite(bytes, 1, count, file) == count;
-    if ((file && fclose(file)) || !written)
-        return LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_OUTPUT), "cannot write %s: %s", path, strerror(errno));
-    return LF_OK;
-}
-
-/* Starts the compiler with all that it prints going to `log`. Gives 0, or the cause of the failure. */
-static int spawn(char *const *argv, const char *log, pid_t *child)
-{
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure)
-        return failure;
-    failure =
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    if (!failure)
-        failure = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    if (!failure)
-        failure = posix_spawnp(child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-/* Runs the compiler with `extra` after its words, and appends what it prints to `output`. */
-static lf_status run(const lf_cc *cc, const workspace *w, const char *const *extra, lf_text *output,
-                     lf_error *error)
-{
-    char *argv[MAX_WORDS + 8] = {0};
-    memcpy(argv, cc->words, sizeof cc->words);
-    for (int i = 0; extra[i]; i++)
-        argv[cc->word_count + i] = (char *)extra[i];
-    pid_t child;
-    const int failure = spawn(argv, w->log, &child);
-    if (failure == ENOMEM)
-        return LF_NO_MEMORY(error);
-    if (failure)
-        return LF_FAIL(
-            error, LF_ERR_UNAVAILABLE,
-            "cannot run the C compiler \"%s\", which CPU kernels need: %s; name another in LATFORGE_CC",
-            cc->words[0], strerror(failure));
-    /* Where the caller ignores SIGCHLD there is no exit status, and a missing object shows the failure. */
-    int ending = 0;
-    while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
-    }
-    if (!lf_text_load(output, w->log, MAX_FILE_BYTES) && errno == ENOMEM)
-        return LF_NO_MEMORY(error);
-    if (ending)
-        return LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" failed:\n%s", cc->words[0],
-                       lf_text_string(output));
-    return LF_OK;
+    made[0] = task;
+    memcpy(made + 1, cc->words, sizeof cc->words);
+    memcpy(made + 1 + cc->word_count, (const char *[]){first, second, NULL}, 3 * sizeof *made);
 }
 
 /* Named instructions rather than -march=native, so that the cache's key says what the code needs. */
@@ -119,28 +51,36 @@ static lf_status find_compiler(lf_cc *cc, lf_error *error)
     const char *chosen = lf_environment("LATFORGE_CC", ""), *flags = lf_environment("LATFORGE_CFLAGS", "");
     struct utsname system = {0};
     uname(&system);
-    lf_text_print(&cc->command,
+    lf_text_print(&cc->line,
                   "%s -std=c11 -O2 -fPIC -shared -ffp-contract=off -fno-math-errno -fno-tree-vectorize %s %s",
                   chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set(), flags);
-    LF_TRY(lf_text_check(&cc->command, error));
-    lf_text_print(&cc->identity, "%s on %s\n", cc->command.data, system.machine);
+    LF_TRY(lf_text_check(&cc->line, error));
+    lf_text_print(&cc->identity, "%s on %s\n", cc->line.data, system.machine);
     char *rest;
-    for (char *word = strtok_r(cc->command.data, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
+    for (char *word = strtok_r(cc->line.data, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
         if (cc->word_count == MAX_WORDS)
             return LF_FAIL(error, LF_ERR_ARGUMENT, "LATFORGE_CC and LATFORGE_CFLAGS have too many words");
         cc->words[cc->word_count++] = word;
     }
-    workspace w;
-    LF_TRY(workspace_open(&w, error));
-    const lf_status status = run(cc, &w, (const char *[]){"--version", NULL}, &cc->identity, error);
-    workspace_close(&w);
+    command ask;
+    make_command(ask, cc, LF_TASK_CC_OUTPUT, "--version", NULL);
+    lf_text version = {0};
+    const lf_status status = lf_children_run_one(cc->children, ask, NULL, &version, error);
+    /* With the probe in the cache's keys, any entry that is found is from a compiler that passed it. */
+    lf_text_print(&cc->identity, "%sarithmetic probe %016llx\n", lf_text_string(&version),
+                  (unsigned long long)lf_hash_bytes(lf_arithmetic_probe_source.bytes,
+                                                    lf_arithmetic_probe_source.length));
+    lf_text_free(&version);
     return status ? status : lf_text_check(&cc->identity, error);
 }
 
-lf_status lf_cc_open(lf_cc **cc, lf_error *error)
+lf_status lf_cc_open(lf_children *children, lf_cc **cc, lf_error *error)
 {
     lf_cc *made = calloc(1, sizeof *made);
-    const lf_status status = made ? find_compiler(made, error) : LF_NO_MEMORY(error);
+    if (!made)
+        return LF_NO_MEMORY(error);
+    made->children = children;
+    const lf_status status = find_compiler(made, error);
     if (status)
         lf_cc_close(made);
     else
@@ -152,7 +92,7 @@ void lf_cc_close(lf_cc *cc)
 {
     if (!cc)
         return;
-    lf_text_free(&cc->command);
+    lf_text_free(&cc->line);
     lf_text_free(&cc->identity);
     free(cc);
 }
@@ -162,48 +102,96 @@ const char *lf_cc_identity(const lf_cc *cc)
     return cc->identity.data;
 }
 
+static lf_status run_probe(void *library, lf_error *error)
+{
+    const char *(*find_fault)(void);
+    if (!lf_library_function(library, "lf_arithmetic_fault", &find_fault))
+        return LF_FAIL(error, LF_ERR_COMPILE, "the C compiler's objects export no functions");
+    femode_t mode;
+    lf_float_mode_reset(&mode);
+    const char *fault = find_fault();
+    fesetmode(&mode);
+    if (!fault)
+        return LF_OK;
+    return LF_FAIL(error, LF_ERR_UNAVAILABLE,
+                   "with LATFORGE_CC=\"%s\" and LATFORGE_CFLAGS=\"%s\" the C compiler %s, which would change "
+                   "the results; leave out the flag that allows that",
+                   lf_environment("LATFORGE_CC", "cc"), lf_environment("LATFORGE_CFLAGS", ""), fault);
+}
+
+static lf_status check_arithmetic(lf_cc *cc, const command compile, lf_error *error)
+{
+    lf_text object = {0};
+    void *library = NULL;
+    lf_status status =
+        lf_children_run_one(cc->children, compile, lf_arithmetic_probe_source.bytes, &object, error);
+    if (!status)
+        status = lf_cc_load(&object, &library, error);
+    if (!status)
+        status = run_probe(library, error);
+    if (library)
+        dlclose(library);
+    lf_text_free(&object);
+    cc->has_passed_probe = !status;
+    return status;
+}
+
 static bool is_gcc_on_packs(const lf_cc *cc, const char *source)
 {
     return strstr(cc->identity.data, "Free Software Foundation") && strstr(source, "#define LF_PACKABLE 1");
 }
 
-lf_status lf_cc_compile(const lf_cc *cc, const char *name, const char *source, lf_text *object,
-                        lf_error *error)
+lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_error *error)
 {
-    workspace w;
-    LF_TRY(workspace_open(&w, error));
-    lf_text log = {0};
-    lf_status status = write_file(w.source, source, strlen(source), error);
+    command plain, for_packs;
+    make_command(plain, cc, LF_TASK_CC_COMPILE, NULL, NULL);
     /* GCC would copy a pack's links through memory, which halves the speed of a hop, and spend a third of its
      * time on searches through their stores that gain nothing. */
-    const char *words[] = {"--param=sra-max-scalarization-size-Ospeed=1024",
-                           "--param=sccvn-max-alias-queries-per-access=100",
-                           w.source,
-                           "-o",
-                           w.object,
-                           "-lm",
-                           NULL};
-    if (!status)
-        status = run(cc, &w, words + (is_gcc_on_packs(cc, source) ? 0 : 2), &log, error);
-    if (!status && !lf_text_load(object, w.object, MAX_FILE_BYTES))
-        status = errno == ENOMEM ? LF_NO_MEMORY(error)
-                                 : LF_FAIL(error, LF_ERR_COMPILE, "the C compiler \"%s\" left no object:\n%s",
-                                           cc->words[0], lf_text_string(&log));
-    lf_text_free(&log);
-    workspace_close(&w);
-    return status ? LF_FAIL(error, status, "compiling %s: %s", name, error->message) : LF_OK;
+    make_command(for_packs, cc, LF_TASK_CC_COMPILE, "--param=sra-max-scalarization-size-Ospeed=1024",
+                 "--param=sccvn-max-alias-queries-per-access=100");
+    for (lf_compilation *c = compilations; c < compilations + count; c++) {
+        if (c->is_needed && !cc->has_passed_probe)
+            LF_TRY(check_arithmetic(cc, plain, error));
+        c->command = c->is_needed && is_gcc_on_packs(cc, c->key.data) ? for_packs : plain;
+    }
+    return lf_children_run(cc->children, compilations, count, error);
 }
 
-/* Loading a private copy means that what runs is what the cache's checksum covered. */
+/* dlopen() takes a path that it has seen for the library that it loaded then, and the numbers of descriptors
+ * come round again. So the path also spells out the file's inode, in steps that lead nowhere. */
+static void name_uniquely(lf_text *path, int file, ino_t inode)
+{
+    lf_text_print(path, "/proc/self/fd/");
+    for (; inode; inode /= 2)
+        lf_text_print(path, "%s", inode % 2 ? "./" : "/");
+    lf_text_print(path, "%d", file);
+}
+
+/* A file in memory holds just what the cache's checksum covered, and no signal can leave it behind. */
 lf_status lf_cc_load(const lf_text *object, void **library, lf_error *error)
 {
-    workspace w;
-    LF_TRY(workspace_open(&w, error));
-    lf_status status = write_file(w.object, object->data, object->length, error);
-    *library = status ? NULL : dlopen(w.object, RTLD_NOW | RTLD_LOCAL);
-    if (!status && !*library)
-        status = LF_FAIL(error, LF_ERR_COMPILE, "cannot load a kernel: %s; TMPDIR must allow programs to run",
-                         dlerror());
-    workspace_close(&w);
+    *library = NULL;
+    struct stat info;
+    const int file = lf_memory_file("latforge-kernel", object->data, object->length);
+    lf_status status = LF_OK;
+    lf_text path = {0};
+    if (file < 0 || fstat(file, &info)) {
+        status = LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_COMPILE), "cannot load a kernel: %s", strerror(errno));
+    } else {
+        name_uniquely(&path, file, info.st_ino);
+        status = lf_text_check(&path, error);
+    }
+    if (!status) {
+        /* An object that was linked with -ffast-math turns flush-to-zero on as it loads. */
+        femode_t mode;
+        fegetmode(&mode);
+        *library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+        fesetmode(&mode);
+        if (!*library)
+            status = LF_FAIL(error, LF_ERR_COMPILE, "cannot load a kernel: %s", dlerror());
+    }
+    lf_text_free(&path);
+    if (file >= 0)
+        close(file);
     return status;
 }

@@ -2,18 +2,20 @@
 #ifndef LF_BACKEND_CC_H
 #define LF_BACKEND_CC_H
 
-#include "generator/text.h"
+#include "runtime/backend/children.h"
 
 typedef struct lf_cc lf_cc;
 
-/* The command is the words of LATFORGE_CC, or "cc"; those of LATFORGE_CFLAGS follow our own flags. */
-lf_status lf_cc_open(lf_cc **cc, lf_error *error);
+/* The command is the words of LATFORGE_CC, or "cc"; those of LATFORGE_CFLAGS follow our own flags.
+ * `children` must outlast the compiler. */
+lf_status lf_cc_open(lf_children *children, lf_cc **cc, lf_error *error);
 void lf_cc_close(lf_cc *cc);
 
 /* The command line, the compiler's version and its target. */
 const char *lf_cc_identity(const lf_cc *cc);
-lf_status lf_cc_compile(const lf_cc *cc, const char *name, const char *source, lf_text *object,
-                        lf_error *error);
+
+/* As lf_children_run(). Before its first kernel, it refuses a command that would change the arithmetic. */
+lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_error *error);
 
 /* Gives a handle for dlsym() and dlclose(). */
 lf_status lf_cc_load(const lf_text *object, void **library, lf_error *error);

@@ -3,8 +3,11 @@
 #include "runtime/backend/cuda_driver.h"
 #include "runtime/backend/fft.h"
 #include "runtime/backend/nvrtc.h"
+#include "runtime/backend/signal_handlers.h"
 
+#include <elf.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct known_stream {
     struct known_stream *next;
@@ -290,15 +293,14 @@ static lf_status cuda_toolchain(lf_device *device, const char **identity)
     char arch[16];
     snprintf(arch, sizeof arch, "sm_%d", device->arch);
     if (!s->nvrtc)
-        LF_TRY(lf_nvrtc_open(arch, &s->nvrtc, device->error));
+        LF_TRY(lf_nvrtc_open(&device->children, arch, lf_cuda_driver_version(), &s->nvrtc, device->error));
     *identity = lf_nvrtc_identity(s->nvrtc);
     return LF_OK;
 }
 
-static lf_status cuda_compile(const lf_device *device, const char *name, const char *source, lf_text *binary,
-                              lf_error *error)
+static lf_status cuda_compile(lf_device *device, lf_compilation *compilations, int count)
 {
-    return lf_nvrtc_compile(((const cuda_state *)device->state)->nvrtc, name, source, binary, error);
+    return lf_nvrtc_compile(((const cuda_state *)device->state)->nvrtc, compilations, count, device->error);
 }
 
 static void cuda_unload(lf_device *device, lf_module *module)
@@ -308,7 +310,7 @@ static void cuda_unload(lf_device *device, lf_module *module)
     *module = (lf_module){0};
 }
 
-static lf_status cuda_load(lf_device *device, const lf_text *binary, const char *name, lf_module *module)
+static lf_status load_module(lf_device *device, const lf_text *binary, const char *name, lf_module *module)
 {
     LF_TRY(CALL(device, cuModuleLoadData, &module->handle, binary->data));
     lf_status status = CALL(device, cuModuleGetFunction, &module->entry, module->handle, name);
@@ -317,6 +319,18 @@ static lf_status cuda_load(lf_device *device, const lf_text *binary, const char 
             CALL(device, cuFuncGetAttribute, &module->static_shared, CU_FUNCTION_SHARED_BYTES, module->entry);
     if (status)
         cuda_unload(device, module);
+    return status;
+}
+
+static lf_status cuda_load(lf_device *device, const lf_text *binary, const char *name, lf_module *module)
+{
+    if (strncmp(lf_text_string(binary), ELFMAG, SELFMAG) == 0)
+        return load_module(device, binary, name, module);
+    /* It is PTX, which the driver compiles. */
+    lf_signal_handlers handlers;
+    lf_signal_handlers_save(&handlers);
+    const lf_status status = load_module(device, binary, name, module);
+    lf_signal_handlers_restore(&handlers);
     return status;
 }
 
@@ -374,8 +388,12 @@ static void cuda_graph_destroy(lf_device *device, void *graph)
 
 static lf_status cuda_fft_plan(lf_device *device, const lf_fft_shape *shape, void *data, void **plan)
 {
+    lf_signal_handlers handlers;
+    lf_signal_handlers_save(&handlers);
     enter(device);
-    return (lf_status)leave(device, (int)lf_cufft_plan(device, shape, data, plan));
+    const lf_status status = (lf_status)leave(device, (int)lf_cufft_plan(device, shape, data, plan));
+    lf_signal_handlers_restore(&handlers);
+    return status;
 }
 
 static lf_status cuda_fft_run(lf_device *device, void *plan, bool inverse, void *stream)

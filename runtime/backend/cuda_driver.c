@@ -10,13 +10,34 @@ lf_status lf_cuda_check(const lf_cuda_driver *driver, int result, const char *do
         return LF_OK;
     const char *text = NULL;
     driver->cuGetErrorString(result, &text);
+    const char *advice = result == CU_NOT_INITIALIZED
+                             ? "; a process that was forked after its parent had used CUDA cannot use a GPU, "
+                               "so start workers with \"spawn\""
+                             : "";
     return LF_FAIL(error, result == CU_OUT_OF_MEMORY ? LF_ERR_MEMORY : LF_ERR_DEVICE,
-                   "CUDA error %d in %s: %s", result, done, text ? text : "unknown error");
+                   "CUDA error %d in %s: %s%s", result, done, text ? text : "unknown error", advice);
+}
+
+static void *open_driver(void)
+{
+    return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+}
+
+int lf_cuda_driver_version(void)
+{
+    void *library = open_driver();
+    int version = 0, (*ask)(int *version);
+    if (!library)
+        return 0;
+    if (!lf_library_function(library, "cuDriverGetVersion", &ask) || ask(&version))
+        version = 0;
+    dlclose(library);
+    return version / 1000;
 }
 
 lf_status lf_cuda_driver_open(lf_cuda_driver *driver, bool *absent, lf_error *error)
 {
-    driver->library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+    driver->library = open_driver();
     *absent = !driver->library;
     if (*absent)
         return LF_FAIL(error, LF_ERR_UNAVAILABLE, "no GPU: the CUDA driver is not installed (%s)", dlerror());

@@ -5,7 +5,7 @@
 
 #include "runtime/backend/backend.h"
 
-enum { CU_OUT_OF_MEMORY = 2, CU_STUB_LIBRARY = 34, CU_NO_DEVICE = 100 };
+enum { CU_OUT_OF_MEMORY = 2, CU_NOT_INITIALIZED = 3, CU_STUB_LIBRARY = 34, CU_NO_DEVICE = 100 };
 enum { CU_POINTER_MEMORY_TYPE = 2, CU_POINTER_IS_MANAGED = 8, CU_MEMORY_DEVICE = 2 };
 enum { CU_EVENT_NOT_TIMED = 2, CU_IPC_ENABLE_PEERS = 1 };
 enum { CU_STREAM_NON_BLOCKING = 1, CU_FUNCTION_SHARED_BYTES = 1 };
@@ -90,6 +90,9 @@ typedef struct {
 /* Loads and initialises the driver. `absent` tells a machine without a GPU from a GPU that is at fault. */
 lf_status lf_cuda_driver_open(lf_cuda_driver *driver, bool *absent, lf_error *error);
 void lf_cuda_driver_close(lf_cuda_driver *driver);
+
+/* The major version of CUDA of the installed driver, or zero if there is none. It needs no GPU. */
+int lf_cuda_driver_version(void);
 
 /* LF_OK if `result` is success, else an error that says what was being `done`. */
 lf_status lf_cuda_check(const lf_cuda_driver *driver, int result, const char *done, lf_error *error);

@@ -1,4 +1,5 @@
 /* Fourier transforms on a GPU. The prototypes are written out here so that building needs no CUDA toolkit. */
+#include "runtime/backend/cuda_driver.h"
 #include "runtime/backend/fft.h"
 #include "runtime/backend/library.h"
 
@@ -22,8 +23,12 @@ typedef struct {
     long long calls, apart; /* complex numbers from one call's data to the next */
 } cufft_plan;
 
-static const lf_toolkit_part cufft = {
-    "cuFFT", "the Fourier method needs on a GPU", {"libcufft.so.12", "libcufft.so.11"}, "LATFORGE_CUFFT"};
+/* cuFFT's own numbers are one behind CUDA's. */
+static const lf_toolkit_part cufft = {"cuFFT",
+                                      "the Fourier method needs on a GPU",
+                                      {"libcufft.so.12", "libcufft.so.11"},
+                                      {13, 12},
+                                      "LATFORGE_CUFFT"};
 
 static lf_status check(lf_device *device, int result, const char *step)
 {
@@ -39,7 +44,8 @@ lf_status lf_cufft_plan(lf_device *device, const lf_fft_shape *shape, void *data
     cufft_plan *p = *plan = calloc(1, sizeof *p);
     if (!p)
         return LF_NO_MEMORY(device->error);
-    LF_TRY(lf_toolkit_open(&cufft, &p->library, device->error));
+    LF_TRY(lf_toolkit_open(&cufft, (lf_cuda_version){lf_cuda_driver_version(), true}, &p->library,
+                           device->error));
     if (!lf_library_function(p->library, "cufftCreate", &p->create) ||
         !lf_library_function(p->library, "cufftMakePlanMany64", &p->make) ||
         !lf_library_function(p->library, "cufftSetStream", &p->set_stream) ||

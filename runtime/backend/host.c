@@ -1,15 +1,14 @@
 /* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cc.h"
-#include "runtime/backend/environment.h"
 #include "runtime/backend/fft.h"
+#include "runtime/backend/float_mode.h"
 #include "runtime/backend/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
 
@@ -20,18 +19,6 @@ double lf_seconds_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-int lf_host_threads(int sharers)
-{
-    int threads = 0;
-#pragma omp parallel reduction(+ : threads)
-    threads++;
-    /* Ranks that are not bound would each take every core, and spin against each other. */
-    const int share = (int)(sysconf(_SC_NPROCESSORS_ONLN) / sharers);
-    return sharers == 1 || threads <= share || lf_environment("OMP_NUM_THREADS", NULL) ? threads
-           : share > 1                                                                 ? share
-                                                                                       : 1;
 }
 
 static lf_status host_open(lf_device *device, int number, int turn)
@@ -136,16 +123,15 @@ static lf_status host_toolchain(lf_device *device, const char **identity)
 {
     lf_cc *cc = device->state;
     if (!cc)
-        LF_TRY(lf_cc_open(&cc, device->error));
+        LF_TRY(lf_cc_open(&device->children, &cc, device->error));
     device->state = cc;
     *identity = lf_cc_identity(cc);
     return LF_OK;
 }
 
-static lf_status host_compile(const lf_device *device, const char *name, const char *source, lf_text *binary,
-                              lf_error *error)
+static lf_status host_compile(lf_device *device, lf_compilation *compilations, int count)
 {
-    return lf_cc_compile(device->state, name, source, binary, error);
+    return lf_cc_compile(device->state, compilations, count, device->error);
 }
 
 static void host_unload(lf_device *device, lf_module *module)
@@ -173,10 +159,14 @@ static lf_status host_launch(lf_device *device, const lf_module *module, void *a
     memcpy(&entry, &module->entry, sizeof entry);
     const uint64_t shares = shape.grid;
 #pragma omp parallel for schedule(static) num_threads(shape.grid) if (shares > 1)
-    for (uint64_t share = 0; share < shares; share++)
+    for (uint64_t share = 0; share < shares; share++) {
+        femode_t mode;
+        lf_float_mode_reset(&mode);
         for (unsigned slice = 0; slice < shape.slices; slice++)
             entry(args, slice, (unsigned)(shape.units * share / shares),
                   (unsigned)(shape.units * (share + 1) / shares), shape.reversed);
+        fesetmode(&mode);
+    }
     return LF_OK;
 }
 

@@ -1,80 +1,116 @@
 #include "runtime/backend/nvrtc.h"
 
+#include "runtime/backend/cuda_driver.h"
+#include "runtime/backend/embedded/protocol.h"
 #include "runtime/backend/library.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define NO_CONTRACTION "--fmad=false"
 
-/* The prototypes are written out here so that building needs no CUDA toolkit. */
+enum { OLDEST_VERSION = 12 };
+
 struct lf_nvrtc {
-    void *library;
+    lf_children *children;
+    lf_nvrtc_facts facts;
+    int target; /* the architecture that it compiles for; zero until a library has been chosen */
+    bool makes_ptx;
     char arch_option[48], identity[128];
-    int (*version)(int *major, int *minor);
-    const char *(*describe)(int result);
-    int (*create)(void **program, const char *source, const char *name, int headers, const char *const *texts,
-                  const char *const *names);
-    int (*compile)(void *program, int count, const char *const *options);
-    int (*log_size)(void *program, size_t *size);
-    int (*log)(void *program, char *log);
-    int (*cubin_size)(void *program, size_t *size);
-    int (*cubin)(void *program, char *cubin);
-    int (*destroy)(void **program);
 };
 
 static const lf_toolkit_part toolkit_part = {
-    "NVRTC", "compiles GPU kernels", {"libnvrtc.so.13", "libnvrtc.so.12"}, "LATFORGE_NVRTC"};
+    "NVRTC", "compiles GPU kernels", {"libnvrtc.so.13", "libnvrtc.so.12"}, {13, 12}, "LATFORGE_NVRTC"};
 
-static lf_status bind_functions(lf_nvrtc *n, lf_error *error)
+/* `arch` itself if the library knows it. For a later GPU, the latest that it does know, whose PTX the driver
+ * can compile. Otherwise zero, with the reason. */
+static int target_for(const lf_nvrtc_facts *facts, int arch, int driver, lf_error *why)
 {
-    const struct {
-        const char *name;
-        void *pointer;
-    } functions[] = {{"nvrtcVersion", &n->version},
-                     {"nvrtcGetErrorString", &n->describe},
-                     {"nvrtcCreateProgram", &n->create},
-                     {"nvrtcCompileProgram", &n->compile},
-                     {"nvrtcGetProgramLogSize", &n->log_size},
-                     {"nvrtcGetProgramLog", &n->log},
-                     {"nvrtcGetCUBINSize", &n->cubin_size},
-                     {"nvrtcGetCUBIN", &n->cubin},
-                     {"nvrtcDestroyProgram", &n->destroy}};
-    for (int i = 0; i < LF_COUNT(functions); i++)
-        if (!lf_library_function(n->library, functions[i].name, functions[i].pointer))
-            return LF_FAIL(error, LF_ERR_UNAVAILABLE,
-                           "the NVRTC library lacks %s; version 12 or 13 is needed", functions[i].name);
-    return LF_OK;
+    int below = 0;
+    for (int i = 0; i < facts->arch_count && facts->archs[i] <= arch; i++)
+        below = facts->archs[i];
+    if (facts->major < OLDEST_VERSION)
+        return LF_FAIL(why, 0, "version 12 or 13 is needed");
+    if (driver && facts->major > driver)
+        return LF_FAIL(why, 0, "the driver is of CUDA %d and cannot run its code", driver);
+    if (below == arch || (below && driver))
+        return below;
+    return LF_FAIL(why, 0, "it does not know sm_%d; its architectures go from sm_%d to sm_%d", arch,
+                   facts->archs[0], facts->archs[facts->arch_count - 1]);
 }
 
-lf_status lf_nvrtc_open(const char *arch, lf_nvrtc **nvrtc, lf_error *error)
+static lf_status ask_library(lf_children *children, const char *name, lf_nvrtc_facts *facts, lf_error *error)
+{
+    lf_text answer = {0};
+    const lf_status status = lf_children_run_one(children, (const char *[]){LF_TASK_NVRTC_FACTS, name, NULL},
+                                                 NULL, &answer, error);
+    if (!status)
+        memcpy(facts, answer.data, sizeof *facts);
+    lf_text_free(&answer);
+    return status;
+}
+
+/* Takes the first candidate that makes cubins, or else the first that makes PTX. */
+static lf_status choose_among(lf_nvrtc *n, const lf_text *names, int arch, lf_cuda_version wanted,
+                              lf_error *error)
+{
+    lf_error refusal = {""};
+    for (size_t at = 0; n->target != arch && at < names->length; at += strlen(names->data + at) + 1) {
+        lf_nvrtc_facts facts;
+        lf_error why;
+        const lf_status status = ask_library(n->children, names->data + at, &facts, error);
+        if (status == LF_ERR_UNAVAILABLE)
+            continue;
+        LF_TRY(status);
+        const int target = target_for(&facts, arch, wanted.is_limit ? wanted.major : 0, &why);
+        if (!target && !*refusal.message)
+            lf_error_set(&refusal, "NVRTC %d.%d, from %s, cannot be used: %s; name another in %s",
+                         facts.major, facts.minor, facts.path, why.message, toolkit_part.variable);
+        if (target == arch || (target && !n->target)) {
+            n->facts = facts;
+            n->target = target;
+        }
+    }
+    if (n->target)
+        return LF_OK;
+    return *refusal.message ? LF_FAIL(error, LF_ERR_UNAVAILABLE, "%s", refusal.message)
+                            : lf_toolkit_missing(&toolkit_part, wanted, error->message, error);
+}
+
+lf_status lf_nvrtc_open(lf_children *children, const char *arch, int driver, lf_nvrtc **nvrtc,
+                        lf_error *error)
 {
     const size_t digits = strncmp(arch, "sm_", 3) == 0 ? strspn(arch + 3, "0123456789") : 0;
-    if (digits < 2 || digits > 3 || arch[3 + digits])
+    if (digits < 2 || digits > 3 || arch[3 + digits] || arch[3] == '0')
         return LF_FAIL(error, LF_ERR_ARGUMENT, "the architecture \"%s\" is not of the form sm_90", arch);
+    const int number = (int)strtol(arch + 3, NULL, 10);
     lf_nvrtc *n = calloc(1, sizeof *n);
     if (!n)
         return LF_NO_MEMORY(error);
-    lf_status status = lf_toolkit_open(&toolkit_part, &n->library, error);
+    n->children = children;
+    /* A later job most likely has this machine's driver, and must choose the same library. */
+    const lf_cuda_version wanted = {driver ? driver : lf_cuda_driver_version(), driver != 0};
+    lf_text names = {0};
+    lf_toolkit_candidates(&toolkit_part, wanted, &names);
+    lf_status status = lf_text_check(&names, error);
     if (!status)
-        status = bind_functions(n, error);
+        status = choose_among(n, &names, number, wanted, error);
+    lf_text_free(&names);
     if (status) {
-        lf_nvrtc_close(n);
+        free(n);
         return status;
     }
-    int major = 0, minor = 0;
-    n->version(&major, &minor);
-    snprintf(n->arch_option, sizeof n->arch_option, "--gpu-architecture=%s", arch);
-    snprintf(n->identity, sizeof n->identity, "NVRTC %d.%d %s " NO_CONTRACTION, major, minor, n->arch_option);
+    n->makes_ptx = n->target != number;
+    snprintf(n->arch_option, sizeof n->arch_option, "--gpu-architecture=%s_%d",
+             n->makes_ptx ? "compute" : "sm", n->target);
+    snprintf(n->identity, sizeof n->identity, "NVRTC %d.%d %s " NO_CONTRACTION, n->facts.major,
+             n->facts.minor, n->arch_option);
     *nvrtc = n;
     return LF_OK;
 }
 
 void lf_nvrtc_close(lf_nvrtc *nvrtc)
 {
-    if (nvrtc && nvrtc->library)
-        dlclose(nvrtc->library);
     free(nvrtc);
 }
 
@@ -83,36 +119,16 @@ const char *lf_nvrtc_identity(const lf_nvrtc *nvrtc)
     return nvrtc->identity;
 }
 
-static void fetch(lf_text *to, void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *))
+lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, lf_compilation *compilations, int count, lf_error *error)
 {
-    size_t size = 0;
-    char *bytes = get_size(program, &size) ? NULL : malloc(size + 1);
-    if (bytes && !get(program, bytes))
-        lf_text_append(to, bytes, size);
-    else
-        to->failed = true;
-    free(bytes);
-}
-
-lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, const char *name, const char *source, lf_text *cubin,
-                           lf_error *error)
-{
-    const char *const options[] = {nvrtc->arch_option, NO_CONTRACTION, "--device-int128"};
-    void *program = NULL;
-    int result = nvrtc->create(&program, source, name, 0, NULL, NULL);
-    if (result)
-        return LF_FAIL(error, LF_ERR_COMPILE, "NVRTC could not start on %s: %s", name,
-                       nvrtc->describe(result));
-    result = nvrtc->compile(program, LF_COUNT(options), options);
-    if (result) {
-        lf_text log = {0};
-        fetch(&log, program, nvrtc->log_size, nvrtc->log);
-        lf_error_set(error, "NVRTC could not compile %s: %s\n%s", name, nvrtc->describe(result),
-                     lf_text_string(&log));
-        lf_text_free(&log);
-    } else {
-        fetch(cubin, program, nvrtc->cubin_size, nvrtc->cubin);
-    }
-    nvrtc->destroy(&program);
-    return result ? LF_ERR_COMPILE : lf_text_check(cubin, error);
+    const char *const command[] = {LF_TASK_NVRTC_COMPILE,
+                                   nvrtc->facts.path,
+                                   nvrtc->makes_ptx ? "PTX" : "CUBIN",
+                                   nvrtc->arch_option,
+                                   NO_CONTRACTION,
+                                   "--device-int128",
+                                   NULL};
+    for (int i = 0; i < count; i++)
+        compilations[i].command = command;
+    return lf_children_run(nvrtc->children, compilations, count, error);
 }

@@ -1,18 +1,23 @@
-/* CUDA source to a cubin. This needs NVRTC, but no GPU and no driver. */
+/* CUDA source to code for a GPU. This needs NVRTC, but no GPU and no driver. NVRTC is loaded only in child
+ * processes. */
 #ifndef LF_BACKEND_NVRTC_H
 #define LF_BACKEND_NVRTC_H
 
-#include "generator/text.h"
+#include "runtime/backend/children.h"
 
 typedef struct lf_nvrtc lf_nvrtc;
 
-/* `arch` is such as "sm_90". */
-lf_status lf_nvrtc_open(const char *arch, lf_nvrtc **nvrtc, lf_error *error);
+/* Chooses an NVRTC that knows `arch`, which is such as "sm_90". `driver` is the major version of CUDA of the
+ * driver that will load the code, or zero if the code is for later. With a driver, an NVRTC that is older
+ * than the GPU also serves, and makes PTX. `children` must outlast the compiler. */
+lf_status lf_nvrtc_open(lf_children *children, const char *arch, int driver, lf_nvrtc **nvrtc,
+                        lf_error *error);
 void lf_nvrtc_close(lf_nvrtc *nvrtc);
 
 /* The version, the target and the options. */
 const char *lf_nvrtc_identity(const lf_nvrtc *nvrtc);
-lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, const char *name, const char *source, lf_text *cubin,
-                           lf_error *error);
+
+/* As lf_children_run(). Each binary is a cubin, or PTX. */
+lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, lf_compilation *compilations, int count, lf_error *error);
 
 #endif

@@ -2,12 +2,14 @@
 
 #include "runtime/backend/environment.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/stop.h"
 #include "runtime/core/trace.h"
 
 #include <latforge/latforge.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *lf_version(void)
 {
@@ -76,26 +78,6 @@ void lf_context_warn(const lf_context *context, const char *message)
     lf_log(context, LF_LOG_WARNING, "%s", message);
 }
 
-lf_status lf_context_check_stop(lf_context *context)
-{
-    const lf_context_params *p = &context->params;
-    if (!p->stop || lf_seconds_now() < context->next_stop_check)
-        return LF_OK;
-    if (!p->stop(p->stop_data)) {
-        context->next_stop_check = lf_seconds_now() + p->stop_interval;
-        return LF_OK;
-    }
-    /* Iterations that were queued ahead still use what the job is about to free. */
-    LF_TRY(LF_DEVICE(context, wait, context->stream));
-    return LF_FAIL(&context->error, LF_ERR_STOPPED, "the job was stopped on request");
-}
-
-lf_status lf_context_check_stop_now(lf_context *context)
-{
-    context->next_stop_check = 0;
-    return lf_context_check_stop(context);
-}
-
 void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
 {
     lf_error why;
@@ -143,6 +125,9 @@ static lf_status open_context(lf_context *c)
     int place, sharers;
     lf_job_node(c, &place, &sharers);
     c->device.host_threads = lf_host_threads(sharers);
+    c->device.children.most = c->device.host_threads;
+    c->device.children.check_stop = lf_stop_check_while_preparing;
+    c->device.children.data = c;
     const lf_status opening = LF_DEVICE(c, open, c->params.device, c->params.exact_device ? 0 : place);
     if (opening)
         return LF_FAIL(&c->error, opening == LF_ERR_MEMORY ? opening : LF_ERR_UNAVAILABLE,
@@ -165,6 +150,20 @@ static lf_status open_context(lf_context *c)
         NULL);
 }
 
+/* A forked process shares its parent's connections to the other ranks, and would hang or spoil them. */
+static lf_status join_unless_forked(lf_context *c, const void *communicator)
+{
+    static _Atomic pid_t rank_process;
+    if (rank_process && rank_process != getpid() && !c->params.alone)
+        return LF_FAIL(&c->error, LF_ERR_RANKS,
+                       "a process that was forked from a rank cannot use MPI; make its context \"alone\", "
+                       "and for a GPU also start it with \"spawn\"");
+    LF_TRY(lf_job_join(c, communicator));
+    if (c->job)
+        rank_process = getpid();
+    return LF_OK;
+}
+
 lf_status lf_context_create(const lf_context_params *params, lf_context **context)
 {
     return lf_context_make(NULL, params, context);
@@ -182,7 +181,7 @@ lf_status lf_context_make(const void *communicator, const lf_context_params *par
         .backend_name = "", .device_name = c->device.name, .ranks = 1, .division = &c->params.division};
     /* Even a rank whose parameters are bad joins, to tell the others. */
     lf_status status = lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params");
-    LF_TRY(lf_job_join(c, communicator));
+    LF_TRY(join_unless_forked(c, communicator));
     if (!status)
         status = lf_trace_open(c);
     const bool has_entered = lf_job_enter(c, "lf_context_create");

@@ -82,6 +82,8 @@ struct lf_context {
     lf_text source_dir;
     int source_folder;      /* its descriptor, or -1 */
     double next_stop_check; /* by lf_seconds_now() */
+    bool has_stopped;       /* a call, and the callback has not said no since */
+    bool defers_stop;       /* within LF_UNSTOPPABLE */
 };
 
 /* Calls a function of the context's backend. */
@@ -131,8 +133,9 @@ static inline bool lf_context_has_graphs(const lf_context *context)
 lf_status lf_context_ready(lf_context *context);
 void lf_context_warn(const lf_context *context, const char *message);
 
-/* LF_ERR_STOPPED if the caller wants the job ended. That is this rank's failure alone, which the others hear
- * of at their next meeting, so asking costs no message. Not for use while a graph is being recorded. */
+/* stop.c. LF_ERR_STOPPED if the caller wants the job ended. That is this rank's failure alone, which the
+ * others hear of at their next meeting, so asking costs no message. Not for use while a graph is being
+ * recorded. */
 lf_status lf_context_check_stop(lf_context *context);
 /* The same whatever the interval, so that a `progress` callback can stop even a job's last step. */
 lf_status lf_context_check_stop_now(lf_context *context);

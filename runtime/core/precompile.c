@@ -1,27 +1,23 @@
 /* Filling the disk cache for a GPU that this machine need not have. */
 #include "runtime/backend/nvrtc.h"
+#include "runtime/core/compilations.h"
 #include "runtime/core/kernel.h"
 
-#include <stdlib.h>
-
 static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d,
-                              lf_compile_job *jobs)
+                              lf_compilation *jobs)
 {
     lf_build builds[LF_MAX_BUILDS];
     const int count = lf_tuning_builds(d, true, builds);
     for (int i = 0; i < count; i++) {
         LF_TRY(lf_program_key(lf_nvrtc_identity(nvrtc), d, builds[i], &jobs[i].key, &context->error));
         LF_TRY(lf_kept_source_write(context, d->variant.name, builds[i], jobs[i].key.data));
+        jobs[i].name = d->variant.name;
         jobs[i].is_needed = !lf_cache_get(&context->cache, "code", &jobs[i].key, &jobs[i].binary);
         LF_TRY(lf_text_check(&jobs[i].binary, &context->error));
     }
-#pragma omp parallel for schedule(dynamic)
-    for (int i = 0; i < count; i++)
-        if (jobs[i].is_needed)
-            jobs[i].status =
-                lf_nvrtc_compile(nvrtc, d->variant.name, jobs[i].key.data, &jobs[i].binary, &jobs[i].error);
-    for (int i = 0; i < count; i++)
-        LF_TRY(lf_compile_job_keep(context, &jobs[i]));
+    const lf_status status = lf_nvrtc_compile(nvrtc, jobs, count, &context->error);
+    lf_compilations_keep(context, jobs, count);
+    LF_TRY(status);
     if (context->cache.folder < 0 || context->cache.write_failed)
         return LF_FAIL(&context->error, LF_ERR_OUTPUT, "the kernel cache %s cannot be written",
                        lf_text_string(&context->cache.path));
@@ -30,9 +26,9 @@ static lf_status compile_jobs(lf_context *context, const lf_nvrtc *nvrtc, const 
 
 static lf_status compile_builds(lf_context *context, const lf_nvrtc *nvrtc, const lf_descriptor *d)
 {
-    lf_compile_job *jobs = calloc(LF_MAX_BUILDS, sizeof *jobs);
-    const lf_status status = jobs ? compile_jobs(context, nvrtc, d, jobs) : LF_NO_MEMORY(&context->error);
-    lf_compile_jobs_free(jobs, LF_MAX_BUILDS);
+    lf_compilation jobs[LF_MAX_BUILDS] = {0};
+    const lf_status status = compile_jobs(context, nvrtc, d, jobs);
+    lf_compilations_clear(jobs, LF_MAX_BUILDS);
     return status;
 }
 
@@ -55,7 +51,7 @@ lf_status lf_variant_precompile(lf_context *context, const lf_variant *variant,
     }
     LF_TRY(lf_lattice_outline(context, &params, 0, &outline));
     LF_TRY(lf_descriptor_specialise(&d, lf_descriptor_of(variant), &outline, true));
-    LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));
+    LF_TRY(lf_nvrtc_open(&context->device.children, arch, 0, &nvrtc, &context->error));
     lf_status status = compile_builds(context, nvrtc, &d);
     /* Such a stencil may instead run on an extended lattice, which is not divided. */
     if (!status && d.any_extents && d.variant.divided) {

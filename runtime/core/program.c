@@ -1,5 +1,7 @@
 /* Compiled code: in memory, in the disk cache, made afresh, or built ahead of time. */
+#include "runtime/core/compilations.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/stop.h"
 #include "runtime/core/trace.h"
 
 #include <stdlib.h>
@@ -24,9 +26,8 @@ lf_status lf_context_compiler(lf_context *context, const char **identity)
     if (status == LF_ERR_UNAVAILABLE && context->device.arch && access(context->kernel_dir.data, R_OK) == 0) {
         lf_error warning;
         *why = context->error;
-        lf_error_set(&warning,
-                     "NVRTC is missing, so kernels come from %s; they are not specialised or fully tuned",
-                     context->kernel_dir.data);
+        lf_error_set(&warning, "kernels come from %s, and are not specialised or fully tuned, because %s",
+                     context->kernel_dir.data, why->message);
         lf_context_warn(context, warning.message);
     }
     if (*why->message)
@@ -41,25 +42,6 @@ lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build 
     lf_text_append(key, "", 1);
     lf_text_print(key, "%s", compiler);
     return lf_text_check(key, error);
-}
-
-lf_status lf_compile_job_keep(lf_context *context, const lf_compile_job *job)
-{
-    if (job->status)
-        return LF_FAIL(&context->error, job->status, "%s", job->error.message);
-    context->info.kernels_compiled += job->is_needed;
-    if (job->is_needed)
-        lf_context_remember(context, "code", &job->key, &job->binary);
-    return LF_OK;
-}
-
-void lf_compile_jobs_free(lf_compile_job *jobs, int count)
-{
-    for (int i = 0; jobs && i < count; i++) {
-        lf_text_free(&jobs[i].key);
-        lf_text_free(&jobs[i].binary);
-    }
-    free(jobs);
 }
 
 static const lf_module *find_loaded(const lf_context *context, const char *name, lf_build build)
@@ -103,7 +85,7 @@ static lf_status load_prebuilt(const lf_kernel *kernel, lf_build build, lf_text 
 
 /* Loads from the cache or the kernel folder. A job is needed if that fails. */
 static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_module **module,
-                            lf_compile_job *job)
+                            lf_compilation *job)
 {
     lf_context *context = kernel->lattice->context;
     const char *name = kernel->compiled.variant.name, *compiler;
@@ -118,6 +100,7 @@ static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_mo
     /* Compiling afresh mends a bad entry, but would only need more memory. */
     if (status == LF_ERR_MEMORY)
         return status;
+    job->name = name;
     job->is_needed = !is_stored || status;
     if (job->is_needed)
         lf_text_free(&job->binary);
@@ -126,7 +109,7 @@ static lf_status try_stored(const lf_kernel *kernel, lf_build build, const lf_mo
 
 /* Each build has one rank that compiles it if need be, and sends it to those that lack it. */
 static lf_status get_missing(const lf_kernel *kernel, const lf_build *builds, int count,
-                             const lf_module **modules, lf_compile_job *jobs)
+                             const lf_module **modules, lf_compilation *jobs)
 {
     lf_context *context = kernel->lattice->context;
     const char *name = kernel->compiled.variant.name;
@@ -142,13 +125,13 @@ static lf_status get_missing(const lf_kernel *kernel, const lf_build *builds, in
         own += jobs[i].is_needed;
     }
     LF_TRY(lf_job_meet(context, subject, &lacking));
-#pragma omp parallel for schedule(dynamic) num_threads(context->device.host_threads) if (own > 1)
-    for (int i = 0; i < count; i++)
-        if (jobs[i].is_needed)
-            jobs[i].status =
-                LF_DEVICE(context, compile, name, jobs[i].key.data, &jobs[i].binary, &jobs[i].error);
+    /* A rank that only waits for the others may also want to stop. */
+    if (lacking && !own)
+        LF_TRY(lf_stop_check_while_preparing(context));
+    const lf_status status = own ? LF_DEVICE(context, compile, jobs, count) : LF_OK;
+    lf_compilations_keep(context, jobs, count);
+    LF_TRY(status);
     for (int i = 0; i < count; i++) {
-        LF_TRY(lf_compile_job_keep(context, &jobs[i]));
         if (lacking >> i & 1)
             LF_TRY(lf_job_broadcast(context, &jobs[i].binary, i % context->info.ranks));
         /* Any later job can then find it on the first rank, which is where it asks for a single build. */
@@ -184,13 +167,12 @@ lf_status lf_programs_get(const lf_kernel *kernel, const lf_build *builds, int c
     const int64_t compiled = context->info.kernels_compiled;
     const lf_program *before = context->programs;
     lf_range_begin(context, "compile and load");
-    lf_compile_job *jobs = calloc((size_t)count, sizeof *jobs);
-    const lf_status status =
-        jobs ? get_missing(kernel, builds, count, modules, jobs) : LF_NO_MEMORY(&context->error);
+    lf_compilation jobs[LF_MAX_BUILDS] = {0};
+    const lf_status status = get_missing(kernel, builds, count, modules, jobs);
     /* All ranks must have the same builds loaded. */
     if (status)
         unload_since(context, before);
-    lf_compile_jobs_free(jobs, count);
+    lf_compilations_clear(jobs, count);
     const double seconds = lf_context_working_seconds(context) - start;
     const bool has_compiled = context->info.kernels_compiled > compiled;
     context->info.compile_seconds += seconds;

@@ -3,6 +3,7 @@
  * all, so ranks that share a device do not disturb its timings. */
 #include "generator/json.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/stop.h"
 #include "runtime/core/timing.h"
 #include "runtime/core/trace.h"
 
@@ -44,6 +45,7 @@ static lf_status try_config(search *s, lf_launch_config config)
     const lf_status status = lf_plan_make(s->kernel, config, &s->trial);
     if (status)
         return status == LF_ERR_ARGUMENT ? LF_OK : status;
+    LF_TRY(lf_stop_check_while_preparing(s->context));
     double seconds;
     LF_TRY(lf_time_job(s->context, run_trial, s, batch_seconds, &seconds));
     if (seconds < winning_ratio * s->best_seconds) {

@@ -3,7 +3,9 @@
 #include "generator/schema.h"
 #include "generator/spec.h"
 #include "generator/templates.h"
+#include "runtime/backend/float_mode.h"
 #include "runtime/backend/nvrtc.h"
+#include "runtime/core/compilations.h"
 #include "runtime/core/job.h"
 
 #include <string.h>
@@ -37,6 +39,7 @@ lf_status lf_variants_add_file(lf_variants *variants, const char *path)
 {
     LF_NEED_HANDLE(variants);
     LF_NEED(variants->owned.context, path);
+    LF_IN_DEFAULT_FLOAT_MODE(lf_variants_add_file(variants, path));
     return lf_spec_read(&variants->list, path, &variants->owned.context->error);
 }
 
@@ -44,6 +47,7 @@ lf_status lf_variants_add_json(lf_variants *variants, const char *json)
 {
     LF_NEED_HANDLE(variants);
     LF_NEED(variants->owned.context, json);
+    LF_IN_DEFAULT_FLOAT_MODE(lf_variants_add_json(variants, json));
     return lf_spec_parse(&variants->list, json, strlen(json), "spec", &variants->owned.context->error);
 }
 
@@ -120,16 +124,16 @@ lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, con
     LF_NEED(context, variant);
     LF_NEED(context, arch);
     lf_nvrtc *nvrtc;
-    LF_TRY(lf_nvrtc_open(arch, &nvrtc, &context->error));
+    LF_TRY(lf_nvrtc_open(&context->device.children, arch, 0, &nvrtc, &context->error));
+    lf_compilation forms[LF_MAX_FORMS] = {0};
     lf_status status = LF_OK;
     for (int form = 0; !status && form < variant->form_count; form++) {
-        lf_text source = {0}, cubin = {0};
-        status = emit_form(&source, variant, form, &context->error);
-        if (!status)
-            status = lf_nvrtc_compile(nvrtc, variant->name, source.data, &cubin, &context->error);
-        lf_text_free(&source);
-        lf_text_free(&cubin);
+        forms[form] = (lf_compilation){.name = variant->name, .is_needed = true};
+        status = emit_form(&forms[form].key, variant, form, &context->error);
     }
+    if (!status)
+        status = lf_nvrtc_compile(nvrtc, forms, variant->form_count, &context->error);
+    lf_compilations_clear(forms, variant->form_count);
     lf_nvrtc_close(nvrtc);
     return status;
 }
