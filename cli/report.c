@@ -1,6 +1,7 @@
 /* Failures, and output for people and for scripts. */
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,6 +50,22 @@ void cli_log(lf_log_level level, const char *message, void *unused)
     fprintf(stderr, "latforge: %s: %s\n", level == LF_LOG_INFO ? "info" : "debug", message);
 }
 
+/* Why stdout first failed, which a run goes on from in order to write its files. */
+static int output_errno;
+
+static void flush_output(void)
+{
+    if ((fflush(stdout) || ferror(stdout)) && !output_errno)
+        output_errno = errno;
+}
+
+void cli_end_output(cli *c)
+{
+    flush_output();
+    if (ferror(stdout))
+        cli_fail(c, EXIT_FAILED, "cannot write the output: %s", strerror(output_errno));
+}
+
 void cli_say(const cli *c, const char *format, ...)
 {
     if (c->as_json)
@@ -57,7 +74,7 @@ void cli_say(const cli *c, const char *format, ...)
     va_start(args, format);
     vprintf(format, args);
     va_end(args);
-    fflush(stdout);
+    flush_output();
 }
 
 /* When the latest line of progress was shown, or 0 if there is none. */

@@ -1,37 +1,58 @@
-/* Signals that would leave half a file behind. */
+/* Signals and closed streams, which would lose a run's files or leave half of one behind. */
 #include "cli/cli.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
-static const lf_context *_Atomic writer;
+static const lf_context *_Atomic current;
 
-/* The handler has been reset, so the signal then ends the program as it would have. */
+/* The handler stays until all is cleared up, since `timeout` sends its signal twice. */
 static void end_run(int number)
 {
-    lf_context_abandon_write(writer);
+    lf_context_abandon_write(current);
+    lf_context_abandon_compiling(current);
+    signal(number, SIG_DFL);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    sigprocmask(SIG_UNBLOCK, &own, NULL);
     raise(number);
+    /* The first process of a container is immune to that. */
+    _exit(128 + number);
 }
 
-/* A write past the limit on a file's size then fails, as on a full disk. */
+/* The write that caused the signal then fails, as on a full disk. */
 static void carry_on(int number)
 {
     (void)number;
 }
 
 /* One that is ignored, as under nohup, stays so. */
-static void handle(int number, void (*handler)(int), int flags)
+static void handle(int number, void (*handler)(int))
 {
     struct sigaction action;
-    if (!sigaction(number, NULL, &action) && action.sa_handler == SIG_DFL)
-        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+    if (sigaction(number, NULL, &action) || action.sa_handler != SIG_DFL)
+        return;
+    action = (struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+void cli_guard_streams(void)
+{
+    /* A file would take a closed stream's number, and get its text. Writing to this one still fails. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    handle(SIGPIPE, carry_on);
+    handle(SIGXFSZ, carry_on);
 }
 
 void cli_catch_signals(const lf_context *context)
 {
-    static const int ending[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXCPU,
-                                 SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE};
-    writer = context;
+    static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+    current = context;
     for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
-        handle(ending[i], end_run, SA_RESETHAND);
-    handle(SIGXFSZ, carry_on, SA_RESTART);
+        handle(ending[i], end_run);
 }
