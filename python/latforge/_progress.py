@@ -1,5 +1,6 @@
 """Calls from the library back into Python, through which no exception can pass."""
 
+import ctypes
 import functools
 import signal
 import threading
@@ -7,6 +8,18 @@ from collections.abc import Callable
 from typing import Any
 
 SIGNALS = sorted(signal.valid_signals())
+
+_libc = ctypes.PyDLL(None)
+
+
+def _swap_handler(number: int, handler: Callable[..., object]) -> None:
+    """Changes only Python's own table. signal.signal() alone would undo siginterrupt() and handlers set from C."""
+    action = (ctypes.c_uint64 * 64)()  # Room for any struct sigaction.
+    _libc.sigaction(number, None, action)
+    try:
+        signal.signal(number, handler)
+    finally:
+        _libc.sigaction(number, action, None)
 
 
 class Progress:
@@ -57,7 +70,7 @@ class Progress:
             handler = signal.getsignal(number)
             if callable(handler):
                 self._wrappers[number] = functools.partial(self._handle, handler)
-                signal.signal(number, self._wrappers[number])
+                _swap_handler(number, self._wrappers[number])
         self._may_raise = False
         return self
 
@@ -67,7 +80,7 @@ class Progress:
             number, wrapper = self._wrappers.popitem()
             handler = wrapper.args[0]
             if signal.getsignal(number) is wrapper:
-                signal.signal(number, handler)
+                _swap_handler(number, handler)
         if self._raised is not None:
             try:
                 raise self._raised

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import ctypes
+import os
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
@@ -51,6 +52,8 @@ class _Turn:
 
 # Contexts on one GPU share a turn: waiting for all its streams would spoil a graph that another is recording.
 _turns_by_gpu: dict[int, _Turn] = {}
+
+_contexts: weakref.WeakSet[Context] = weakref.WeakSet()
 
 
 def _take(cell: ctypes.c_void_p) -> int | None:
@@ -105,6 +108,7 @@ class Context:
         self._shared: weakref.WeakSet[Handle] = weakref.WeakSet()
         self._has_shared = False
         self._is_closed = False
+        self._why_closed = "the context is closed"
         # A built-in method runs no bytecode, so Ctrl-C cannot be raised, and lost, within the callback.
         self._warnings: dict[bytes, None] = {}
         params = struct(
@@ -141,7 +145,26 @@ class Context:
         if self.backend == "cuda":
             self._gpu = device if self.ranks == 1 or params.exact_device else self._find_gpu()
             self._turn = _turns_by_gpu.setdefault(self._gpu, self._turn)
+        _contexts.add(self)
         self._pass_on_warnings()
+
+    def _survives_fork(self) -> bool:
+        """Asked in the child, which has only the thread that forked."""
+        is_free = self._turn.lock.acquire(blocking=False)
+        if is_free:
+            self._turn.lock.release()
+        return is_free and self.backend == "host" and self.ranks == 1
+
+    def _leave_to_parent(self) -> None:
+        """Closes the context in a forked child, without freeing what is still the parent's."""
+        self._finish.detach()
+        self._cell = ctypes.c_void_p()
+        self._turn = _Turn()
+        self._is_closed = True
+        self._why_closed = (
+            "this process was forked from the one that made the context, and cannot inherit a GPU, ranks or a call "
+            'in progress; start workers with multiprocessing.get_context("spawn")'
+        )
 
     def _find_gpu(self) -> int:
         """The ranks of a node take its GPUs in turn, so only memory can tell which this one has."""
@@ -208,7 +231,7 @@ class Context:
         if isinstance(handle, Handle) and handle._has_expired():
             raise StateError(f"{name} was only lent to an operator, which has returned; keep a copy() instead")
         if self._is_closed or not self._cell or not handle._cell.value:
-            raise StateError("the context is closed")
+            raise StateError(self._why_closed)
         return handle._cell.value
 
     def _convert(self, name: str, kind: Any, value: object) -> Any:
@@ -320,6 +343,18 @@ class Placement(TypedDict, total=False):
 
 _defaults: dict[tuple[object, ...], Context] = {}
 _defaults_lock = threading.RLock()
+
+
+def _after_fork() -> None:
+    global _defaults_lock
+    _defaults_lock = threading.RLock()
+    _turns_by_gpu.clear()
+    for context in list(_contexts):
+        if not context._survives_fork():
+            context._leave_to_parent()
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def default_context(

@@ -1,5 +1,6 @@
 """An exception for each status of the library, and the category of its warnings."""
 
+import dataclasses
 import inspect
 import os
 import warnings
@@ -46,10 +47,25 @@ class NumericError(Error, ArithmeticError):
     """A field holds values that the operation cannot take."""
 
 
+def _without_handles(result: Any) -> Any:
+    from .context import Handle  # That module needs this one.
+
+    if dataclasses.is_dataclass(result) and not isinstance(result, type):
+        members = {member.name: getattr(result, member.name) for member in dataclasses.fields(result)}
+        return dataclasses.replace(result, **{name: _without_handles(value) for name, value in members.items()})
+    return None if isinstance(result, Handle) else result
+
+
 class ConvergenceError(Error):
-    """A solver or gauge fixing stopped short of its tolerance. `result` is what the call would have returned."""
+    """A solver or gauge fixing stopped short of its tolerance. `result` is what the call would have returned.
+
+    Fields cannot leave their process, so in a pickled copy the result has None for each.
+    """
 
     result: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.args, vars(self) | {"result": _without_handles(self.result)}
 
 
 class StateError(Error):

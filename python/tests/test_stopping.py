@@ -1,5 +1,6 @@
 """Signals and exceptions end a job that would otherwise run for far longer than any test."""
 
+import faulthandler
 import os
 import signal
 import threading
@@ -81,3 +82,34 @@ def test_any_handler_runs_during_a_job_and_stops_it_only_by_raising(links, send,
 def test_an_exception_in_progress_stops_the_job(links):
     with pytest.raises(ZeroDivisionError):
         endless_fixing(links, progress=lambda *_: 1 / 0)
+
+
+def test_ctrl_c_ends_a_compiler_in_any_call(tmp_path, monkeypatch):
+    compiler, scraps = tmp_path / "cc", tmp_path / "tmp"
+    compiler.write_text(
+        f'#!/bin/sh\n[ -f "$0.once" ] && exec cc "$@"\n: >"$0.once"\nkill -INT {os.getpid()}\nsleep 600\n'
+    )
+    compiler.chmod(0o700)
+    scraps.mkdir()
+    monkeypatch.setenv("LATFORGE_CC", str(compiler))
+    monkeypatch.setenv("TMPDIR", str(scraps))
+    with latforge.Context("host", cache_dir=tmp_path / "cache") as context:
+        field = latforge.Field(latforge.Lattice((2, 2, 2, 2), context=context), nc=1)
+        for _ in range(3):
+            compiler.with_suffix(".once").unlink(missing_ok=True)
+            with pytest.raises(KeyboardInterrupt):
+                latforge.norm2(field)
+            assert context.describe()["kernels_compiled"] == 0 and not list(scraps.iterdir())
+        assert latforge.norm2(field) == 0
+
+
+def test_a_job_keeps_a_handler_that_was_set_from_c(links, handle, tmp_path):
+    handle(lambda *_: None)
+    with open(tmp_path / "trace", "w") as trace:
+        faulthandler.register(signal.SIGUSR1, trace)
+        try:
+            latforge.gaugefix(links, "landau", sweeps=1, boost=1.5)
+            signal.raise_signal(signal.SIGUSR1)
+        finally:
+            faulthandler.unregister(signal.SIGUSR1)
+    assert "test_a_job_keeps" in (tmp_path / "trace").read_text()
