@@ -154,7 +154,7 @@ static void transform(fftwf_complex *data)
     lf_fftw_destroy(&device, plan);
 }
 
-DEFINE_TEST(the_callers_wisdom_changes_no_transform_and_is_kept)
+DEFINE_TEST(the_callers_wisdom_and_threads_change_no_transform_and_are_kept)
 {
     fftwf_complex *wanted = fftwf_alloc_complex(NUMBERS), *data = fftwf_alloc_complex(NUMBERS);
     transform(wanted);
@@ -168,6 +168,11 @@ DEFINE_TEST(the_callers_wisdom_changes_no_transform_and_is_kept)
         fftwf_plan_guru64_dft(2, axes, 1, &inner, data, data, FFTW_FORWARD, flags | FFTW_WISDOM_ONLY);
     expect_true(kept);
     fftwf_destroy_plan(kept);
+    expect_true(fftwf_init_threads());
+    fftwf_plan_with_nthreads(3);
+    transform(data);
+    assert_memory_equal(data, wanted, NUMBERS * sizeof *data);
+    assert_int_equal(fftwf_planner_nthreads(), 3);
     fftwf_free(wanted);
     fftwf_free(data);
 }
@@ -176,4 +181,4 @@ TEST_MAIN(TEST(flags_that_change_the_arithmetic_are_refused_by_name),
           TEST(the_program_caches_nothing_from_a_compiler_that_it_refuses),
           TEST(a_build_with_such_flags_is_refused), TEST(the_callers_rounding_changes_no_bit_and_is_kept),
           TEST(small_numbers_survive_a_caller_that_flushes_them),
-          TEST(the_callers_wisdom_changes_no_transform_and_is_kept))
+          TEST(the_callers_wisdom_and_threads_change_no_transform_and_are_kept))

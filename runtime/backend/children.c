@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -72,13 +73,15 @@ static bool borrow_cores(int threads, cpu_set_t *before)
     if (sched_getaffinity(0, sizeof *before, before))
         return false;
     cpu_set_t team = *before;
-    (void)threads; /* for a checker that ignores OpenMP */
+    pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* the caller may be within OpenMP's own "critical" */
+    (void)threads;                                    /* for a checker that ignores OpenMP */
 #pragma omp parallel num_threads(threads)
     {
         cpu_set_t own;
         if (sched_getaffinity(0, sizeof own, &own) == 0) {
-#pragma omp critical
+            pthread_mutex_lock(&turn);
             CPU_OR(&team, &team, &own);
+            pthread_mutex_unlock(&turn);
         }
     }
     return !CPU_EQUAL(&team, before) && sched_setaffinity(0, sizeof team, &team) == 0;
