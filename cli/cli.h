@@ -58,6 +58,8 @@ void cli_warn(const char *message, void *unused);
 void cli_log(lf_log_level level, const char *message, void *unused);
 /* Prints to stdout, unless that is kept for JSON. */
 void cli_say(const cli *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Fails the run if anything could not be written to stdout. */
+void cli_end_output(cli *c);
 /* A line of progress on stderr: rewritten in place on a terminal, and every few seconds in a log. */
 void cli_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void cli_clear_status(void);
@@ -118,7 +120,9 @@ bool cli_write_params(cli *c, lf_write_params *params);
 /* The format of a report's name. */
 lf_file_format cli_format_named(const char *name);
 
-/* signals.c: a signal that ends the run first removes any file that this context has half written. */
+/* signals.c. Comes before all else, so that a stream that is closed, or has no reader, loses no file. */
+void cli_guard_streams(void);
+/* A signal that ends the run first removes what this context has half written, and ends its compilers. */
 void cli_catch_signals(const lf_context *context);
 
 /* plot.c: draws the first `count` of a JSON array of numbers and nulls against t. */

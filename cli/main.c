@@ -1,7 +1,6 @@
 /* The latforge program. */
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +60,7 @@ static bool silence_errors(void)
 
 int main(int argc, char **argv)
 {
+    cli_guard_streams();
     cli c = {.output = json_object(), .is_first = lf_world_rank() == 0};
     /* All ranks have the same results and hear of each other's errors, so the first speaks for them. */
     if (!c.is_first && !(freopen("/dev/null", "w", stdout) && silence_errors()))
@@ -72,8 +72,7 @@ int main(int argc, char **argv)
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
         putchar('\n');
     }
-    if (fflush(stdout) || ferror(stdout))
-        cli_fail(&c, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
+    cli_end_output(&c);
     json_decref(c.output);
     cli_close(&c);
     free(c.operands);

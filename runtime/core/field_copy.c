@@ -55,6 +55,7 @@ static lf_status open_cpu_context(lf_context *context)
         return status;
     }
     context->cpu->job = context->job;
+    context->cpu->device.children.data = context; /* which knows when it may be stopped */
     context->cpu->device.processors = context->cpu->device.host_threads = context->device.host_threads;
     context->cpu->info.rank = context->info.rank;
     context->cpu->info.ranks = context->info.ranks;

@@ -6,10 +6,12 @@
 #ifndef LF_CORE_JOB_H
 #define LF_CORE_JOB_H
 
+#include "runtime/backend/float_mode.h"
 #include "runtime/core/context.h"
 
 /* Opens a collective public function, `call` being the call of that same function with its own arguments. */
 #define LF_COLLECTIVE(context, call)                                                                         \
+    LF_IN_DEFAULT_FLOAT_MODE(call);                                                                          \
     if (lf_job_enter(context, __func__))                                                                     \
     return lf_job_exit(context, call)
 

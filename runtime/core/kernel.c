@@ -59,6 +59,7 @@ lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel *
     LF_NEED_HANDLE(lattice);
     lf_context *context = lattice->context;
     LF_NEED(context, json);
+    LF_IN_DEFAULT_FLOAT_MODE(lf_kernel_from_json(lattice, json, kernel));
     lf_descriptor_list list = {.scope.known = &context->definitions};
     lf_status status = lf_spec_parse(&list, json, strlen(json), "spec", &context->error);
     if (!status && list.count != 1)
@@ -76,6 +77,7 @@ lf_status lf_kernel_from_spec(lf_lattice *lattice, const lf_spec *spec, lf_kerne
 {
     LF_NEED_HANDLE(lattice);
     lf_context *context = lattice->context;
+    LF_IN_DEFAULT_FLOAT_MODE(lf_kernel_from_spec(lattice, spec, kernel));
     lf_spec complete;
     LF_TRY(lf_params_import(context, &complete, sizeof complete, spec, "lf_spec"));
     lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};

@@ -116,16 +116,6 @@ lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build 
                          lf_error *error);
 void lf_programs_free(lf_context *context);
 
-typedef struct {
-    lf_text key, binary;
-    bool is_needed;
-    lf_status status;
-    lf_error error;
-} lf_compile_job;
-/* Passes on a job's failure, or puts what it compiled in the disk cache. */
-lf_status lf_compile_job_keep(lf_context *context, const lf_compile_job *job);
-void lf_compile_jobs_free(lf_compile_job *jobs, int count);
-
 /* kept_source.c. The last does nothing unless the context has a folder for source. */
 lf_status lf_kept_source_open(lf_context *context);
 void lf_kept_source_close(lf_context *context);

@@ -1,5 +1,6 @@
 #include "runtime/io/codec.h"
 
+#include "runtime/backend/float_mode.h"
 #include "runtime/io/last_row.h"
 
 #include <math.h>
@@ -144,7 +145,9 @@ void lf_chunk_decode(const lf_chunk *c, lf_findings *findings)
     if (c->part.count < (size_t)c->tiles * 2 * LF_TILE * lf_encoding_site_bytes(e))
         memset(c->numbers, 0, (size_t)(c->strips * c->capacity) * c->tile_reals * sizeof *c->numbers);
 #pragma omp parallel for reduction(+ : unit_rows, open_rows) reduction(min : bad) num_threads(threads_for(c))
-    for (int64_t tile = 0; tile < c->tiles; tile++)
+    for (int64_t tile = 0; tile < c->tiles; tile++) {
+        femode_t mode;
+        lf_float_mode_reset(&mode);
         for (int strip = 0; strip < c->record_strips; strip++)
             for (int64_t slot = tile * LF_TILE; slot < (tile + 1) * LF_TILE; slot++) {
                 const uint32_t place = place_of(c, strip, slot);
@@ -157,6 +160,8 @@ void lf_chunk_decode(const lf_chunk *c, lf_findings *findings)
                 if (!is_finite && slot * c->record_strips + strip < bad)
                     bad = slot * c->record_strips + strip;
             }
+        fesetmode(&mode);
+    }
     findings->unit_rows += unit_rows;
     findings->open_rows += open_rows;
     note_bad(c, bad, findings);
@@ -183,7 +188,9 @@ void lf_chunk_encode(const lf_chunk *c, lf_findings *findings)
 {
     int64_t bad = INT64_MAX;
 #pragma omp parallel for reduction(min : bad) num_threads(threads_for(c))
-    for (int64_t slot = 0; slot < c->tiles * LF_TILE; slot++)
+    for (int64_t slot = 0; slot < c->tiles * LF_TILE; slot++) {
+        femode_t mode;
+        lf_float_mode_reset(&mode);
         for (int strip = 0; strip < c->record_strips; strip++) {
             const uint32_t place = place_of(c, strip, slot);
             if (place != LF_NOWHERE &&
@@ -192,6 +199,8 @@ void lf_chunk_encode(const lf_chunk *c, lf_findings *findings)
                 slot * c->record_strips + strip < bad)
                 bad = slot * c->record_strips + strip;
         }
+        fesetmode(&mode);
+    }
     swap_bytes(c);
     note_bad(c, bad, findings);
 }

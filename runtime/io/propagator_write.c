@@ -1,4 +1,5 @@
 /* Writing propagators in USQCD's layout, each solution after its source. */
+#include "runtime/core/stop.h"
 #include "runtime/io/output.h"
 #include "runtime/io/scidac.h"
 #include "runtime/io/usqcd.h"
@@ -102,6 +103,8 @@ lf_status lf_propagator_write(const lf_field *solutions, const lf_field *sources
 {
     LF_COLLECTIVE(lf_field_context(solutions),
                   lf_propagator_write(solutions, sources, path, description, params));
+    LF_UNSTOPPABLE(lf_field_context(solutions),
+                   lf_propagator_write(solutions, sources, path, description, params));
     LF_TRY(lf_output_expect(solutions, LF_SPINOR, path, __func__));
     lf_context *context = solutions->owned.context;
     LF_NEED(context, sources);

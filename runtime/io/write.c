@@ -1,4 +1,5 @@
 /* Writing a gauge file of any format: choosing it, and filling in its header. */
+#include "runtime/core/stop.h"
 #include "runtime/io/format.h"
 #include "runtime/io/output.h"
 
@@ -97,12 +98,14 @@ static lf_status write_file(const lf_field *field, lf_field_kind kind, const cha
 lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params)
 {
     LF_COLLECTIVE(lf_field_context(links), lf_gauge_write(links, path, params));
+    LF_UNSTOPPABLE(lf_field_context(links), lf_gauge_write(links, path, params));
     return write_file(links, LF_LINKS, path, params, __func__);
 }
 
 lf_status lf_transform_write(const lf_field *g, const char *path)
 {
     LF_COLLECTIVE(lf_field_context(g), lf_transform_write(g, path));
+    LF_UNSTOPPABLE(lf_field_context(g), lf_transform_write(g, path));
     const lf_write_params params = {.size = sizeof params, .format = LF_FORMAT_NERSC};
     return write_file(g, LF_MATRICES, path, &params, __func__);
 }
