@@ -24,7 +24,7 @@ static void expect_all_listed(const lf_lattice *lattice, const lf_variants *list
 }
 
 /* As a GPU would by default. */
-static void solve(lf_field *gauge, lf_staggered_action action, int sources, int masses)
+static void solve(lf_field *gauge, lf_staggered_action action, lf_precision inner, int sources, int masses)
 {
     lf_staggered *op;
     lf_field *b = spinor_field(lf_field_lattice(gauge), .count = sources), *one;
@@ -33,22 +33,31 @@ static void solve(lf_field *gauge, lf_staggered_action action, int sources, int 
                                   &op));
     for (int i = 0; i < sources; i++)
         expect_ok(lf_field_member_view(b, i, &one) || lf_spinor_point(one, (int[]){i == 1, 0, 0, 0}, 0, i));
-    const lf_solve_params params = {sizeof params, .masses = (double[]){0.05, 0.5}, .mass_count = masses,
-                                    .inner = LF_HALF, .normal = sources == 1 ? LF_FUSED : LF_GATHER};
+    const lf_solve_params params = {sizeof params, .masses = (double[]){0.4, 0.5}, .mass_count = masses,
+                                    .inner = inner, .normal = sources == 1 ? LF_FUSED : LF_GATHER};
     expect_ok(lf_staggered_solve(op, &params, x, b, NULL));
 }
 
 DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
 {
-    const char *file = gauge_file(0.4);
+    const char *file = temporary("long");
     lf_field *gauge;
+    /* It is long enough that the far time slices need corrections. */
+    expect_ok(lf_gauge_write(
+        fill_gauge(link_field(lattice_of(2, 2, 2, 96), .nc = 3), 0.4, 1), file,
+        &(lf_write_params){sizeof(lf_write_params), .format = LF_FORMAT_MILC, .precision = LF_SINGLE}));
     reopen_context(LF_TUNING_OFF, NULL);
     expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
-    solve(gauge, LF_HISQ, 3, 1);
-    solve(gauge, LF_ASQTAD, 3, 1);
+    solve(gauge, LF_HISQ, LF_HALF, 3, 1);
+    solve(gauge, LF_ASQTAD, LF_HALF, 3, 1);
     expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", NULL));
-    solve(gauge, LF_HISQ, 1, 2);
+    solve(gauge, LF_HISQ, LF_HALF, 1, 2);
     expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", "kernelspecs/solve_one.json"));
+    reopen_context(LF_TUNING_OFF, NULL);
+    expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
+    solve(gauge, LF_HISQ, LF_SINGLE, 3, 1);
+    expect_all_listed(lf_field_lattice(gauge),
+                      load("kernelspecs/solve.json", "kernelspecs/solve_light.json"));
 }
 
 static void need_nvcc(void)

@@ -149,6 +149,61 @@ DEFINE_TEST(links_that_do_not_fit_are_refused_and_change_nothing)
     expect_true(same_bits(lf_staggered_fat_links(made), u) && !lf_staggered_long_links(made));
 }
 
+DEFINE_TEST(phases_that_are_not_declared_are_refused)
+{
+    lf_lattice *lattice = divided_lattice(part, 0, LF_POLICY_AUTO);
+    const lf_field *phased = as_in_milc(gauge_of(lattice, 1), 1);
+    lf_field_params bare = *lf_field_describe(phased);
+    bare.phases = LF_NO_PHASES;
+    size_t bytes;
+    lf_field *undeclared;
+    expect_ok(lf_field_bytes(lattice, &bare, &bytes) ||
+              lf_field_wrap(lattice, &bare, (void *[]){lf_field_data(phased, 0)}, bytes, &undeclared));
+    const lf_staggered_params naive = {.size = sizeof naive, .action = LF_NAIVE};
+    lf_staggered *op;
+    lf_wilson *wilson;
+    expect_ok(lf_staggered_create_from_links(phased, NULL, &naive, &op));
+    expect_error(lf_staggered_replace_links(op, undeclared, NULL), LF_ERR_NUMERIC, "staggered phases");
+    expect_error(lf_staggered_create(undeclared, NULL, &op), LF_ERR_NUMERIC, "staggered phases");
+    expect_error(
+        lf_wilson_create(undeclared, &(lf_wilson_params){sizeof(lf_wilson_params), .kappa = 0.1}, &wilson),
+        LF_ERR_NUMERIC, "staggered phases");
+}
+
+typedef struct {
+    lf_quark *quark;
+    const lf_field *links;
+    lf_status status;
+} replacement;
+
+static void replace_midway(int64_t iterations, double residual, void *data)
+{
+    (void)iterations, (void)residual;
+    replacement *r = data;
+    r->status = lf_quark_replace_gauge(r->quark, r->links, false);
+}
+
+DEFINE_TEST(links_are_not_replaced_under_a_solve)
+{
+    lf_lattice *lattice = divided_lattice(part, 0, LF_POLICY_AUTO);
+    const lf_quark_params actions[] = {{.size = sizeof *actions, .action = LF_FERMION_HISQ},
+                                       {.size = sizeof *actions, .action = LF_FERMION_CLOVER, .kappa = 0.1}};
+    for (const lf_quark_params *p = actions; p < actions + COUNT(actions); p++) {
+        replacement r = {.links = gauge_of(lattice, 2)};
+        const lf_solve_params params = {.size = sizeof params,
+                                        .mass = p->kappa != 0 ? 0 : 0.5,
+                                        .tolerance = 1e-6,
+                                        .inner = LF_HALF,
+                                        .progress = replace_midway,
+                                        .progress_data = &r};
+        lf_field *b = fill_random(spinor_field(lattice, .ns = lf_fermion_spins(p->action)), 3), *x = NULL;
+        expect_ok(lf_quark_create(gauge_of(lattice, 1), p, &r.quark) ||
+                  lf_quark_solve(r.quark, &params, &x, b, NULL));
+        expect_true(r.status == LF_ERR_STATE);
+        expect_ok(lf_quark_replace_gauge(r.quark, r.links, false));
+    }
+}
+
 static lf_field *wilson_solved(lf_wilson *op, const lf_field *b)
 {
     lf_field *x = blank_like(b);
@@ -338,6 +393,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {TEST(staggered_links_of_the_callers_are_taken_and_replaced),
                                        TEST(long_links_are_compressed_only_while_they_allow_it),
                                        TEST(links_that_do_not_fit_are_refused_and_change_nothing),
+                                       TEST(phases_that_are_not_declared_are_refused),
+                                       TEST(links_are_not_replaced_under_a_solve),
                                        TEST(a_wilson_operators_links_are_replaced),
                                        TEST(a_quark_of_either_family_takes_other_links),
                                        TEST(a_context_changes_its_stream_and_goes_back),

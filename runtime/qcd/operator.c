@@ -2,6 +2,9 @@
 
 #include "generator/storage.h"
 
+#include <latforge/links.h>
+#include <math.h>
+
 lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy)
 {
     lf_field_params params = exact->params;
@@ -29,6 +32,31 @@ lf_status lf_operator_check_links(const lf_field *model, const lf_field *links, 
         return LF_REFUSE(context, "the %s links must be links of nc %d, but the field holds %s", role,
                          model->params.nc, lf_storage_describe(&links->params).text);
     return LF_OK;
+}
+
+/* Staggered phases negate every plaquette. Random links give a mean within a few times `noise` of zero. */
+lf_status lf_operator_check_phases(const lf_field *links)
+{
+    double plaquette, norm;
+    LF_TRY(lf_links_plaquette(links, &plaquette, NULL, NULL));
+    if (!(plaquette < 0))
+        return LF_OK;
+    LF_TRY(lf_links_means(links, NULL, &norm, NULL));
+    const double noise = 1 / (links->params.nc * sqrt(6 * (double)links->lattice->volume));
+    if (plaquette / (norm * norm) > -fmax(0.1, 6 * noise))
+        return LF_OK;
+    return LF_FAIL(
+        &links->owned.context->error, LF_ERR_NUMERIC,
+        "the plaquette is %.3g, so the links carry other staggered phases than their field declares; "
+        "set its \"phases\" to those in the array",
+        plaquette);
+}
+
+lf_status lf_operator_check_idle(lf_context *context, int solves)
+{
+    return solves ? LF_FAIL(&context->error, LF_ERR_STATE,
+                            "an operator's links cannot be replaced during its solve")
+                  : LF_OK;
 }
 
 lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in)

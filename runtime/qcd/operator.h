@@ -11,6 +11,12 @@ lf_status lf_links_narrow(lf_field *exact, lf_precision precision, int reconstru
 /* Refuses what is not links of the lattice and the Nc of `model`. `role` names them in the message. */
 lf_status lf_operator_check_links(const lf_field *model, const lf_field *links, const char *role);
 
+/* Refuses links that, once their declared phases are removed, still have a clearly negative plaquette. */
+lf_status lf_operator_check_phases(const lf_field *links);
+
+/* Refuses to change an operator that has `solves` in progress, as a callback could try to. */
+lf_status lf_operator_check_idle(lf_context *context, int solves);
+
 /* Refuses what is not two different spinors or sets of `ns` spins, on all sites of the links' lattice. */
 lf_status lf_operator_check_fields(const lf_field *links, int ns, const lf_field *out, const lf_field *in);
 

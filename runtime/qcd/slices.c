@@ -195,6 +195,7 @@ static lf_status correct(const lf_quark_action *action, const lf_solve_params *p
     lf_solve_report worst = corrections[0]->part.report;
     deeper.tolerance = 0.1;
     deeper.heavy_quark_tolerance = 0;
+    deeper.normal = worst.normal == LF_GATHER ? LF_GATHER : params->normal; /* its kernels are at hand */
     deeper.progress = params->progress ? relay_progress : NULL;
     deeper.progress_data = &relay;
     for (int i = 0; i < count; i++) {

@@ -75,6 +75,7 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
         return LF_FAIL(&op->owned.context->error, LF_ERR_NUMERIC,
                        "time has an open boundary, for which staggered quarks have no boundary terms; "
                        "the Wilson family has them");
+    LF_TRY(lf_operator_check_phases(u));
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->fat));
     if (p->action == LF_NAIVE)
         return lf_field_copy(links->fat, u);
@@ -138,6 +139,7 @@ static lf_status take_finished_links(lf_staggered *op, const lf_field *fat, cons
     if (lng)
         LF_TRY(lf_operator_check_links(fat, lng, "long"));
     LF_TRY(take_links(op, fat, false, &op->exact.fat));
+    LF_TRY(lf_operator_check_phases(op->exact.fat));
     return lng ? take_links(op, lng, true, &op->exact.lng) : LF_OK;
 }
 
@@ -191,6 +193,7 @@ lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *ln
 static lf_status replace(lf_staggered *op, link_source from)
 {
     lf_staggered *fresh;
+    LF_TRY(lf_operator_check_idle(op->owned.context, op->solves));
     LF_TRY(make(op->owned.context, from, &op->params, &fresh));
     free_inner_links(op);
     op->gain = fresh->gain;

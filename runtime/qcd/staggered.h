@@ -16,6 +16,7 @@ struct lf_staggered {
     lf_hop_links exact;
     lf_hop_links inner[LF_HALF + 1]; /* by precision, made on first use; double may share `exact` */
     double gain;                     /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
+    int solves;                      /* in progress */
 };
 
 /* `data` is an lf_staggered. */

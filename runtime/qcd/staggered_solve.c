@@ -4,17 +4,22 @@
 
 #include <math.h>
 
-/* A CPU is limited by arithmetic, which narrow links only add to. On a GPU the links are as narrow as they
- * can be while their rounding stays well below the mass, and its square well within the range of a float. */
-static lf_precision usual_inner(const lf_context *context, double lightest, double heaviest)
+/* A CPU is limited by arithmetic, which narrow links only add to. On a GPU, the lighter the quark and the
+ * smaller the lattice, the more CG gains by finding single low modes, and rounding makes it find them again
+ * and again. docs/solver.md has the times behind these bounds. */
+static lf_precision usual_inner(const lf_lattice *lattice, double lightest, double heaviest)
 {
-    if (context->info.backend == LF_BACKEND_HOST || lightest < 1e-5 || heaviest > 1e3)
+    const double low_modes = lightest * (double)lattice->volume;
+    if (lattice->context->info.backend == LF_BACKEND_HOST || lightest < 1e-5 || heaviest > 1e3)
         return LF_DOUBLE;
-    return lightest < 1e-3 ? LF_SINGLE : LF_HALF;
+    if (lightest >= 0.01 || (lightest >= 1e-3 && low_modes >= 1500))
+        return LF_HALF;
+    return low_modes >= 600 ? LF_SINGLE : LF_DOUBLE;
 }
 
-static lf_status complete_masses(lf_context *context, lf_solve_params *p)
+static lf_status complete_masses(const lf_lattice *lattice, lf_solve_params *p)
 {
+    lf_context *context = lattice->context;
     if (p->mass_count < 0 || !p->masses != !p->mass_count || (p->masses && p->mass != 0))
         return LF_REFUSE(context, "give either \"mass\", or \"masses\" and a positive \"mass_count\"");
     p->masses = p->masses ? p->masses : &p->mass;
@@ -26,7 +31,7 @@ static lf_status complete_masses(lf_context *context, lf_solve_params *p)
         lightest = fmin(lightest, *mass);
         heaviest = fmax(heaviest, *mass);
     }
-    p->inner = p->inner ? p->inner : usual_inner(context, lightest, heaviest);
+    p->inner = p->inner ? p->inner : usual_inner(lattice, lightest, heaviest);
     return LF_OK;
 }
 
@@ -38,7 +43,7 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
     LF_COLLECTIVE(context, lf_staggered_solve(op, params, x, b, reports));
     lf_solve_params p;
     LF_TRY(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
-    LF_TRY(complete_masses(context, &p));
+    LF_TRY(complete_masses(op->exact.fat->lattice, &p));
     if ((unsigned)p.normal > LF_GATHER || (p.normal == LF_FUSED && p.heavy_quark_tolerance != 0))
         return LF_REFUSE(
             context,
@@ -54,5 +59,8 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
                                     lf_staggered_prepare,
                                     lf_even_odd_pass,
                                     lf_even_odd_defect};
-    return lf_solve(&action, &p, x, b, reports);
+    op->solves++;
+    const lf_status status = lf_solve(&action, &p, x, b, reports);
+    op->solves--;
+    return status;
 }

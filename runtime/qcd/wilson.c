@@ -80,6 +80,7 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     LF_TRY(lf_field_create_like(gauge, LF_DOUBLE, LF_BOTH, links));
     LF_TRY(lf_field_copy(*links, gauge));
     LF_TRY(lf_links_are_special(*links, LF_DOUBLE, &is_special));
+    LF_TRY(lf_operator_check_phases(*links));
     LF_TRY(find_boundary(op));
     if (op->params.clover || op->params.csw != 0 || op->params.cf != 1)
         LF_TRY(build_clover(op));
@@ -143,6 +144,7 @@ lf_status lf_wilson_replace_gauge(lf_wilson *op, const lf_field *gauge, const lf
     lf_context *context = op->owned.context;
     LF_COLLECTIVE(context, lf_wilson_replace_gauge(op, gauge, clover));
     LF_TRY(lf_operator_check_links(op->fields[LF_DOUBLE].links, gauge, "gauge"));
+    LF_TRY(lf_operator_check_idle(context, op->solves));
     const bool takes_clover = op->has_callers_clover;
     if (takes_clover != (clover != NULL))
         return LF_REFUSE(context, "the operator was made %s a clover term of your own, so it %s",

@@ -15,6 +15,7 @@ struct lf_wilson {
     lf_owned owned;
     lf_wilson_params params;
     bool has_open_time, has_callers_clover;
+    int solves;                           /* in progress */
     lf_wilson_fields fields[LF_HALF + 1]; /* by precision; all but double are made on first use */
 };
 

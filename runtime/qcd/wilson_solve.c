@@ -163,5 +163,8 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     const lf_krylov_method method = p.method ? p.method : op->params.mu != 0 ? LF_CG : LF_BICGSTAB;
     const lf_quark_action action = {op,       context,           LF_EVEN, method,
                                     width_of, lf_wilson_prepare, pass,    find_defect};
-    return lf_solve(&action, &p, x, b, reports);
+    op->solves++;
+    const lf_status status = lf_solve(&action, &p, x, b, reports);
+    op->solves--;
+    return status;
 }
