@@ -91,7 +91,8 @@ typedef struct {
 LF_API lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field);
 
 /* A new field with the values of `from`. `params` may be NULL for the same parameters; to change some, start
- * from a copy of lf_field_describe(from), with your own `size`. */
+ * from a copy of lf_field_describe(from), with your own `size`. It remembers the file that `from` was read
+ * from, as lf_gauge_write() describes. */
 LF_API lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf_field **field);
 
 /* A field in the caller's memory, which is at params->location and must outlive it. Links in the QDP orders
@@ -129,7 +130,8 @@ LF_API lf_status lf_field_zero(lf_field *field);
 /* Assigns, converting between formats and locations, on the parities that both fields have. One may be on an
  * extension of the other's lattice. Links that the format of `to` cannot hold are refused with
  * LF_ERR_NUMERIC, and `to` is left as it was. A copy within the device is queued on the context's stream; any
- * other waits for all streams and is complete on return. */
+ * other waits for all streams and is complete on return. Links and matrices that were read from a file pass
+ * on what they remember of it. */
 LF_API lf_status lf_field_copy(lf_field *to, const lf_field *from);
 
 /* Host arrays hold the rank's sites in lexicographic order (x fastest), a site being

@@ -12,7 +12,7 @@ LF_API lf_status lf_links_plaquette(const lf_field *links, double *mean, double 
 /* Means over links of Re Tr U / Nc, Tr(U U^+) / Nc and Re (det U)^2. Any of the three may be NULL. */
 LF_API lf_status lf_links_means(const lf_field *links, double *trace, double *norm, double *det2);
 
-/* Sets links or matrices to the identity. */
+/* Sets links or matrices to the identity. They forget any file that they were read from. */
 LF_API lf_status lf_links_unit(lf_field *links);
 
 /* Gram-Schmidt of links or matrices onto SU(Nc), in place. A compressed field keeps its scale. `change` may
@@ -21,8 +21,15 @@ LF_API lf_status lf_links_unit(lf_field *links);
  * boundary. */
 LF_API lf_status lf_links_reunitarise(lf_field *links, double *change);
 
-/* A `change` above this is far beyond the rounding of a file in single precision, and worth a warning. */
+/* A `change` above this is far beyond the rounding of a file in single precision. */
 #define LF_SUSPECT_CHANGE 1e-4
+
+/* Reunitarises links that are in SU(Nc) but for rounding, such as those of a file, and puts them in `out`,
+ * which may be `in`. If an element would move by more than LF_SUSPECT_CHANGE, they are other links, such as
+ * smeared ones or ones with a U(1) phase: the call gives LF_ERR_NUMERIC and leaves `out` as it was. The limit
+ * is 1e-3 if `in` is in half precision, and 0.1 in quarter. An open boundary is kept. Needs room for a copy.
+ */
+LF_API lf_status lf_links_remove_rounding(lf_field *out, const lf_field *in);
 
 /* out = in (in^+ in)^(-1/2), the nearest matrix in U(Nc), in double precision. `out` may be `in`.
  * `by_svd` may be NULL; it counts the links that took the SVD rather than the closed form for Nc 3. */

@@ -8,6 +8,7 @@
 static void finish_field(lf_owned *object)
 {
     lf_block_release(object->context, ((lf_field *)object)->block);
+    lf_origin_release(((lf_field *)object)->origin);
 }
 
 static void fill_defaults(lf_field_params *p)
@@ -85,15 +86,52 @@ static lf_status adopt(const lf_field *borrowed, lf_field **field)
     const lf_owned owned = (*field)->owned;
     **field = *borrowed;
     (*field)->owned = owned;
+    (*field)->handle = *field;
+    /* A view is only part of what the file held. */
+    (*field)->origin = NULL;
     if (borrowed->block)
         borrowed->block->users++;
     return LF_OK;
 }
 
+void lf_field_set_origin(lf_field *field, lf_origin *origin)
+{
+    if (field->handle != field)
+        return;
+    lf_origin *old = field->origin;
+    field->origin = lf_origin_share(origin);
+    lf_origin_release(old);
+}
+
+/* Not spinors, which solvers copy into each other's places. */
+void lf_field_inherit_origin(lf_field *to, const lf_field *from)
+{
+    if (from->origin && to->params.kind != LF_SPINOR)
+        lf_field_set_origin(to, from->origin);
+}
+
+/* Where a rank keeps its part, and what it first holds, is that rank's own affair. */
+uint64_t lf_field_shape_hash(const lf_field *field)
+{
+    const lf_field_params *p = &field->params;
+    const double members[] = {p->kind,          p->nc,          p->ns,        p->parity,
+                              p->precision,     p->order,       p->basis,     p->site_order,
+                              p->count,         p->reconstruct, p->scale,     p->phases,
+                              p->boundary_sign, p->anisotropy,  p->tifr_scale};
+    return lf_hash_bytes(members, sizeof members) +
+           3 * lf_hash_bytes(&field->lattice->shape, sizeof field->lattice->shape);
+}
+
+/* Ends the making of a field: destroys it unless all ranks have made the same. */
 static lf_status keep(lf_context *context, lf_status status, lf_field **field)
 {
-    status = lf_owned_keep(context, status, *field);
-    *field = status ? NULL : *field;
+    if (!status)
+        status =
+            lf_job_meet(context, (lf_subject){"the field's parameters", lf_field_shape_hash(*field)}, NULL);
+    if (status) {
+        lf_field_destroy(*field);
+        *field = NULL;
+    }
     return status;
 }
 
@@ -109,12 +147,9 @@ static lf_status fill_block(lf_context *context, const lf_block *block, lf_conte
     return LF_DEVICE(context, wait, context->stream);
 }
 
-lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
+static lf_status create(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
 {
-    LF_COLLECTIVE(lf_lattice_context(lattice), lf_field_create(lattice, params, field));
-    LF_NEED_HANDLE(lattice);
     lf_context *context = lattice->context;
-    LF_NEED(context, field);
     *field = NULL;
     lf_field f;
     LF_TRY(lf_field_outline(lattice, params, &f));
@@ -127,6 +162,14 @@ lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf
         status = adopt(&f, field);
     lf_block_release(context, f.block);
     return keep(context, status, field);
+}
+
+lf_status lf_field_create(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
+{
+    LF_COLLECTIVE(lf_lattice_context(lattice), lf_field_create(lattice, params, field));
+    LF_NEED_HANDLE(lattice);
+    LF_NEED(lattice->context, field);
+    return create(lattice, params, field);
 }
 
 lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
@@ -155,7 +198,8 @@ lf_status lf_field_clone(const lf_field *from, const lf_field_params *params, lf
     p.contents = LF_ZEROED;
     if (from->params.parity != LF_BOTH && p.parity != LF_BOTH && p.site_order == LF_LEXICOGRAPHIC)
         p.site_order = LF_EVEN_ODD;
-    LF_TRY(lf_field_create(from->lattice, &p, field));
+    LF_TRY(create(from->lattice, &p, field));
+    lf_field_set_origin(*field, from->origin);
     return keep(from->owned.context, lf_field_copy(*field, from), field);
 }
 

@@ -2,6 +2,7 @@
 #ifndef LF_CORE_FIELD_H
 #define LF_CORE_FIELD_H
 
+#include "runtime/core/origin.h"
 #include "runtime/core/pool.h"
 #include "templates/abi.h"
 
@@ -25,7 +26,9 @@ struct lf_field {
     lf_field_params params;
     lf_layout layout;
     char *arrays[4];
-    lf_block *block; /* NULL in an outline */
+    lf_block *block;        /* NULL in an outline */
+    lf_origin *origin;      /* NULL unless its values came from a file */
+    const lf_field *handle; /* itself, unless it is borrowed */
 };
 
 typedef struct {
@@ -73,6 +76,13 @@ lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf
                                lf_field **field);
 /* Refuses a field of another kind, naming the calling function. */
 lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller);
+/* Gives the field a share of `origin`, which may be NULL, in place of its own. A borrowed field keeps its
+ * own. */
+void lf_field_set_origin(lf_field *field, lf_origin *origin);
+/* For links or matrices that get their values from `from`: they take its origin, if it has one. */
+void lf_field_inherit_origin(lf_field *to, const lf_field *from);
+/* A hash of the parameters that all ranks must give alike. */
+uint64_t lf_field_shape_hash(const lf_field *field);
 /* Whether kernels cannot reach it. */
 bool lf_field_is_remote(const lf_field *field);
 

@@ -127,14 +127,8 @@ static lf_status check_overlap(const lf_field *to, const lf_field *from, lf_pari
     return LF_OK;
 }
 
-lf_status lf_field_copy(lf_field *to, const lf_field *from)
+static lf_status copy_members(lf_field *to, const lf_field *from)
 {
-    LF_COLLECTIVE(lf_field_context(to ? to : from), lf_field_copy(to, from));
-    LF_NEED_HANDLE(to);
-    LF_NEED(to->owned.context, from);
-    LF_TRY(check_shapes(to, from));
-    if (to->lattice != from->lattice)
-        return lf_extended_copy(to, from);
     const lf_parity parity = (lf_parity)(to->params.parity & from->params.parity);
     bool is_itself;
     LF_TRY(check_overlap(to, from, parity, &is_itself));
@@ -144,6 +138,20 @@ lf_status lf_field_copy(lf_field *to, const lf_field *from)
         LF_TRY(copy_member(&target, &source, parity));
         to->params.scale = target.params.scale;
     }
+    return LF_OK;
+}
+
+lf_status lf_field_copy(lf_field *to, const lf_field *from)
+{
+    LF_COLLECTIVE(lf_field_context(to ? to : from), lf_field_copy(to, from));
+    LF_NEED_HANDLE(to);
+    LF_NEED(to->owned.context, from);
+    LF_TRY(check_shapes(to, from));
+    /* A copy of bare bytes launches no kernel, which the ranks would compare. */
+    const uint64_t shapes[] = {lf_field_shape_hash(to), lf_field_shape_hash(from)};
+    lf_job_note(to->owned.context, shapes, sizeof shapes);
+    LF_TRY(to->lattice == from->lattice ? copy_members(to, from) : lf_extended_copy(to, from));
+    lf_field_inherit_origin(to, from);
     return LF_OK;
 }
 
@@ -165,6 +173,7 @@ lf_status lf_field_zero(lf_field *field)
     const lf_field_params *p = &field->params;
     if (p->reconstruct)
         return LF_REFUSE(context, "links stored as %d reals are unitary, and cannot be zero", p->reconstruct);
+    lf_job_note(context, &(uint64_t){lf_field_shape_hash(field)}, sizeof(uint64_t));
     lf_field_touch(field);
     const lf_backend_table *owner = lf_field_is_remote(field) ? &lf_host_backend : context->device.table;
     for (int i = 0; i < p->count; i++) {

@@ -19,11 +19,16 @@ bool lf_piece_write(int file, int64_t offset, lf_piece piece)
     return true;
 }
 
+static const char *name_in_folder(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 bool lf_draft_open(lf_draft *draft, int folder, const char *path, lf_file_worth worth)
 {
     *draft = (lf_draft){.folder = folder, .file = -1, .path = path, .worth = worth};
     /* The ending must not make a long name too long. */
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = name_in_folder(path);
     const int kept = (int)(name - path) + (int)strnlen(name, NAME_MAX - 24);
     /* Other threads, and processes of the same number on other nodes, may be writing the same file. */
     for (int attempt = 0; draft->file < 0; attempt++) {
@@ -88,16 +93,66 @@ const char *lf_special_file_name(mode_t mode)
                             : "a device";
 }
 
-const char *lf_file_obstacle(const char *path)
+bool lf_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool stat_folder(const char *path, struct stat *folder)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return !stat(dirname(copy), folder);
+}
+
+bool lf_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    if (!stat(a, &first) && !stat(b, &second))
+        return lf_same_inode(&first, &second);
+    return strcmp(name_in_folder(a), name_in_folder(b)) == 0 && stat_folder(a, &first) &&
+           stat_folder(b, &second) && lf_same_inode(&first, &second);
+}
+
+/* /dev/stdout leads to a regular file when the output is redirected. */
+static bool links_to_standard_stream(const char *path)
 {
     struct stat target, entry, stream;
-    if (stat(path, &target) || lstat(path, &entry))
-        return *path ? NULL : "empty";
-    if (!S_ISREG(target.st_mode))
+    if (stat(path, &target) || lstat(path, &entry) || !S_ISLNK(entry.st_mode))
+        return false;
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (!fstat(descriptor, &stream) && lf_same_inode(&stream, &target))
+            return true;
+    return false;
+}
+
+bool lf_file_is_stream(const char *path)
+{
+    struct stat target;
+    return !stat(path, &target) &&
+           (S_ISFIFO(target.st_mode) || S_ISCHR(target.st_mode) || links_to_standard_stream(path));
+}
+
+/* In a folder such as /tmp, only the file's owner or the folder's may rename over it. */
+static bool is_held_by_another(const char *path, const struct stat *entry)
+{
+    struct stat folder;
+    const uid_t user = geteuid();
+    return user && entry->st_uid != user && stat_folder(path, &folder) && folder.st_mode & S_ISVTX &&
+           folder.st_uid != user;
+}
+
+/* It must foresee all that would stop the renaming, which comes only after the long work. */
+const char *lf_file_obstacle(const char *path)
+{
+    struct stat target, entry;
+    if (lstat(path, &entry))
+        return !*path ? "empty" : errno == ENAMETOOLONG ? "too long" : NULL;
+    if (!stat(path, &target) && !S_ISREG(target.st_mode))
         return lf_special_file_name(target.st_mode);
-    /* /dev/stdout leads to a regular file when the output is redirected. */
-    for (int descriptor = 0; S_ISLNK(entry.st_mode) && descriptor <= STDERR_FILENO; descriptor++)
-        if (!fstat(descriptor, &stream) && stream.st_dev == target.st_dev && stream.st_ino == target.st_ino)
-            return "a link to a standard stream";
+    if (links_to_standard_stream(path))
+        return "a link to a standard stream";
+    if (is_held_by_another(path, &entry))
+        return "another user's file in a sticky folder";
     return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) && errno == EACCES ? "a write-protected file" : NULL;
 }

@@ -35,6 +35,11 @@ bool lf_draft_close(lf_draft *draft, bool keep);
 
 /* For a file that is not a regular one: "a directory", "a pipe" and so on. */
 const char *lf_special_file_name(mode_t mode);
+bool lf_same_inode(const struct stat *a, const struct stat *b);
+/* Whether two paths lead to one file, or would once it is made. */
+bool lf_same_file(const char *a, const char *b);
+/* Whether `path` leads to a pipe, a terminal or the like, or is a link to a standard stream. */
+bool lf_file_is_stream(const char *path);
 /* What `path` is, if no file may take its place; else NULL. */
 const char *lf_file_obstacle(const char *path);
 

@@ -33,15 +33,19 @@ static void fold_words(lf_summer *s, int64_t first, const uint32_t *words, size_
 
 static void fold_sites(lf_summer *s, int64_t first, const unsigned char *bytes, size_t site_bytes, int sites)
 {
-    uint32_t a = 0, b = 0;
-#pragma omp parallel for reduction(^ : a, b) num_threads(s->context->device.host_threads) if (sites > 1024)
+    uint32_t a = 0, b = 0, c = 0, d = 0;
+#pragma omp parallel for reduction(^ : a, b, c, d) num_threads(s->context->device.host_threads) if (sites > 1024)
     for (int i = 0; i < sites; i++) {
         const uint32_t crc = (uint32_t)crc32_z(0, bytes + (size_t)i * site_bytes, site_bytes);
         a ^= rotated(crc, first + i, 29);
         b ^= rotated(crc, first + i, 31);
+        c ^= rotated(crc, s->sites_before + first + i, 29);
+        d ^= rotated(crc, s->sites_before + first + i, 31);
     }
     s->words[0] ^= a;
     s->words[1] ^= b;
+    s->whole_lattice_words[0] ^= c;
+    s->whole_lattice_words[1] ^= d;
 }
 
 void lf_summer_add(lf_summer *s, const lf_file_part *part)
@@ -73,20 +77,22 @@ lf_status lf_summer_finish(const lf_summer *s, lf_checksum *sum)
         a ^= rotated(word, i, 29);
         b ^= rotated(word, i, 31);
     }
-    lf_tally totals[] = {{LF_TALLY_SUM, .digit = {a}}, {LF_TALLY_XOR, .top = (uint64_t)a << 32 | b}};
+    const uint32_t *whole = s->whole_lattice_words;
+    lf_tally totals[] = {{LF_TALLY_SUM, .digit = {a}},
+                         {LF_TALLY_XOR, .top = (uint64_t)a << 32 | b},
+                         {LF_TALLY_XOR, .top = (uint64_t)whole[0] << 32 | whole[1]}};
     LF_TRY(lf_job_combine(s->context, (lf_subject){"the file's checksum", kind}, totals, LF_COUNT(totals)));
-    *sum = kind == LF_NERSC_SUM
-               ? (lf_checksum){kind, {(uint32_t)totals[0].digit[0]}}
-               : (lf_checksum){kind, {(uint32_t)(totals[1].top >> 32), (uint32_t)totals[1].top}};
+    *sum = kind == LF_NERSC_SUM ? (lf_checksum){kind, .words = {(uint32_t)totals[0].digit[0]}}
+                                : (lf_checksum){kind,
+                                                {(uint32_t)(totals[1].top >> 32), (uint32_t)totals[1].top},
+                                                {(uint32_t)(totals[2].top >> 32), (uint32_t)totals[2].top}};
     return LF_OK;
 }
 
 /* The sites of some time slices may be numbered from the first of them, or as on the whole lattice. */
-bool lf_checksum_matches(const lf_section *section, const int dims[4], const lf_checksum *found)
+bool lf_checksum_matches(const lf_section *section, const lf_checksum *found)
 {
     const uint32_t *stated = section->checksum.words;
-    const int64_t skipped = section->first_slice * lf_slice_sites(dims);
     return memcmp(stated, found->words, sizeof found->words) == 0 ||
-           (stated[0] == rotated(found->words[0], skipped, 29) &&
-            stated[1] == rotated(found->words[1], skipped, 31));
+           (section->first_slice && memcmp(stated, found->whole_lattice_words, sizeof found->words) == 0);
 }

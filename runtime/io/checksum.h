@@ -9,11 +9,12 @@
  * apart can be combined first. */
 enum { LF_SUM_LANES = 29 * 31 };
 
-/* Starts as zero, but for the first two members. */
+/* Starts as zero, but for the first three members. */
 typedef struct {
     lf_context *context;
     const lf_section *section;
-    uint32_t words[2], lanes[LF_SUM_LANES];
+    int64_t sites_before; /* on the time slices before the section's first */
+    uint32_t words[2], whole_lattice_words[2], lanes[LF_SUM_LANES];
 } lf_summer;
 
 void lf_summer_add(lf_summer *summer, const lf_file_part *part);
@@ -21,6 +22,6 @@ void lf_summer_add(lf_summer *summer, const lf_file_part *part);
 lf_status lf_summer_finish(const lf_summer *summer, lf_checksum *sum);
 
 /* Whether `found`, which the section's bytes give, is what the file says. */
-bool lf_checksum_matches(const lf_section *section, const int dims[4], const lf_checksum *found);
+bool lf_checksum_matches(const lf_section *section, const lf_checksum *found);
 
 #endif

@@ -195,3 +195,34 @@ void lf_chunk_encode(const lf_chunk *c, lf_findings *findings)
     swap_bytes(c);
     note_bad(c, bad, findings);
 }
+
+/* Returns whether the record comes back as it was. */
+static bool rehearse_record(const lf_chunk *c, int strip, int64_t slot, int64_t *unit_rows,
+                            int64_t *open_rows)
+{
+    const lf_encoding *e = &c->section->encoding;
+    const double *numbers = numbers_of(c, strip, slot);
+    void *record = (char *)c->part.bytes + place_of(c, strip, slot);
+    double before[LF_MAX_LINK_NC * LF_MAX_LINK_NC][2];
+    for (int i = 0; i < e->nc * e->nc; i++)
+        memcpy(before[i], numbers + i * ELEMENT_PITCH, sizeof *before);
+    encode_record(e, numbers, record);
+    decode_record(c, strip, slot, record, unit_rows, open_rows);
+    bool is_same = true;
+    for (int i = 0; i < e->nc * e->nc; i++, numbers += ELEMENT_PITCH)
+        is_same = is_same && numbers[0] == before[i][0] && numbers[1] == before[i][1];
+    return is_same;
+}
+
+void lf_chunk_rehearse(const lf_chunk *c, lf_findings *findings)
+{
+    int64_t unit_rows = 0, open_rows = 0, changed = 0;
+#pragma omp parallel for reduction(+ : unit_rows, open_rows, changed) num_threads(threads_for(c))
+    for (int64_t slot = 0; slot < c->tiles * LF_TILE; slot++)
+        for (int strip = 0; strip < c->record_strips; strip++)
+            if (place_of(c, strip, slot) != LF_NOWHERE)
+                changed += !rehearse_record(c, strip, slot, &unit_rows, &open_rows);
+    findings->unit_rows += unit_rows;
+    findings->open_rows += open_rows;
+    findings->changed += changed;
+}

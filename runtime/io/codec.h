@@ -8,6 +8,7 @@
 typedef struct {
     int64_t unit_rows;
     int64_t open_rows; /* those that are zero, in the time links of the last slice */
+    int64_t changed;   /* records that lf_chunk_rehearse() did not get back as they were */
     bool has_bad;      /* a record that is not finite, which the rest describe */
     int bad_at[4], bad_direction;
 } lf_findings;
@@ -16,7 +17,10 @@ typedef struct {
  * without a record are zero. */
 void lf_chunk_decode(const lf_chunk *chunk, lf_findings *findings);
 
-/* The other way, for records that are whole. It finds only what is not finite, after rounding. */
+/* The other way. It finds only what is not finite, after rounding. */
 void lf_chunk_encode(const lf_chunk *chunk, lf_findings *findings);
+
+/* Takes links or matrices there and back, and finds what a reader of the file would, and what has changed. */
+void lf_chunk_rehearse(const lf_chunk *chunk, lf_findings *findings);
 
 #endif

@@ -7,18 +7,23 @@ static lf_status total_findings(const lf_chunk *chunk, lf_scan *scan)
     const lf_lattice *lattice = chunk->field->lattice;
     const lf_encoding *e = &chunk->section->encoding;
     lf_tally totals[] = {{LF_TALLY_SUM, .digit = {scan->own.unit_rows}},
-                         {LF_TALLY_SUM, .digit = {scan->own.open_rows}}};
+                         {LF_TALLY_SUM, .digit = {scan->own.open_rows}},
+                         {LF_TALLY_SUM, .digit = {scan->own.changed}}};
     LF_TRY(lf_job_combine(lattice->context, (lf_subject){"the file's rows", 0}, totals, LF_COUNT(totals)));
     const int64_t rows = lattice->volume * lf_encoding_records(e) * e->rows,
                   boundary_rows = lf_slice_sites(lattice->shape.dims) * e->rows;
     scan->has_open_time = totals[1].digit[0] == boundary_rows && totals[0].digit[0] > 0;
+    scan->is_exact = !totals[2].digit[0];
     scan->unit_share = (double)totals[0].digit[0] / (double)(rows - scan->has_open_time * boundary_rows);
     return LF_OK;
 }
 
 static lf_status read_chunks(const lf_file *file, lf_chunk *chunk, bool fills, lf_scan *scan)
 {
-    lf_summer summer = {.context = file->context, .section = chunk->section};
+    lf_summer summer = {.context = file->context,
+                        .section = chunk->section,
+                        .sites_before =
+                            chunk->section->first_slice * lf_slice_sites(chunk->field->lattice->shape.dims)};
     while (lf_chunk_advance(chunk)) {
         LF_TRY(lf_file_read(file, &chunk->part));
         lf_summer_add(&summer, &chunk->part);
@@ -47,6 +52,16 @@ static lf_status write_chunks(const lf_file *file, lf_chunk *chunk, lf_checksum 
     return lf_summer_finish(&summer, sum);
 }
 
+static lf_status rehearse_chunks(lf_chunk *chunk, lf_scan *scan)
+{
+    LF_TRY(lf_context_wait(chunk->field->owned.context));
+    while (lf_chunk_advance(chunk)) {
+        LF_TRY(lf_chunk_transfer(chunk, false));
+        lf_chunk_rehearse(chunk, &scan->own);
+    }
+    return total_findings(chunk, scan);
+}
+
 static lf_status start(const lf_field *field, const lf_section *section, size_t buffer_bytes, lf_chunk *chunk)
 {
     LF_TRY(lf_chunk_make(field, section, buffer_bytes, chunk));
@@ -73,6 +88,19 @@ lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_by
     lf_status status = start(field, section, buffer_bytes, &chunk);
     if (!status)
         status = write_chunks(file, &chunk, &section->checksum);
+    lf_chunk_free(&chunk);
+    return status;
+}
+
+lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
+                           lf_scan *scan)
+{
+    const lf_section section = {.encoding = *encoding};
+    lf_chunk chunk;
+    *scan = (lf_scan){0};
+    lf_status status = start(field, &section, buffer_bytes, &chunk);
+    if (!status)
+        status = rehearse_chunks(&chunk, scan);
     lf_chunk_free(&chunk);
     return status;
 }

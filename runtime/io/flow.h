@@ -9,6 +9,7 @@ typedef struct {
     lf_checksum checksum;
     bool has_open_time; /* the time links of the last slice are zero */
     double unit_share;  /* of the other rows, those of unit length */
+    bool is_exact;      /* after a rehearsal: the file would give back every number */
     lf_findings own;
 } lf_scan;
 
@@ -18,6 +19,11 @@ lf_status lf_flow_in(const lf_file *file, const lf_section *section, size_t buff
 
 /* Takes such a field too, and sets the words of the section's checksum. */
 lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_bytes, const lf_field *field);
+
+/* Takes such a field of links or matrices, and finds all but the checksum that reading it back from a file of
+ * that encoding would. Neither a file nor the field is touched. */
+lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
+                           lf_scan *scan);
 
 /* A copy of the field that can flow, or NULL if it can itself. */
 lf_status lf_flow_prepare(const lf_field *field, lf_field **copy);

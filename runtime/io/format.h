@@ -13,6 +13,9 @@ typedef struct {
     enum { LF_BYTES_SHOWN, LF_BYTES_CLAIMED, LF_BYTES_GUESSED } byte_order;
     lf_printed_mean means[LF_MEANS];
     lf_printed_mean noted_plaquette; /* some writers do not normalise it, so a mismatch is a warning */
+    /* Only for writing. A reader adds the metadata to its input's origin. */
+    const lf_text *metadata;
+    bool has_open_time;
 } lf_header;
 
 typedef struct {
@@ -26,11 +29,11 @@ typedef struct {
     /* How it is written. */
     int only_nc;                 /* 0 for any */
     lf_precision only_precision; /* 0 for either */
-    bool is_big_endian, has_means;
+    bool is_big_endian, has_means, states_boundary, may_omit_last_row;
     lf_file_order order;
     lf_checksum_kind checksum;
     /* What comes before the links, of a length that the checksum does not change, and what comes after. Equal
-     * headers give equal bytes: there is no date. */
+     * headers give equal bytes: the time of writing is not recorded. */
     void (*print)(const lf_header *header, lf_text *before, lf_text *after);
 } lf_format;
 

@@ -1,6 +1,5 @@
 /* Gauge fields in LIME: ILDG, and SciDAC, which is the same without ILDG's records. */
-#include "runtime/io/format.h"
-#include "runtime/io/scidac.h"
+#include "runtime/io/lime_metadata.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,17 +50,6 @@ static lf_status read_ildg_format(lf_input *in, const lf_catalogue *c, lf_encodi
     return LF_OK;
 }
 
-/* Writers name the type as they please, so only the numbers count. */
-static bool describes_links(const lf_description *d)
-{
-    const int64_t site_bytes = (int64_t)d->count * d->type_bytes;
-    if (d->is_global || !d->precision || d->colours > LF_MAX_LINK_NC)
-        return false;
-    return d->colours ? (d->count == 4 || d->count == 1) &&
-                            site_bytes == 8 * d->colours * d->colours * lf_real_bytes(d->precision)
-                      : d->count == 4;
-}
-
 /* The size fixes what the records leave open. No square is twice another, so it can fix both. */
 static lf_status infer_encoding(const lf_input *in, lf_header *header)
 {
@@ -96,18 +84,21 @@ static lf_status read_encoding(lf_input *in, const lf_catalogue *c, lf_header *h
     lf_encoding *e = &header->section.encoding;
     lf_description d;
     LF_TRY(lf_scidac_describe(in, c, entry, header->dims, &d, &header->section));
-    if ((!entry->is_ildg && entry->description.offset && !describes_links(&d)) || header->section.slices)
+    /* Grid gives ILDG's name to the data of any field, so only ILDG's own description outranks SciDAC's. */
+    const bool is_described = entry->is_ildg ? !c->ildg_format.offset && d.precision && d.type_bytes
+                                             : entry->description.offset != 0;
+    if ((is_described && !lf_scidac_describes_links(&d)) || header->section.slices)
         return LF_BAD_FILE(in, "the first field is no gauge configuration: its <datatype> is \"%s\"",
                            d.datatype.text);
     e->kind = LF_LINKS;
     LF_TRY(read_ildg_format(in, c, e));
     if (e->precision && d.precision && e->precision != d.precision)
         return LF_BAD_FILE(in, "the records disagree: one has single precision, and one double");
-    if (e->nc && describes_links(&d) && d.colours >= 2 && d.colours != e->nc)
+    if (e->nc && lf_scidac_describes_links(&d) && d.colours >= 2 && d.colours != e->nc)
         return LF_BAD_FILE(in, "the records disagree: <field> is SU(%d), and <colors> is %d", e->nc,
                            (int)d.colours);
     e->precision = e->precision ? e->precision : d.precision;
-    e->nc = e->nc || !describes_links(&d) || d.colours < 2 ? e->nc : d.colours;
+    e->nc = e->nc || !lf_scidac_describes_links(&d) || d.colours < 2 ? e->nc : d.colours;
     return infer_encoding(in, header);
 }
 
@@ -127,12 +118,15 @@ static lf_status read_means(lf_input *in, const lf_catalogue *c, lf_header *head
 
 static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header *header)
 {
-    in->report.format = (c->entries->is_ildg ? &lf_ildg_format : &lf_scidac_format)->name;
+    if (c->entries->is_etmc && !c->entries->is_ildg)
+        return LF_BAD_FILE(in, "this is a propagator in tmLQCD's layout, not a gauge configuration");
+    in->origin->format = c->entries->is_ildg ? LF_FORMAT_ILDG : LF_FORMAT_SCIDAC;
     LF_TRY(read_dims(in, c, header->dims));
     LF_TRY(read_encoding(in, c, header));
     in->report.fields_left = c->count - 1;
     if (c->count > 1)
         lf_input_warn(in, "the file has %d binary records, and only the first was read", c->count);
+    LF_TRY(lf_lime_read_metadata(in, c));
     return read_means(in, c, header);
 }
 
@@ -149,12 +143,9 @@ static lf_status parse(lf_input *in, lf_header *header)
 static void print_scidac_records(const lf_header *header, lf_text *before, lf_text *after)
 {
     lf_text notes = {0};
-    lf_text_print(&notes, LF_XML_DECLARATION "<title>Gauge configuration written by latforge</title>");
+    lf_lime_print_file_notes(header, &notes);
     lf_scidac_print_file(before, header->dims, &notes);
-    lf_text_print(&notes,
-                  LF_XML_DECLARATION "<usqcdInfo><version>1.0</version><plaq>%s</plaq><linktr>%s</linktr>"
-                                     "<info>latforge</info></usqcdInfo>",
-                  header->means[LF_MEAN_PLAQUETTE].text, header->means[LF_MEAN_LINK_TRACE].text);
+    lf_lime_print_link_notes(header, &notes);
     lf_scidac_print_entry(before, &header->section.encoding, &notes);
     lf_scidac_print_checksum(after, &header->section.checksum);
 }
@@ -163,9 +154,9 @@ static void print_scidac(const lf_header *header, lf_text *before, lf_text *afte
 {
     print_scidac_records(header, before, after);
     lf_lime_print_header(before, LF_SCIDAC_NUMBERS, 0, header->section.bytes);
+    lf_lime_print_other_metadata(header, false, after);
 }
 
-/* Some readers need a logical file name, though only a catalogue can give a real one. */
 static void print_ildg(const lf_header *header, lf_text *before, lf_text *after)
 {
     const lf_encoding *e = &header->section.encoding;
@@ -181,9 +172,9 @@ static void print_ildg(const lf_header *header, lf_text *before, lf_text *after)
                   "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
                   e->nc, 8 * lf_real_bytes(e->precision), d[0], d[1], d[2], d[3]);
     lf_lime_print_text(before, LF_ILDG_FORMAT, 0, &text);
-    lf_text_print(&text, "lfn://");
-    lf_lime_print_text(before, "ildg-data-lfn", 0, &text);
+    lf_lime_print_logical_name(header, before);
     lf_lime_print_header(before, LF_ILDG_NUMBERS, 0, header->section.bytes);
+    lf_lime_print_other_metadata(header, true, after);
 }
 
 const lf_format lf_ildg_format = {.name = "ildg",

@@ -1,6 +1,7 @@
 #include "runtime/io/input.h"
 
 #include "runtime/io/checksum.h"
+#include "runtime/io/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,31 +26,49 @@ lf_status lf_input_fetch(lf_input *in, int64_t offset, int64_t bytes)
     return lf_file_read_at(&in->file, offset, in->text, in->text_bytes);
 }
 
-static lf_status open_input(lf_input *in, const char *content)
+static lf_status open_input(lf_input *in, struct stat *identity)
 {
+    lf_context *context = in->file.context;
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
     in->file.descriptor = open(in->file.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat info;
-    if (in->file.descriptor < 0 || fstat(in->file.descriptor, &info))
+    if (in->file.descriptor < 0 || fstat(in->file.descriptor, identity))
         return LF_BAD_FILE(in, "cannot open: %s", strerror(errno));
-    if (!S_ISREG(info.st_mode))
-        return LF_BAD_FILE(in, "is %s, not %s", lf_special_file_name(info.st_mode), content);
-    in->bytes = info.st_size;
+    if (!S_ISREG(identity->st_mode))
+        return LF_BAD_FILE(in, "is %s, not %s", lf_special_file_name(identity->st_mode),
+                           lf_file_kind_name(in->kind));
+    const int *d = in->params.dims, asked[] = {d[0], d[1], d[2], d[3], in->params.ignore_checksum};
+    LF_TRY(lf_job_meet(context, lf_subject_of("the parameters of reading", asked, sizeof asked), NULL));
+    LF_TRY(lf_file_expect_same(&in->file, identity));
+    in->bytes = identity->st_size;
     in->text = malloc(LF_TEXT_BYTES + ZEROS_AFTER_TEXT);
-    return in->text ? lf_input_fetch(in, 0, in->bytes) : LF_NO_MEMORY(&in->file.context->error);
+    in->origin = lf_origin_share(calloc(1, sizeof *in->origin));
+    return in->text && in->origin ? lf_input_fetch(in, 0, in->bytes) : LF_NO_MEMORY(&context->error);
 }
 
-lf_status lf_input_read(lf_context *context, const char *path, const char *content,
+static lf_status read_and_remember(lf_input *in, lf_input_reader *read, lf_field *fields[2])
+{
+    lf_context *context = in->file.context;
+    struct stat identity;
+    LF_TRY(open_input(in, &identity));
+    LF_TRY(read(in, fields));
+    LF_TRY(lf_text_check(&in->origin->metadata, &context->error));
+    in->report.format = lf_formats[in->origin->format]->name;
+    in->report.precision = in->origin->precision;
+    lf_field_set_origin(fields[0], in->origin);
+    return lf_inputs_add(context,
+                         &(lf_known_input){identity, in->kind, in->origin->format, in->origin->precision,
+                                           in->report.fields_left, in->has_more_metadata});
+}
+
+lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
                         const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
                         lf_read_report *report)
 {
-    lf_input in = {.file = {context, path, -1}};
+    lf_input in = {.file = {context, path, .descriptor = -1}, .kind = kind};
     LF_TRY(lf_params_import(context, &in.params, sizeof in.params, params, "lf_read_params"));
     LF_TRY(lf_params_start_report(context, &in.report, sizeof in.report, report, "lf_read_report"));
     in.report.checksum = "ok";
-    lf_status status = open_input(&in, content);
-    if (!status)
-        status = read(&in, fields);
+    lf_status status = read_and_remember(&in, read, fields);
     status = lf_file_blame(context, path, status);
     status = lf_owned_keep(context, status, NULL);
     for (int i = 0; status && i < 2; i++) {
@@ -61,6 +80,7 @@ lf_status lf_input_read(lf_context *context, const char *path, const char *conte
     if (in.file.descriptor >= 0)
         close(in.file.descriptor);
     free(in.text);
+    lf_origin_release(in.origin);
     return status;
 }
 
@@ -102,19 +122,21 @@ lf_status lf_input_check_size(const lf_input *in, const lf_section *section, con
     if (given == needed)
         return LF_OK;
     const int64_t of_one_element = needed / e->rows / e->nc / lf_real_bytes(e->precision) * 4;
+    const char *hint = given && given % of_one_element == 0
+                           ? "; the header may give the wrong group, rows or precision"
+                       : given > needed && given - needed < 64 ? "; an editor may have added blank lines"
+                                                               : "";
     lf_error record;
     if (e->kind == LF_SPINOR)
         lf_error_set(&record, "%d complex numbers a site", e->rows * e->nc);
     else
         lf_error_set(&record, "%d rows of SU(%d)", e->rows, e->nc);
-    return LF_BAD_FILE(
-        in,
-        "the file is %s: it has %" PRId64 " bytes of data, and the extents %dx%dx%dx%d need %" PRId64
-        " for %s in %s precision%s",
-        given < needed ? "cut short" : "too long", given, dims[0], dims[1], dims[2], dims[3], needed,
-        record.message, lf_vocabulary_name(&lf_precisions, e->precision),
-        given && given % of_one_element == 0 ? "; the header may give the wrong group, rows or precision"
-                                             : "");
+    return LF_BAD_FILE(in,
+                       "the file is %s: it has %" PRId64
+                       " bytes of data, and the extents %dx%dx%dx%d need %" PRId64
+                       " for %s in %s precision%s",
+                       given < needed ? "cut short" : "too long", given, dims[0], dims[1], dims[2], dims[3],
+                       needed, record.message, lf_vocabulary_name(&lf_precisions, e->precision), hint);
 }
 
 typedef struct {
@@ -137,7 +159,7 @@ lf_status lf_input_verify(lf_input *in, const lf_section *section, const lf_fiel
     if (!section->checksum.kind && strcmp(in->report.checksum, "ok") == 0) {
         in->report.checksum = "absent";
         lf_input_warn(in, "the file has no checksum, so its bytes were not verified");
-    } else if (!lf_checksum_matches(section, field->lattice->shape.dims, &scan->checksum)) {
+    } else if (!lf_checksum_matches(section, &scan->checksum)) {
         lf_error finding;
         lf_error_set(&finding, "checksum mismatch: the header has %s, and the %s give %s",
                      show_checksum(&section->checksum).text,

@@ -2,6 +2,7 @@
 #ifndef LF_IO_INPUT_H
 #define LF_IO_INPUT_H
 
+#include "runtime/core/inputs.h"
 #include "runtime/io/flow.h"
 
 #include <latforge/io.h>
@@ -11,9 +12,12 @@ enum { LF_TEXT_BYTES = 1 << 18 };
 
 typedef struct {
     lf_file file;
+    lf_file_kind kind; /* that the caller wants */
     int64_t bytes;
     lf_read_params params;
     lf_read_report report;
+    lf_origin *origin;      /* readers fill it in for the first field */
+    bool has_more_metadata; /* than the origin has room for */
     /* The latest that lf_input_fetch() got, at first the start of the file. Zeros follow it, so a signature
      * can be compared without a check. */
     char *text;
@@ -22,9 +26,9 @@ typedef struct {
 
 #define LF_BAD_FILE(in, ...) LF_FAIL(&(in)->file.context->error, LF_ERR_INPUT, __VA_ARGS__)
 
-/* Has `read` fill `fields`, and keeps them only if all ranks succeed. `content` is for messages. */
+/* Has `read` fill `fields`, and keeps them only if all ranks succeed. The context then remembers the file. */
 typedef lf_status lf_input_reader(lf_input *in, lf_field *fields[2]);
-lf_status lf_input_read(lf_context *context, const char *path, const char *content,
+lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
                         const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
                         lf_read_report *report);
 

@@ -77,13 +77,17 @@ void lf_lime_print_header(lf_text *out, const char *type, int flags, int64_t byt
     lf_text_append(out, &h, sizeof h);
 }
 
+void lf_lime_print_record(lf_text *out, const char *type, int flags, lf_piece data)
+{
+    lf_lime_print_header(out, type, flags, (int64_t)data.count);
+    lf_text_append(out, data.bytes, data.count);
+    lf_text_append(out, (char[ALIGNMENT]){0}, (size_t)padding((int64_t)data.count));
+}
+
 /* The final NUL counts, as in QIO's files. */
 void lf_lime_print_text(lf_text *out, const char *type, int flags, lf_text *text)
 {
-    const int64_t bytes = (int64_t)text->length + 1;
-    lf_lime_print_header(out, type, flags, bytes);
-    lf_text_append(out, lf_text_string(text), (size_t)bytes);
-    lf_text_append(out, (char[ALIGNMENT]){0}, (size_t)padding(bytes));
+    lf_lime_print_record(out, type, flags, (lf_piece){lf_text_string(text), text->length + 1});
     out->failed |= text->failed;
     lf_text_free(text);
     *text = (lf_text){0};

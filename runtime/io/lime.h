@@ -26,8 +26,11 @@ lf_status lf_lime_next(const lf_input *in, lf_lime_record *record);
 /* Fetches the data as a string, which is empty if there is no such record. */
 lf_status lf_lime_fetch_text(lf_input *in, lf_lime_data data);
 
-/* The header of a record whose data is a multiple of 8 bytes, and a whole record of text, which it frees. */
+/* Appends the header of a record whose data is a multiple of 8 bytes. */
 void lf_lime_print_header(lf_text *out, const char *type, int flags, int64_t bytes);
+/* Appends a whole record. */
+void lf_lime_print_record(lf_text *out, const char *type, int flags, lf_piece data);
+/* Appends a whole record of text, and frees the text. */
 void lf_lime_print_text(lf_text *out, const char *type, int flags, lf_text *text);
 
 #endif

@@ -1,10 +1,13 @@
 /* MILC's version 5 gauge files: a header, then SU(3) links in single precision. Everything is in the byte
  * order of the machine that wrote it. */
 #include "runtime/io/format.h"
+#include "runtime/io/metadata.h"
 
 #include <string.h>
 
 enum { MAGIC = 20103 };
+
+#define NO_DATE "written by latforge"
 
 typedef struct {
     uint32_t magic;
@@ -32,6 +35,17 @@ static bool recognises(const lf_input *in)
     return has_magic(in, MAGIC) || is_older_version(in);
 }
 
+static void keep_date(lf_input *in)
+{
+    milc_header h;
+    memcpy(&h, in->text, sizeof h);
+    size_t length = strnlen(h.date, sizeof h.date);
+    while (length && (h.date[length - 1] == ' ' || h.date[length - 1] == '\n'))
+        length--;
+    if (strncmp(h.date, NO_DATE, sizeof h.date) != 0)
+        lf_metadata_add_bytes(in, LF_KEY_DATE, h.date, length);
+}
+
 static lf_status parse(lf_input *in, lf_header *header)
 {
     milc_header h;
@@ -52,7 +66,8 @@ static lf_status parse(lf_input *in, lf_header *header)
     memcpy(header->dims, h.dims, sizeof h.dims);
     header->section.encoding =
         (lf_encoding){LF_LINKS, 3, 3, LF_SINGLE, .is_big_endian = is_swapped != LF_HOST_IS_BIG_ENDIAN};
-    header->section.checksum = (lf_checksum){LF_MILC_SUMS, {h.sum29, h.sum31}};
+    header->section.checksum = (lf_checksum){LF_MILC_SUMS, .words = {h.sum29, h.sum31}};
+    keep_date(in);
     return LF_OK;
 }
 
@@ -60,11 +75,15 @@ static void print(const lf_header *header, lf_text *before, lf_text *after)
 {
     (void)after;
     milc_header h = {.magic = MAGIC,
-                     .date = "written by latforge",
                      .sum29 = header->section.checksum.words[0],
                      .sum31 = header->section.checksum.words[1]};
     memcpy(h.dims, header->dims, sizeof h.dims);
+    lf_text date = {0};
+    const bool has_date = lf_metadata_get_bytes(header->metadata, LF_KEY_DATE, &date);
+    snprintf(h.date, sizeof h.date, "%s", has_date ? lf_text_string(&date) : NO_DATE);
     lf_text_append(before, &h, sizeof h);
+    before->failed |= date.failed;
+    lf_text_free(&date);
 }
 
 const lf_format lf_milc_format = {.name = "milc",

@@ -1,5 +1,6 @@
 /* NERSC archive files: lines of KEY = value, then the matrices. */
 #include "runtime/io/format.h"
+#include "runtime/io/metadata.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,25 +36,17 @@ static label datatype_of(const lf_encoding *e)
     return name;
 }
 
+/* Where the first line is, or NULL. Text may come before it, such as blank lines or a byte-order mark. */
+static char *find_header(const lf_input *in)
+{
+    enum { LONGEST_PREAMBLE = 4096 };
+    char *start = strstr(in->text, first_line);
+    return start && start - in->text <= LONGEST_PREAMBLE ? start : NULL;
+}
+
 static bool recognises(const lf_input *in)
 {
-    return memcmp(in->text, first_line, strlen(first_line)) == 0;
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
-}
-
-/* Makes a string, in place, of what lies between the blanks. */
-static const char *trim(char *from, char *end)
-{
-    while (from < end && is_blank(*from))
-        from++;
-    while (from < end && is_blank(end[-1]))
-        end--;
-    *end = 0;
-    return from;
+    return find_header(in);
 }
 
 static lf_status keep_value(const lf_input *in, const char *key, const char *value, const char *values[KEYS])
@@ -72,15 +65,25 @@ static lf_status keep_value(const lf_input *in, const char *key, const char *val
 /* A value that is absent or empty stays NULL. */
 static lf_status find_values(lf_input *in, const char *values[KEYS], lf_header *header)
 {
+    const bool names_its_end = strstr(in->text, last_line);
     const char *const limit = in->text + in->text_bytes;
-    for (char *line = in->text, *end; (end = memchr(line, '\n', (size_t)(limit - line))); line = end + 1) {
-        char *equals = memchr(line, '=', (size_t)(end - line));
-        if (equals) {
-            LF_TRY(keep_value(in, trim(line, equals), trim(equals + 1, end), values));
-        } else if (strcmp(trim(line, end), last_line) == 0) {
+    for (char *line = find_header(in), *end; (end = memchr(line, '\n', (size_t)(limit - line)));
+         line = end + 1) {
+        const char *key, *value;
+        lf_split_line(line, end, &key, &value);
+        if (value) {
+            LF_TRY(keep_value(in, key, value, values));
+            lf_metadata_add_line(in, key, value);
+        } else if (strcmp(key, last_line) == 0) {
             return lf_header_ends(in, (size_t)(end + 1 - in->text), header);
+        } else if (strcmp(key, first_line) != 0) {
+            lf_metadata_add_line(in, "COMMENT", key);
         }
     }
+    if (names_its_end)
+        return LF_BAD_FILE(
+            in, "the header is cut short or damaged: %s must be a line of its own, ended by a line feed",
+            last_line);
     return LF_BAD_FILE(in, "the header is cut short or damaged: the first %zu bytes have no line %s",
                        in->text_bytes, last_line);
 }
@@ -134,7 +137,19 @@ static lf_status parse(lf_input *in, lf_header *header)
     return lf_parse_sum(in, keys[CHECKSUM], values[CHECKSUM], section->checksum.words);
 }
 
-/* Other readers need keys that say nothing, and one refuses a sequence number of 0. */
+static void print_boundaries(const lf_header *header, lf_text *out)
+{
+    for (int mu = 0; mu < 4; mu++) {
+        label key;
+        snprintf(key.text, sizeof key.text, "BOUNDARY_%d", mu + 1);
+        const char *stated = lf_metadata_find(header->metadata, key.text),
+                   *value = mu == 3 && header->has_open_time ? "OPEN"
+                            : stated                         ? stated
+                                                             : "PERIODIC";
+        lf_text_print(out, "%s = %.*s\n", key.text, (int)strcspn(value, "\n"), value);
+    }
+}
+
 static void print(const lf_header *header, lf_text *before, lf_text *after)
 {
     (void)after;
@@ -146,20 +161,14 @@ static void print(const lf_header *header, lf_text *before, lf_text *after)
     for (int i = 0; i < LF_MEANS; i++)
         if (*header->means[i].text)
             lf_text_print(before, "%s = %s\n", keys[FIRST_MEAN + i], header->means[i].text);
-    for (int mu = 0; mu < 4; mu++)
-        lf_text_print(before, "BOUNDARY_%d = PERIODIC\n", mu + 1);
-    lf_text_print(before,
-                  "CHECKSUM = %08" PRIx32 "\n"
-                  "ENSEMBLE_ID = unknown\n"
-                  "ENSEMBLE_LABEL = unknown\n"
-                  "SEQUENCE_NUMBER = 1\n"
-                  "CREATOR = latforge\n"
-                  "CREATOR_HARDWARE = unknown\n"
-                  "CREATION_DATE = unknown\n"
-                  "ARCHIVE_DATE = unknown\n"
-                  "FLOATING_POINT = IEEE%dBIG\n"
-                  "%s\n",
-                  header->section.checksum.words[0], 8 * lf_real_bytes(e->precision), last_line);
+    print_boundaries(header, before);
+    lf_text_print(before, "%s = %08" PRIx32 "\n", keys[CHECKSUM], header->section.checksum.words[0]);
+    lf_metadata_print_placeholders(header->metadata, before);
+    lf_metadata_print(header->metadata,
+                      (const char *[]){"BOUNDARY_1 ", "BOUNDARY_2 ", "BOUNDARY_3 ", "BOUNDARY_4 ", NULL},
+                      before);
+    lf_text_print(before, "%s = IEEE%dBIG\n%s\n", keys[FLOATING_POINT], 8 * lf_real_bytes(e->precision),
+                  last_line);
 }
 
 const lf_format lf_nersc_format = {.name = "nersc",
@@ -169,4 +178,6 @@ const lf_format lf_nersc_format = {.name = "nersc",
                                    .checksum = LF_NERSC_SUM,
                                    .is_big_endian = true,
                                    .has_means = true,
+                                   .states_boundary = true,
+                                   .may_omit_last_row = true,
                                    .print = print};

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t trace;      /* the bits of the mean of Re Tr P */
 } openqcd_header;
 
-/* Text and most other binary data make larger numbers. */
+/* Text and most other binary data make larger numbers, so with those the size of the file must fit too. */
 enum { LONGEST_EXTENT = 1 << 16 };
 
 static bool recognises(const lf_input *in)
@@ -18,9 +18,12 @@ static bool recognises(const lf_input *in)
     openqcd_header h;
     memcpy(&h, in->text, sizeof h);
     bool plausible = true;
-    for (int i = 0; i < 4; i++)
+    double link_bytes = 4 * 18 * sizeof(double);
+    for (int i = 0; i < 4; i++) {
         plausible &= h.extents[i] && le32toh(h.extents[i]) <= LONGEST_EXTENT;
-    return plausible;
+        link_bytes *= le32toh(h.extents[i]);
+    }
+    return plausible || (link_bytes > 0 && link_bytes + sizeof h == (double)in->bytes);
 }
 
 static lf_status parse(lf_input *in, lf_header *header)

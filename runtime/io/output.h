@@ -4,11 +4,19 @@
 
 #include "runtime/io/input.h"
 
-/* Copies the caller's parameters, and refuses a format or a precision that no file has. */
+/* Copies the caller's parameters, and refuses a format, a precision or an order that no file has. */
 lf_status lf_output_params(lf_context *context, const lf_write_params *given, lf_write_params *params);
 
 /* Refuses a field or a path that cannot be written, naming the calling function. */
 lf_status lf_output_expect(const lf_field *field, lf_field_kind kind, const char *path, const char *caller);
+
+/* LF_ERR_RANKS unless all ranks give the same path, and the same `facts` about what goes there. Collective.
+ */
+lf_status lf_output_agree(lf_context *context, const char *path, const int64_t *facts, int count);
+
+/* lf_file_create(), unless that would destroy an input. Collective. */
+lf_status lf_output_create(lf_context *context, const char *path, lf_file_kind kind, lf_file_filler *fill,
+                           void *data);
 
 /* Writes a field at *position, between what `print` puts before and after it, and moves the position on. The
  * length of what comes before must not depend on the section's checksum. Collective. */

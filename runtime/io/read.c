@@ -19,9 +19,9 @@ static const struct {
 
 static const char *const mean_names[LF_MEANS] = {"plaquette", "link trace"};
 
-static const char *content_name(lf_field_kind kind)
+static lf_file_kind file_kind_of(lf_field_kind kind)
 {
-    return kind == LF_LINKS ? "a gauge configuration" : "a gauge transformation";
+    return kind == LF_LINKS ? LF_GAUGE_FILE : LF_TRANSFORM_FILE;
 }
 
 /* Its header is Nc, the extents and the plaquette, all big-endian. */
@@ -44,6 +44,8 @@ static lf_status refuse_unknown(const lf_input *in)
     if (in->bytes < 24)
         return LF_BAD_FILE(in, "the file is cut short: it has %" PRId64 " bytes, too few for any header",
                            in->bytes);
+    if (memcmp(b, "\xff\xfe", 2) == 0 || memcmp(b, "\xfe\xff", 2) == 0)
+        return LF_BAD_FILE(in, "the file starts as UTF-16 text does; an editor may have saved it so");
     if (is_hirep(in))
         return LF_BAD_FILE(in, "this is a HiRep file, which cannot be read");
     return LF_BAD_FILE(
@@ -55,7 +57,7 @@ static lf_status read_header(lf_input *in, lf_header *header)
 {
     for (int i = 1; i < LF_FORMATS; i++)
         if (lf_formats[i]->recognises && lf_formats[i]->recognises(in)) {
-            in->report.format = lf_formats[i]->name;
+            in->origin->format = (lf_file_format)i;
             return lf_formats[i]->parse(in, header);
         }
     return refuse_unknown(in);
@@ -79,7 +81,7 @@ static lf_status settle_byte_order(const lf_input *in, lf_header *header, lf_fie
         if (!other.checksum.kind)
             return LF_BAD_FILE(in, "the byte order is unknown: the header has neither that nor a checksum, "
                                    "and neither order gives rows of unit length");
-        is_other = lf_checksum_matches(&other, header->dims, &trial.checksum);
+        is_other = lf_checksum_matches(&other, &trial.checksum);
     }
     if (!is_other)
         return LF_OK;
@@ -88,9 +90,9 @@ static lf_status settle_byte_order(const lf_input *in, lf_header *header, lf_fie
 }
 
 /* Even in double, a header may print more digits than its writer's sum had right. */
-static bool mean_differs(const lf_header *header, const lf_printed_mean *printed, double mean)
+static bool mean_differs(lf_precision precision, const lf_printed_mean *printed, double mean)
 {
-    const double rounding = header->section.encoding.precision == LF_SINGLE ? 1e-6 : 1e-12;
+    const double rounding = precision == LF_SINGLE ? 1e-6 : 1e-12;
     return *printed->text &&
            !(fabs(mean - printed->value) <= printed->last_digit + rounding * fmax(1, fabs(printed->value)));
 }
@@ -105,7 +107,7 @@ static lf_status refuse_ddalphaamg(const lf_input *in, const lf_header *header, 
     other.encoding.order = LF_BY_SITE_T_FIRST;
     LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, links, true, &scan));
     LF_TRY(lf_links_plaquette(links, &plaquette, NULL, NULL));
-    if (!mean_differs(header, &header->means[LF_MEAN_PLAQUETTE], plaquette))
+    if (!mean_differs(other.encoding.precision, &header->means[LF_MEAN_PLAQUETTE], plaquette))
         return LF_BAD_FILE(in, "this is a DDalphaAMG file, which cannot be read: its plaquette fits that "
                                "order of the links, not openQCD's");
     return lf_flow_in(&in->file, &header->section, in->params.buffer_bytes, links, true, &scan);
@@ -120,15 +122,22 @@ static lf_status verify_means(const lf_input *in, const lf_header *header, lf_fi
         LF_TRY(lf_links_plaquette(links, &means[LF_MEAN_PLAQUETTE], NULL, NULL));
     if (*printed[LF_MEAN_LINK_TRACE].text)
         LF_TRY(lf_links_means(links, &means[LF_MEAN_LINK_TRACE], NULL, NULL));
-    if (mean_differs(header, &header->noted_plaquette, means[LF_MEAN_PLAQUETTE]))
+    /* This record is copied from file to file, and one of them may have been in single precision. */
+    if (mean_differs(LF_SINGLE, &header->noted_plaquette, means[LF_MEAN_PLAQUETTE]))
         lf_input_warn(in, "xlf-info has the plaquette %s, and the links give %.15g",
                       header->noted_plaquette.text, means[LF_MEAN_PLAQUETTE]);
     for (int i = 0; i < LF_MEANS; i++) {
-        if (!mean_differs(header, &printed[i], means[i]))
+        if (!mean_differs(header->section.encoding.precision, &printed[i], means[i]))
             continue;
+        lf_error finding;
+        if (isnan(printed[i].value) && !is_openqcd) {
+            lf_error_set(&finding, "the header has %s for the %s, which is not a number", printed[i].text,
+                         mean_names[i]);
+            LF_TRY(lf_input_mismatch(in, &finding, "correct it, or pass over it with --ignore-checksum"));
+            continue;
+        }
         if (is_openqcd)
             LF_TRY(refuse_ddalphaamg(in, header, links));
-        lf_error finding;
         lf_error_set(&finding, "%s mismatch: the header has %s, and the links give %.15g", mean_names[i],
                      printed[i].text, means[i]);
         LF_TRY(lf_input_mismatch(in, &finding,
@@ -138,17 +147,19 @@ static lf_status verify_means(const lf_input *in, const lf_header *header, lf_fi
     return LF_OK;
 }
 
-static lf_status read_field(lf_input *in, lf_field_kind kind, lf_field **field)
+static lf_status read_field(lf_input *in, lf_field *fields[2])
 {
+    lf_field **field = &fields[0];
     lf_header header = {0};
     const lf_encoding *e = &header.section.encoding;
     LF_TRY(read_header(in, &header));
-    if (e->kind != kind)
-        return LF_BAD_FILE(in, "this is %s, not %s", content_name(e->kind), content_name(kind));
+    if (file_kind_of(e->kind) != in->kind)
+        return LF_BAD_FILE(in, "this is %s, not %s", lf_file_kind_name(file_kind_of(e->kind)),
+                           lf_file_kind_name(in->kind));
     LF_TRY(lf_input_check_dims(in, header.dims));
     LF_TRY(lf_input_check_size(in, &header.section, header.dims));
 
-    const lf_field_params params = {sizeof params, kind, e->nc, .contents = LF_UNINITIALISED};
+    const lf_field_params params = {sizeof params, e->kind, e->nc, .contents = LF_UNINITIALISED};
     lf_lattice *lattice;
     lf_scan scan;
     LF_TRY(lf_lattice_get(in->file.context, header.dims, &lattice));
@@ -160,27 +171,19 @@ static lf_status read_field(lf_input *in, lf_field_kind kind, lf_field **field)
     if (scan.unit_share < 1)
         lf_input_warn(in, "not unitary: %.3g%% of the rows are not of unit length",
                       100 * (1 - scan.unit_share));
-    in->report.precision = e->precision;
+    if (in->has_more_metadata)
+        lf_input_warn(in, "the file has more metadata than can be carried over into another");
+    in->origin->precision = e->precision;
+    in->origin->rows = e->rows;
     in->report.has_open_time = scan.has_open_time;
     return LF_OK;
 }
 
-static lf_status read_links(lf_input *in, lf_field *fields[2])
-{
-    return read_field(in, LF_LINKS, fields);
-}
-
-static lf_status read_matrices(lf_input *in, lf_field *fields[2])
-{
-    return read_field(in, LF_MATRICES, fields);
-}
-
-static lf_status read_file(lf_context *context, const char *path, lf_field_kind kind,
+static lf_status read_file(lf_context *context, const char *path, lf_file_kind kind,
                            const lf_read_params *params, lf_field **field, lf_read_report *report)
 {
     lf_field *fields[2] = {0};
-    const lf_status status = lf_input_read(context, path, content_name(kind), params,
-                                           kind == LF_LINKS ? read_links : read_matrices, fields, report);
+    const lf_status status = lf_input_read(context, path, kind, params, read_field, fields, report);
     *field = fields[0];
     return status;
 }
@@ -192,7 +195,7 @@ lf_status lf_gauge_read(lf_context *context, const char *path, const lf_read_par
     LF_COLLECTIVE(context, lf_gauge_read(context, path, params, links, report));
     LF_NEED(context, path);
     LF_NEED(context, links);
-    return read_file(context, path, LF_LINKS, params, links, report);
+    return read_file(context, path, LF_GAUGE_FILE, params, links, report);
 }
 
 lf_status lf_transform_read(lf_context *context, const char *path, const lf_read_params *params, lf_field **g,
@@ -202,5 +205,5 @@ lf_status lf_transform_read(lf_context *context, const char *path, const lf_read
     LF_COLLECTIVE(context, lf_transform_read(context, path, params, g, report));
     LF_NEED(context, path);
     LF_NEED(context, g);
-    return read_file(context, path, LF_MATRICES, params, g, report);
+    return read_file(context, path, LF_TRANSFORM_FILE, params, g, report);
 }

@@ -33,6 +33,7 @@ static lf_status file_record(const lf_input *in, const lf_lime_record *record, l
     } places[] = {{FILE_DESCRIPTION, &c->description},
                   {FILE_NOTES, &c->notes},
                   {LF_ILDG_FORMAT, &c->ildg_format},
+                  {LF_GRID_FORMAT, &c->grid_format},
                   {"xlf-info", &c->xlf_info},
                   {DESCRIPTION, &next->description},
                   {NOTES, &next->notes},
@@ -40,6 +41,12 @@ static lf_status file_record(const lf_input *in, const lf_lime_record *record, l
     for (int i = 0; i < LF_COUNT(places); i++)
         if (strcmp(record->type, places[i].type) == 0 && places[i].place && !places[i].place->offset)
             *places[i].place = record->data;
+    const bool describes_source = strcmp(record->type, "etmc-source-format") == 0;
+    if (describes_source || strcmp(record->type, "etmc-propagator-format") == 0) {
+        next->etmc_format = record->data;
+        next->is_etmc_source = describes_source;
+    }
+    next->is_etmc |= next->etmc_format.offset || strcmp(record->type, "propagator-type") == 0;
     c->ends_open = !(record->flags & LF_LIME_ENDS);
     c->closes_messages |= !c->ends_open;
     next->is_ildg = strcmp(record->type, LF_ILDG_NUMBERS) == 0;
@@ -47,7 +54,8 @@ static lf_status file_record(const lf_input *in, const lf_lime_record *record, l
         return LF_OK;
     next->numbers = record->data;
     LF_TRY(add_entry(in, c, next));
-    *next = (lf_entry){0};
+    *next = (lf_entry){
+        .etmc_format = next->etmc_format, .is_etmc = next->is_etmc, .is_etmc_source = next->is_etmc_source};
     return LF_OK;
 }
 
@@ -72,6 +80,20 @@ lf_status lf_scidac_catalogue(const lf_input *in, lf_catalogue *c)
                        c->count ? " for the last field that it describes" : "");
 }
 
+/* Grid may leave out the records of the whole file. Its own has an <elem> for each extent. */
+static lf_status read_grids_dims(lf_input *in, const lf_catalogue *c, int dims[4])
+{
+    size_t length;
+    LF_TRY(lf_lime_fetch_text(in, c->grid_format));
+    const char *list = lf_xml_contents(in->text, "dimension", &length), *at = list;
+    int count = 0;
+    for (const char *next; (next = lf_xml_find(at, "elem")) && *next && next < list + length; at = next)
+        if (count++ < 4)
+            LF_TRY(lf_xml_wholes(in, at, "elem", 1, 1, INT_MAX, &dims[count - 1]));
+    return !count || count == 4 ? LF_OK
+                                : LF_BAD_FILE(in, "the lattice has %d dimensions; only 4 can be read", count);
+}
+
 lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *c, int dims[4])
 {
     int axes = 4, volume_format = 0, files = 1;
@@ -84,7 +106,8 @@ lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *c, int dims[4])
     if (volume_format || files > 1)
         return LF_BAD_FILE(in, "%s is %d: this is one part of a set of files; join them into a single file",
                            volume_format ? "<volfmt>" : "<multifile>", volume_format ? volume_format : files);
-    return lf_xml_wholes(in, in->text, "dims", 4, 1, INT_MAX, dims);
+    LF_TRY(lf_xml_wholes(in, in->text, "dims", 4, 1, INT_MAX, dims));
+    return dims[0] ? LF_OK : read_grids_dims(in, c, dims);
 }
 
 static lf_status read_slices(const lf_input *in, const int dims[4], lf_section *section)
@@ -128,13 +151,25 @@ static lf_status read_description(const lf_input *in, lf_description *d)
     return LF_OK;
 }
 
-/* Only ILDG may do without one. There the flags, unreliable as they are, tell that from a file that was cut
- * just before its checksum. */
+/* Writers name the type as they please, so only the numbers count. */
+bool lf_scidac_describes_links(const lf_description *d)
+{
+    const int64_t site_bytes = (int64_t)d->count * d->type_bytes;
+    if (d->is_global || !d->precision || d->colours > LF_MAX_LINK_NC)
+        return false;
+    return d->colours ? (d->count == 4 || d->count == 1) &&
+                            site_bytes == 8 * d->colours * d->colours * lf_real_bytes(d->precision)
+                      : d->count == 4;
+}
+
+/* Only ILDG's and tmLQCD's layouts may do without one. There the flags, unreliable as they are, tell that
+ * from a file that was cut just before its checksum. */
 static lf_status read_checksum(lf_input *in, const lf_catalogue *c, const lf_entry *entry, lf_checksum *sum)
 {
     if (!entry->checksum.offset) {
         const bool is_last = entry == &c->entries[c->count - 1];
-        if (entry->is_ildg && !(is_last && c->ends_open && (c->closes_messages || entry->description.offset)))
+        if ((entry->is_ildg || entry->is_etmc) &&
+            !(is_last && c->ends_open && (c->closes_messages || entry->description.offset)))
             return LF_OK;
         return lf_input_mismatch(in, &(lf_error){"no record " CHECKSUM " follows the data"},
                                  "the file is cut short or damaged");

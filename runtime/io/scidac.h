@@ -12,11 +12,14 @@ enum { LF_MOST_SOLUTIONS = 1 << 14, LF_MOST_RECORDS = 16 * LF_MOST_SOLUTIONS };
 typedef struct {
     lf_lime_data description, notes, numbers, checksum;
     bool is_ildg;
+    /* tmLQCD's records stand for all the binary ones that follow, until the next. */
+    lf_lime_data etmc_format;
+    bool is_etmc, is_etmc_source;
 } lf_entry;
 
 /* Of the records that stand for the whole file, the first of each type counts. */
 typedef struct {
-    lf_lime_data description, notes, ildg_format, xlf_info;
+    lf_lime_data description, notes, ildg_format, grid_format, xlf_info;
     lf_entry *entries;
     int count;
     bool closes_messages, ends_open;
@@ -39,6 +42,9 @@ lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *catalogue, int dims[4
 lf_status lf_scidac_describe(lf_input *in, const lf_catalogue *catalogue, const lf_entry *entry,
                              const int dims[4], lf_description *description, lf_section *section);
 
+/* Whether the description is that of four links a site. */
+bool lf_scidac_describes_links(const lf_description *description);
+
 /* The first two free the `notes`. The entry's binary record, and its checksum, are left to follow. */
 void lf_scidac_print_file(lf_text *out, const int dims[4], lf_text *notes);
 void lf_scidac_print_entry(lf_text *out, const lf_encoding *encoding, lf_text *notes);
@@ -47,5 +53,6 @@ void lf_scidac_print_checksum(lf_text *out, const lf_checksum *sum);
 #define LF_SCIDAC_NUMBERS "scidac-binary-data"
 #define LF_ILDG_NUMBERS "ildg-binary-data"
 #define LF_ILDG_FORMAT "ildg-format"
+#define LF_GRID_FORMAT "grid-format"
 
 #endif

@@ -28,6 +28,8 @@ typedef enum { LF_NO_SUM, LF_NERSC_SUM, LF_MILC_SUMS, LF_SCIDAC_SUMS } lf_checks
 typedef struct {
     lf_checksum_kind kind;
     uint32_t words[2];
+    uint32_t
+        whole_lattice_words[2]; /* of some time slices, with their sites numbered as on the whole lattice */
 } lf_checksum;
 
 typedef struct {

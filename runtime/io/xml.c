@@ -39,6 +39,17 @@ lf_xml_value lf_xml_text(const char *xml, const char *name)
     return value;
 }
 
+const char *lf_xml_contents(const char *xml, const char *name, size_t *length)
+{
+    const char *start = lf_xml_find(xml, name);
+    lf_xml_value end_tag;
+    snprintf(end_tag.text, sizeof end_tag.text, "</%s>", name);
+    *length = 0;
+    for (const char *end = start; end && (end = strstr(end, end_tag.text)); end++)
+        *length = (size_t)(end - start);
+    return start ? start : "";
+}
+
 lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, int count, int least, int most,
                         int *numbers)
 {
@@ -57,10 +68,10 @@ lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, i
     return LF_OK;
 }
 
-void lf_xml_print_escaped(lf_text *out, const char *text)
+void lf_xml_print_escaped(lf_text *out, const char *text, size_t length)
 {
-    for (; *text; text++)
-        if (strchr("<>&", *text))
+    for (; length--; text++)
+        if (*text == '<' || *text == '>' || *text == '&')
             lf_text_print(out, "&%s;", *text == '<' ? "lt" : *text == '>' ? "gt" : "amp");
         else
             lf_text_append(out, text, 1);

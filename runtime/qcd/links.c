@@ -51,6 +51,7 @@ lf_status lf_links_unit(lf_field *links)
     LF_TRY(lf_kernel_run("link_unit", lf_kind_option(out.params.kind), LF_BOTH,
                          (lf_arg[]){lf_arg_field("out", &out), lf_arg_end()}));
     links->params.scale = 1;
+    lf_field_set_origin(links, NULL);
     return LF_OK;
 }
 
@@ -71,6 +72,45 @@ lf_status lf_links_reunitarise(lf_field *links, double *change)
     return LF_OK;
 }
 
+/* Links in fixed point are rounded more coarsely than any file. */
+static double most_rounding(lf_precision precision)
+{
+    return precision == LF_QUARTER ? 0.1 : precision == LF_HALF ? 1e-3 : LF_SUSPECT_CHANGE;
+}
+
+static lf_status reunitarise_within(lf_field *links, double allowed)
+{
+    lf_error *error = &links->owned.context->error;
+    double change = 0;
+    const lf_status status = lf_links_reunitarise(links, &change);
+    if (status ? status != LF_ERR_NUMERIC : change <= allowed)
+        return status;
+    if (!status)
+        lf_error_set(error,
+                     "the links are not in SU(%d): reunitarising would move an element by %.2g, and rounding "
+                     "explains at most %g",
+                     links->params.nc, change, allowed);
+    return LF_FAIL(error, LF_ERR_NUMERIC,
+                   "%s; --no-reunitarise, or no_reunitarise=True in Python, uses them as they are",
+                   error->message);
+}
+
+lf_status lf_links_remove_rounding(lf_field *out, const lf_field *in)
+{
+    LF_COLLECTIVE(lf_field_context(out), lf_links_remove_rounding(out, in));
+    LF_TRY(lf_field_expect(out, LF_LINKS, __func__));
+    LF_NEED(out->owned.context, in);
+    LF_TRY(lf_field_expect(in, LF_LINKS, __func__));
+    const lf_field_params whole = {.size = sizeof whole, .kind = LF_LINKS, .nc = in->params.nc};
+    lf_field *trial;
+    LF_TRY(lf_field_clone(in, &whole, &trial));
+    lf_status status = reunitarise_within(trial, most_rounding(in->params.precision));
+    if (!status)
+        status = lf_field_copy(out, trial);
+    lf_field_destroy(trial);
+    return status;
+}
+
 lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)
 {
     LF_COLLECTIVE(lf_field_context(out), lf_links_project(out, in, by_svd));
@@ -80,6 +120,7 @@ lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)
     const lf_arg args[] = {lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_result("by_svd", &count),
                            lf_arg_end()};
     LF_TRY(lf_kernel_run("link_project", NULL, LF_BOTH, args));
+    lf_field_inherit_origin(out, in);
     if (by_svd)
         *by_svd = (int64_t)count;
     return LF_OK;
@@ -89,6 +130,8 @@ lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *f
 {
     LF_COLLECTIVE(lf_field_context(links), lf_links_project_special(links, tolerance, failed));
     LF_TRY(lf_field_expect(links, LF_LINKS, __func__));
+    LF_TRY(lf_job_meet(links->owned.context, lf_subject_of("the tolerance", &tolerance, sizeof tolerance),
+                       NULL));
     double count = 0;
     const lf_arg args[] = {lf_arg_field("u", links), lf_arg_real("tolerance", tolerance),
                            lf_arg_result("failed", &count), lf_arg_end()};
