@@ -70,8 +70,10 @@ static void bench_kernels(cli *c)
     lf_lattice *lattice;
     stopwatch watch;
     double copy_gbs;
+    const char *plot = cli_value(c, "--roofline", 0);
     if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) ||
-        !cli_load_specs_for(c, dims, &variants))
+        !cli_load_specs_for(c, dims, &variants) ||
+        (plot && !cli_ok(c, lf_file_check_save_text(c->context, plot))))
         return;
     const lf_context_info *info = lf_context_describe(c->context);
     for (int mu = 0; mu < 4 && !cli_has(c, "--dims"); mu++)

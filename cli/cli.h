@@ -111,12 +111,10 @@ bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *
 bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report);
 /* Reads a file in that way, and reports what its links are. */
 void cli_describe_gauge(cli *c, const char *path);
-/* Unless --no-reunitarise is given. */
+/* Removes the rounding of a file, and refuses links further from SU(Nc), unless --no-reunitarise is given. */
 bool cli_reunitarise(cli *c, lf_field *links);
-/* What --format and --file-precision say, where they are given. */
+/* What --format, --file-precision and --file-order say, where they are given. */
 bool cli_write_params(cli *c, lf_write_params *params);
-/* The format of a report's name. */
-lf_file_format cli_format_named(const char *name);
 
 /* signals.c: a signal that ends the run first removes any file that this context has half written. */
 void cli_catch_signals(const lf_context *context);
@@ -136,6 +134,7 @@ void cli_plot_roofline(cli *c, const char *path);
 /* In the orders of their enumerations. */
 #define CLI_FORMATS "milc|nersc|ildg|scidac|openqcd"
 #define CLI_PRECISIONS "double|single"
+#define CLI_ORDERS "colour-fastest|spin-fastest"
 
 /* The options that several commands take. */
 #define CLI_OPTION(name, value, help)                                                                        \

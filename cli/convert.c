@@ -1,5 +1,5 @@
 /* latforge convert */
-#include "cli/output.h"
+#include "cli/cli.h"
 
 static bool read_request(cli *c, lf_write_params *params)
 {
@@ -15,8 +15,6 @@ static bool read_request(cli *c, lf_write_params *params)
 /* The input's, where the format has a choice. */
 static lf_precision default_precision(lf_file_format format, const lf_read_report *input)
 {
-    if (format == LF_FORMAT_MILC && input->precision == LF_DOUBLE)
-        cli_warn("the links are rounded to single precision, which is all that the MILC format holds", NULL);
     return format == LF_FORMAT_MILC || format == LF_FORMAT_OPENQCD ? LF_PRECISION_DEFAULT : input->precision;
 }
 
@@ -27,7 +25,7 @@ static void run(cli *c)
     lf_read_report input;
     lf_field *links;
     if (!read_request(c, &params) || !cli_open(c, c->backend) ||
-        !cli_read_any_gauge(c, c->operands[0], &links, &input) || !cli_may_replace(c, c->operands[1], &input))
+        !cli_read_any_gauge(c, c->operands[0], &links, &input))
         return;
     /* The report needs a compiler, and its lack must show before the file is replaced. */
     const char *compiler;

@@ -1,8 +1,6 @@
 /* What the commands that read or write a gauge file share. */
 #include "cli/cli.h"
 
-#include <string.h>
-
 static lf_status read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
     lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
@@ -62,34 +60,21 @@ bool cli_reunitarise(cli *c, lf_field *links)
 {
     if (cli_has(c, "--no-reunitarise"))
         return true;
-    double change = 0;
-    const lf_status status = lf_links_reunitarise(links, &change);
+    const lf_status status = lf_links_remove_rounding(links, links);
     if (status == LF_ERR_NUMERIC)
-        return cli_fail(c, EXIT_USAGE, "%s: %s; --no-reunitarise uses them as they are", c->operands[0],
-                        lf_context_error(c->context));
-    if (change > LF_SUSPECT_CHANGE)
-        cli_warn(
-            "the links were far from SU(Nc) before reunitarising; --no-reunitarise uses them as they are",
-            NULL);
+        return cli_fail(c, EXIT_USAGE, "%s: %s", c->operands[0], lf_context_error(c->context));
     return cli_ok(c, status);
 }
 
 bool cli_write_params(cli *c, lf_write_params *params)
 {
-    int format = -1, precision = -1;
+    int format = -1, precision = -1, order = -1;
     const bool good = cli_choice(c, "--format", CLI_FORMATS, &format) &&
-                      cli_choice(c, "--file-precision", CLI_PRECISIONS, &precision);
+                      cli_choice(c, "--file-precision", CLI_PRECISIONS, &precision) &&
+                      cli_choice(c, "--file-order", CLI_ORDERS, &order);
     *params = (lf_write_params){.size = sizeof *params,
                                 .format = (lf_file_format)(LF_FORMAT_MILC + format),
-                                .precision = (lf_precision)(LF_DOUBLE + precision)};
+                                .precision = (lf_precision)(LF_DOUBLE + precision),
+                                .order = (lf_propagator_order)(LF_COLOUR_FASTEST + order)};
     return good;
-}
-
-lf_file_format cli_format_named(const char *name)
-{
-    const char *names = CLI_FORMATS, *found = strstr(names, name);
-    int format = LF_FORMAT_MILC;
-    for (; found && names < found; names++)
-        format += *names == '|';
-    return (lf_file_format)format;
 }

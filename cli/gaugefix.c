@@ -1,5 +1,5 @@
 /* latforge gaugefix */
-#include "cli/output.h"
+#include "cli/cli.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,33 +70,33 @@ static bool read_request(job *j)
         !cli_choice(c, "--precision", CLI_PRECISIONS, &precision))
         return false;
     j->in_single = precision;
-    if (!j->output && (j->writing.format || j->writing.precision))
-        return cli_fail(c, EXIT_USAGE, "--format and --file-precision need -o FILE");
-    return cli_keeps_apart(c, "--save-transform", c->operands[0]) &&
-           cli_keeps_apart(c, "--save-transform", j->output) && cli_keeps_apart(c, "--transform", j->output);
+    return j->output || (!j->writing.format && !j->writing.precision) ||
+           cli_fail(c, EXIT_USAGE, "--format and --file-precision need -o FILE");
 }
 
 /* Nothing long starts before the outputs are known to be writable. */
+static bool check_outputs(const job *j)
+{
+    cli *c = j->c;
+    const int nc = lf_field_describe(j->links)->nc;
+    return cli_ok(c, lf_file_check_apart(c->context, j->output, j->saved_transform)) &&
+           cli_ok(c, lf_file_check_apart(c->context, j->output, cli_value(c, "--transform", 0))) &&
+           (!j->output || cli_ok(c, lf_gauge_check_write(c->context, j->output, nc, &j->writing))) &&
+           (!j->saved_transform || cli_ok(c, lf_transform_check_write(c->context, j->saved_transform, nc)));
+}
+
 static bool read_links(job *j)
 {
     cli *c = j->c;
     lf_read_report report;
-    if (!cli_read_gauge(c, c->operands[0], &j->links, &report) || !cli_may_replace(c, j->output, &report))
-        return false;
-    lf_field_params narrow = *lf_field_describe(j->links);
-    narrow.size = sizeof narrow;
-    narrow.precision = LF_SINGLE;
-    /* MILC is the default already, unless it cannot hold the precision. */
-    if (!j->writing.format && cli_format_named(report.format) != LF_FORMAT_MILC)
-        j->writing.format = cli_format_named(report.format);
-    const lf_write_params of_transform = {.size = sizeof of_transform, .format = LF_FORMAT_NERSC};
-    if ((j->output && !cli_ok(c, lf_gauge_check_write(c->context, j->output, narrow.nc, &j->writing))) ||
-        (j->saved_transform &&
-         !cli_ok(c, lf_gauge_check_write(c->context, j->saved_transform, narrow.nc, &of_transform))) ||
+    if (!cli_read_gauge(c, c->operands[0], &j->links, &report) || !check_outputs(j) ||
         !cli_reunitarise(c, j->links))
         return false;
     if (!j->in_single)
         return true;
+    lf_field_params narrow = *lf_field_describe(j->links);
+    narrow.size = sizeof narrow;
+    narrow.precision = LF_SINGLE;
     lf_field *wide = j->links;
     const lf_status status = lf_field_clone(wide, &narrow, &j->links);
     lf_field_destroy(wide);

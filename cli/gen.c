@@ -1,5 +1,5 @@
 /* latforge gen */
-#include "cli/output.h"
+#include "cli/cli.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -17,18 +17,6 @@ static void make_folders(char *path)
     }
 }
 
-/* An unchanged file keeps its date, so that make does not compile it again. */
-static bool already_holds(const char *path, const char *source)
-{
-    FILE *file = fopen(path, "r");
-    int next = 0;
-    while (file && (next = getc(file)) == (unsigned char)*source && *source)
-        source++;
-    if (file)
-        fclose(file);
-    return next == EOF && !*source;
-}
-
 /* Takes over `content`. */
 static bool write_file(cli *c, const char *folder, const char *name, const char *extension, char *content)
 {
@@ -36,8 +24,9 @@ static bool write_file(cli *c, const char *folder, const char *name, const char 
     if (snprintf(path, sizeof path, "%s/%s.%s", folder, name, extension) >= (int)sizeof path) {
         cli_fail(c, EXIT_USAGE, "the name of the output folder is too long");
     } else {
-        make_folders(path);
-        if (already_holds(path, content) || cli_save_text(c, path, content)) {
+        if (c->is_first)
+            make_folders(path);
+        if (cli_ok(c, lf_file_save_text(c->context, path, content))) {
             cli_append(c, "files", cli_text(path));
             cli_say(c, "%s\n", path);
         }
@@ -56,8 +45,7 @@ static void run(cli *c)
         cli_fail(c, EXIT_USAGE, "gen needs -o DIR, the folder to write to");
     lf_variants *variants;
     char *content;
-    bool good =
-        !c->exit_status && cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants) && c->is_first;
+    bool good = !c->exit_status && cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants);
     if (good && wants_schema)
         good = cli_ok(c, lf_spec_schema(c->context, &content)) &&
                write_file(c, folder, "spec.schema", "json", content);

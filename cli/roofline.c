@@ -1,5 +1,5 @@
 /* The results of latforge bench as a roofline plot in SVG. Both axes are logarithmic. */
-#include "cli/output.h"
+#include "cli/cli.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ void cli_plot_roofline(cli *c, const char *path)
     }
     if (!p.file || (ferror(p.file) | fclose(p.file)))
         cli_fail(c, EXIT_FAILED, "out of host memory");
-    else if (c->is_first)
-        cli_save_text(c, path, svg);
+    else
+        cli_ok(c, lf_file_save_text(c->context, path, svg));
     free(svg);
 }

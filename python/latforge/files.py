@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _abi
-from ._marshal import FilePath, from_c, record, struct
+from ._library import function
+from ._marshal import FilePath, from_c, record, struct, to_c
 from .context import Placement, default_context
+from .errors import ArgumentError
 from .field import Field, expect_field
 
 if TYPE_CHECKING:
@@ -42,8 +44,8 @@ def _read(name: str, path: FilePath, count: int, reading: Reading) -> list[Field
     return fields
 
 
-def write_params(format: str | None, precision: str | None) -> Any:
-    return struct(_abi.lf_write_params, format=format, precision=precision)
+def write_params(format: str | None, precision: str | None, order: str | None = None) -> Any:
+    return struct(_abi.lf_write_params, format=format, precision=precision, order=order)
 
 
 def read_gauge(path: FilePath, **reading: Unpack[Reading]) -> Field:
@@ -52,7 +54,10 @@ def read_gauge(path: FilePath, **reading: Unpack[Reading]) -> Field:
 
 
 def write_gauge(links: Field, path: FilePath, format: str | None = None, precision: str | None = None) -> None:
-    """By default MILC for Nc 3 unless double is asked for, and otherwise NERSC."""
+    """Links that were read from a file go back in its format, with its metadata and without losing precision.
+
+    Others are by default MILC for Nc 3 unless double is asked for, and otherwise NERSC.
+    """
     expect_field("links", links).context._call("lf_gauge_write", links, path, write_params(format, precision))
 
 
@@ -71,8 +76,30 @@ def read_propagator(path: FilePath, **reading: Unpack[Reading]) -> tuple[Field, 
 
 
 def write_propagator(
-    solutions: Field, sources: Field, path: FilePath, description: str | None = None, precision: str | None = None
+    solutions: Field,
+    sources: Field,
+    path: FilePath,
+    description: str | None = None,
+    precision: str | None = None,
+    order: str | None = None,
 ) -> None:
-    """In USQCD's SciDAC layout, by default in double precision."""
-    context, params = expect_field("solutions", solutions).context, write_params("scidac", precision)
+    """In USQCD's SciDAC layout, by default in double precision.
+
+    `order` is that of a Wilson propagator's solutions in the file: "colour-fastest" for Chroma, or "spin-fastest"
+    for MILC. The default is the first, but solutions that were read from a file keep its order and description.
+    """
+    context, params = expect_field("solutions", solutions).context, write_params("scidac", precision, order)
     context._call("lf_propagator_write", solutions, expect_field("sources", sources), path, description, params)
+
+
+def check_saving(
+    links: Field, action: str, masses: int, save: FilePath | None, precision: str | None, order: str | None
+) -> None:
+    """Refuses what saving the propagators of a solve on these links would."""
+    if save is None:
+        if precision or order:
+            raise ArgumentError(f"file_{'order' if order else 'precision'} needs save")
+        return
+    nc, ns = links.storage["nc"], function("lf_fermion_spins")(to_c(_abi.lf_fermion, "action", action))
+    params = write_params("scidac", precision, order)
+    links.context._call("lf_propagator_check_write", links.context, save, nc, ns, nc * ns, nc * ns * masses, params)

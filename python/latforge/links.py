@@ -12,7 +12,6 @@ from ._library import function
 from ._marshal import assign, from_c, record, refuse, struct
 from ._progress import Progress
 from .context import Placement
-from .errors import NumericError, warn
 from .field import Field, expect_field
 from .lattice import Lattice
 
@@ -42,14 +41,13 @@ def reunitarise(links: Field) -> float:
 
 
 def working_copy(links: Field, no_reunitarise: bool) -> Field:
-    """What the program has after reading a file: native links in double precision, by default reunitarised."""
+    """What the program has after reading a file: native links in double precision, by default reunitarised.
+
+    Links that are further from SU(Nc) than rounding explains are refused.
+    """
     copy = expect_field("links", links)._converted()
-    hint = "no_reunitarise=True uses them as they are"
-    try:
-        if not no_reunitarise and reunitarise(copy) > _abi.LF_SUSPECT_CHANGE:
-            warn(f"the links were far from SU(Nc) before reunitarising; {hint}")
-    except NumericError as error:
-        raise NumericError(f"{error}; {hint}") from None
+    if not no_reunitarise:
+        copy.context._call("lf_links_remove_rounding", copy, links)
     return copy
 
 
