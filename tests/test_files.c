@@ -86,8 +86,8 @@ DEFINE_TEST(every_format_round_trips_through_a_buffer_of_any_size)
     const lf_field *original = awkward_links();
     const char *whole = temporary("whole"), *pieces = temporary("pieces");
     for (int form = 0; form < 10; form++) {
-        lf_write_params params = {sizeof params, LF_FORMAT_MILC + form / 2, form % 2 ? LF_SINGLE : LF_DOUBLE,
-                                  0};
+        lf_write_params params = {sizeof params, LF_FORMAT_MILC + form / 2,
+                                  .precision = form % 2 ? LF_SINGLE : LF_DOUBLE};
         if (params.format == (form % 2 ? LF_FORMAT_OPENQCD : LF_FORMAT_MILC))
             continue;
         expect_ok(lf_gauge_write(original, whole, &params));
@@ -329,8 +329,8 @@ DEFINE_TEST(a_rank_writes_and_reads_its_part_along_each_axis)
                 expect_full_disk_survived(original, path, format);
         }
         lf_field *solutions, *sources;
-        expect_ok(lf_propagator_write(x, x, path, NULL, NULL));
-        expect_same_file(path, job_file("propagator"));
+        expect_ok(lf_propagator_write(x, x, job_file("solved"), NULL, NULL));
+        expect_same_file(job_file("solved"), job_file("propagator"));
         /* Along t, one rank has nothing of its source. */
         expect_ok(lf_propagator_read(context, job_file("slice"), NULL, &solutions, &sources, NULL));
         double norm, slices[12];
@@ -361,7 +361,7 @@ DEFINE_TEST(two_ranks_write_and_read_the_files_of_one)
     write_file(temporary("slice"), file.bytes, file.count);
     expect_exit(mpirun(2, built("tests/test_files"), temporary(".")), 0, "");
     expect_entries(temporary(""),
-                   "flipped\nildg\nmilc\nnersc\nopenqcd\npropagator\nscidac\nslice\ntogether\n");
+                   "flipped\nildg\nmilc\nnersc\nopenqcd\npropagator\nscidac\nslice\nsolved\ntogether\n");
 }
 
 int main(int argc, char **argv)

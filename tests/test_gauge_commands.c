@@ -76,6 +76,23 @@ DEFINE_TEST(bad_usage_exits_2)
                 1, "no/out");
 }
 
+DEFINE_TEST(links_with_a_phase_are_not_reunitarised_away)
+{
+    const char *path = temporary("phased");
+    expect_ok(read_path(shared_path("gauge/lat.sample.l4444"), NULL));
+    const double plaquette = plaquette_of(links);
+    cplx *values = values_of(links);
+    for (int64_t i = 0; i < size_of(links); i++)
+        values[i] *= i / 9 % 4 ? 1 : cexp(I * atan(1));
+    expect_ok(lf_gauge_write(set_values(links, values), path, NULL));
+    expect_exit(latforge("solve", path, "--action=naive", "--mass=0.5"), 2, "--no-reunitarise");
+    expect_exit(latforge("gaugefix", path, "--gauge=landau", "-o", path), 2, "--no-reunitarise");
+    const json_t *solved = json_of(latforge("solve", path, "--action=naive", "--mass=0.5", "--inner=double",
+                                            "--no-reunitarise", "--json"),
+                                   0);
+    expect_near(number_at(solved, "plaquette"), plaquette, 1e-7);
+}
+
 DEFINE_TEST(generated_files_follow_the_seed_and_read_back)
 {
     const char *paths[] = {temporary("a"), temporary("b"), temporary("c")};
@@ -156,8 +173,8 @@ DEFINE_TEST(solve_plots_the_effective_mass)
 }
 
 TEST_MAIN(TEST(the_fixed_links_and_their_transformation_are_written), TEST(a_miss_exits_1_and_writes_nothing),
-          TEST(bad_usage_exits_2), TEST(generated_files_follow_the_seed_and_read_back),
-          TEST(a_hot_start_favours_no_element),
+          TEST(bad_usage_exits_2), TEST(links_with_a_phase_are_not_reunitarised_away),
+          TEST(generated_files_follow_the_seed_and_read_back), TEST(a_hot_start_favours_no_element),
           TEST(the_heatbath_and_overrelaxation_have_the_same_bits_on_1_2_and_3_ranks),
           TEST(the_fourier_method_takes_the_same_steps_on_several_ranks),
           TEST(solve_plots_the_effective_mass))

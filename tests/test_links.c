@@ -141,6 +141,31 @@ DEFINE_TEST(links_that_cannot_be_reunitarised_are_counted_and_left)
     expect_error(lf_staggered_create(links, NULL, &op), LF_ERR_NUMERIC, "not all finite");
 }
 
-TEST_MAIN(TEST(asqtad_is_the_sum_of_its_paths), TEST(hisq_on_unit_links_has_the_known_coefficients),
+DEFINE_TEST(only_rounding_is_removed)
+{
+    const lf_field *exact = fill_gauge(link_field(lattice_of(2, 2, 2, 4), .nc = 3), 1, 1);
+    lf_field *links = copy_of(exact);
+    for (lf_precision precision = LF_SINGLE; precision <= LF_QUARTER; precision++) {
+        lf_field *rounded = link_field(lf_field_lattice(exact), .precision = precision);
+        double norm, change;
+        expect_ok(lf_field_copy(rounded, exact) || lf_links_remove_rounding(links, rounded) ||
+                  lf_links_means(links, NULL, &norm, NULL) || lf_links_reunitarise(links, &change));
+        expect_true(fabs(norm - 1) < 1e-14 && change < 1e-14);
+    }
+    /* A phase leaves a link unitary, and only moves its determinant. */
+    const cplx factors[] = {cexp(I * atan(1)), -1, 1.001, cexp(1e-3 * I)};
+    for (size_t k = 0; k < COUNT(factors); k++) {
+        cplx *values = values_of(exact);
+        for (int i = 0; i < 9; i++)
+            values[36 + i] *= factors[k];
+        set_values(links, values);
+        expect_error(lf_links_remove_rounding(links, links), LF_ERR_NUMERIC, "not in SU(3)");
+        expect_text(lf_context_error(context), "--no-reunitarise");
+        expect_below(plain_distance(size_of(links), values_of(links), values), 0);
+    }
+}
+
+TEST_MAIN(TEST(only_rounding_is_removed), TEST(asqtad_is_the_sum_of_its_paths),
+          TEST(hisq_on_unit_links_has_the_known_coefficients),
           TEST(well_conditioned_links_take_the_closed_form), TEST(near_singular_links_take_the_svd),
           TEST(links_that_cannot_be_reunitarised_are_counted_and_left))

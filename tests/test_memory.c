@@ -248,5 +248,40 @@ DEFINE_TEST(while_solving_fixing_updating_and_saving)
     }
 }
 
-TEST_MAIN(TEST(while_reading_specs_and_writing_source), TEST(while_starting_compiling_tuning_and_caching),
-          TEST(while_solving_fixing_updating_and_saving))
+/* The answer is a hash of the last file. */
+static lf_status carry_through_formats(const char *path, const char *copy, double *answer)
+{
+    const lf_file_format formats[] = {LF_FORMAT_ILDG, LF_FORMAT_NERSC, LF_FORMAT_SCIDAC};
+    for (size_t i = 0; i < COUNT(formats); i++) {
+        lf_field *links;
+        LF_TRY(lf_gauge_read(context, i ? copy : path, NULL, &links, NULL));
+        const lf_status status =
+            lf_gauge_write(links, copy, &(lf_write_params){sizeof(lf_write_params), .format = formats[i]});
+        lf_field_destroy(links);
+        LF_TRY(status);
+    }
+    const bool was_armed = is_armed;
+    size_t count;
+    is_armed = false;
+    const char *bytes = read_file(copy, &count);
+    is_armed = was_armed;
+    *answer = (double)(lf_hash_bytes(bytes, count) >> 24);
+    return LF_OK;
+}
+
+static lf_status try_carrying(const void *paths, double *answer, lf_error *error)
+{
+    const char *const *path = paths;
+    return noting(carry_through_formats(path[0], path[1], answer), context, error);
+}
+
+DEFINE_TEST(while_carrying_metadata)
+{
+    const char *const paths[] = {shared_path("gauge/unity.lime"), temporary("copy")};
+    double wanted;
+    expect_ok(try_carrying(paths, &wanted, &(lf_error){""}));
+    fail_in_turn(try_carrying, NULL, paths, wanted);
+}
+
+TEST_MAIN(TEST(while_carrying_metadata), TEST(while_reading_specs_and_writing_source),
+          TEST(while_starting_compiling_tuning_and_caching), TEST(while_solving_fixing_updating_and_saving))

@@ -158,6 +158,8 @@ DEFINE_TEST(headers_are_read_however_they_are_spelled)
         s,
         edited(s, "\n", "\r\n"),
         edited(s, " = ", "="),
+        edited(s, "BEGIN_HEADER", "\nBEGIN_HEADER"),
+        edited(s, "BEGIN_HEADER", "\xef\xbb\xbf \r\n# DIMENSION_1 = 8\n  BEGIN_HEADER"),
         edited(edited(s, " = ", "  =\t "), "\n", " \n"),
         edited(s, digits, text("00%s", digits)),
         edited(s, digits, text("%10s", digits)),
@@ -196,7 +198,8 @@ DEFINE_TEST(each_kind_of_bad_header_is_named)
         {"CHECKSUM = ", "CHECKSUM = g", "CHECKSUM is"},
         {"CHECKSUM = ", "CHECKSUM = 10000000", "CHECKSUM is"},
         {"END_HEADER", "END", "no line END_HEADER"},
-        {"END_HEADER\n", "END_HEADER\n\n", "too long"},
+        {"END_HEADER\n", "END_HEADER\n\n", "an editor may have added blank lines"},
+        {"\n", "\r", "ended by a line feed"},
     };
     for (size_t i = 0; i < COUNT(edits); i++)
         expect_refusal(edited(s, edits[i][0], edits[i][1]), edits[i][2]);
@@ -234,7 +237,18 @@ DEFINE_TEST(printed_means_are_held_to_their_last_digit)
             expect_ok(read_path(save(s), &lenient));
             expect_text(warnings, causes[i]);
         }
-    expect_refusal(with_line(sample_of(original, 3, 64, true), "PLAQUETTE = nan"), "the header has nan");
+    expect_refusal(with_line(sample_of(original, 3, 64, true), "PLAQUETTE = nan"),
+                   "the header has nan for the plaquette, which is not a number");
+    const char *const spellings[][2] = {{"E", "D"}, {"E", "d"}, {".", ","}};
+    for (size_t i = 0; i < 2 * COUNT(spellings); i++) {
+        const char *line = replaced(text("%.9E", means[0] + 1e-8 * (double)(i % 2)), spellings[i / 2][0],
+                                    spellings[i / 2][1]);
+        const sample spelt = with_line(sample_of(original, 3, 64, true), text("PLAQUETTE = %s", line));
+        if (i % 2)
+            expect_refusal(spelt, "plaquette mismatch");
+        else
+            expect_links(spelt, original, 0, NULL);
+    }
     /* The size and the checksum are blind to this. */
     const sample s = with_line(sample_of(original, 3, 64, true), text("PLAQUETTE = %.6f", means[0]));
     expect_refusal(edited(edited(s, "_1 = 2", "_1 = 4"), "_2 = 4", "_2 = 2"), "plaquette mismatch");
@@ -328,9 +342,11 @@ DEFINE_TEST(a_written_header_is_full_and_fits_the_rounded_links)
     expect_below(fabs(strtod(value_in(s, "PLAQUETTE"), NULL) - means[0]), 1e-14);
     expect_below(fabs(strtod(value_in(s, "LINK_TRACE"), NULL) - means[1]), 1e-14);
 
-    /* Rounding these would move the means by more than a reader allows. */
+    /* Rounding these moves the means by more than a reader allows, and Grid cannot do without them. */
     expect_ok(lf_gauge_write(scaled(links, 1e4), path, &single) || read_path(path, NULL));
-    expect_true(!strstr(sample_at(path).header, "PLAQUETTE"));
+    plain_means(links, means);
+    expect_near(strtod(value_in(sample_at(path), "PLAQUETTE"), NULL), means[0], 1e-12);
+    expect_near(strtod(value_in(sample_at(path), "LINK_TRACE"), NULL), means[1], 1e-12);
     expect_ok(lf_gauge_write(original, path, &single));
     expect_error(lf_gauge_write(scaled(links, 1e100), path, &single), LF_ERR_NUMERIC, "NaN or infinity");
     expect_error(lf_gauge_write(links, path, &as_nersc), LF_ERR_NUMERIC, "plaquette overflows");
@@ -371,6 +387,7 @@ DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
                  {temporary("no/folder"), 2, .cause = "no/folder: cannot write: No such file"},
                  {shut, 3, .cause = "is a directory"},
                  {"", 3, .cause = "is empty"},
+                 {temporary(text("%0256d", 0)), 3, .cause = "is too long"},
                  {pipe, 3, .cause = "is a pipe"},
                  {temporary("link"), 2, .cause = "is a pipe"},
                  {temporary("shut/file"), 3, .cause = "Permission denied"},

@@ -1,6 +1,7 @@
 /* Gives any bytes to the readers of gauge files, transformations and propagators. One context serves all
  * inputs, so the kernels that check a stored plaquette are compiled once for each Nc. */
 #include <latforge/latforge.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,24 @@ static void check(lf_status status, lf_field **field)
     lf_field_destroy(*field);
 }
 
+/* Whatever metadata came with the links, the files that carry it on must be sound. */
+static void write_back(const lf_field *links)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s/fuzz_files.%d", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp",
+             (int)getpid());
+    for (lf_file_format format = LF_FORMAT_NERSC; format <= LF_FORMAT_ILDG; format++) {
+        lf_field *again = NULL;
+        const lf_status status =
+            lf_gauge_write(links, copy, &(lf_write_params){sizeof(lf_write_params), .format = format});
+        const bool is_sound =
+            status == LF_ERR_NUMERIC || (!status && !lf_gauge_read(context, copy, NULL, &again, NULL));
+        lf_field_destroy(again);
+        unlink(copy);
+        require(is_sound, "links that were read cannot be written and read again");
+    }
+}
+
 /* A fuzzer cannot forge a checksum, so most reads have the override. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -49,11 +68,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                          strict = {.size = sizeof strict, .dims = {2, 2, 2, 2}};
     lf_field *field, *sources;
     store(data, size);
-    check(lf_gauge_read(context, path, &lenient, &field, NULL), &field);
+    const lf_status status = lf_gauge_read(context, path, &lenient, &field, NULL);
+    if (!status && lf_field_describe(field)->nc == 3)
+        write_back(field);
+    check(status, &field);
     check(lf_gauge_read(context, path, &strict, &field, NULL), &field);
     check(lf_transform_read(context, path, &lenient, &field, NULL), &field);
     check(lf_propagator_read(context, path, &lenient, &field, &sources, NULL), &field);
     lf_field_destroy(sources);
+    check(lf_propagator_read(context, path, &strict, &field, NULL, NULL), &field);
     require(lf_context_describe(context)->live_bytes < 1 << 16, "fields were left behind");
     return 0;
 }
