@@ -44,7 +44,9 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->sources = r->source.ns * nc;
     r->quark.has_open_time = report.has_open_time;
     if (!solve_request_fits(c, r, j->dims) ||
-        (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, nc, &r->writing))) ||
+        (r->saved &&
+         !cli_ok(c, lf_propagator_check_write(c->context, r->saved, nc, r->source.ns, j->sources,
+                                              (int64_t)j->sources * r->mass_count, &r->writing))) ||
         !cli_reunitarise(c, *gauge) || !cli_ok(c, lf_links_plaquette(*gauge, &plaquette, NULL, NULL)))
         return false;
     j->reading_seconds = cli_working_seconds(j->c) - start;

@@ -1,7 +1,5 @@
 #include "cli/solve_request.h"
 
-#include "cli/output.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +32,8 @@ const cli_option solve_options[] = {
     {"--probe", "X,Y,Z,T", "also print the solution for source spin and colour 0 here; repeatable", true},
     {"--save", "FILE", "write the sources and solutions there, in USQCD's SciDAC layout", false},
     {"--file-precision", CLI_PRECISIONS, "of that file; default double", false},
+    {"--file-order", CLI_ORDERS, "of its solutions: the first, the default, for Chroma; the second for MILC",
+     false},
     {"--plot", NULL, "also draw the effective mass in the terminal", false},
     CLI_REUNITARISE_OPTION,
     CLI_GAUGE_OPTIONS,
@@ -172,9 +172,8 @@ static bool read_saving(cli *c, solve_request *r)
     if (!cli_write_params(c, &r->writing))
         return false;
     r->writing.format = LF_FORMAT_SCIDAC;
-    if (!r->saved)
-        return !r->writing.precision || cli_fail(c, EXIT_USAGE, "--file-precision needs --save FILE");
-    return cli_keeps_apart(c, "--save", c->operands[0]);
+    return r->saved || (!r->writing.precision && !r->writing.order) ||
+           cli_fail(c, EXIT_USAGE, "--file-%s needs --save FILE", r->writing.order ? "order" : "precision");
 }
 
 bool solve_request_read(cli *c, solve_request *r)

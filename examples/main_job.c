@@ -27,7 +27,7 @@ int main(int argc, char **argv)
     lf_quark *quark;
     check(lf_context_create(NULL, &context));
     check(lf_gauge_read(context, argv[1], NULL, &links, NULL));
-    check(lf_links_reunitarise(links, NULL));
+    check(lf_links_remove_rounding(links, links));
     check(lf_links_fix_gauge(links, &coulomb, NULL, NULL));
     check(lf_quark_create(links, &hisq, &quark));
     check(lf_propagator_sources(links, &wall, &sources));

@@ -58,6 +58,7 @@ static lf_definition *intern(lf_definition **link, const lf_definition *given)
         return *link;
     lf_definition *copy = calloc(1, sizeof *copy);
     if (!copy || !copy_text(&copy->path, &given->path) || !copy_text(&copy->signature, &given->signature) ||
+        !copy_text(&copy->header.files, &given->header.files) ||
         !copy_text(&copy->header.source, &given->header.source) ||
         !copy_text(&copy->header.templates, &given->header.templates)) {
         lf_definitions_free(copy);
@@ -130,6 +131,7 @@ static lf_status read_signature(lf_definition *made, lf_scope scope, json_t *giv
         path.failed ? LF_NO_MEMORY(error) : lf_text_file_read(&text, path.data, LF_MAX_SPEC_BYTES, error);
     if (!status)
         status = parse_signature(made, &text, path.data, error);
+    lf_text_append(&made->header.files, lf_text_string(&path), path.length + 1);
     lf_text_free(&path);
     lf_text_free(&text);
     return status;

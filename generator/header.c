@@ -146,7 +146,9 @@ lf_status lf_header_read(lf_kernel_header *header, const char *path, lf_error *e
 {
     reader r = {.header = header, .error = error};
     const lf_status status = add_file(&r, path);
-    const bool failed = r.seen.failed || header->source.failed || header->templates.failed;
+    lf_text_append(&header->files, lf_text_string(&r.seen), r.seen.length);
+    const bool failed =
+        r.seen.failed || header->files.failed || header->source.failed || header->templates.failed;
     lf_text_free(&r.seen);
     return failed ? LF_NO_MEMORY(error) : status;
 }
@@ -155,4 +157,5 @@ void lf_header_free(lf_kernel_header *header)
 {
     lf_text_free(&header->source);
     lf_text_free(&header->templates);
+    lf_text_free(&header->files);
 }

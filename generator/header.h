@@ -9,6 +9,7 @@ enum { LF_MAX_HEADER_BYTES = 1 << 20, LF_MAX_HEADER_FILES = 64 };
 typedef struct {
     lf_text source;    /* with the user's other files in place, and #line to say where each line is from */
     lf_text templates; /* the #include lines of the library's own */
+    lf_text files;     /* the paths that were read, with NULs between them */
     uint64_t hash;     /* of what the files hold, wherever they are */
 } lf_kernel_header;
 

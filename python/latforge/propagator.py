@@ -18,7 +18,7 @@ from ._library import function
 from ._marshal import FilePath, assign, pointer, position, refuse, struct
 from .errors import ArgumentError, ConvergenceError
 from .field import Field, expect_field
-from .files import Reading, read_gauge, write_params, write_propagator
+from .files import Reading, check_saving, read_gauge, write_propagator
 from .links import working_copy
 from .quark import ActionOptions, Quark, SolverOptions, check_options, solve_params
 from .solving import Inversion, SolveReport
@@ -133,22 +133,13 @@ def _open(links: Field | FilePath, reading: Any) -> Field:
     return links
 
 
-def _check_job(links: Field, places: dict[str, list[Any]], save: FilePath | None, file_precision: str | None) -> None:
-    """Nothing long starts before the output is known to be writable."""
+def _check_job(links: Field, places: dict[str, list[Any]]) -> None:
     for name, sites in places.items():
         for site in sites:
             try:
                 links.lattice.owner(site)
             except ArgumentError as error:
                 raise ArgumentError(f"{name} {tuple(site)}: {error}") from None
-    if save is None:
-        if file_precision:
-            raise ArgumentError("file_precision needs save")
-        return
-    params = write_params("scidac", file_precision)
-    links.context._call("lf_gauge_check_write", links.context, save, links.storage["nc"], params)
-    if links.file and os.path.realpath(save) == os.path.realpath(links.file.path):
-        raise ArgumentError(f"{save}: save needs a file of its own, not that of the links")
 
 
 def _describe(options: dict[str, Any]) -> str:
@@ -170,6 +161,7 @@ def solve(
     probe: Sequence[int] | Sequence[Sequence[int]] | None = None,
     save: FilePath | None = None,
     file_precision: str | None = None,
+    file_order: str | None = None,
     no_reunitarise: bool = False,
     **options: Unpack[SolveOptions],
 ) -> Propagator:
@@ -187,7 +179,8 @@ def solve(
     solve_params(action, of_solver)  # Only to refuse a bad value before the long steps.
     source_params, sites = _source_params(source, wuppertal), _probe_sites(probe)
     links = _open(links, reading)
-    _check_job(links, {"source": [source_params.position], "probe": sites}, save, file_precision)
+    _check_job(links, {"source": [source_params.position], "probe": sites})
+    check_saving(links, action, np.size(given.get("mass", 0)), save, file_precision, file_order)
     links = working_copy(links, no_reunitarise)
     quark = Quark(links, action, **of_action)
     b = _make_sources(links, source_params, quark.ns)
@@ -202,5 +195,5 @@ def solve(
     if save is not None:
         defining = {"action": action, "mass": mass, **of_action, "wuppertal": wuppertal, "source": source}
         defining |= {"tol": given.get("tol"), "no_reunitarise": no_reunitarise}
-        write_propagator(inversion.x, b, save, _describe(defining), file_precision)
+        write_propagator(inversion.x, b, save, _describe(defining), file_precision, file_order)
     return _collect(inversion, *measuring)

@@ -90,7 +90,7 @@ def test_warnings_point_at_the_caller(links, gauge_file):
         latforge.Context("host", cache_dir=gauge_file / "within-a-file")
     assert caught[0].filename == __file__
     links.assign(2 * links.to_numpy())
-    with pytest.warns(latforge.LatforgeWarning, match="far from SU"):
+    with pytest.raises(latforge.NumericError, match="not in SU"):
         latforge.gaugefix(links, "coulomb")
 
 

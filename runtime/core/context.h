@@ -67,6 +67,7 @@ struct lf_context {
     void *solver_memory; /* pinned, and made on first use, since that takes longer than a small solve */
     lf_context *cpu;     /* beside a GPU, for copies within the host; made on first use */
     const char *_Atomic draft_path; /* of the file being written; a signal handler may read it */
+    struct lf_inputs *inputs;       /* the files that it has read; NULL before the first */
     lf_text kernel_dir;
     lf_error why_no_jit; /* empty unless kernels come from kernel_dir */
     void *own_stream;

@@ -1,5 +1,6 @@
 /* Keeping the source of each build in a folder, for people to read. */
 #include "runtime/backend/environment.h"
+#include "runtime/core/inputs.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/replace.h"
 #include "runtime/core/trace.h"
@@ -52,6 +53,10 @@ lf_status lf_kept_source_write(lf_context *context, const char *name, lf_build b
     if (memcmp(&build, &lf_default_build, sizeof build) != 0)
         length += sprintf(file + length, "-form%d-%dx%d", build.form, build.max_threads, build.min_blocks);
     sprintf(file + length, ".cu");
+    char path[PATH_MAX + sizeof file];
+    snprintf(path, sizeof path, "%s/%s", context->source_dir.data, file);
+    if (lf_inputs_protect(context, path, LF_TEXT_FILE))
+        return LF_REFUSE(context, "%s: %s", path, context->error.message);
     if (!lf_file_replace(context->source_folder, file, &(lf_piece){source, strlen(source)}, 1,
                          LF_FILE_DURABLE))
         return refuse_folder(context);

@@ -4,6 +4,7 @@
 #include "generator/spec.h"
 #include "generator/templates.h"
 #include "runtime/backend/nvrtc.h"
+#include "runtime/core/inputs.h"
 #include "runtime/core/job.h"
 
 #include <string.h>
@@ -37,6 +38,7 @@ lf_status lf_variants_add_file(lf_variants *variants, const char *path)
 {
     LF_NEED_HANDLE(variants);
     LF_NEED(variants->owned.context, path);
+    LF_TRY(lf_inputs_add_spec(variants->owned.context, path));
     return lf_spec_read(&variants->list, path, &variants->owned.context->error);
 }
 
@@ -52,6 +54,7 @@ lf_status lf_kernel_define(lf_context *context, const char *path)
     LF_TRY(lf_context_ready(context));
     LF_COLLECTIVE(context, lf_kernel_define(context, path));
     LF_NEED(context, path);
+    LF_TRY(lf_inputs_add_spec(context, path));
     lf_descriptor_list list = {.scope.known = &context->definitions};
     const lf_status status = lf_spec_read(&list, path, &context->error);
     lf_descriptor_list_free(&list);

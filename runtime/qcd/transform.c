@@ -17,6 +17,7 @@ lf_status lf_links_transform(lf_field *out, const lf_field *g, const lf_field *i
                                   "scale; transform first, then copy");
     const lf_arg args[] = {lf_arg_field("out", out), lf_arg_field("in", in), lf_arg_field("g", g),
                            lf_arg_end()};
+    lf_field_inherit_origin(out, in);
     return lf_kernel_run("transform_links", NULL, LF_BOTH, args);
 }
 
