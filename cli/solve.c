@@ -44,7 +44,9 @@ static bool read_gauge(job *j, lf_field **gauge)
     j->is_wilson = r->source.ns == 4;
     j->sources = r->source.ns * nc;
     if (!solve_request_fits(c, r, j->dims) ||
-        (r->saved && !cli_ok(c, lf_gauge_check_write(c->context, r->saved, nc, &r->writing))) ||
+        (r->saved &&
+         !cli_ok(c, lf_propagator_check_write(c->context, r->saved, nc, r->source.ns, j->sources,
+                                              (int64_t)j->sources * r->mass_count, &r->writing))) ||
         !cli_reunitarise(c, *gauge) || !cli_ok(c, lf_links_have_open_time(*gauge, &j->has_open_time)) ||
         !cli_ok(c, lf_links_plaquette(*gauge, &plaquette, NULL, NULL)))
         return false;

@@ -73,8 +73,8 @@ static lf_status build_links(lf_staggered *op, const lf_field *u)
     LF_TRY(lf_links_have_open_time(u, &is_open));
     if (is_open)
         return LF_FAIL(&op->owned.context->error, LF_ERR_NUMERIC,
-                       "time has an open boundary, for which staggered quarks have no boundary terms; "
-                       "the Wilson family has them");
+                       "time has an open boundary, which naive quarks, asqtad and HISQ cannot keep: "
+                       "only the Wilson family has boundary terms");
     LF_TRY(lf_operator_check_phases(u));
     LF_TRY(lf_field_create_like(u, LF_DOUBLE, LF_BOTH, &links->fat));
     if (p->action == LF_NAIVE)
