@@ -62,7 +62,7 @@ fill_in latforge-config.cmake "$libdir/cmake/latforge"
 fill_in latforge-config-version.cmake "$libdir/cmake/latforge"
 claim share/man/man1/latforge.1
 packaging/man-page.sh "$build/bin/latforge" "$version" >"$prefix/share/man/man1/latforge.1"
-copy 644 share/doc/latforge README.md
+copy 644 share/doc/latforge README.md CHANGELOG.md
 copy 644 share/doc/latforge/docs docs/*.*
 find examples -type f ! -name "*.pyc" | while read -r example; do
     copy 644 "share/doc/latforge/${example%/*}" "$example"
