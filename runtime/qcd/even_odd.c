@@ -161,13 +161,14 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
 }
 
 /* Atomic adds are slow on a CPU, and for several sources. Counts cannot hold the tiny values that a
- * heavy-quark residual weighs, and 32 bits of them are too coarse for light masses in single precision. */
+ * heavy-quark residual weighs, and 32 bits of them are too coarse for the lightest masses in single
+ * precision. */
 static bool fuses(const lf_staggered *op, const lf_solve_params *params, const lf_problem *p, int count)
 {
     if (params->normal)
         return params->normal == LF_FUSED;
     return count == 1 && op->owned.context->info.backend == LF_BACKEND_CUDA && p->x.params.nc <= 4 &&
-           params->heavy_quark_tolerance == 0 && (p->report.inner != LF_SINGLE || p->mass >= 1e-3);
+           params->heavy_quark_tolerance == 0 && (p->report.inner != LF_SINGLE || p->mass >= 2e-4);
 }
 
 static lf_status enlist(lf_krylov_system *s, lf_problem *p, int heavier, lf_precision precision)

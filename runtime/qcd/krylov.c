@@ -12,7 +12,7 @@ enum { MAX_STALLS = 6, MAX_HEAVY_QUARK_STALLS = 40 };
  * residual. So CG adjusts the iterations between updates, within these bounds, to keep the drift near a share
  * of |r|^2 at which updates cost about as much as they save. */
 enum { LEAST_INTERVAL = 25, FIRST_INTERVAL = 150, MOST_INTERVAL = 1000 };
-static const double usual_drift = 0.02;
+static const double usual_drift = 0.05;
 
 typedef struct {
     lf_cg_engine engine;
@@ -108,23 +108,37 @@ static bool has_stagnated(const solver *v, lf_krylov_system *s, bool lost_touch)
                                           : MAX_HEAVY_QUARK_STALLS);
 }
 
-/* The old direction is worth keeping only if the residual is still much the same one. Without it, shifted
- * systems cannot follow. The next direction is scaled as a whole, so that r^+ p is |r|^2 as CG assumes. */
-static void resume(const solver *v, lf_krylov_system *s)
+/* The next direction is gamma r + beta p, with r^+ p = |r|^2 as CG assumes. CG's own beta for the new
+ * residual keeps it orthogonal to the Krylov space, and so keeps the low modes that have been found. But it
+ * also shortens the steps a little, which adds up over the many updates against drift. Those keep the old
+ * beta. */
+static void weigh_direction(lf_krylov_system *s)
 {
     lf_cg_scalars *c = &s->scalars;
     const double r2 = s->measured.r2, overlap = c->beta * s->measured.overlap / r2;
-    const bool lost_touch = r2 > 4 * c->r2, restarts = lost_touch || c->r2 == 0;
-    s->has_ended |= has_stagnated(v, s, lost_touch);
-    if (v->engine.op->method == LF_BICGSTAB) {
-        c->beta = restarts ? 0 : c->beta;
+    if (s->updates_against_drift && overlap > -0.5) {
+        c->gamma = 1 / (1 + overlap);
+        c->beta *= c->gamma;
     } else {
-        const bool keeps_direction = !restarts && overlap > -0.9;
-        c->gamma = keeps_direction ? 1 / (1 + overlap) : 1;
-        c->beta = keeps_direction ? c->gamma * c->beta : 0;
+        c->beta = c->beta * r2 / c->r2;
+        c->gamma = 1 - c->beta * s->measured.overlap / r2;
+    }
+}
+
+/* The old direction is worth keeping only if the residual is still much the same one. Without it, shifted
+ * systems cannot follow. */
+static void resume(const solver *v, lf_krylov_system *s)
+{
+    const bool lost_touch = s->measured.r2 > 4 * s->scalars.r2;
+    s->has_ended |= has_stagnated(v, s, lost_touch);
+    if (lost_touch || s->scalars.r2 == 0) {
+        s->scalars.beta = 0;
+        s->scalars.gamma = 1;
+    } else {
+        weigh_direction(s);
     }
     for (int k = 0; k < v->engine.followers; k++)
-        s->followers[k].scalars.is_done |= c->beta == 0;
+        s->followers[k].scalars.is_done |= lost_touch;
     set_goals(v, s);
 }
 
@@ -139,7 +153,7 @@ static int64_t iterations_left(const solver *v, const lf_krylov_system *s)
 static bool is_due(const solver *v, const lf_krylov_system *s)
 {
     const bool is_half_way =
-        v->engine.op->accuracy != 0 && 2 * (s->report->iterations - s->checked_at) >= v->interval;
+        s->updates_against_drift && 2 * (s->report->iterations - s->checked_at) >= v->interval;
     return has_asked_for_update(&s->scalars) || is_half_way || iterations_left(v, s) <= 0;
 }
 
@@ -166,7 +180,7 @@ static lf_status update(solver *v, bool is_first)
         if (is_first || is_due(v, e->active[i]))
             due[count++] = e->active[i];
     LF_TRY(e->op->correct(e->op->data, due, count));
-    if (!is_first && e->op->method != LF_BICGSTAB)
+    if (!is_first && e->op->method != LF_BICGSTAB && e->op->accuracy != 0)
         adjust_interval(v, due, count);
     for (int i = 0; i < count; i++) {
         read_measurement(v, due[i]);
@@ -204,8 +218,10 @@ static lf_status iterate(solver *v)
             limit = left < limit ? left : limit;
         }
         LF_TRY((e->op->method == LF_BICGSTAB ? lf_bicgstab_run : lf_cg_engine_run)(e, limit, &taken));
-        for (int i = 0; i < e->count; i++)
+        for (int i = 0; i < e->count; i++) {
             e->active[i]->report->iterations += taken;
+            e->active[i]->updates_against_drift = taken == limit && v->interval < MOST_INTERVAL;
+        }
         LF_TRY(update(v, false));
     }
     return LF_OK;
@@ -231,7 +247,7 @@ lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *p
                  .width = count,
                  .followers = followers},
                 params,
-                op->method == LF_BICGSTAB ? MOST_INTERVAL : FIRST_INTERVAL};
+                op->method == LF_BICGSTAB || op->accuracy == 0 ? MOST_INTERVAL : FIRST_INTERVAL};
     lf_status status = op->method == LF_BICGSTAB ? LF_OK : lf_cg_engine_open(&v.engine);
     for (int i = 0; i < count && !status; i++) {
         v.engine.active[i] = &systems[i];

@@ -45,6 +45,7 @@ typedef struct {
     int64_t checked_at;            /* the iteration of the latest update */
     int64_t judged_at;             /* and of the latest that could count as a stall */
     int stalls;
+    bool updates_against_drift; /* the update in progress is one that the residual did not ask for */
     bool has_converged, has_ended;
 } lf_krylov_system;
 
@@ -91,12 +92,12 @@ typedef struct {
 lf_status lf_krylov_solve(const lf_krylov_operator *op, const lf_solve_params *params,
                           lf_krylov_system *systems, int count, int followers);
 
-/* At a reliable update, the true residual differs from the iterated one by some drift d. All of that goes
- * into r, but in full it would excite the top of the spectrum and upset CG's step lengths. So p first loses
- * this share of d, which makes the recurrence start on d as it would be in its steady state. */
+/* The true residual differs from the iterated one by some drift d. All of that goes into r, but over many
+ * updates it would excite the top of the spectrum and upset CG's step lengths. So p first loses this share of
+ * d, which starts the recurrence on d as it would be in its steady state. */
 static inline double lf_drift_share(const lf_krylov_system *s)
 {
-    return s->shadow || s->scalars.beta == 0 ? 0 : 1 / (1 + s->scalars.beta);
+    return s->updates_against_drift ? 1 / (1 + s->scalars.beta) : 0;
 }
 
 /* A pass of BLAS on the sites of its first field, as the steering says. */

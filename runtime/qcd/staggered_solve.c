@@ -14,7 +14,7 @@ static lf_precision usual_inner(const lf_lattice *lattice, double lightest, doub
         return LF_DOUBLE;
     if (lightest >= 0.01 || (lightest >= 1e-3 && low_modes >= 1500))
         return LF_HALF;
-    return low_modes >= 600 ? LF_SINGLE : LF_DOUBLE;
+    return low_modes >= 400 ? LF_SINGLE : LF_DOUBLE;
 }
 
 static lf_status complete_masses(const lf_lattice *lattice, lf_solve_params *p)
