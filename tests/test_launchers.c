@@ -84,7 +84,7 @@ DEFINE_TEST(a_failure_that_only_another_rank_meets_is_reported)
     expect_true(mkdir(folder, 0700) == 0);
     expect_exit(mpirun(1, "-wdir", temporary(""), program, "gen", "hops.json", "-o", "out", ":", "-np", "1",
                        "-wdir", folder, program, "gen", "hops.json", "-o", "out"),
-                2, "rank 1: ");
+                2, "rank 1 has left the job; its last error was: hops.json: cannot read");
 }
 
 DEFINE_TEST(command_lines_that_differ_are_refused_before_any_work)

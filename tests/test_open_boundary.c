@@ -100,6 +100,19 @@ DEFINE_TEST(the_operator_is_p_m_p_and_follows_its_links)
     expect_error(lf_spinor_zero_slices(x, 3, NT), LF_ERR_ARGUMENT, "3 to 8");
 }
 
-TEST_MAIN(TEST(the_pion_is_that_of_openqcd_in_absolute_time),
+DEFINE_TEST(the_empty_slices_do_not_count_in_a_heavy_quark_residual)
+{
+    const lf_field *open = open_links();
+    lf_field *b = within_boundaries(fill_random(spinor_field(lf_field_lattice(open), .ns = 4), 2));
+    lf_wilson *op;
+    lf_solve_report report = {.size = sizeof report};
+    const lf_solve_params params = {sizeof params, .heavy_quark_tolerance = 1e-11};
+    expect_ok(lf_wilson_create(open, &(lf_wilson_params){sizeof(lf_wilson_params), .kappa = 0.11}, &op));
+    expect_ok(lf_wilson_solve(op, &params, blank_like(b), b, &report));
+    expect_true(report.heavy_quark_residual > 0 && report.heavy_quark_residual <= 1e-11);
+}
+
+TEST_MAIN(TEST(the_empty_slices_do_not_count_in_a_heavy_quark_residual),
+          TEST(the_pion_is_that_of_openqcd_in_absolute_time),
           TEST(the_program_refuses_what_has_no_meaning_there), TEST(openness_is_measured_on_the_links),
           TEST(the_operator_is_p_m_p_and_follows_its_links))

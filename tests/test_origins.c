@@ -181,6 +181,16 @@ DEFINE_TEST(the_boundary_is_measured_on_the_links)
     expect_true(has(path, "\nBOUNDARY_4 = PERIODIC\n") && !has(path, "OPEN"));
 }
 
+DEFINE_TEST(links_from_the_callers_arrays_keep_the_metadata_of_the_file_that_they_replace)
+{
+    const char *path = copy_of_shared("test.nersc");
+    expect_ok(read_path(path, NULL));
+    lf_field *unrelated = link_field(lf_field_lattice(links), .nc = 3);
+    expect_ok(lf_gauge_write(set_values(unrelated, values_of(links)), path, NULL));
+    expect_has(path, "\nSEQUENCE_NUMBER = 630\n");
+    expect_form(path, "nersc", LF_DOUBLE);
+}
+
 DEFINE_TEST(a_file_with_more_metadata_than_can_be_carried_is_not_replaced)
 {
     const char *path = temporary("sample");
@@ -202,4 +212,5 @@ TEST_MAIN(TEST(links_go_back_in_their_format_and_precision), TEST(precision_is_l
           TEST(a_nersc_header_lasts_through_lime_and_gauge_fixing), TEST(lime_records_last_through_nersc),
           TEST(what_describes_the_old_bytes_is_not_carried),
           TEST(a_nul_in_a_header_smuggles_no_key_into_the_next), TEST(the_boundary_is_measured_on_the_links),
+          TEST(links_from_the_callers_arrays_keep_the_metadata_of_the_file_that_they_replace),
           TEST(a_file_with_more_metadata_than_can_be_carried_is_not_replaced))

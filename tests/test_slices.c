@@ -173,7 +173,40 @@ DEFINE_TEST(a_heavy_quark_tolerance_wastes_few_iterations)
     }
 }
 
-TEST_MAIN(TEST(every_slice_is_right_in_every_inner_precision),
+/* Rounding near the source holds up the residual long before the far sites are right. */
+DEFINE_TEST(a_heavy_quark_tolerance_is_met_below_the_rounding_near_the_source)
+{
+    const char *file = temporary("long");
+    expect_exit(latforge("generate", file, "--dims=2,2,2,128", "--beta=5.8", "--sweeps=3", "--seed=3"), 0,
+                "");
+    const char *const masses[][2] = {{"--mass=0.85", "--naik-epsilon=-0.36"},
+                                     {"--mass=0.4", "--naik-epsilon=0"}};
+    for (size_t i = 0; i < COUNT(masses) && !SANITIZED; i++) {
+        const char *mass = masses[i][0], *naik = masses[i][1];
+        const json_t *plain =
+            result_of(json_of(latforge("solve", file, "--action=hisq", mass, naik, "--json"), 0), 0);
+        const json_t *heavy = result_of(json_of(latforge("solve", file, "--action=hisq", mass, naik, "--json",
+                                                         "--residual-only", "--heavy-quark-tol=1e-8"),
+                                                0),
+                                        0);
+        for (size_t t = 0; t < 128; t++)
+            expect_near(number_in(json_object_get(plain, "correlator"), t),
+                        number_in(json_object_get(heavy, "correlator"), t), 1e-6);
+    }
+}
+
+DEFINE_TEST(a_loose_tolerance_still_reaches_every_slice)
+{
+    prepare(64, 0.4, (lf_quark_params){.action = LF_FERMION_NAIVE});
+    lf_field *x = NULL, *right = NULL;
+    expect_ok(solve(right, .mass = 1.5));
+    expect_ok(solve(x, .mass = 1.5, .tolerance = 1e-3));
+    expect_below(worst_slice(x, right), 0.5);
+}
+
+TEST_MAIN(TEST(a_heavy_quark_tolerance_is_met_below_the_rounding_near_the_source),
+          TEST(a_loose_tolerance_still_reaches_every_slice),
+          TEST(every_slice_is_right_in_every_inner_precision),
           TEST(a_guess_and_each_of_several_masses_are_held_to_the_same),
           TEST(a_light_quark_pays_only_the_check), TEST(slices_that_cannot_be_made_right_are_named),
           TEST(a_slice_that_vanishes_by_symmetry_is_no_failure), TEST(the_program_needs_no_option_for_it),

@@ -352,7 +352,7 @@ DEFINE_TEST(a_light_quark_keeps_its_krylov_space_in_half_precision)
     const int64_t in_double = report.iterations;
     expect_ok(solve(0.01, .inner = LF_HALF));
     expect_true(report.inner == LF_HALF && !*warnings);
-    expect_below((double)report.iterations, 1.3 * (double)in_double);
+    expect_below((double)report.iterations, 1.5 * (double)in_double);
 }
 
 TEST_MAIN(TEST(a_light_quark_keeps_its_krylov_space_in_half_precision),

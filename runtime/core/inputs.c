@@ -21,7 +21,11 @@ const char *lf_file_kind_name(lf_file_kind kind)
 
 static void finish_inputs(lf_owned *object)
 {
-    lf_text_free(&((lf_inputs *)object)->list);
+    lf_text *list = &((lf_inputs *)object)->list;
+    const lf_known_input *inputs = (void *)list->data;
+    for (size_t i = 0; i < list->length / sizeof *inputs; i++)
+        lf_origin_release(inputs[i].origin);
+    lf_text_free(list);
 }
 
 static lf_known_input *with_inode(const lf_context *context, const struct stat *file)
@@ -38,7 +42,9 @@ lf_status lf_inputs_add(lf_context *context, const lf_known_input *input)
 {
     lf_known_input *known = with_inode(context, &input->identity);
     if (known) {
+        lf_origin_release(known->origin);
         *known = *input;
+        lf_origin_share(input->origin);
         return LF_OK;
     }
     if (!context->inputs)
@@ -49,7 +55,9 @@ lf_status lf_inputs_add(lf_context *context, const lf_known_input *input)
     /* The list is still whole after an earlier failure. */
     list->failed = false;
     lf_text_append(list, input, sizeof *input);
-    return lf_text_check(list, &context->error);
+    LF_TRY(lf_text_check(list, &context->error));
+    lf_origin_share(input->origin);
+    return LF_OK;
 }
 
 lf_status lf_inputs_add_spec(lf_context *context, const char *path)

@@ -3,8 +3,8 @@
 #define LF_CORE_INPUTS_H
 
 #include "runtime/core/context.h"
+#include "runtime/core/origin.h"
 
-#include <latforge/io.h>
 #include <sys/stat.h>
 
 /* What a file holds. Text is what the library writes, and a kernel's files are what it reads. */
@@ -23,8 +23,7 @@ const char *lf_file_kind_name(lf_file_kind kind);
 typedef struct {
     struct stat identity;
     lf_file_kind kind;
-    lf_file_format format; /* this and the rest are of gauge configurations */
-    lf_precision precision;
+    lf_origin *origin;      /* shared with the field that was read; NULL for a spec */
     int fields_left;        /* in the file, after the one that was read */
     bool has_more_metadata; /* than a field can carry */
 } lf_known_input;

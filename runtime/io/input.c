@@ -55,9 +55,8 @@ static lf_status read_and_remember(lf_input *in, lf_input_reader *read, lf_field
     in->report.format = lf_formats[in->origin->format]->name;
     in->report.precision = in->origin->precision;
     lf_field_set_origin(fields[0], in->origin);
-    return lf_inputs_add(context,
-                         &(lf_known_input){identity, in->kind, in->origin->format, in->origin->precision,
-                                           in->report.fields_left, in->has_more_metadata});
+    return lf_inputs_add(context, &(lf_known_input){identity, in->kind, in->origin, in->report.fields_left,
+                                                    in->has_more_metadata});
 }
 
 lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,

@@ -11,7 +11,8 @@ typedef struct {
     lf_write_params params;
     const lf_format *format;
     const lf_field *field;
-    lf_header header; /* with the encoding that was chosen */
+    lf_text inherited; /* the metadata of the file that links with no origin replace */
+    lf_header header;  /* with the encoding that was chosen */
 } writer;
 
 static bool holds(const lf_format *format, int nc, lf_precision precision)
@@ -49,19 +50,22 @@ static lf_status agree(lf_context *context, const char *path, int nc, const lf_w
     return lf_output_agree(context, path, facts, LF_COUNT(facts));
 }
 
-/* Links that went through the caller's arrays have no origin, yet must not round the file that they came
- * from. */
-static lf_status find_earlier_format(const lf_field *field, const char *path, const lf_write_params *asked,
-                                     lf_file_format *earlier)
+/* Links that went through the caller's arrays have no origin. If they replace a file that was read, they take
+ * its format and metadata. Only the first rank looks at the path. */
+static lf_status find_earlier_format(writer *w, const char *path, lf_file_format *earlier)
 {
-    lf_context *context = field->owned.context;
-    const lf_known_input *replaced =
-        context->info.rank || asked->precision ? NULL : lf_inputs_find(context, path);
-    uint64_t of_replaced =
-        replaced && replaced->precision == LF_DOUBLE ? replaced->format : LF_FORMAT_DEFAULT;
+    lf_context *context = w->field->owned.context;
+    const lf_origin *origin = w->field->origin;
+    const lf_known_input *replaced = context->info.rank || origin ? NULL : lf_inputs_find(context, path);
+    const lf_origin *before = replaced ? replaced->origin : NULL;
+    uint64_t of_replaced = before ? before->format : LF_FORMAT_DEFAULT;
+    if (before)
+        lf_text_append(&w->inherited, before->metadata.data, before->metadata.length);
+    LF_TRY(lf_text_check(&w->inherited, &context->error));
     LF_TRY(lf_job_meet(context, (lf_subject){"the file that they replace", 0}, &of_replaced));
-    *earlier = field->origin ? field->origin->format : (lf_file_format)of_replaced;
-    return LF_OK;
+    *earlier = origin ? origin->format : (lf_file_format)of_replaced;
+    w->header.metadata = origin ? &origin->metadata : &w->inherited;
+    return of_replaced ? lf_job_broadcast(context, &w->inherited, 0) : LF_OK;
 }
 
 /* Links go back as compactly as they came, unless they have changed so that this would lose something. */
@@ -144,33 +148,38 @@ static lf_status fill(const lf_file *draft, void *data)
     return LF_OK;
 }
 
-/* The field can flow. */
-static lf_status write_plain(const lf_field *field, const char *path, const lf_write_params *asked)
+static lf_status choose_and_write(writer *w, const char *path, const lf_write_params *asked)
 {
-    static const lf_text no_metadata = {0};
+    const lf_field *field = w->field;
     lf_context *context = field->owned.context;
     const lf_field_params *p = &field->params;
     const lf_origin *origin = field->origin;
-    writer w = {
-        .params = *asked, .field = field, .header.metadata = origin ? &origin->metadata : &no_metadata};
     lf_file_format earlier;
-    LF_TRY(find_earlier_format(field, path, asked, &earlier));
-    LF_TRY(choose(context, p->nc, earlier, &w.params));
-    LF_TRY(agree(context, path, p->nc, &w.params));
-    w.format = lf_formats[w.params.format];
-    w.header.section = (lf_section){.encoding = {p->kind, p->nc, p->nc, w.params.precision,
-                                                 w.format->is_big_endian, .order = w.format->order},
-                                    .checksum.kind = w.format->checksum};
-    memcpy(w.header.dims, field->lattice->shape.dims, sizeof w.header.dims);
+    LF_TRY(find_earlier_format(w, path, &earlier));
+    LF_TRY(choose(context, p->nc, earlier, &w->params));
+    LF_TRY(agree(context, path, p->nc, &w->params));
+    w->format = lf_formats[w->params.format];
+    w->header.section = (lf_section){.encoding = {p->kind, p->nc, p->nc, w->params.precision,
+                                                  w->format->is_big_endian, .order = w->format->order},
+                                     .checksum.kind = w->format->checksum};
+    memcpy(w->header.dims, field->lattice->shape.dims, sizeof w->header.dims);
     if (origin && !asked->format && !asked->precision)
-        LF_TRY(keep_encoding_if_exact(&w));
-    LF_TRY(
-        lf_output_create(context, path, p->kind == LF_LINKS ? LF_GAUGE_FILE : LF_TRANSFORM_FILE, fill, &w));
-    if (origin && origin->precision == LF_DOUBLE && w.params.precision == LF_SINGLE && !asked->precision &&
+        LF_TRY(keep_encoding_if_exact(w));
+    LF_TRY(lf_output_create(context, path, p->kind == LF_LINKS ? LF_GAUGE_FILE : LF_TRANSFORM_FILE, fill, w));
+    if (origin && origin->precision == LF_DOUBLE && w->params.precision == LF_SINGLE && !asked->precision &&
         !context->info.rank)
         lf_context_warn(context,
                         "the links are rounded to single precision, which is all that the MILC format holds");
     return LF_OK;
+}
+
+/* The field can flow. */
+static lf_status write_plain(const lf_field *field, const char *path, const lf_write_params *asked)
+{
+    writer w = {.params = *asked, .field = field};
+    const lf_status status = choose_and_write(&w, path, asked);
+    lf_text_free(&w.inherited);
+    return status;
 }
 
 static lf_status write_file(const lf_field *field, lf_field_kind kind, const char *path,

@@ -2,7 +2,6 @@
 #include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
-#include <math.h>
 
 lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along)
 {
@@ -15,25 +14,12 @@ lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along)
 }
 
 lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_field *defect,
-                              const lf_field *product, double *defect2, double *heavy_quark)
+                              const lf_field *product, double *defect2)
 {
-    const lf_arg args[] = {
-        lf_arg_field("r", defect),       lf_arg_field("b", &p->b),
-        lf_arg_field("mx", product),     lf_arg_real("u", p->unit),
-        lf_arg_result("r2", defect2),    heavy_quark ? lf_arg_field("x", &p->x) : lf_arg_end(),
-        lf_arg_result("h", heavy_quark), lf_arg_end()};
-#define RESIDUAL "r = u*b - mx; r2 = norm2(r)"
-    LF_TRY(lf_blas_run(heavy_quark ? RESIDUAL "; h = heavy_quark(x, r)" : RESIDUAL, parity, args));
-    if (heavy_quark)
-        *heavy_quark = sqrt(2 * *heavy_quark / lf_parity_count(parity) / (double)p->x.lattice->volume);
-    return LF_OK;
-}
-
-lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field *defect)
-{
-    lf_field x = p->x, r = *defect;
-    x.params.parity = r.params.parity = parity;
-    return lf_blas_heavy_quark_residual(&x, &r, &p->report.heavy_quark_residual);
+    const lf_arg args[] = {lf_arg_field("r", defect),    lf_arg_field("b", &p->b),
+                           lf_arg_field("mx", product),  lf_arg_real("u", p->unit),
+                           lf_arg_result("r2", defect2), lf_arg_end()};
+    return lf_blas_run("r = u*b - mx; r2 = norm2(r)", parity, args);
 }
 
 lf_status lf_system_replace_residual(lf_krylov_system *s, const lf_field *fresh)

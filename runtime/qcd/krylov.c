@@ -26,11 +26,13 @@ static bool meets_tolerance(const solver *v, const lf_krylov_system *s)
 }
 
 /* The |r|^2 at which the tolerance that is not met yet should be. The heavy-quark residual is near 1 while
- * the far sites are mere error, and then falls with the residual. */
+ * the far sites are mere error, and then falls with the residual, unless that is rounding near the source. */
 static double goal2(const solver *v, const lf_krylov_system *s)
 {
     if (!meets_tolerance(v, s))
         return v->params->tolerance * v->params->tolerance * s->source2 * s->measured.ratio;
+    if (s->is_at_rounding)
+        return 0;
     const double fall = 0.7 * v->params->heavy_quark_tolerance / fmin(1, s->measured.heavy_quark);
     return fall * fall * s->measured.r2;
 }
@@ -130,6 +132,7 @@ static void weigh_direction(lf_krylov_system *s)
 static void resume(const solver *v, lf_krylov_system *s)
 {
     const bool lost_touch = s->measured.r2 > 4 * s->scalars.r2;
+    s->is_at_rounding |= lost_touch && meets_tolerance(v, s);
     s->has_ended |= has_stagnated(v, s, lost_touch);
     if (lost_touch || s->scalars.r2 == 0) {
         s->scalars.beta = 0;

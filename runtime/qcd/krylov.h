@@ -46,6 +46,7 @@ typedef struct {
     int64_t judged_at;             /* and of the latest that could count as a stall */
     int stalls;
     bool updates_against_drift; /* the update in progress is one that the residual did not ask for */
+    bool is_at_rounding;        /* the true residual meets the tolerance, and has stopped falling */
     bool has_converged, has_ended;
 } lf_krylov_system;
 

@@ -1,4 +1,5 @@
 /* A x = b for an operator of the caller's own, one source at a time. */
+#include "runtime/qcd/heavy_quark.h"
 #include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
@@ -52,8 +53,9 @@ static lf_status correct(void *data, lf_krylov_system *const *systems, int count
         const lf_field *fresh = s->t ? s->t : it->ap;
         LF_TRY(lf_problem_take_step(s, s->w ? s->w : s->p));
         LF_TRY(multiply(it->op, it->product, &p->x, false));
-        LF_TRY(lf_problem_subtract(p, p->b.params.parity, fresh, it->product, &s->measured.true2,
-                                   it->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
+        LF_TRY(lf_problem_subtract(p, p->b.params.parity, fresh, it->product, &s->measured.true2));
+        if (it->params->heavy_quark_tolerance != 0)
+            LF_TRY(lf_heavy_quark_of_product(p, p->b.params.parity, it->product, &s->measured.heavy_quark));
         LF_TRY(lf_system_replace_residual(s, fresh));
     }
     return LF_OK;
@@ -98,7 +100,7 @@ static lf_status find_defect(const void *op, const lf_problem *p, const lf_field
 {
     double defect2 = 0;
     LF_TRY(multiply(op, defect, x, false));
-    LF_TRY(lf_problem_subtract(p, p->b.params.parity, defect, defect, &defect2, NULL));
+    LF_TRY(lf_problem_subtract(p, p->b.params.parity, defect, defect, &defect2));
     *residual = sqrt(defect2 / p->source2);
     return LF_OK;
 }

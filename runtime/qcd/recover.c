@@ -1,4 +1,5 @@
 /* What follows when a pass stalls: higher precisions, CG, and corrections. */
+#include "runtime/qcd/heavy_quark.h"
 #include "runtime/qcd/solve.h"
 
 #include <latforge/blas.h>
@@ -109,7 +110,7 @@ static lf_status refine_both(recovery *r)
     if (p->report.residual <= asked->tolerance || !has_iterations_left(r))
         return LF_OK;
     LF_TRY(refine(r));
-    LF_TRY(lf_problem_heavy_quark(p, r->action->parity, r->defect));
+    LF_TRY(lf_heavy_quark_of_defect(p, r->action->parity, r->defect, NULL, &p->report.heavy_quark_residual));
     p->has_converged &= p->report.heavy_quark_residual <= asked->heavy_quark_tolerance;
     return LF_OK;
 }

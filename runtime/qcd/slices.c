@@ -2,21 +2,23 @@
  * the residual of the slices that are right, and solves for a correction to the rest, scaled up to order one.
  */
 #include "runtime/qcd/slices.h"
+#include "runtime/qcd/heavy_quark.h"
 
 #include <latforge/blas.h>
 #include <latforge/boundary.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Squares of smaller solutions, as in a correlator, leave the range of a double. */
 static const double least_solution = 1e-150;
 
 enum { MAX_STALLS = 3 };
 
-/* The norms of each time slice, and its estimated relative error. */
+/* The norms of each time slice, and by what factor it misses its tolerances. */
 typedef struct {
     int count;
-    double *x, *r, *error;
+    double *x, *r, *heavy_quark, *excess;
     bool is_out_of_range;
 } slice_norms;
 
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
     lf_problem *whole, part;
     lf_field *defect, *x;
+    double excess;    /* of the worst slice */
     double last_norm; /* of the part's source in the round before */
     int stalls;
 } correction;
@@ -31,10 +34,10 @@ typedef struct {
 static lf_status allocate_norms(const lf_problem *p, slice_norms *n)
 {
     const int count = p->x.lattice->shape.dims[3];
-    double *all = calloc(3 * (size_t)count, sizeof *all);
+    double *all = calloc(4 * (size_t)count, sizeof *all);
     if (!all)
         return LF_NO_MEMORY(&p->x.owned.context->error);
-    *n = (slice_norms){count, all, all + count, all + 2 * count, false};
+    *n = (slice_norms){count, all, all + count, all + 2 * count, all + 3 * count, false};
     return LF_OK;
 }
 
@@ -68,15 +71,16 @@ static lf_status measure(lf_problem *p, const lf_field *defect, slice_norms *n)
     }
     p->report.slice_error = 0;
     n->is_out_of_range = false;
-    for (int t = 0; t < n->count; t++) {
+    memset(n->excess, 0, (size_t)n->count * sizeof *n->excess);
+    for (int t = 0; t < n->count && p->slice_tolerance != 0; t++) {
         const double estimate = amplification(p) * (n->r[t] / sqrt(p->source2)) / (n->x[t] / solution);
-        n->error[t] = is_at_rounding(n, t) ? 0 : estimate;
+        double error = is_at_rounding(n, t) ? 0 : isnan(estimate) ? INFINITY : estimate;
         if (n->x[t] > 0 && n->x[t] < least_solution) {
-            n->is_out_of_range |= n->error[t] <= p->slice_tolerance;
-            n->error[t] = INFINITY;
+            n->is_out_of_range |= error <= p->slice_tolerance;
+            error = INFINITY;
         }
-        if (!(n->error[t] <= p->report.slice_error))
-            p->report.slice_error = isnan(n->error[t]) ? INFINITY : n->error[t];
+        p->report.slice_error = fmax(p->report.slice_error, error);
+        n->excess[t] = error / p->slice_tolerance;
     }
     return LF_OK;
 }
@@ -95,7 +99,7 @@ lf_status lf_slices_measure(lf_problem *p, const lf_field *defect)
 /* The slices that the solution has not reached yet are wrong too, though they have no residual. */
 static bool is_wrong(const lf_problem *p, const slice_norms *n, int t)
 {
-    return !(n->error[t] <= p->slice_tolerance) || n->x[t] == 0;
+    return n->excess[t] > 1 || (n->x[t] == 0 && t >= p->empty_slices && t < n->count - p->empty_slices);
 }
 
 static void name_wrong_slices(lf_problem *p, const slice_norms *n)
@@ -116,10 +120,9 @@ static void name_wrong_slices(lf_problem *p, const slice_norms *n)
 /* Zeroes the defect where the slices are right with room to spare, and gives the norm of what is left. */
 static lf_status drop_right_slices(const correction *c, const slice_norms *n, double *norm)
 {
-    const double right = c->whole->slice_tolerance / 10;
     *norm = 0;
     for (int first = 0, end; first < n->count; first = end + 1) {
-        for (end = first; end < n->count && n->error[end] <= right;)
+        for (end = first; end < n->count && n->excess[end] <= 0.1;)
             end++;
         if (end > first)
             LF_TRY(lf_spinor_zero_slices(c->defect, first, end - 1));
@@ -128,12 +131,15 @@ static lf_status drop_right_slices(const correction *c, const slice_norms *n, do
     return LF_OK;
 }
 
-static lf_status remeasure_heavy_quark(const lf_quark_action *action, const lf_solve_params *params,
-                                       const correction *c)
+static lf_status add_heavy_quark(const lf_quark_action *action, double tolerance, const correction *c,
+                                 slice_norms *n)
 {
-    if (params->heavy_quark_tolerance == 0)
-        return LF_OK;
-    return lf_problem_heavy_quark(c->whole, action->parity, c->defect);
+    lf_problem *p = c->whole;
+    LF_TRY(lf_heavy_quark_of_defect(p, action->parity, c->defect, n->heavy_quark,
+                                    &p->report.heavy_quark_residual));
+    for (int t = 0; t < n->count; t++)
+        n->excess[t] = fmax(n->excess[t], n->heavy_quark[t] / tolerance);
+    return LF_OK;
 }
 
 /* Judges the solution as it stands, and poses the next correction if it needs one and can have one. */
@@ -144,10 +150,14 @@ static lf_status pose(const lf_quark_action *action, const lf_solve_params *para
     double norm;
     LF_TRY(action->defect(action->op, p, &p->x, c->defect, &p->report.residual));
     LF_TRY(measure(p, c->defect, n));
-    LF_TRY(remeasure_heavy_quark(action, params, c));
-    const bool has_small_residual = p->report.residual <= params->tolerance &&
-                                    p->report.heavy_quark_residual <= params->heavy_quark_tolerance;
-    p->has_converged = has_small_residual && p->report.slice_error <= p->slice_tolerance;
+    if (params->heavy_quark_tolerance != 0)
+        LF_TRY(add_heavy_quark(action, params->heavy_quark_tolerance, c, n));
+    const bool has_small_residual = p->report.residual <= params->tolerance;
+    p->has_converged = has_small_residual && p->report.slice_error <= p->slice_tolerance &&
+                       p->report.heavy_quark_residual <= params->heavy_quark_tolerance;
+    c->excess = 1;
+    for (int t = 0; t < n->count; t++)
+        c->excess = fmax(c->excess, n->excess[t]);
     *is_needed = false;
     if (p->has_converged)
         return LF_OK;
@@ -200,7 +210,7 @@ static lf_status correct(const lf_quark_action *action, const lf_solve_params *p
     deeper.progress_data = &relay;
     for (int i = 0; i < count; i++) {
         const lf_problem *p = corrections[i]->whole;
-        deeper.tolerance = fmin(deeper.tolerance, 0.1 * p->slice_tolerance / p->report.slice_error);
+        deeper.tolerance = fmin(deeper.tolerance, 0.1 / corrections[i]->excess);
         relay.residual = fmax(relay.residual, p->report.residual);
         worst.inner = p->report.inner < worst.inner ? p->report.inner : worst.inner;
         worst.method = p->report.method > worst.method ? p->report.method : worst.method;

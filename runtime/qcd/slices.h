@@ -12,8 +12,8 @@
  * slice tolerance. */
 lf_status lf_slices_measure(lf_problem *p, const lf_field *defect);
 
-/* Goes on with up to LF_CG_SYSTEMS problems that have converged but for their slices. One whose slices cannot
- * be made right ends as not converged, and names them. */
+/* Goes on with up to LF_CG_SYSTEMS problems that meet the tolerance, but not that of their slices or of the
+ * heavy-quark residual. One whose slices cannot be made right ends as not converged, and names them. */
 lf_status lf_slices_refine(const lf_quark_action *action, const lf_solve_params *params,
                            lf_problem *const *problems, int count, double *link_seconds);
 

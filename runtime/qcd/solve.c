@@ -53,7 +53,8 @@ static lf_status refine_slices(solution *s)
 {
     int count = 0;
     for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
-        if (p->has_converged && p->report.slice_error > p->slice_tolerance)
+        if (p->report.residual <= s->params.tolerance &&
+            (!p->has_converged || p->report.slice_error > p->slice_tolerance))
             s->queue[count++] = p;
     for (int first = 0, end; first < count; first = end) {
         end = end_of_group(s, first, count);
@@ -160,11 +161,10 @@ static lf_status check_guess(const solution *s, const lf_problem *p)
                : LF_FAIL(&s->context->error, LF_ERR_NUMERIC, "the initial guess is not finite");
 }
 
-/* An error as large as the solution itself is no promise, and not worth a check. */
+/* An error as large as the solution itself would let a slice stay zero. */
 static double slice_tolerance(const lf_solve_params *params)
 {
-    const double tolerance = LF_SLICE_FACTOR * params->tolerance;
-    return params->residual_only || tolerance >= 1 ? 0 : tolerance;
+    return params->residual_only ? 0 : fmin(LF_SLICE_FACTOR * params->tolerance, 0.5);
 }
 
 /* Everything is checked before any x is written. */
@@ -179,6 +179,7 @@ static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b
         }
         *p = s->problems[i % s->sources];
         p->x = lf_field_member(x, i);
+        p->empty_slices = s->action->has_open_time;
         p->mass = s->params.masses[i / s->sources];
         p->has_converged = p->source2 == 0;
         p->slice_tolerance = p->has_converged ? 0 : slice_tolerance(&s->params);

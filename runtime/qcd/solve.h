@@ -7,10 +7,11 @@
 /* M x = unit b. The fields are borrowed. */
 typedef struct lf_problem {
     lf_field x, b;
-    double mass;    /* 0 where the operator has its own */
-    double unit;    /* a power of two that brings b to order one, so that no scale of b changes the solve */
-    double source2; /* the squared norm of unit b; 0 only for a zero source */
-    lf_parity lit;  /* where b is not zero */
+    double mass;      /* 0 where the operator has its own */
+    double unit;      /* a power of two that brings b to order one, so that no scale of b changes the solve */
+    double source2;   /* the squared norm of unit b; 0 only for a zero source */
+    lf_parity lit;    /* where b is not zero */
+    int empty_slices; /* at each end of time, where the boundaries make x zero */
     double slice_tolerance; /* 0 if only the residuals count */
     bool has_had_pass;      /* of its own, rather than behind a lighter mass */
     bool has_converged;
@@ -39,6 +40,7 @@ typedef struct {
     /* defect = unit b - M x, for any x, and its relative size. */
     lf_status (*defect)(const void *op, const lf_problem *problem, const lf_field *x, lf_field *defect,
                         double *residual);
+    bool has_open_time;
 } lf_quark_action;
 
 /* `params` has its masses, at least one, and its inner precision, and the fields suit the operator. The rest
@@ -52,13 +54,9 @@ void lf_solve_report_export(lf_solve_report *theirs, int index, const lf_solve_r
 /* For an operator that has no masses. Refuses what is for staggered quarks, and sets the one mass of 0. */
 lf_status lf_solve_without_masses(lf_context *context, lf_solve_params *params);
 
-/* correction.c. defect = unit b - product on those sites, and its squared norm; and if wanted, the
- * heavy-quark residual. */
+/* correction.c. defect = unit b - product on those sites, and its squared norm. */
 lf_status lf_problem_subtract(const lf_problem *p, lf_parity parity, const lf_field *defect,
-                              const lf_field *product, double *defect2, double *heavy_quark);
-
-/* Sets the report's heavy-quark residual, over the sites of `parity`, from the residual `defect`. */
-lf_status lf_problem_heavy_quark(lf_problem *p, lf_parity parity, const lf_field *defect);
+                              const lf_field *product, double *defect2);
 
 /* x += z + alpha along, and z = 0, where the system iterates. */
 lf_status lf_problem_take_step(const lf_krylov_system *s, const lf_field *along);

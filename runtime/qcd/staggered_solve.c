@@ -58,7 +58,8 @@ lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf
                                     lf_even_odd_width,
                                     lf_staggered_prepare,
                                     lf_even_odd_pass,
-                                    lf_even_odd_defect};
+                                    lf_even_odd_defect,
+                                    false};
     op->solves++;
     const lf_status status = lf_solve(&action, &p, x, b, reports);
     op->solves--;

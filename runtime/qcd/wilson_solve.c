@@ -3,6 +3,7 @@
  * For any x_e, setting x_o = B^-1 (b_o + kappa Hop x_e) solves the odd equations. The residual of M that is
  * left on the even sites is that of the asymmetric form, and B^-1 times it is that of the symmetric one. */
 #include "runtime/qcd/boundary.h"
+#include "runtime/qcd/heavy_quark.h"
 #include "runtime/qcd/operator.h"
 #include "runtime/qcd/slices.h"
 #include "runtime/qcd/wilson.h"
@@ -39,8 +40,9 @@ static lf_status multiply(const lf_wilson *op, lf_parity parity, int width, lf_f
 static lf_status measure_even_sites(const schur *e, lf_krylov_system *s, const lf_field *product)
 {
     const lf_problem *p = s->data;
-    LF_TRY(lf_problem_subtract(p, LF_EVEN, s->t, product, &s->measured.true2,
-                               e->params->heavy_quark_tolerance != 0 ? &s->measured.heavy_quark : NULL));
+    LF_TRY(lf_problem_subtract(p, LF_EVEN, s->t, product, &s->measured.true2));
+    if (e->params->heavy_quark_tolerance != 0)
+        LF_TRY(lf_heavy_quark_of_product(p, LF_EVEN, product, &s->measured.heavy_quark));
     if (e->params->schur == LF_SYMMETRIC && lf_wilson_has_site_term(e->op))
         LF_TRY(lf_wilson_undo_site_term(e->op, e->inner, LF_EVEN,
                                         (lf_product){1, &s->t, (const lf_field *const *)&s->t, false, NULL}));
@@ -55,7 +57,7 @@ static bool may_end(const schur *e, const lf_krylov_system *s)
 
 static lf_status measure_whole_lattice(lf_krylov_system *s, const lf_field *product)
 {
-    LF_TRY(lf_problem_subtract(s->data, LF_BOTH, product, product, &s->measured.true2, NULL));
+    LF_TRY(lf_problem_subtract(s->data, LF_BOTH, product, product, &s->measured.true2));
     return lf_slices_measure(s->data, product);
 }
 
@@ -131,7 +133,7 @@ static lf_status find_defect(const void *op, const lf_problem *p, const lf_field
 {
     double defect2 = 0;
     LF_TRY(multiply(op, LF_BOTH, 1, &defect, &x));
-    LF_TRY(lf_problem_subtract(p, LF_BOTH, defect, defect, &defect2, NULL));
+    LF_TRY(lf_problem_subtract(p, LF_BOTH, defect, defect, &defect2));
     *residual = sqrt(defect2 / p->source2);
     return LF_OK;
 }
@@ -161,8 +163,8 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     p.inner = p.inner ? p.inner : context->info.backend == LF_BACKEND_HOST ? LF_DOUBLE : LF_HALF;
     /* A twist spreads the spectrum along the imaginary axis, where BiCGStab is poor. */
     const lf_krylov_method method = p.method ? p.method : op->params.mu != 0 ? LF_CG : LF_BICGSTAB;
-    const lf_quark_action action = {op,       context,           LF_EVEN, method,
-                                    width_of, lf_wilson_prepare, pass,    find_defect};
+    const lf_quark_action action = {op,   context,     LF_EVEN,          method, width_of, lf_wilson_prepare,
+                                    pass, find_defect, op->has_open_time};
     op->solves++;
     const lf_status status = lf_solve(&action, &p, x, b, reports);
     op->solves--;
