@@ -6,7 +6,7 @@
 
 /* A CPU is limited by arithmetic, which narrow links only add to. On a GPU, the lighter the quark and the
  * smaller the lattice, the more CG gains by finding single low modes, and rounding makes it find them again
- * and again. docs/solver.md has the times behind these bounds. */
+ * and again. docs/performance.md has the times behind these bounds. */
 static lf_precision usual_inner(const lf_lattice *lattice, double lightest, double heaviest)
 {
     const double low_modes = lightest * (double)lattice->volume;
