@@ -53,7 +53,7 @@ static lf_status refine_slices(solution *s)
 {
     int count = 0;
     for (lf_problem *p = s->problems; p < s->problems + s->count; p++)
-        if (p->report.residual <= s->params.tolerance &&
+        if (p->b.params.parity == LF_BOTH && p->report.residual <= s->params.tolerance &&
             (!p->has_converged || p->report.slice_error > p->slice_tolerance))
             s->queue[count++] = p;
     for (int first = 0, end; first < count; first = end) {
