@@ -22,11 +22,11 @@ export SPECS BENCH_SPECS
 # The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_WORDS)))
-WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/comm/no_mpi.c,runtime/comm/mpi%.c examples/mpi_%.c tests/test_mpi%.c)
-USES_MPI := $(wildcard runtime/comm/mpi*.c examples/mpi_*.c tests/test_mpi*.c)
+WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/ranks/no_mpi.c,runtime/ranks/mpi%.c runtime/algebra/mpi%.c examples/mpi_%.c tests/ranks/test_mpi%.c)
+USES_MPI := $(wildcard runtime/*/mpi*.c examples/mpi_*.c tests/ranks/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/launchers
 OPENMP := -fopenmp
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPENMP) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
@@ -35,14 +35,20 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
-TEMPLATES := $(sort $(wildcard templates/*.h templates/*/*.h templates/kernels/*.json))
-LIBRARY_OBJECTS := $(call objects,generator/*.c runtime/*/*.c) $(BUILD)/obj/templates.o \
+KERNEL_FILES := $(wildcard templates/kernels/*/*)
+TEMPLATES := $(sort $(wildcard templates/*.h templates/*/*.h)) \
+	$(foreach name,$(sort $(notdir $(KERNEL_FILES))),$(filter %/$(name),$(KERNEL_FILES)))
+EXPRESSIONS := $(wildcard runtime/*/expressions.json qcd/*/expressions.json)
+GENERATOR_OBJECTS := $(filter-out %/write_launchers.o,$(call objects,generator/*/*.c)) $(BUILD)/obj/templates.o
+LAUNCHING_OBJECTS := $(call objects,runtime/*/*.c qcd/*/*.c qcd/*/*/*.c)
+LIBRARY_OBJECTS := $(GENERATOR_OBJECTS) $(LAUNCHING_OBJECTS) $(BUILD)/obj/launchers.o \
 	$(BUILD)/obj/lf_supervisor_program.o $(BUILD)/obj/lf_arithmetic_probe_source.o
-MATRIX_OBJECTS := $(call objects,tests/matrix/*.c)
+CHECK_OBJECTS := $(call objects,cli/check/*.c)
 LIBRARY := $(BUILD)/lib/liblatforge.a
 PROGRAM := $(BUILD)/bin/latforge
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples/*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/test_*.c))
+TEST_SOURCES := $(call sources,tests/*/test_*.c)
+TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(notdir $(TEST_SOURCES)))
 
 .PHONY: all packages arithmetic demo gen kernels cubins bench test test-full test-programs fuzz schema lint format clean
 .DELETE_ON_ERROR:
@@ -67,6 +73,24 @@ $(BUILD)/obj/templates.o: scripts/embed.sh $(TEMPLATES) $(sort $(dir $(TEMPLATES
 	@echo "EMBED templates"
 	@scripts/embed.sh $(TEMPLATES) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+
+$(BUILD)/obj/write_launchers: $(BUILD)/obj/generator/emit/write_launchers.o $(GENERATOR_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -lm -o $@
+
+# An unchanged header keeps its date, or every edit of a template would recompile the library.
+$(BUILD)/launchers/launchers.c: $(BUILD)/obj/write_launchers $(EXPRESSIONS)
+	@mkdir -p $(@D)
+	@echo "WRITE launchers"
+	@$< h $(EXPRESSIONS) >$(@:.c=.new)
+	@cmp -s $(@:.c=.new) $(@:.c=.h) || cp $(@:.c=.new) $(@:.c=.h)
+	@$< c $(EXPRESSIONS) >$@
+
+$(BUILD)/launchers/launchers.h: $(BUILD)/launchers/launchers.c ;
+
+$(BUILD)/obj/launchers.o: $(BUILD)/launchers/launchers.c
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(filter $(addprefix $(BUILD)/obj/,runtime/ghosts/% runtime/algebra/% qcd/%),$(LAUNCHING_OBJECTS)): | $(BUILD)/launchers/launchers.h
 
 # The library carries this program. It goes without CFLAGS, whose sanitizers NVRTC could not bear.
 SUPERVISOR_SOURCES := $(addprefix runtime/backend/embedded/,supervisor.c nvrtc_tasks.c)
@@ -96,24 +120,25 @@ $(BUILD)/obj/mpi-$(MPI):
 $(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 	@mkdir -p $(@D)
 	@echo "AR $@"
-	@rm -f $@ && $(AR) rcs $@ $(LIBRARY_OBJECTS)
+	@rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
 define link
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(1) $(LIBS) -o $@
+	@$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(1) $(LIBS) -o $@
 endef
 
 $(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 	$(call link,-shared)
 
-$(PROGRAM): $(call objects,cli/*.c) $(MATRIX_OBJECTS) $(LIBRARY)
+$(PROGRAM): $(call objects,cli/*.c) $(CHECK_OBJECTS) $(LIBRARY)
 	$(call link)
 
 $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(LIBRARY)
 	$(call link)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/support/*.c) $(MATRIX_OBJECTS) $(LIBRARY)
+$(foreach source,$(TEST_SOURCES),$(eval $(BUILD)/tests/$(basename $(notdir $(source))): $(call objects,$(source))))
+$(TESTS): $(call objects,tests/support/*.c) $(CHECK_OBJECTS) $(LIBRARY)
 	$(call link,-lcmocka $(WRAPPED:%=-Wl$(comma)--wrap=%))
 
 $(BUILD)/tests/test_memory: WRAPPED := malloc calloc realloc posix_memalign strdup fopen fdopen iconv_open
@@ -128,7 +153,7 @@ $(TESTS): | $(BUILD)/tests/doze.so
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
 
-$(BUILD)/tests/fuzz/replay_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/replay.c tests/matrix/plain.c) $(LIBRARY)
+$(BUILD)/tests/fuzz/replay_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/replay.c cli/check/plain.c) $(LIBRARY)
 	$(call link)
 
 $(BUILD)/tests/test_fuzz: | $(FUZZ:%=$(BUILD)/tests/fuzz/replay_%)
@@ -188,12 +213,12 @@ fuzz:
 lint:
 	@scripts/packages.sh install build test lint
 	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/lint CFLAGS="-O2 -Werror"
-	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE)" scripts/lint.sh $(BUILD)/lint
+	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE) -I$(BUILD)/lint/launchers" scripts/lint.sh $(BUILD)/lint
 	@$(MAKE) python-lint
 	@echo "lint passed"
 
 format:
-	find cli examples generator include runtime templates tests -name '*.[ch]' -exec clang-format -i {} +
+	find cli examples generator include qcd runtime templates tests -name '*.[ch]' -exec clang-format -i {} +
 	@$(MAKE) python-format
 
 clean:
@@ -201,4 +226,4 @@ clean:
 
 include packaging/install.mk python/python.mk
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/obj/,*.d */*.d */*/*.d */*/*/*.d))

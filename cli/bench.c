@@ -1,6 +1,6 @@
 /* latforge bench */
+#include "cli/check/trial.h"
 #include "cli/solve_request.h"
-#include "tests/matrix/trial.h"
 
 #include <limits.h>
 #include <math.h>

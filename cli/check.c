@@ -1,6 +1,6 @@
 /* latforge check */
+#include "cli/check/matrix.h"
 #include "cli/cli.h"
-#include "tests/matrix/matrix.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Prints the C file that builds the given files of templates/ into the library.
 set -eu
-echo '#include "generator/templates.h"'
+echo '#include "generator/spec/templates.h"'
 echo 'const lf_template lf_templates[] = {'
 for file; do
     echo "{\"${file#templates/}\", (const char *)(const unsigned char[]){"

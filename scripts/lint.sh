@@ -3,15 +3,16 @@
 set -eu
 build=$1
 sources() {
-    find cli examples generator include runtime templates tests -name "$1" | sort
+    find cli examples generator include qcd runtime templates tests -name "$1" | sort
 }
 
 echo "clang-format, shellcheck"
 sources '*.[ch]' | xargs clang-format --dry-run -Werror
-shellcheck scripts/*.sh packaging/*.sh tests/*.sh tests/support/*.sh .ci/run
+shellcheck scripts/*.sh packaging/*.sh tests/program/*.sh tests/support/*.sh .ci/run
 
-echo "includes"
-scripts/check-includes.sh
+echo "rooms, frames"
+scripts/check-rooms.sh "$build"
+scripts/check-frames.sh
 
 echo "clang-tidy"
 mpi=$("${MPICC:-mpicc}" -show | tr " " "\n" | sed -n "s/^-I/-isystem/p")
@@ -24,7 +25,7 @@ sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE $m
 echo "templates"
 rm -rf "$build/gen"
 "$build/bin/latforge" gen tests/lint.json -o "$build/gen" >/dev/null
-for kernel in templates/kernels/*.json; do
+for kernel in templates/kernels/*/*.json; do
     grep -q "\"$(basename "$kernel" .json)\"" tests/lint.json || {
         echo "tests/lint.json lacks $kernel" >&2
         exit 1

@@ -56,7 +56,8 @@ list_jobs() {
         # The solves of test_ranks run those kernels too.
         [ "$coverage $spec" = "pairwise kernelspecs/solve_divided.json" ] || echo "$1 $2/tests/test_matrix $coverage $spec"
     done
-    for source in tests/test_*.c; do
+    for source in tests/*/test_*.c; do
+        source=tests/${source##*/}
         case $2/${source%.c} in
         */sanitized/tests/test_toolchain | */sanitized/tests/test_ahead) ;;
         */test_masks) for part in $(seq 0 $((parts - 1))); do echo "$1 $2/${source%.c} $coverage $part $parts"; done ;;
@@ -69,9 +70,9 @@ list_jobs() {
 
 for backend in $backends; do
     list_jobs "$backend" "$build"
-    echo "$backend tests/test_python.sh $build"
-    [ "$backend" != host ] || echo "host tests/test_install.sh $build"
-    [ "$backend $coverage" != "host full" ] || echo "host tests/test_dist.sh $build"
+    echo "$backend tests/program/test_python.sh $build"
+    [ "$backend" != host ] || echo "host tests/program/test_install.sh $build"
+    [ "$backend $coverage" != "host full" ] || echo "host tests/program/test_dist.sh $build"
     [ "$backend" != host ] || echo "host $build/sanitized/tests/test_matrix full tests/lint.json"
     [ "$backend" != host ] || list_jobs host "$build/sanitized"
 done | xargs -L 1 -P "$JOBS" "$0" --job

@@ -45,7 +45,7 @@ enum {
     LF_RACING,
     LF_BEYOND_SCALE,
     LF_NOT_COMPRESSIBLE,
-    LF_TRESPASSES
+    LF_VIOLATIONS
 };
 
 /* The start of every kernel's arguments. Fields follow as lf_view, then scalars of 8 or 16 bytes. */
@@ -56,12 +56,12 @@ typedef struct {
     unsigned span;  /* sites of one parity in a slice; without sums per slice, the lattice is one slice */
     unsigned tiles; /* to work on in a slice, over all parities */
     int first_parity, parities;
-    const unsigned *list;        /* the sites to work on, if not all in their order */
-    unsigned long long *results; /* [slice][result][LF_SUM_WORDS] */
-                                 /* For work that is queued ahead of the numbers that steer it. */
-    const int *gate;             /* the launch does nothing if this is there and not zero */
-    unsigned long long resident; /* bit i: argument i is the address of its real scalar */
-    void *state;                 /* of a kernel that has no fields; in a user's, the word that guard.h sets */
+    const unsigned *list;         /* the sites to work on, if not all in their order */
+    unsigned long long *results;  /* [slice][result][LF_SUM_WORDS] */
+                                  /* For work that is queued ahead of the numbers that steer it. */
+    const int *skip;              /* the launch does nothing if this is there and not zero */
+    unsigned long long on_device; /* bit i: argument i is the address of its real scalar */
+    void *state; /* of a kernel that has no fields; in a user's, the word that guard.h sets */
 } lf_geometry;
 
 typedef struct {

@@ -10,7 +10,7 @@
 #pragma GCC diagnostic error "-Wreturn-type"
 #endif
 
-LF_INLINE int lf_trespass(lf_site x, int part, int parts, int reach, int rules)
+LF_INLINE int lf_violation(lf_site x, int part, int parts, int reach, int rules)
 {
     int axes = 0, steps = 0, is_far = 0, departs = 0;
     LF_UNROLL_ALWAYS
@@ -33,20 +33,20 @@ LF_INLINE int lf_trespass(lf_site x, int part, int parts, int reach, int rules)
     return rules & (steps & 1 ? LF_SAME_ONLY : LF_OPPOSITE_ONLY) ? LF_WRONG_PARITY : 0;
 }
 
-LF_INLINE void lf_complain(const lf_geometry *g, int slot, int trespass)
+LF_INLINE void lf_complain(const lf_geometry *g, int slot, int violation)
 {
     if (g->state)
-        *(volatile int *)g->state = slot * LF_TRESPASSES + trespass;
+        *(volatile int *)g->state = slot * LF_VIOLATIONS + violation;
 }
 
 /* x, or a safe site if argument `slot` may not be touched there. The runtime then hears of it. */
 LF_INLINE lf_site lf_guard(const lf_geometry *g, lf_site x, int slot, int part, int parts, int reach,
                            int rules)
 {
-    const int trespass = lf_trespass(x, part, parts, reach, rules);
-    if (!trespass)
+    const int violation = lf_violation(x, part, parts, reach, rules);
+    if (!violation)
         return x;
-    lf_complain(g, slot, trespass);
+    lf_complain(g, slot, violation);
     const int steps = x.moved[0] + x.moved[1] + x.moved[2] + x.moved[3];
     return lf_site_at(g, (x.parity + steps + !!(rules & LF_OPPOSITE_ONLY)) & 1, 0);
 }

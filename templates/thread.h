@@ -17,13 +17,13 @@ LF_INLINE int lf_is_maximum(int result)
 /* Real argument number `slot`, which holds either its value or the value's address on the device. */
 LF_INLINE double lf_scalar(const lf_geometry *g, int slot, lf_real_argument argument)
 {
-    return g->resident >> slot & 1 ? *argument.address : argument.value;
+    return g->on_device >> slot & 1 ? *argument.address : argument.value;
 }
 
 /* The same, but the address is that of one value for each of the part's time slices. */
 LF_INLINE double lf_slice_scalar(const lf_geometry *g, int slot, lf_real_argument argument, lf_site x)
 {
-    return g->resident >> slot & 1 ? argument.address[x.at[3]] : argument.value;
+    return g->on_device >> slot & 1 ? argument.address[x.at[3]] : argument.value;
 }
 
 typedef struct {

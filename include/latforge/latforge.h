@@ -23,6 +23,7 @@
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
+#include <latforge/linop.h>
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>

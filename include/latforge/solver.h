@@ -15,8 +15,8 @@ LF_BEGIN_DECLS
 typedef enum { LF_NORMAL_AUTO, LF_FUSED, LF_GATHER } lf_normal_form;
 
 /* Staggered quarks take CG only. For the Wilson family, AUTO is CG if there is a twist, and otherwise
- * BiCGStab, which gives way to CG if it stalls. */
-typedef enum { LF_KRYLOV_AUTO, LF_BICGSTAB, LF_CG } lf_krylov_method;
+ * BiCGStab, which gives way to CG if it stalls. GCR can take a preconditioner, and MR makes a cheap one. */
+typedef enum { LF_KRYLOV_AUTO, LF_BICGSTAB, LF_CG, LF_GCR, LF_MR } lf_krylov_method;
 
 /* The Wilson family's operator on the even sites: B^-1 S, or S = B - kappa^2 Hop B^-1 Hop. */
 typedef enum { LF_SYMMETRIC, LF_ASYMMETRIC } lf_schur_form;
@@ -41,6 +41,13 @@ typedef struct {
     lf_schur_form schur;
     /* End at the tolerances on the residuals, though a heavy quark's far time slices are then wrong. */
     bool residual_only;
+    /* Solves (A + shift) x = b for each of these, in any order. For staggered quarks, give masses instead. */
+    const double *shifts;
+    int shift_count;
+    const double *tolerances; /* one for each shift or mass, instead of `tolerance` */
+    /* If not zero, takes exactly that many iterations from x = 0, and measures no residual: a smoother. */
+    int steps;
+    int restart; /* the directions that GCR keeps; default 16, and at most 32 */
 } lf_solve_params;
 
 typedef struct {

@@ -38,7 +38,9 @@ typedef enum {
     LF_ARG_INTEGER,
     LF_ARG_RESULT,
     LF_ARG_COMPLEX_RESULT,
-    LF_ARG_RESIDENT /* the library's own: a real scalar in device memory */
+    /* Arguments for real and complex parameters, which a kernel reads from the device's memory as it runs. */
+    LF_ARG_DEVICE_REAL,
+    LF_ARG_DEVICE_COMPLEX
 } lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */

@@ -2,7 +2,7 @@
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 
-#include <latforge/solver.h>
+#include <latforge/linop.h>
 
 LF_BEGIN_DECLS
 
@@ -49,6 +49,10 @@ LF_API lf_status lf_staggered_apply(lf_staggered *op, double mass, lf_field *out
  * each x reached, and fills the reports. After any later failure, such as of memory, x is undefined. */
 LF_API lf_status lf_staggered_solve(lf_staggered *op, const lf_solve_params *params, lf_field *x,
                                     const lf_field *b, lf_solve_report *reports);
+
+/* For solvers of your own choosing. With LF_BOTH this is D, which a shift of 2m makes M. With one parity it
+ * is the positive -D D on those sites, whose shift is 4m^2. It follows a replacement of the links. */
+LF_API lf_status lf_staggered_linop(lf_staggered *op, lf_parity parity, lf_linop **A);
 
 LF_END_DECLS
 #endif

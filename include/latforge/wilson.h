@@ -3,7 +3,7 @@
 #ifndef LATFORGE_WILSON_H
 #define LATFORGE_WILSON_H
 
-#include <latforge/solver.h>
+#include <latforge/linop.h>
 
 LF_BEGIN_DECLS
 
@@ -47,6 +47,12 @@ LF_API lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool d
  * has no masses. */
 LF_API lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field *x, const lf_field *b,
                                  lf_solve_report *reports);
+
+/* For solvers of your own choosing. With one parity this is the even-odd operator of that `form` on those
+ * sites. With LF_BOTH it is M, which solvers reduce to that form, and which takes no shifts. It follows a
+ * replacement of the links. With open boundaries it leaves the first and last time slices to themselves, and
+ * does not zero them. */
+LF_API lf_status lf_wilson_linop(lf_wilson *op, lf_parity parity, lf_schur_form form, lf_linop **A);
 
 LF_END_DECLS
 #endif

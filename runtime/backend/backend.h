@@ -1,6 +1,6 @@
 /* The table of functions behind which the GPU and the CPU look the same. */
-#ifndef LF_BACKEND_H
-#define LF_BACKEND_H
+#ifndef LF_BACKEND_BACKEND_H
+#define LF_BACKEND_BACKEND_H
 
 #include "runtime/backend/children.h"
 

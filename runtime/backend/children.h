@@ -9,7 +9,7 @@
 #ifndef LF_BACKEND_CHILDREN_H
 #define LF_BACKEND_CHILDREN_H
 
-#include "generator/text.h"
+#include "generator/base/text.h"
 
 #include <sys/types.h>
 

@@ -2,7 +2,7 @@
 #ifndef LF_BACKEND_LIBRARY_H
 #define LF_BACKEND_LIBRARY_H
 
-#include "generator/text.h"
+#include "generator/base/text.h"
 
 /* A library of the CUDA Toolkit. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef LF_BACKEND_NVTX_H
 #define LF_BACKEND_NVTX_H
 
-#include "generator/error.h"
+#include "generator/base/error.h"
 
 /* All NULL unless it is loaded. */
 typedef struct {

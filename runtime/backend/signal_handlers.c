@@ -1,6 +1,6 @@
 #include "runtime/backend/signal_handlers.h"
 
-#include "generator/error.h"
+#include "generator/base/error.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/core/inputs.h"
 
-#include "generator/definition.h"
+#include "generator/spec/definition.h"
 #include "runtime/core/replace.h"
 
 #include <string.h>

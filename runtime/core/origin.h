@@ -2,7 +2,7 @@
 #ifndef LF_CORE_ORIGIN_H
 #define LF_CORE_ORIGIN_H
 
-#include "generator/text.h"
+#include "generator/base/text.h"
 
 #include <latforge/io.h>
 
@@ -19,7 +19,7 @@ typedef struct {
     lf_file_format format;
     lf_precision precision;
     int rows;                  /* stored of each link */
-    lf_text metadata;          /* see runtime/io/metadata.h */
+    lf_text metadata;          /* see qcd/io/formats/metadata.h */
     lf_text description;       /* of a propagator, as XML */
     lf_solution_label *labels; /* one for each solution, in the file's order; NULL if the file has none */
 } lf_origin;

@@ -86,7 +86,7 @@ static lf_status settle(lf_profile *p)
         const pending_work *w = &p->pending[p->pending_count - 1];
         double seconds;
         LF_TRY(LF_DEVICE(context, event_seconds, w->start, w->stop, &seconds));
-        if (w->work.gate && p->gates[p->pending_count - 1])
+        if (w->work.skip && p->gates[p->pending_count - 1])
             continue;
         lf_profile_entry *entry = entry_for(p, &w->work);
         if (!entry)
@@ -116,8 +116,8 @@ static lf_status start_clock(lf_profile *p, const lf_work *work, void *stream)
         LF_TRY(LF_DEVICE(context, event_create, true, &w->start));
     if (!w->stop)
         LF_TRY(LF_DEVICE(context, event_create, true, &w->stop));
-    if (work->gate)
-        LF_TRY(LF_DEVICE(context, copy, &p->gates[p->pending_count], work->gate, sizeof *p->gates, stream));
+    if (work->skip)
+        LF_TRY(LF_DEVICE(context, copy, &p->gates[p->pending_count], work->skip, sizeof *p->gates, stream));
     return LF_DEVICE(context, event_record, w->start, stream);
 }
 

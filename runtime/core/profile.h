@@ -8,7 +8,7 @@
 typedef struct {
     const char *name, *expression;
     double flops, bytes;
-    const int *gate; /* in the device's memory, or NULL; the work does nothing if it is not zero */
+    const int *skip; /* in the device's memory, or NULL; the work does nothing if it is not zero */
     bool continues;  /* it is a further part of a call that has been counted */
 } lf_work;
 

@@ -36,17 +36,3 @@ lf_status lf_stop_check_while_preparing(void *context)
     lf_context *c = context;
     return !c->defers_stop && is_stop_wanted(c) && !c->has_stopped ? stop(c) : LF_OK;
 }
-
-bool lf_stop_defer(lf_context *context)
-{
-    if (!context || context->defers_stop)
-        return false;
-    context->defers_stop = true;
-    return true;
-}
-
-lf_status lf_stop_resume(lf_context *context, lf_status status)
-{
-    context->defers_stop = false;
-    return status;
-}

@@ -1,4 +1,5 @@
-/* Streams and events. */
+#include "runtime/core/stream.h"
+
 #include "runtime/core/context.h"
 
 struct lf_event {

@@ -1,5 +1,6 @@
 #include "runtime/core/timing.h"
 
+#include "runtime/core/frame.h"
 #include "runtime/core/pool.h"
 
 #include <math.h>
@@ -70,11 +71,11 @@ static lf_status copy_half(void *data)
 lf_status lf_context_copy_rate(lf_context *context, double *gbs)
 {
     LF_TRY(lf_context_ready(context));
-    LF_COLLECTIVE(context, lf_context_copy_rate(context, gbs));
-    LF_NEED(context, gbs);
+    lf_frame frame = lf_enter(context, __func__);
+    LF_STEP(LF_NOT_NULL(context, gbs));
     const size_t bytes = (size_t)1 << (context->info.backend == LF_BACKEND_CUDA ? 30 : 27);
     lf_block *block;
-    LF_TRY(lf_block_acquire(context, 2 * bytes, false, &block));
+    LF_STEP(lf_block_acquire(context, 2 * bytes, LF_DEVICE_MEMORY, &block));
     copy_job job = {context, block->memory, bytes};
     double seconds = 1;
     lf_status status = LF_DEVICE(context, fill, block->memory, 0x5a, 2 * bytes, context->stream);
@@ -82,5 +83,5 @@ lf_status lf_context_copy_rate(lf_context *context, double *gbs)
         status = lf_time_job(context, copy_half, &job, 0.02, &seconds);
     lf_block_release(context, block);
     *gbs = 2e-9 * (double)bytes / seconds;
-    return status;
+    return lf_leave(&frame, status);
 }

@@ -66,18 +66,15 @@ void lf_trace_enter(lf_context *context, const char *call)
 {
     if (!context->trace.is_on)
         return;
-    context->trace.call = call;
     context->trace.start = lf_seconds_now();
     lf_log(context, LF_LOG_DEBUG, "%s starts", call);
     lf_range_begin(context, call);
 }
 
-lf_status lf_trace_exit(lf_context *context, lf_status status)
+lf_status lf_trace_exit(lf_context *context, const char *call, lf_status status)
 {
-    const char *call = context->trace.call;
-    if (!call)
+    if (!context->trace.is_on)
         return status;
-    context->trace.call = NULL;
     if (status)
         lf_log(context, LF_LOG_DEBUG, "%s failed: %s", call, context->error.message);
     else

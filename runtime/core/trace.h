@@ -19,6 +19,6 @@ void lf_tuning_end(lf_context *context);
 
 /* Around the outermost public call. */
 void lf_trace_enter(lf_context *context, const char *call);
-lf_status lf_trace_exit(lf_context *context, lf_status status);
+lf_status lf_trace_exit(lf_context *context, const char *call, lf_status status);
 
 #endif

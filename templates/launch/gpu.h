@@ -71,7 +71,7 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_
     asm volatile("griddepcontrol.wait;" ::: "memory");
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
-    if (args.g.gate && *args.g.gate)
+    if (args.g.skip && *args.g.skip)
         return;
     const unsigned row = threadIdx.x / LF_LANES, at_once = blockDim.x / (LF_LANES * LF_ROLES);
     lf_sum sums[LF_SUM_SLOTS];

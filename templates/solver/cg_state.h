@@ -22,17 +22,17 @@ typedef struct {
     double alpha, beta;
     double floor2; /* it is done when its own |r|^2 is below this */
     long long iterations;
-    int is_done, gate;
-} lf_cg_rider;
+    int is_done, skip;
+} lf_cg_shifted;
 
 typedef struct {
-    int gate;    /* set when the host is needed; all later launches then do nothing */
+    int skip;    /* set when the host is needed; all later launches then do nothing */
     int *signal; /* the same, in the host's memory */
     long long iterations, limit;
     double gain; /* with the largest part of p, the unit of ap; 0 if ap is in plain numbers */
-    int riders;  /* of each system */
+    int shifts;  /* of each system */
     lf_cg_scalars systems[LF_CG_SYSTEMS];
-    lf_cg_rider rider[LF_CG_SYSTEMS * LF_CG_SHIFTS];
+    lf_cg_shifted shifted[LF_CG_SYSTEMS * LF_CG_SHIFTS];
     /* Kernels' accumulators: p^+ A p;  |p|^2 and the largest part of p;  |r|^2. */
     unsigned long long pap[LF_CG_SYSTEMS][LF_SUM_WORDS], of_p[LF_CG_SYSTEMS][2][LF_SUM_WORDS],
         rr[LF_CG_SYSTEMS][LF_SUM_WORDS];

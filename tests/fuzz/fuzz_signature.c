@@ -1,4 +1,5 @@
 /* Any bytes, as the signature of a user's kernel. It runs in the project's root. */
+#include "generator/spec/resolve.h"
 #include "tests/fuzz/promises.h"
 #include "tests/fuzz/target.h"
 

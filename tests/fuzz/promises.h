@@ -2,8 +2,9 @@
 #ifndef TESTS_FUZZ_PROMISES_H
 #define TESTS_FUZZ_PROMISES_H
 
-#include "generator/emit.h"
-#include "generator/spec.h"
+#include "generator/emit/emit.h"
+#include "generator/spec/canonical.h"
+#include "generator/spec/spec.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Drives a fuzz target without libFuzzer: replay_NAME SECONDS RECORD SEED...
  * It runs each seed, then mutations of them in a fixed order, for that much CPU time. An input that crashes
  * is left in the file RECORD. */
-#include "generator/text.h"
+#include "cli/check/plain.h"
+#include "generator/base/text.h"
 #include "tests/fuzz/target.h"
-#include "tests/matrix/plain.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
 #!/bin/sh
 # seed_signature.sh PROGRAM DIR: the signatures of the built-in kernels.
 set -eu
-cp templates/kernels/*.json "$2"
+cp templates/kernels/*/*.json "$2"

@@ -1,6 +1,6 @@
 #include "tests/support/jobs.h"
 
-#include "generator/error.h"
+#include "generator/base/error.h"
 
 static const int dims[4] = {2, 2, 2, 4};
 

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "tests/matrix/plain.h"
+#include "cli/check/plain.h"
 
 #include <cmocka.h>
 #include <jansson.h>

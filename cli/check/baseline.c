@@ -1,0 +1,300 @@
+#include "cli/check/baseline.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        const lf_status tried = (call);                                                                      \
+        if (tried)                                                                                           \
+            return tried;                                                                                    \
+    } while (0)
+
+/* The plainest form, in a context of its own, which frees what a failure leaves. */
+typedef struct {
+    trial *t;
+    json_t *spec;
+    lf_lattice *lattice;
+    lf_kernel *kernel;
+    lf_arg args[MAX_ARGUMENTS + 1];
+    lf_field *fields[MAX_ARGUMENTS];
+    cplx *before[MAX_ARGUMENTS]; /* what each output field holds when a launch starts */
+    bool is_written[MAX_ARGUMENTS];
+} baseline;
+
+static bool allows_double(const json_t *spec)
+{
+    const json_t *precisions = json_object_get(json_object_get(spec, "signature"), "precisions"), *name;
+    size_t i;
+    json_array_foreach (precisions, i, name)
+        if (strcmp(json_string_value(name), "double") == 0)
+            return true;
+    return !precisions;
+}
+
+/* Of a field's storage, only its gamma basis can change what the kernel computes. NULL without memory. */
+static json_t *plainest_spec(const char *json)
+{
+    json_t *spec = json_loads(json, 0, NULL), *storage, *value;
+    const char *name, *key;
+    void *next;
+    json_object_foreach (json_object_get(spec, "fields"), name, storage)
+        json_object_foreach_safe(storage, next, key, value) if (strcmp(key, "basis") != 0)
+            json_object_del(storage, key);
+    if (allows_double(spec))
+        json_object_del(spec, "precision");
+    json_object_del(spec, "reconstruct");
+    json_object_del(spec, "dims");
+    json_object_del(spec, "divided");
+    json_object_del(json_object_get(spec, "signature"), "packs");
+    return spec;
+}
+
+static lf_status get_kernel(baseline *b)
+{
+    char *text = json_dumps(b->spec, 0);
+    const lf_status status = text ? lf_kernel_from_json(b->lattice, text, &b->kernel) : LF_ERR_MEMORY;
+    free(text);
+    return status;
+}
+
+static const lf_parameter *parameter_of(const baseline *b, int i)
+{
+    return lf_variant_parameter(lf_kernel_variant(b->kernel), i);
+}
+
+/* Whether the trial itself is of the plainest form, on one CPU process and without ghosts. */
+static bool is_same_as_trial(const baseline *b)
+{
+    const trial *t = b->t;
+    const lf_context_info *info = lf_context_describe(t->context);
+    bool same = info->backend == LF_BACKEND_HOST && info->ranks == 1;
+    for (int i = 0; i < t->call.variant->parameter_count; i++) {
+        const lf_parameter *p = t->call.arguments[i].parameter;
+        const lf_field_params *own = &p->field, *plain = &parameter_of(b, i)->field;
+        same &= own->precision == plain->precision && own->order == plain->order &&
+                own->site_order == plain->site_order && !own->reconstruct && !own->phases &&
+                !own->boundary_sign && (own->anisotropy == 0 || own->anisotropy == 1) &&
+                !(p->reach && lf_lattice_part(t->lattice)->divided);
+    }
+    return same;
+}
+
+static lf_status make_field(baseline *b, int i)
+{
+    const host_argument *a = &b->t->call.arguments[i];
+    lf_field_params params = parameter_of(b, i)->field;
+    params.parity = LF_BOTH;
+    params.contents = LF_POISONED;
+    TRY(lf_field_create(b->lattice, &params, &b->fields[i]));
+    b->args[i] = lf_arg_field(a->parameter->name, b->fields[i]);
+    const size_t reals = lf_field_reals(b->fields[i]);
+    if (a->before)
+        TRY(lf_field_load(b->fields[i], (const double *)a->before, reals));
+    if (!a->after)
+        return LF_OK;
+    b->before[i] = calloc(reals / 2, sizeof(cplx));
+    return b->before[i] ? lf_field_save(b->fields[i], (double *)b->before[i], reals) : LF_ERR_MEMORY;
+}
+
+static lf_status launch(baseline *b)
+{
+    return lf_kernel_launch(b->kernel, b->t->call.variant->parity, NULL, b->args);
+}
+
+/* The terms of a sum are taken to be of order one. */
+static void keep_result(trial *t, int i)
+{
+    const int slices = trial_slices(t), row = i * t->call.dims[3];
+    const double terms =
+        t->call.arguments[i].parameter->is_maximum ? 1 : (double)lf_lattice_volume(t->lattice) / slices;
+    for (int slice = 0; slice < slices; slice++) {
+        t->expected[row + slice] = trial_result(t, i, slice);
+        t->size[row + slice] = cabs(t->expected[row + slice]) + sqrt(terms);
+    }
+}
+
+static bool has_no_zero(const trial *t, int result)
+{
+    for (int slice = 0; slice < trial_slices(t); slice++)
+        if (trial_result(t, result, slice) == 0)
+            return false;
+    return true;
+}
+
+static bool is_changed(const baseline *b, int i, const cplx *now)
+{
+    return memcmp(now, b->before[i], lf_field_reals(b->fields[i]) * sizeof(double)) != 0;
+}
+
+/* A field that is only written must get every spinor or link of the sites that the kernel runs on. */
+static void check_coverage(const baseline *b, int i)
+{
+    const trial *t = b->t;
+    const host_argument *a = &t->call.arguments[i];
+    const lf_field_params *f = &a->parameter->field;
+    const int64_t size = f->kind == LF_SPINOR ? a->site_size : (int64_t)f->nc * f->nc;
+    long long due = 0, missed = 0, spoilt = 0;
+    for (int64_t at = 0; at < lf_lattice_volume(t->lattice) * a->site_size; at += size) {
+        if (!trial_includes(t, t->call.variant->parity, at / a->site_size))
+            continue;
+        due++;
+        missed += memcmp(a->after + at, b->before[i] + at, (size_t)size * sizeof(cplx)) == 0;
+        spoilt += isinf(plain_distance(size, a->after + at, NULL)) != 0;
+    }
+    char *failure = t->verdict->failure;
+    const size_t room = sizeof t->verdict->failure;
+    const char *name = a->parameter->name, *what = f->kind == LF_SPINOR ? "sites" : "matrices";
+    if (missed == due)
+        snprintf(failure, room, "the field \"%s\" is never written", name);
+    else if (missed)
+        snprintf(
+            failure, room,
+            "the field \"%s\" is only partly written: %lld of %lld %s are not; if they are to keep their "
+            "values, its access is \"update\"",
+            name, missed, due, what);
+    else if (spoilt)
+        snprintf(failure, room,
+                 "the field \"%s\" has components that are never written or not finite, in %lld of %lld %s",
+                 name, spoilt, due, what);
+}
+
+static lf_status keep_outputs(baseline *b)
+{
+    trial *t = b->t;
+    for (int i = 0; i < t->call.variant->parameter_count; i++) {
+        const host_argument *a = &t->call.arguments[i];
+        if (a->after)
+            TRY(lf_field_save(b->fields[i], (double *)a->after, lf_field_reals(b->fields[i])));
+        if (a->after && !a->before && !*t->verdict->failure)
+            check_coverage(b, i);
+        if (trial_has_results(t, i))
+            keep_result(t, i);
+        b->is_written[i] =
+            a->after ? is_changed(b, i, a->after) : trial_has_results(t, i) && has_no_zero(t, i);
+    }
+    return LF_OK;
+}
+
+static bool is_output(const trial *t, int i)
+{
+    return t->call.arguments[i].after || trial_has_results(t, i);
+}
+
+/* The first output that is not known to be written, or -1. */
+static int first_in_doubt(const baseline *b)
+{
+    for (int i = 0; i < b->t->call.variant->parameter_count; i++)
+        if (is_output(b->t, i) && !b->is_written[i])
+            return i;
+    return -1;
+}
+
+static lf_status note_change(baseline *b, int i)
+{
+    const size_t reals = lf_field_reals(b->fields[i]);
+    cplx *now = calloc(reals / 2, sizeof *now);
+    const lf_status status = now ? lf_field_save(b->fields[i], (double *)now, reals) : LF_ERR_MEMORY;
+    b->is_written[i] = !status && is_changed(b, i, now);
+    free(now);
+    return status;
+}
+
+static lf_status launch_and_note_writes(baseline *b)
+{
+    TRY(launch(b));
+    for (int i = 0; i < b->t->call.variant->parameter_count; i++)
+        if (trial_has_results(b->t, i))
+            b->is_written[i] |= has_no_zero(b->t, i);
+        else if (b->before[i] && !b->is_written[i])
+            TRY(note_change(b, i));
+    return LF_OK;
+}
+
+/* A sum may rightly be 0, and an integer argument may switch an update or a sum off. So the kernel runs again
+ * with its terms counted rather than added, and with each integer at its top and at its lowest few values. */
+static lf_status settle_doubts(baseline *b)
+{
+    enum { LOWEST_FEW = 8 };
+    if (json_object_set_new(json_object_get(b->spec, "signature"), "counts_terms", json_true()))
+        return LF_ERR_MEMORY;
+    TRY(get_kernel(b));
+    TRY(launch_and_note_writes(b));
+    for (uint64_t turn = 0; turn <= LOWEST_FEW && first_in_doubt(b) >= 0; turn++) {
+        for (int i = 0; i < b->t->call.variant->parameter_count; i++) {
+            const lf_parameter *p = parameter_of(b, i);
+            const bool is_top = turn == LOWEST_FEW || turn > (uint64_t)p->top - (uint64_t)p->low;
+            if (p->kind == LF_ARG_INTEGER)
+                b->args[i].as.integer = is_top ? trial_high_integer(p) : p->low + (int64_t)turn;
+        }
+        TRY(launch_and_note_writes(b));
+    }
+    return LF_OK;
+}
+
+static void report_idleness(const baseline *b)
+{
+    const trial *t = b->t;
+    verdict *v = t->verdict;
+    bool has_outputs = false;
+    for (int i = 0; i < t->call.variant->parameter_count; i++)
+        has_outputs |= is_output(t, i);
+    const int idle = first_in_doubt(b);
+    if (!has_outputs)
+        snprintf(v->failure, sizeof v->failure, "its signature has no result and no field that is written");
+    else if (idle >= 0 && trial_has_results(t, idle))
+        snprintf(v->failure, sizeof v->failure,
+                 "the result \"%s\" is never written%s; where a site has no term for it, give it 0",
+                 t->args[idle].name, t->call.variant->per_slice ? " for one or more time slices" : "");
+    else if (idle >= 0)
+        snprintf(v->failure, sizeof v->failure, "the field \"%s\" is never written, or never changed",
+                 b->args[idle].name);
+}
+
+static lf_status run_alone(baseline *b, lf_context *alone)
+{
+    trial *t = b->t;
+    TRY(lf_lattice_get(alone, t->call.dims, &b->lattice));
+    TRY(get_kernel(b));
+    t->verdict->is_against_itself = is_same_as_trial(b);
+    for (int i = 0; i < t->call.variant->parameter_count; i++) {
+        b->args[i] = t->args[i];
+        if (parameter_of(b, i)->kind == LF_ARG_FIELD)
+            TRY(make_field(b, i));
+    }
+    TRY(launch(b));
+    TRY(keep_outputs(b));
+    if (*t->verdict->failure)
+        return LF_OK;
+    if (first_in_doubt(b) >= 0)
+        TRY(settle_doubts(b));
+    report_idleness(b);
+    return LF_OK;
+}
+
+bool baseline_run(trial *t)
+{
+    char *json;
+    if (!trial_accept(t, lf_variant_json(t->context, t->call.variant, &json)))
+        return false;
+    baseline b = {.t = t, .spec = plainest_spec(json)};
+    const lf_context_params params = {
+        .size = sizeof params, .backend = LF_BACKEND_HOST, .tuning = LF_TUNING_OFF, .alone = true};
+    lf_context *alone = NULL;
+    lf_status status = b.spec ? lf_context_create(&params, &alone) : LF_ERR_MEMORY;
+    if (!status)
+        status = run_alone(&b, alone);
+    t->verdict->status = status;
+    if (status)
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s",
+                 alone && *lf_context_error(alone) ? lf_context_error(alone) : lf_status_text(status));
+    lf_context_destroy(alone);
+    for (int i = 0; i < MAX_ARGUMENTS; i++)
+        free(b.before[i]);
+    json_decref(b.spec);
+    free(json);
+    return !*t->verdict->failure;
+}

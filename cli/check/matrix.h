@@ -1,0 +1,15 @@
+/* The spec-driven test matrix, behind `latforge check` and `make test`. It uses the public API only. */
+#ifndef CLI_CHECK_MATRIX_H
+#define CLI_CHECK_MATRIX_H
+
+#include "cli/check/trial.h"
+
+/* Compares the variant with its reference, and its forms with each other, bit for bit. Without `dims`, or
+ * extents in the spec, it uses one lattice with four different long extents and one with extents of 2. */
+bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v);
+
+/* Marks few variants that, for each kernel, still hold every pair of spec values that occurs in the list.
+ * False if memory runs out. */
+bool matrix_choose_pairwise(lf_context *context, const lf_variants *variants, bool *chosen);
+
+#endif

@@ -1,0 +1,53 @@
+/* What each built-in kernel should give at one site, written plainly. */
+#ifndef CLI_CHECK_REFERENCE_H
+#define CLI_CHECK_REFERENCE_H
+
+#include "cli/check/plain.h"
+
+#include <latforge/latforge.h>
+
+enum { MAX_ARGUMENTS = 64 };
+
+/* Not 1, so that a kernel which forgets a field's scale fails. No element of a link exceeds it. */
+#define LINK_SCALE 0.75
+
+/* A kernel's argument on the host. Fields cover the whole lattice. */
+typedef struct {
+    const lf_parameter *parameter;
+    int64_t site_size; /* complex numbers */
+    cplx *before;      /* if the kernel reads the field */
+    cplx *after;       /* if it writes it; a copy of the first, or zero, until the reference has run */
+    cplx scalar;
+} host_argument;
+
+typedef struct {
+    const lf_variant *variant;
+    const int *dims;
+    host_argument arguments[MAX_ARGUMENTS];
+    cplx *spare; /* a zeroed spinor for each site, if the kernel adds to its neighbours */
+} host_call;
+
+/* Writes the site's part of each `after`. terms[i] is the site's term for argument i, if that is a result. */
+typedef void reference_kernel(const host_call *call, int64_t site, cplx *terms);
+
+/* The second pass of such a kernel, over the sites that it adds to. */
+void reference_finish(const host_call *call, int64_t site);
+
+/* gauge_reference.c */
+reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
+    transform_spinor, link_heatbath;
+
+/* boundary_reference.c */
+reference_kernel open_boundary, zero_slices;
+
+/* wilson_reference.c */
+reference_kernel gamma_matrix, site_term, wilson_dslash, laplace, shift, field_strength, clover_build,
+    clover_invert;
+
+/* By how much more than others the kernel may magnify the rounding of random inputs. */
+double reference_sensitivity(const char *kernel);
+
+/* NULL for a kernel that has none. */
+reference_kernel *reference_find(const char *kernel);
+
+#endif

@@ -1,0 +1,376 @@
+#include "cli/check/baseline.h"
+#include "cli/check/inputs.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An answer that cancels to nothing keeps the rounding errors of inputs, which are at least this big. */
+static const double input_size = 0.1;
+
+bool trial_is_possible(const lf_variant *variant)
+{
+    return variant->parameter_count > 0;
+}
+
+bool trial_has_results(const trial *t, int argument)
+{
+    return t->args[argument].kind == LF_ARG_RESULT || t->args[argument].kind == LF_ARG_COMPLEX_RESULT;
+}
+
+bool trial_adds_to_neighbours(const trial *t)
+{
+    return lf_variant_parameter(t->call.variant, 0)->adds;
+}
+
+int trial_slices(const trial *t)
+{
+    return t->call.variant->per_slice ? t->call.dims[3] : 1;
+}
+
+cplx trial_result(const trial *t, int argument, int slice)
+{
+    const int row = argument * t->call.dims[3];
+    return t->args[argument].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
+                                                   : t->results[row + slice];
+}
+
+bool trial_accept(trial *t, lf_status status)
+{
+    t->verdict->status = status;
+    if (status)
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s", lf_context_error(t->context));
+    return !status;
+}
+
+static void *allocate(trial *t, int64_t count, size_t size)
+{
+    void *memory = calloc((size_t)count, size);
+    if (!memory)
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "out of host memory for the reference");
+    return memory;
+}
+
+void trial_whole_dims(const lf_context *context, const int part[4], int dims[4])
+{
+    const lf_context_info *info = lf_context_describe(context);
+    for (int mu = 0; mu < 4; mu++) {
+        const int ranks = info->division->grid[mu] ? info->division->grid[mu] : mu == 3 ? info->ranks : 1;
+        dims[mu] = part[mu] * (ranks <= info->ranks ? ranks : 1);
+    }
+}
+
+/* Each rank's 8 bytes, to be freed, or NULL after a failure. */
+static void *gather(trial *t, const void *own)
+{
+    void *all = allocate(t, lf_context_describe(t->context)->ranks, sizeof(uint64_t));
+    if (all && trial_accept(t, lf_context_gather(t->context, own, all, sizeof(uint64_t))))
+        return all;
+    free(all);
+    return NULL;
+}
+
+bool trial_largest(trial *t, double *value)
+{
+    double *all = gather(t, value);
+    const bool good = all;
+    for (int rank = 0; good && rank < lf_context_describe(t->context)->ranks; rank++)
+        *value = fmax(*value, all[rank]);
+    free(all);
+    return good;
+}
+
+static bool add_fingerprints(trial *t, uint64_t own)
+{
+    uint64_t *all = gather(t, &own);
+    const bool good = all;
+    for (int rank = 0; good && rank < lf_context_describe(t->context)->ranks; rank++)
+        t->fingerprint += all[rank];
+    free(all);
+    return good;
+}
+
+static int64_t whole_site(const trial *t, int64_t own)
+{
+    const lf_part *part = lf_lattice_part(t->lattice);
+    int64_t site = 0;
+    for (int mu = 3; mu >= 0; mu--)
+        site = site * t->call.dims[mu] + part->origin[mu] + plain_coordinate(part->extent, own, mu);
+    return site;
+}
+
+bool trial_includes(const trial *t, lf_parity parity, int64_t site)
+{
+    return parity == LF_BOTH || parity == (plain_parity(t->call.dims, site) ? LF_ODD : LF_EVEN);
+}
+
+static lf_parity parity_of(const trial *t, const lf_parameter *p)
+{
+    const lf_parity own = t->call.variant->parity;
+    if (p->field.kind != LF_SPINOR || p->field.site_order == LF_LEXICOGRAPHIC || p->sites == LF_SITES_ALL ||
+        own == LF_BOTH)
+        return LF_BOTH;
+    return (p->sites == LF_SITES_SAME) == (own == LF_EVEN) ? LF_EVEN : LF_ODD;
+}
+
+/* A field that is only written has no values at the sites that the kernel does not run on. */
+static double largest_written(const trial *t, const host_argument *a)
+{
+    double largest = 0;
+    for (int64_t site = 0; site < lf_lattice_volume(t->lattice); site++)
+        if (a->before || trial_includes(t, t->call.variant->parity, site))
+            largest = fmax(largest, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
+    return largest;
+}
+
+static bool make_device_field(trial *t, int i)
+{
+    const host_argument *a = &t->call.arguments[i];
+    lf_field_params params = a->parameter->field;
+    params.parity = parity_of(t, a->parameter);
+    /* Whole links in fixed point need room for what they carry. */
+    params.scale =
+        inputs_scale(t, a->parameter) *
+        (params.reconstruct || params.anisotropy == 0 ? 1 : fmax(params.anisotropy, 1 / params.anisotropy));
+    if (a->after && params.kind == LF_CLOVER)
+        params.scale = largest_written(t, a);
+    if (a->after && strcmp(t->call.variant->kernel, "move_links") == 0)
+        params.scale = lf_field_describe(t->fields[1])->scale;
+    params.contents = LF_POISONED;
+    if (a->after && params.kind != LF_SPINOR && !params.reconstruct && t->call.variant->is_own)
+        params.scale *= fmax(1, largest_written(t, a) / LINK_SCALE);
+    lf_field_destroy(t->fields[i]);
+    if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
+        return false;
+    t->args[i] = lf_arg_field(a->parameter->name, t->fields[i]);
+    const size_t reals = lf_field_reals(t->fields[i]);
+    if (!a->before || (params.parity == LF_BOTH && lf_context_describe(t->context)->ranks == 1))
+        return !a->before || trial_accept(t, lf_field_load(t->fields[i], (const double *)a->before, reals));
+    cplx *own = allocate(t, (int64_t)reals, sizeof(double));
+    const int64_t sites = own ? lf_lattice_part(t->lattice)->sites : 0;
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < sites; site++)
+        if (trial_includes(t, params.parity, whole_site(t, site)))
+            memcpy(own + (params.parity == LF_BOTH ? site : site / 2) * a->site_size,
+                   a->before + whole_site(t, site) * a->site_size, (size_t)a->site_size * sizeof *own);
+    const bool loaded = own && trial_accept(t, lf_field_load(t->fields[i], (const double *)own, reals));
+    free(own);
+    return loaded;
+}
+
+/* A range as wide as any lattice is a coordinate's, and 1 lies on every lattice. */
+int64_t trial_high_integer(const lf_parameter *p)
+{
+    return p->top <= 1 << 20 ? p->top : p->low > 1 ? p->low : 1;
+}
+
+static bool make_argument(trial *t, int i, bool low_integers)
+{
+    const lf_parameter *p = lf_variant_parameter(t->call.variant, i);
+    host_argument *a = &t->call.arguments[i];
+    uint64_t state = 2 * (uint64_t)i + low_integers;
+    if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
+        a->scalar = inputs_draw_scalar(t, p, &state);
+        const double re = creal(a->scalar), im = cimag(a->scalar);
+        t->args[i] =
+            p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
+    } else if (p->kind == LF_ARG_INTEGER) {
+        const int64_t value = low_integers ? p->low : trial_high_integer(p);
+        a->scalar = (double)value;
+        t->args[i] = lf_arg_integer(p->name, value);
+    } else if (p->kind != LF_ARG_FIELD) {
+        t->args[i] =
+            (lf_arg){p->name, p->kind, {.result = (double *)(t->results + (int64_t)i * t->call.dims[3])}};
+    } else {
+        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR     ? p->field.ns
+                                               : p->field.kind == LF_MATRICES ? p->field.nc
+                                                                              : 4 * p->field.nc);
+        const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
+        a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
+        a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
+        if (*t->verdict->failure)
+            return false;
+        if (p->reads)
+            inputs_fill(t, a, random_bits(&state));
+        if (a->before && a->after)
+            memcpy(a->after, a->before, (size_t)count * sizeof(cplx));
+        return p->writes || make_device_field(t, i);
+    }
+    return true;
+}
+
+static void total_terms(trial *t, const cplx *terms, int64_t count)
+{
+    const lf_variant *v = t->call.variant;
+    const int slices = trial_slices(t);
+    const int64_t span = lf_lattice_volume(t->lattice) / slices;
+    for (int i = 0; i < v->parameter_count; i++)
+        for (int slice = 0; slice < slices && trial_has_results(t, i); slice++) {
+            const bool is_maximum = t->call.arguments[i].parameter->is_maximum;
+            long double complex total = 0;
+            double squares = 0;
+            for (int64_t site = slice * span; site < (slice + 1) * span; site++) {
+                const cplx term = terms[site * count + i - (v->parameter_count - count)];
+                total = is_maximum ? fmaxl(creall(total), creal(term)) : total + term;
+                squares += creal(term) * creal(term) + cimag(term) * cimag(term);
+            }
+            t->expected[i * t->call.dims[3] + slice] = (cplx)total;
+            t->size[i * t->call.dims[3] + slice] =
+                cabs((cplx)total) + (is_maximum ? 1 : sqrt(squares + input_size * input_size * (double)span));
+        }
+}
+
+static bool run_reference(trial *t)
+{
+    const lf_variant *v = t->call.variant;
+    reference_kernel *reference = reference_find(v->kernel);
+    if (!reference) {
+        snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s has no reference", v->kernel);
+        return false;
+    }
+    const int64_t volume = lf_lattice_volume(t->lattice);
+    /* Results are the last arguments. */
+    int64_t count = 0;
+    for (int i = 0; i < v->parameter_count; i++)
+        count += trial_has_results(t, i);
+    t->call.spare = trial_adds_to_neighbours(t) ? allocate(t, volume * v->nc, sizeof(cplx)) : NULL;
+    cplx *terms = *t->verdict->failure ? NULL : allocate(t, volume * count + 1, sizeof *terms);
+    if (!terms)
+        return false;
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < volume; site++) {
+        cplx own[MAX_ARGUMENTS];
+        memset(own, 0, (size_t)v->parameter_count * sizeof *own);
+        if (trial_includes(t, v->parity, site))
+            reference(&t->call, site, own);
+        memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
+    }
+#pragma omp parallel for schedule(static)
+    for (int64_t site = 0; site < (t->call.spare ? volume : 0); site++)
+        if (trial_includes(t, parity_of(t, t->call.arguments->parameter), site))
+            reference_finish(&t->call, site);
+    total_terms(t, terms, count);
+    free(terms);
+    return true;
+}
+
+bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
+                bool low_integers, verdict *v)
+{
+    static const double tolerances[] = {
+        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
+    *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}};
+    lf_lattice_params shape = {
+        sizeof shape, {dims[0], dims[1], dims[2], dims[3]}, *lf_context_describe(context)->division};
+    shape.division.self_exchange |= variant->divided;
+    if (!trial_accept(t, lf_lattice_divide(context, &shape, &t->lattice)) ||
+        !trial_accept(t, lf_kernel_from_variant(t->lattice, variant, &t->kernel)))
+        return false;
+    t->call.dims = lf_lattice_dims(t->lattice);
+    const int64_t table = (int64_t)MAX_ARGUMENTS * dims[3];
+    t->results = allocate(t, 3 * table, sizeof(cplx));
+    if (!t->results)
+        return false;
+    t->expected = t->results + table;
+    t->size = t->expected + table;
+    for (int i = 0; i < variant->parameter_count; i++) {
+        const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
+        if (p->kind == LF_ARG_FIELD)
+            v->tolerance = fmax(v->tolerance, (variant->is_own ? BASELINE_SENSITIVITY
+                                                               : reference_sensitivity(variant->kernel)) *
+                                                  tolerances[p->field.precision]);
+        if (!make_argument(t, i, low_integers))
+            return false;
+    }
+    return variant->is_own ? baseline_run(t) : run_reference(t);
+}
+
+static uint64_t absorbed(uint64_t state, const cplx *values, int64_t count)
+{
+    for (int64_t i = 0; i < 2 * count; i++) {
+        uint64_t bits;
+        memcpy(&bits, (const double *)values + i, sizeof bits);
+        bits ^= state;
+        state = random_bits(&bits);
+    }
+    return state;
+}
+
+static bool weigh(trial *t, const char *name, double miss, double size)
+{
+    verdict *v = t->verdict;
+    const double error = miss == 0 ? 0 : isnan(miss / size) ? INFINITY : miss / size;
+    const int *d = t->call.dims;
+    v->error = fmax(v->error, error);
+    if (error > v->tolerance)
+        snprintf(v->failure, sizeof v->failure, "%s is off by %.2e on %dx%dx%dx%d; allowed: %.0e", name,
+                 error, d[0], d[1], d[2], d[3], v->tolerance);
+    return error <= v->tolerance;
+}
+
+static bool judge_field(trial *t, int i)
+{
+    const host_argument *a = &t->call.arguments[i];
+    const size_t reals = lf_field_reals(t->fields[i]);
+    cplx *got = allocate(t, (int64_t)reals, sizeof(double));
+    bool good = got && trial_accept(t, lf_field_save(t->fields[i], (double *)got, reals));
+    double miss = 0, size = input_size;
+    uint64_t fingerprint = 0;
+    const int64_t sites = good ? lf_lattice_part(t->lattice)->sites : 0;
+#pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
+    for (int64_t own = 0; own < sites; own++) {
+        const int64_t site = whole_site(t, own);
+        if (!trial_includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity,
+                            site))
+            continue;
+        const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
+        miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
+        size = fmax(size, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
+        fingerprint += absorbed((uint64_t)site, at, a->site_size);
+    }
+    free(got);
+    return good && add_fingerprints(t, fingerprint) && trial_largest(t, &miss) && trial_largest(t, &size) &&
+           weigh(t, a->parameter->name, miss, size);
+}
+
+static bool judge_result(trial *t, int i)
+{
+    for (int slice = 0; slice < trial_slices(t); slice++) {
+        const int row = i * t->call.dims[3];
+        const cplx got = trial_result(t, i, slice);
+        t->fingerprint = absorbed(t->fingerprint, &got, 1);
+        if (!weigh(t, t->args[i].name, cabs(got - t->expected[row + slice]), creal(t->size[row + slice])))
+            return false;
+    }
+    return true;
+}
+
+bool trial_judge(trial *t)
+{
+    const int count = t->call.variant->parameter_count;
+    for (int i = 0; i < count; i++)
+        if (t->call.arguments[i].after && !make_device_field(t, i))
+            return false;
+    for (int i = 0; i < count * t->call.dims[3]; i++)
+        t->results[i] = NAN * (1 + I);
+    if (!trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args)))
+        return false;
+    t->fingerprint = 0;
+    for (int i = 0; i < count; i++)
+        if ((t->call.arguments[i].after && !judge_field(t, i)) ||
+            (trial_has_results(t, i) && !judge_result(t, i)))
+            return false;
+    return true;
+}
+
+void trial_close(trial *t)
+{
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        lf_field_destroy(t->fields[i]);
+        free(t->call.arguments[i].before);
+        free(t->call.arguments[i].after);
+    }
+    free(t->results);
+    free(t->call.spare);
+}

@@ -1,0 +1,57 @@
+/* One variant on one lattice, with random inputs, poisoned outputs and the reference's answer. Every rank
+ * works out the whole answer, and judges its own part. */
+#ifndef CLI_CHECK_TRIAL_H
+#define CLI_CHECK_TRIAL_H
+
+#include "cli/check/reference.h"
+
+typedef struct {
+    double error, tolerance; /* the worst so far, relative to the size of the right answer */
+    lf_status status;        /* of the call that failed, if one did */
+    bool is_against_itself;  /* a user's kernel ran in its plainest form, so `error` says nothing */
+    char failure[2304];      /* empty while all is well */
+} verdict;
+
+typedef struct {
+    lf_context *context;
+    lf_lattice *lattice;
+    lf_kernel *kernel;
+    host_call call;
+    lf_arg args[MAX_ARGUMENTS + 1];
+    lf_field *fields[MAX_ARGUMENTS];
+    /* Each is [argument][time slice], and a real result fills only the start of its row of `results`. `size`
+     * is what an error is measured against. */
+    cplx *results, *expected, *size;
+    uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
+    verdict *verdict;
+} trial;
+
+/* A kernel without fields works on a solver's own state, so only the solver's tests can run it. */
+bool trial_is_possible(const lf_variant *variant);
+
+/* These return whether all is well, and otherwise say why in the verdict.
+ * Integer arguments are at the top of their range, or at the bottom if `low_integers`. */
+bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
+                bool low_integers, verdict *v);
+
+/* Launches from fresh outputs, and compares with the reference. */
+bool trial_judge(trial *t);
+/* The top of an integer's range, as far as any lattice allows it. */
+int64_t trial_high_integer(const lf_parameter *p);
+/* Whether a site of the whole lattice has that parity. */
+bool trial_includes(const trial *t, lf_parity parity, int64_t site);
+bool trial_has_results(const trial *t, int argument);
+bool trial_adds_to_neighbours(const trial *t);
+/* The values that each result has, and what the latest launch gave for one. */
+int trial_slices(const trial *t);
+cplx trial_result(const trial *t, int argument, int slice);
+bool trial_accept(trial *t, lf_status status);
+void trial_close(trial *t);
+
+/* Replaces `value` by the largest of all ranks'. */
+bool trial_largest(trial *t, double *value);
+
+/* The lattice on which each of the context's ranks has a part of these extents. */
+void trial_whole_dims(const lf_context *context, const int part[4], int dims[4]);
+
+#endif

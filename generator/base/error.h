@@ -1,0 +1,31 @@
+/* A failure's message, and the helpers that pass statuses up. */
+#ifndef LF_GENERATOR_BASE_ERROR_H
+#define LF_GENERATOR_BASE_ERROR_H
+
+#include <errno.h>
+#include <latforge/status.h>
+
+typedef struct {
+    char message[2048];
+} lf_error;
+
+/* The arguments may point into the message that is being replaced. errno is left as it was. */
+void lf_error_set(lf_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The status for a failed system call: `otherwise`, unless errno says that memory ran out. */
+#define LF_ERRNO_STATUS(otherwise) (errno == ENOMEM ? LF_ERR_MEMORY : (otherwise))
+
+/* Sets the message, and evaluates to `status`. */
+#define LF_FAIL(error, status, ...) (lf_error_set(error, __VA_ARGS__), (status))
+#define LF_NO_MEMORY(error) LF_FAIL(error, LF_ERR_MEMORY, "out of host memory")
+
+#define LF_TRY(call)                                                                                         \
+    do {                                                                                                     \
+        const lf_status tried = (call);                                                                      \
+        if (tried)                                                                                           \
+            return tried;                                                                                    \
+    } while (0)
+
+#define LF_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#endif

@@ -1,0 +1,304 @@
+#include "generator/base/storage.h"
+
+#include "templates/abi.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const lf_term precisions[] = {
+    [LF_DOUBLE] = {"double", "double", "LF_DOUBLE"},
+    [LF_SINGLE] = {"single", "single", "LF_SINGLE"},
+    [LF_HALF] = {"half", "half", "LF_HALF"},
+    [LF_QUARTER] = {"quarter", "quarter", "LF_QUARTER"},
+};
+static const lf_term orders[] = {
+    [LF_NATIVE] = {"native", "native", "LF_NATIVE"},
+    [LF_QDP_JIT] = {"qdp-jit", "qdpjit", "LF_PLANAR"},
+    [LF_SPACE_SPIN_COLOR] = {"space-spin-color", "ssc", "LF_PLAIN"},
+    [LF_SPACE_COLOR_SPIN] = {"space-color-spin", "scs", "LF_TRANSPOSED"},
+    [LF_PADDED] = {"padded", "padded", "LF_PADDED"},
+    [LF_COUNTS] = {"counts", "counts", "LF_COUNTS"},
+    [LF_FLOAT2] = {"float2", "float2", "LF_FLOAT2"},
+    [LF_FLOAT4] = {"float4", "float4", "LF_FLOAT4"},
+    [LF_FLOAT8] = {"float8", "float8", "LF_FLOAT8"},
+    [LF_MILC] = {"milc", "milc", "LF_PLAIN"},
+    [LF_MILC_SITE] = {"milc-site", "milcsite", "LF_UNALIGNED"},
+    [LF_QDP] = {"qdp", "qdp", "LF_PLAIN"},
+    [LF_CPS] = {"cps", "cps", "LF_TRANSPOSED"},
+    [LF_BQCD] = {"bqcd", "bqcd", "LF_TRANSPOSED"},
+    [LF_TIFR] = {"tifr", "tifr", "LF_TRANSPOSED | LF_WEIGHTED"},
+    [LF_TIFR_PADDED] = {"tifr-padded", "tifrpadded", "LF_TRANSPOSED | LF_WEIGHTED | LF_PADDED"},
+};
+static const lf_term site_orders[] = {
+    [LF_EVEN_ODD] = {"even-odd", "eo", NULL},
+    [LF_LEXICOGRAPHIC] = {"lexicographic", "lex", "LF_LEXICOGRAPHIC"},
+    [LF_ODD_EVEN] = {"odd-even", "oe", NULL},
+};
+static const lf_term bases[] = {
+    [LF_DEGRAND_ROSSI] = {"degrand-rossi", "dr", "LF_DEGRAND_ROSSI"},
+    [LF_UKQCD] = {"ukqcd", "ukqcd", "LF_UKQCD"},
+    [LF_CHIRAL] = {"chiral", "chiral", "LF_CHIRAL"},
+    [LF_DIRAC_PAULI] = {"dirac-pauli", "dp", "LF_DIRAC_PAULI"},
+};
+static const lf_term phases[] = {
+    [LF_NO_PHASES] = {"none", "", NULL},
+    [LF_MILC_PHASES] = {"milc", "etamilc", "LF_MILC_PHASES"},
+    [LF_CPS_PHASES] = {"cps", "etacps", "LF_CPS_PHASES"},
+    [LF_CHROMA_PHASES] = {"chroma", "etachroma", "LF_CHROMA_PHASES"},
+    [LF_TIFR_PHASES] = {"tifr", "etatifr", "LF_TIFR_PHASES"},
+};
+static const lf_term boundary_signs[] = {
+    [LF_NO_SIGN] = {"none", "", NULL},
+    [LF_ONE_HOP_SIGN] = {"one-hop", "sign1", "LF_ONE_HOP_SIGN"},
+    [LF_THREE_HOP_SIGN] = {"three-hop", "sign3", "LF_THREE_HOP_SIGN"},
+};
+static const lf_term parities[] = {
+    [LF_EVEN] = {"even", "even", NULL},
+    [LF_ODD] = {"odd", "odd", NULL},
+    [LF_BOTH] = {"both", "both", NULL},
+};
+
+const lf_vocabulary lf_precisions = {precisions, LF_COUNT(precisions)};
+const lf_vocabulary lf_orders = {orders, LF_COUNT(orders)};
+const lf_vocabulary lf_bases = {bases, LF_COUNT(bases)};
+const lf_vocabulary lf_parities = {parities, LF_COUNT(parities)};
+
+const lf_format_key lf_format_keys[LF_FORMAT_KEYS] = {
+    {"precision", &lf_precisions, offsetof(lf_field_params, precision)},
+    {"order", &lf_orders, offsetof(lf_field_params, order)},
+    {"site_order", &(const lf_vocabulary){site_orders, LF_COUNT(site_orders)},
+     offsetof(lf_field_params, site_order)},
+    {"basis", &lf_bases, offsetof(lf_field_params, basis)},
+    {"phases", &(const lf_vocabulary){phases, LF_COUNT(phases)}, offsetof(lf_field_params, phases)},
+    {"boundary_sign", &(const lf_vocabulary){boundary_signs, LF_COUNT(boundary_signs)},
+     offsetof(lf_field_params, boundary_sign)},
+};
+
+int lf_format_get(const lf_field_params *field, const lf_format_key *key)
+{
+    int value;
+    memcpy(&value, (const char *)field + key->offset, sizeof value);
+    return value;
+}
+
+void lf_format_set(lf_field_params *field, const lf_format_key *key, int value)
+{
+    memcpy((char *)field + key->offset, &value, sizeof value);
+}
+
+int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name)
+{
+    for (int value = 0; name && value < vocabulary->count; value++)
+        if (vocabulary->terms[value].name && strcmp(vocabulary->terms[value].name, name) == 0)
+            return value;
+    return -1;
+}
+
+static bool is_named(const lf_vocabulary *vocabulary, int value)
+{
+    return value >= 0 && value < vocabulary->count && vocabulary->terms[value].name;
+}
+
+const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value)
+{
+    return is_named(vocabulary, value) ? vocabulary->terms[value].name : "?";
+}
+
+lf_axis_letters lf_axes_name(int axes)
+{
+    lf_axis_letters letters = {0};
+    for (int mu = 0, count = 0; mu < 4; mu++)
+        if (axes >> mu & 1)
+            letters.text[count++] = "xyzt"[mu];
+    return letters;
+}
+
+int lf_site_matrices(lf_field_kind kind)
+{
+    return kind == LF_SPINOR ? 0 : kind == LF_MATRICES ? 1 : 4;
+}
+
+const char *lf_kind_name(lf_field_kind kind)
+{
+    static const char *const names[] = {"spinors", "links", "matrices", "clover terms"};
+    return names[kind];
+}
+
+const char *lf_kind_option(lf_field_kind kind)
+{
+    return kind == LF_MATRICES ? "matrices" : "";
+}
+
+bool lf_order_suits(lf_order order, lf_field_kind kind)
+{
+    if (kind >= LF_MATRICES)
+        return order == LF_NATIVE || order == LF_MILC;
+    return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
+}
+
+const char *lf_orders_of(lf_field_kind kind)
+{
+    if (kind >= LF_MATRICES)
+        return "for matrices and clover terms, native, milc";
+    return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
+                            : "for spinors, native, float2, float4, float8, space-spin-color, "
+                              "space-color-spin, padded, qdp-jit, counts";
+}
+
+bool lf_is_reconstruct(int reals)
+{
+    return reals == 18 || reals == 13 || reals == 12 || reals == 9 || reals == 8;
+}
+
+bool lf_is_anisotropic(const lf_field_params *field)
+{
+    return field->anisotropy != 0 && field->anisotropy != 1;
+}
+
+bool lf_is_scaled(const lf_field_params *field)
+{
+    return field->kind != LF_SPINOR && (field->reconstruct || field->precision >= LF_HALF);
+}
+
+int lf_real_bytes(lf_precision precision)
+{
+    return 8 >> (precision - LF_DOUBLE);
+}
+
+int lf_parity_count(lf_parity parity)
+{
+    return parity == LF_BOTH ? 2 : 1;
+}
+
+int lf_record_reals(const lf_field_params *field)
+{
+    return 2 * field->nc * (field->kind == LF_SPINOR ? field->ns : field->nc);
+}
+
+size_t lf_site_bytes(const lf_field_params *field)
+{
+    const size_t reals = (size_t)(field->reconstruct ? field->reconstruct : lf_record_reals(field));
+    const size_t real_bytes = (size_t)lf_real_bytes(field->precision);
+    if (field->kind != LF_SPINOR)
+        return (size_t)lf_site_matrices(field->kind) * reals * real_bytes;
+    if (field->precision < LF_HALF)
+        return reals * real_bytes;
+    return (field->order == LF_NATIVE ? LF_STEP_OFFSET(reals, real_bytes) : reals * real_bytes) +
+           sizeof(float);
+}
+
+bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b)
+{
+    bool equal = a->kind == b->kind && a->nc == b->nc && a->ns == b->ns && a->reconstruct == b->reconstruct &&
+                 lf_is_anisotropic(a) == lf_is_anisotropic(b);
+    for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        equal &= lf_format_get(a, key) == lf_format_get(b, key);
+    return equal;
+}
+
+lf_storage_phrase lf_storage_describe(const lf_field_params *field)
+{
+    char detail[32] = "";
+    if (field->kind == LF_SPINOR)
+        snprintf(detail, sizeof detail, " and ns %d", field->ns);
+    else if (field->reconstruct)
+        snprintf(detail, sizeof detail, " as %d reals", field->reconstruct);
+    lf_storage_phrase phrase;
+    int used =
+        snprintf(phrase.text, sizeof phrase.text, "%s %s %s of nc %d%s%s", precisions[field->precision].name,
+                 orders[field->order].name, lf_kind_name(field->kind), field->nc, detail,
+                 lf_is_anisotropic(field) ? ", anisotropic" : "");
+    for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
+         key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        if (lf_format_get(field, key))
+            used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, ", %s %s", key->key,
+                             lf_vocabulary_name(key->vocabulary, lf_format_get(field, key)));
+    return phrase;
+}
+
+#define REFUSE(...) LF_FAIL(error, LF_ERR_ARGUMENT, __VA_ARGS__)
+
+static lf_status check_reconstruct(const lf_field_params *field, lf_error *error)
+{
+    const int reals = field->reconstruct;
+    if (reals && (field->kind == LF_SPINOR || field->kind == LF_CLOVER))
+        return REFUSE("\"reconstruct\" is %d, but only links can be compressed", reals);
+    if (reals && !lf_is_reconstruct(reals))
+        return REFUSE("\"reconstruct\" is %d; allowed: " LF_RECONSTRUCTS, reals);
+    if (reals && field->nc != 3)
+        return REFUSE(
+            "\"reconstruct\" is %d, which needs nc 3, but nc is %d; use \"none\" to store full links", reals,
+            field->nc);
+    return LF_OK;
+}
+
+static lf_status check_site_order(const lf_field_params *field, lf_error *error)
+{
+    const lf_order o = field->order;
+    const bool has_whole_sites =
+        o == LF_SPACE_SPIN_COLOR || o == LF_SPACE_COLOR_SPIN || (o >= LF_MILC && o <= LF_CPS);
+    /* Lexicographic float2 is what Fourier transforms take. */
+    const bool can_interleave = has_whole_sites || o == LF_FLOAT2;
+    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS;
+    if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !can_interleave)))
+        return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
+                      site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
+    if (field->parity != LF_BOTH && (field->kind != LF_SPINOR || field->site_order == LF_LEXICOGRAPHIC))
+        return REFUSE("%s have both parities",
+                      field->kind == LF_SPINOR ? "lexicographic spinors" : "fields other than spinors");
+    return LF_OK;
+}
+
+static lf_status check_conventions(const lf_field_params *field, lf_error *error)
+{
+    if (field->basis && field->ns != 4)
+        return REFUSE("\"basis\" is \"%s\", which needs spinors of ns 4", bases[field->basis].name);
+    if (!(field->anisotropy >= 0 && field->anisotropy < 1e6) ||
+        (field->anisotropy != 0 && field->anisotropy < 1e-6))
+        return REFUSE("\"anisotropy\" is %g; allowed: 1e-6 to 1e6", field->anisotropy);
+    const char *key = field->phases              ? "phases"
+                      : field->boundary_sign     ? "boundary_sign"
+                      : lf_is_anisotropic(field) ? "anisotropy"
+                                                 : NULL;
+    return key && field->kind != LF_LINKS ? REFUSE("\"%s\" applies only to links", key) : LF_OK;
+}
+
+lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
+{
+    if ((unsigned)field->kind > LF_CLOVER || !is_named(&lf_parities, field->parity))
+        return REFUSE("the kind or the parity is no value of its enumeration");
+    for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
+        if (!is_named(key->vocabulary, lf_format_get(field, key)))
+            return REFUSE("the %s is no value of its enumeration", key->key);
+    const bool links = field->kind != LF_SPINOR;
+    const int most = links ? LF_MAX_LINK_NC : LF_MAX_SPINOR_NC;
+    if (field->nc < 1 || field->nc > most)
+        return REFUSE("\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind), most);
+    if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
+        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for all but spinors" : "1, 2, 4");
+    if (!lf_order_suits(field->order, field->kind))
+        return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
+                      lf_orders_of(field->kind));
+    if (field->order == LF_COUNTS && field->precision >= LF_HALF)
+        return REFUSE("\"precision\" is \"%s\"; allowed for counts: \"double\", \"single\"",
+                      precisions[field->precision].name);
+    LF_TRY(check_site_order(field, error));
+    LF_TRY(check_conventions(field, error));
+    return check_reconstruct(field, error);
+}
+
+lf_status lf_dims_check(const int dims[4], lf_error *error)
+{
+    double volume = 1;
+    for (int mu = 0; mu < 4; mu++) {
+        if (dims[mu] < 2 || dims[mu] % 2)
+            return REFUSE(
+                "the %c extent of %dx%dx%dx%d is %s; even-odd storage needs even extents of at least 2",
+                "xyzt"[mu], dims[0], dims[1], dims[2], dims[3], dims[mu] < 1 ? "not positive" : "odd");
+        volume *= dims[mu];
+    }
+    if (volume > (double)LF_MAX_VOLUME)
+        return REFUSE("the extents %dx%dx%dx%d make %.3g sites; a lattice has at most 2^40", dims[0], dims[1],
+                      dims[2], dims[3], volume);
+    return LF_OK;
+}

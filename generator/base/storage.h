@@ -1,0 +1,94 @@
+/* The storage formats of fields: their names, their sizes, and which combinations exist. */
+#ifndef LF_GENERATOR_BASE_STORAGE_H
+#define LF_GENERATOR_BASE_STORAGE_H
+
+#include "generator/base/error.h"
+
+#include <latforge/field.h>
+
+/* A thread holds whole links, so the first bounds the memory that it needs. */
+enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 65536 };
+
+/* On one rank site numbers fit 32 bits, and the digits of a sum over eight terms a site cannot overflow. */
+#define LF_MAX_LOCAL_VOLUME ((int64_t)1 << 28)
+#define LF_MAX_VOLUME ((int64_t)1 << 40)
+
+enum { LF_ALL_AXES = 15 };
+
+/* The letters of a set of axes, such as "zt". */
+typedef struct {
+    char text[5];
+} lf_axis_letters;
+lf_axis_letters lf_axes_name(int axes);
+
+/* One value of an enumeration: its name in specs, its tag in variant names, its symbol in templates. */
+typedef struct {
+    const char *name, *tag, *symbol;
+} lf_term;
+
+/* Indexed by the enumeration; a value that specs cannot name has a NULL name. */
+typedef struct {
+    const lf_term *terms;
+    int count;
+} lf_vocabulary;
+
+extern const lf_vocabulary lf_precisions, lf_orders, lf_bases, lf_parities;
+
+/* The members of lf_field_params that are enumerations and part of its format. */
+typedef struct {
+    const char *key;
+    const lf_vocabulary *vocabulary;
+    size_t offset;
+} lf_format_key;
+
+/* The precision and the order come first, and the minor keys follow. */
+enum { LF_FORMAT_KEYS = 6, LF_FIRST_MINOR_KEY = 2 };
+extern const lf_format_key lf_format_keys[LF_FORMAT_KEYS];
+int lf_format_get(const lf_field_params *field, const lf_format_key *key);
+void lf_format_set(lf_field_params *field, const lf_format_key *key, int value);
+
+/* The value of that name, or -1. */
+int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
+
+/* The name of that value, or "?". */
+const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
+
+/* The colour matrices that a site is stored as: 4, 1, or 0 for a spinor. */
+int lf_site_matrices(lf_field_kind kind);
+const char *lf_kind_name(lf_field_kind kind);
+/* The option by which the kernels that copy, move and survey links take this kind. */
+const char *lf_kind_option(lf_field_kind kind);
+
+bool lf_order_suits(lf_order order, lf_field_kind kind);
+/* The names of the orders of that kind, for messages. */
+const char *lf_orders_of(lf_field_kind kind);
+/* The numbers of reals that a link of nc 3 can be stored as, and all values of the key for messages. */
+bool lf_is_reconstruct(int reals);
+#define LF_RECONSTRUCTS "\"none\", 18, 13, 12, 9, 8"
+
+bool lf_is_anisotropic(const lf_field_params *field);
+/* Whether links are stored divided by their field's scale, as compressed and fixed-point ones are. */
+bool lf_is_scaled(const lf_field_params *field);
+int lf_real_bytes(lf_precision precision);
+int lf_parity_count(lf_parity parity);
+
+/* Reals in one spinor or one link, before compression. */
+int lf_record_reals(const lf_field_params *field);
+
+/* Stored bytes of one site, with a spinor's step and all four links. */
+size_t lf_site_bytes(const lf_field_params *field);
+
+/* Whether kernels can read one as the other. Parity, scales and the anisotropy's size may differ. */
+bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b);
+
+/* Such as "half native links of nc 3 as 13 reals". */
+typedef struct {
+    char text[256];
+} lf_storage_phrase;
+lf_storage_phrase lf_storage_describe(const lf_field_params *field);
+
+/* Both fail with LF_ERR_ARGUMENT. `field` must have its defaults filled in. */
+lf_status lf_storage_check(const lf_field_params *field, lf_error *error);
+lf_status lf_dims_check(const int dims[4], lf_error *error);
+
+#endif

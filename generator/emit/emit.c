@@ -1,0 +1,208 @@
+/* Puts a unit together: constants, templates, bindings. */
+#include "generator/emit/emit.h"
+
+#include "generator/emit/bindings.h"
+#include "generator/emit/expression.h"
+#include "generator/spec/canonical.h"
+#include "generator/spec/syntax.h"
+#include "generator/spec/templates.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PACKED_COMPONENTS = 12 };
+
+typedef struct {
+    lf_text *out;
+    lf_text pasted; /* each path so far, in quotes */
+} emitter;
+
+static const char directive[] = "#include \"";
+
+static void paste(emitter *e, const char *path);
+
+static void paste_includes(emitter *e, const char *text)
+{
+    for (const char *at = text; (at = strstr(at, directive));) {
+        at += strlen(directive);
+        char included[128];
+        snprintf(included, sizeof included, "%.*s", (int)strcspn(at, "\""), at);
+        paste(e, included);
+    }
+}
+
+/* Pastes a template once, with its own includes in place. */
+static void paste(emitter *e, const char *path)
+{
+    char quoted[136];
+    snprintf(quoted, sizeof quoted, "\"%s\"", path);
+    if (strstr(lf_text_string(&e->pasted), quoted) || e->pasted.failed)
+        return;
+    lf_text_print(&e->pasted, "%s", quoted);
+    const lf_template *file = lf_template_find(path);
+    if (!file) {
+        lf_text_print(e->out, "#error no template %s\n", quoted);
+        return;
+    }
+    /* Includes go first, so that each file's text stays in one piece. */
+    paste_includes(e, file->text);
+    lf_text_print(e->out, "\n/* ---- templates/%s ---- */\n", path);
+    for (const char *line = file->text; *line;) {
+        const size_t length = strcspn(line, "\n");
+        if (strncmp(line, directive, strlen(directive)) != 0)
+            lf_text_print(e->out, "%.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+static void paste_body(emitter *e, const lf_descriptor *d)
+{
+    if (!d->definition) {
+        paste(e, lf_template_of_kernel(d->variant.kernel)->path);
+        return;
+    }
+    paste_includes(e, lf_text_string(&d->definition->header.templates));
+    lf_text_print(e->out, "\n%s", d->definition->header.source.data);
+    lf_text_print(e->out, "#line %d \"%s.cu\"\n", lf_line_at(e->out, e->out->length) + 1, d->variant.name);
+}
+
+/* A user's text must not end the comment. JSON lets a slash be escaped. */
+static void emit_spec_in_comment(lf_text *out, const char *spec)
+{
+    for (const char *c = spec; *c; c++)
+        if (*c == '/' && (c[-1] == '*' || c[1] == '*'))
+            lf_text_print(out, "\\u002f");
+        else
+            lf_text_append(out, c, 1);
+}
+
+static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
+{
+    static const char axes[] = "XYZT";
+    const lf_variant *v = &d->variant;
+    int outputs = 0;
+    uint64_t maxima = 0;
+    for (int i = 0; i < v->parameter_count; i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        outputs += p->writes;
+        maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
+    }
+    lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
+    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc * v->ns / d->spins,
+                  d->spins, d->chunk);
+    lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n",
+                  d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
+    lf_text_print(out, "#define LF_RECORD_REALS %d\n", lf_descriptor_record_reals(d));
+    for (int mu = 0; mu < 4; mu++)
+        lf_text_print(out, "#define LF_%c %d%s\n", axes[mu], v->dims[mu],
+                      v->dims[mu] ? "" : " /* an argument */");
+    lf_text_print(out, "#define LF_STENCIL %d\n#define LF_DIVIDED %d\n", lf_descriptor_reach(d) > 0,
+                  v->divided);
+    lf_text_print(out, "#define LF_GUARDED %d\n", d->definition != NULL);
+    lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n", d->sum_count, maxima);
+    if (d->pointwise)
+        lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
+                      outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
+    if (d->pointwise && d->definition)
+        lf_text_print(out, "#define LF_COUNTS_TERMS %d\n", d->counts_terms);
+    lf_text_print(out, "#define LF_PER_SLICE %d\n#define LF_MEMBERS %d\n#define LF_ONE_PASS %d\n",
+                  v->per_slice, v->members, d->one_pass);
+    for (int i = 0; i < d->option_count; i++) {
+        lf_text_print(out, "#define LF_OPTION_");
+        for (const char *c = d->options[i].name; *c; c++)
+            lf_text_print(out, "%c", *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
+        lf_text_print(out, " %d\n", d->options[i].on);
+    }
+}
+
+/* What docs/cpu.md asks of a kernel whose sites are to share SIMD registers. */
+static bool is_packable(const lf_descriptor *d, lf_form form)
+{
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_field_params *f = &d->slots[i].parameter.field;
+        const int components = d->variant.nc * (f->kind != LF_SPINOR ? d->variant.nc : d->variant.ns);
+        if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS ||
+            lf_slot_checks_links(d, &d->slots[i]))
+            return false;
+    }
+    return d->packs && form.roles == 1 && form.phases == 1;
+}
+
+static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build)
+{
+    const lf_form form = d->forms[build.form];
+    lf_text_print(out, "#define LF_ROLES %d\n#define LF_PHASES %d\n#define LF_AHEAD %d\n", form.roles,
+                  form.phases, form.ahead);
+    lf_text_print(out, "#define LF_LANES %d\n#define LF_PACKABLE %d\n", form.lanes, is_packable(d, form));
+    const int threads = form.lanes * form.roles;
+    lf_text_print(out, "#define LF_MAX_THREADS %d\n",
+                  threads > build.max_threads ? threads : build.max_threads);
+    lf_text_print(out, "#define LF_LAUNCH_BOUNDS __launch_bounds__(LF_MAX_THREADS");
+    if (build.min_blocks)
+        lf_text_print(out, ", %d", build.min_blocks);
+    lf_text_print(out, ")\n");
+}
+
+static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slots, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const lf_parameter *p = &slots[i].parameter;
+        if (p->kind == LF_ARG_FIELD)
+            paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
+        if (p->field.order == LF_COUNTS)
+            paste(e, "storage/counts.h");
+        if (lf_slot_checks_links(d, &slots[i]))
+            paste(e, "storage/fits.h");
+        if (slots[i].is_adjoint)
+            paste(e, "storage/adjoint.h");
+        if (d->definition && slots[i].projector && d->variant.ns == 4)
+            paste(e, "guard_projected.h");
+    }
+}
+
+/* It leaves out the lines that may hold paths, so that a user's kernel can move once it is built. */
+static void emit_fingerprint(lf_text *out)
+{
+    lf_text code = {0};
+    for (const char *line = strstr(lf_text_string(out), "\n#define"); line; line = strchr(line + 1, '\n'))
+        if (strncmp(line, "\n#line ", 7) != 0)
+            lf_text_append(&code, line, 1 + strcspn(line + 1, "\n"));
+    lf_text_print(out, "\nLF_EXPORT char lf_fingerprint[] = \"" LF_FINGERPRINT "%016" PRIx64 "\";\n",
+                  lf_hash(&code));
+    out->failed |= code.failed;
+    lf_text_free(&code);
+}
+
+lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error)
+{
+    char *spec = lf_descriptor_json(d);
+    if (!spec)
+        return LF_NO_MEMORY(error);
+    lf_text_print(out, "/* Generated by latforge from\n *   ");
+    emit_spec_in_comment(out, spec);
+    lf_text_print(out, "\n * This is both CUDA and C11. For the bits that the library gives, compile with\n"
+                       " * nvcc --fmad=false, or cc -ffp-contract=off. */\n\n");
+    free(spec);
+    emit_variant_constants(out, d);
+    emit_build_constants(out, d, build);
+
+    emitter e = {out, {0}};
+    paste(&e, "thread.h");
+    if (d->definition)
+        paste(&e, "guard.h");
+    paste_storage(&e, d, d->slots, d->variant.parameter_count);
+    paste_storage(&e, d, d->absent, d->absent_count);
+    lf_emit_bindings(out, d);
+    paste_body(&e, d);
+    const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;
+    if (d->pointwise && d->definition && !*d->expression)
+        paste(&e, "guard_pointwise.h");
+    if (d->pointwise)
+        paste(&e, "pointwise.h");
+    paste(&e, "launch.h");
+    emit_fingerprint(out);
+    out->failed |= e.pasted.failed;
+    lf_text_free(&e.pasted);
+    return status ? status : lf_text_check(out, error);
+}

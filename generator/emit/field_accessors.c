@@ -1,0 +1,264 @@
+#include "generator/emit/field_accessors.h"
+
+#include "generator/emit/emit.h"
+
+#include "templates/abi.h"
+
+static void emit_format_constants(lf_text *out, const lf_slot *slot)
+{
+    const lf_parameter *p = &slot->parameter;
+    const lf_field_params *f = &p->field;
+    lf_text_print(out, "enum { precision_%s = %s, ", slot->group, lf_precisions.terms[f->precision].symbol);
+    if (f->kind != LF_SPINOR)
+        lf_text_print(out, "reconstruct_%s = %d, ", slot->group, f->reconstruct);
+    else
+        lf_text_print(out, "basis_%s = %s, ", slot->group, lf_bases.terms[f->basis].symbol);
+    lf_text_print(out, "layout_%s = %s", slot->group, lf_orders.terms[f->order].symbol);
+    if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
+        lf_text_print(out, " | LF_TRANSPOSED");
+    if (f->kind == LF_MATRICES)
+        lf_text_print(out, " | LF_ONE_A_SITE");
+    for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
+         key < lf_format_keys + LF_FORMAT_KEYS; key++) {
+        const char *symbol = key->vocabulary->terms[lf_format_get(f, key)].symbol;
+        if (symbol && key->vocabulary != &lf_bases)
+            lf_text_print(out, " | %s", symbol);
+    }
+    if (p->reach)
+        lf_text_print(out, " | %d * LF_DEEP%s%s", p->reach, p->corners ? " | LF_CORNERS" : "",
+                      slot->arriving ? " | LF_ARRIVING" : "");
+    lf_text_print(out, "%s%s };\n", lf_is_anisotropic(f) ? " | LF_WEIGHTED" : "",
+                  slot->streamed ? " | LF_STREAMED" : "");
+}
+
+/* Ends a call with the constants of the field's format. */
+static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
+{
+    const char *name = slot->group;
+    lf_text_print(out, "precision_%s, ", name);
+    if (slot->parameter.field.kind != LF_SPINOR)
+        lf_text_print(out, "reconstruct_%s, ", name);
+    lf_text_print(out, "layout_%s);%s\n", name, ending);
+}
+
+/* How an accessor names the field, and the part of a site: a direction, a member or a chunk. */
+typedef struct {
+    const char *type, *parameters, *part, *unused;
+    char view[2 * LF_NAME_SIZE];
+    char guard[2][320]; /* the statements that open a load and a store, in a user's kernel */
+} access;
+
+/* The rounding that stored links may have picked up from the narrowest field. */
+static double link_tolerance(const lf_descriptor *d)
+{
+    static const double tolerances[] = {
+        [LF_DOUBLE] = 1e-6, [LF_SINGLE] = 1e-4, [LF_HALF] = 3e-3, [LF_QUARTER] = 0.3};
+    lf_precision narrowest = LF_DOUBLE;
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
+        if (d->slots[i].parameter.field.precision > narrowest)
+            narrowest = d->slots[i].parameter.field.precision;
+    return tolerances[narrowest];
+}
+
+static void write_guard(char *guard, size_t size, const lf_descriptor *d, const lf_slot *slot, bool is_store)
+{
+    const lf_parameter *p = &slot->parameter;
+    const bool has_parts = p->field.kind != LF_SPINOR || slot->is_each,
+               is_local = is_store && !p->adds && !slot->arriving;
+    const char *part = slot->is_each ? "member" : has_parts ? "part" : "0";
+    const int parts = slot->is_each ? d->variant.members : has_parts && p->field.kind != LF_MATRICES ? 4 : 1;
+    const int rules =
+        (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
+         : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
+                                         : 0) |
+        (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
+        (is_local ? LF_STORING : 0) |
+        (p->writes && !p->adds && (p->field.kind == LF_SPINOR || p->field.kind == LF_MATRICES) ? LF_IN_PLACE
+                                                                                               : 0);
+    int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %d, %d, %d); ", (int)(slot - d->slots),
+                          part, parts, p->reach, rules);
+    if (has_parts)
+        length += snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %d); ", part, part,
+                           parts);
+    if (is_store && lf_slot_checks_links(d, slot))
+        snprintf(guard + length, size - (size_t)length,
+                 "lf_guard_link(&a->g, a->field_%s, x, part, v, %d, 1.0 / %d, precision_%s, reconstruct_%s, "
+                 "layout_%s); ",
+                 slot->group, (int)(slot - d->slots), (int)(1 / link_tolerance(d)), slot->group, slot->group,
+                 slot->group);
+}
+
+static access access_to(const lf_descriptor *d, const lf_slot *slot, bool present)
+{
+    const bool links = slot->parameter.field.kind != LF_SPINOR;
+    access how = slot->is_each ? (access){"lf_spinor", ", int member", "0", "member", .view = ""}
+                 : links || d->pointwise
+                     ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", .view = ""}
+                     : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", .view = ""};
+    snprintf(how.view, sizeof how.view, "&a->g, a->field_%s%s, x", slot->group,
+             slot->is_each ? "[member]" : "");
+    for (int is_store = 0; is_store < 2 && d->definition && present; is_store++)
+        write_guard(how.guard[is_store], sizeof *how.guard, d, slot, is_store);
+    return how;
+}
+
+static const char *spinor_storer(const lf_slot *slot)
+{
+    return slot->parameter.field.order == LF_COUNTS ? "lf_counts_store" : "lf_chunk_store";
+}
+
+static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", how->type, slot->group,
+                  how->parameters);
+    if (present) {
+        lf_text_print(out, "{ %sreturn %s_load(%s, %s, ", how->guard[0],
+                      f->order == LF_COUNTS ? "lf_counts" : how->type, how->view, how->part);
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s_%s; }\n", how->unused, how->type,
+                      f->kind != LF_SPINOR ? "diagonal(0)" : "zero()");
+    }
+}
+
+static void emit_unscaled_loader(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    const char *n = slot->group;
+    lf_text_print(out, "LF_INLINE lf_link unscaled_%s(const lf_args *a, lf_site x, int part)\n{ %sreturn ", n,
+                  how->guard[0]);
+    if (present) {
+        lf_text_print(out,
+                      "lf_link_load(&a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
+                      n, n, n);
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "load_%s(a, x, part); }\n", n);
+    }
+    lf_text_print(out, "LF_INLINE lf_real unit_%s(const lf_args *a)\n{ return ", n);
+    if (present)
+        lf_text_print(out, "lf_link_unit(a->field_%s, precision_%s, reconstruct_%s); }\n", n, n, n);
+    else
+        lf_text_print(out, "(void)a, 0; }\n");
+}
+
+/* The same for a spinor, whose unit is each site's own. */
+static void emit_unscaled_spinor(lf_text *out, const lf_slot *slot, const access *how)
+{
+    const char *n = slot->group;
+    lf_text_print(out,
+                  "LF_INLINE lf_spinor unscaled_%s(const lf_args *a, lf_site x%s)\n"
+                  "{ %sreturn lf_spinor_load(%s, 0, precision_%s, layout_%s | LF_UNSCALED); }\n",
+                  n, how->parameters, how->guard[0], how->view, n, n);
+    lf_text_print(out,
+                  "LF_INLINE lf_value unit_%s(const lf_args *a, lf_site x%s)\n{ %sreturn lf_spinor_unit(%s, ",
+                  n, how->parameters, how->guard[0], how->view);
+    emit_format(out, slot, " }");
+}
+
+static void emit_projected_loader(lf_text *out, const lf_slot *slot, const access *how)
+{
+    const char *n = slot->group;
+    lf_text_print(out,
+                  "LF_INLINE lf_spinor projected_%s(const lf_args *a, lf_site x%s)\n"
+                  "{ return lf_hop_projection(load_%s(a, x%s), x, basis_%s, %d); }\n",
+                  n, how->parameters, n, slot->is_each ? ", member" : "", n, slot->projector == 2);
+}
+
+/* The two halves of a load, for a native field. That of a link is unscaled. */
+static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    const char *n = slot->group;
+    const bool links = slot->parameter.field.kind != LF_SPINOR;
+    lf_text_print(out, "LF_INLINE void fetch_%s(const lf_args *a, lf_site x%s, lf_record *r)\n{ %s", n,
+                  how->parameters, how->guard[0]);
+    if (present) {
+        lf_text_print(out, "%s_fetch(r, %s, %s", how->type, how->view, links ? "part, " : "");
+        emit_format(out, slot, " }");
+    } else {
+        lf_text_print(out, "(void)a, (void)x, (void)%s, (void)r; }\n", how->unused);
+    }
+    lf_text_print(out,
+                  "LF_INLINE %s fetched_%s(const lf_args *a, lf_site x%s, const lf_record *r)\n{ return ",
+                  how->type, n, how->parameters);
+    if (!present)
+        lf_text_print(out, "(void)r, load_%s(a, x%s); }\n", n, links ? ", part" : "");
+    else if (links)
+        lf_text_print(
+            out, "lf_link_decode(r, &a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
+            n, n, n);
+    else
+        lf_text_print(out, "(void)a, (void)x, lf_spinor_decode(r, ");
+    if (present)
+        emit_format(out, slot, " }");
+}
+
+static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n{ %s",
+                  slot->parameter.adds ? "add" : "store", slot->group, how->parameters,
+                  slot->parameter.adds ? "lf_counts" : how->type, how->guard[1]);
+    if (!present)
+        lf_text_print(out, "(void)a, (void)x, (void)%s, (void)v; }\n", how->unused);
+    else if (slot->parameter.adds)
+        lf_text_print(out, "lf_counts_add(%s, v, ", how->view);
+    else if (slot->parameter.field.kind != LF_SPINOR || slot->is_adjoint)
+        lf_text_print(out, "%s_store(%s, %s, v, ", how->type, how->view, how->part);
+    else
+        lf_text_print(out, "%s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
+    if (present)
+        emit_format(out, slot, " }");
+}
+
+void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
+{
+    const lf_parameter *p = &slot->parameter;
+    const access how = access_to(d, slot, present);
+    if (present)
+        emit_format_constants(out, slot);
+    else
+        lf_text_print(out, "enum { %s_%s = 0 };\n", p->field.kind != LF_SPINOR ? "reconstruct" : "basis",
+                      slot->group);
+    if (d->raw)
+        return;
+    if (d->pointwise && !*d->expression && p->reads && present) {
+        lf_text_print(
+            out, "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return lf_spinor_bound(%s, ",
+            slot->group, how.view);
+        emit_format(out, slot, " }");
+    }
+    if (p->reads && !p->adds)
+        emit_loader(out, slot, &how, present);
+    if (p->reads && p->field.kind != LF_SPINOR)
+        emit_unscaled_loader(out, slot, &how, present);
+    if (present && slot->projector)
+        emit_unscaled_spinor(out, slot, &how);
+    if (present && slot->projector && d->definition)
+        emit_projected_loader(out, slot, &how);
+    if (d->fetches && !p->writes)
+        emit_fetchers(out, slot, &how, present);
+    if (p->writes && !d->pointwise)
+        emit_storer(out, slot, &how, present);
+}
+
+/* templates/pointwise.h stores all outputs together: their chunks, or their steps. */
+void lf_emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
+{
+    lf_text_print(out,
+                  "LF_INLINE void %s, const lf_value *largest)\n{\n    (void)a, (void)x, %s(void)largest;\n",
+                  steps ? "lf_store_steps(const lf_args *a, lf_site x"
+                        : "lf_store_outputs(const lf_args *a, lf_site x, int chunk, const lf_spinor *v",
+                  steps ? "" : "(void)chunk, (void)v, ");
+    for (int i = 0, output = 0; i < d->variant.parameter_count; i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        if (!p->writes)
+            continue;
+        lf_text_print(out, "    %s(&a->g, a->field_%s, x, ",
+                      steps ? "lf_step_store" : spinor_storer(&d->slots[i]), p->name);
+        if (!steps)
+            lf_text_print(out, "chunk, v[%d], ", output);
+        lf_text_print(out, "largest[%d], ", output++);
+        emit_format(out, &d->slots[i], "");
+    }
+    lf_text_print(out, "}\n");
+}

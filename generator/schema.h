@@ -1,9 +1,0 @@
-/* The JSON Schema of specs, written from the tables and signatures that the parser reads. */
-#ifndef LF_GENERATOR_SCHEMA_H
-#define LF_GENERATOR_SCHEMA_H
-
-#include "generator/text.h"
-
-lf_status lf_schema_write(lf_text *out, lf_error *error);
-
-#endif

@@ -1,0 +1,196 @@
+#include "generator/spec/definition.h"
+
+#include "generator/base/keys.h"
+#include "generator/spec/signature.h"
+#include "generator/spec/spec.h"
+#include "generator/spec/syntax.h"
+#include "generator/spec/templates.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void free_texts(lf_definition *definition)
+{
+    lf_text_free(&definition->path);
+    lf_text_free(&definition->signature);
+    lf_header_free(&definition->header);
+}
+
+void lf_definitions_free(lf_definition *list)
+{
+    for (lf_definition *next; list; list = next) {
+        next = list->next;
+        free_texts(list);
+        json_decref(list->defaults);
+        json_decref(list->offered);
+        free(list);
+    }
+}
+
+const lf_definition *lf_definition_find(const lf_definition *list, const char *name)
+{
+    const lf_definition *found = NULL;
+    for (; name && list; list = list->next)
+        if (strcmp(list->name, name) == 0 && list->rank > (found ? found->rank : 0))
+            found = list;
+    return found;
+}
+
+void lf_definitions_settle(lf_definition *list, bool keep)
+{
+    for (; list; list = list->next) {
+        list->rank = list->kept_rank = keep ? list->rank : list->kept_rank;
+        const bool replaces = keep && list->offered;
+        json_decref(replaces ? list->defaults : list->offered);
+        list->defaults = replaces ? list->offered : list->defaults;
+        list->revision += replaces;
+        list->offered = NULL;
+    }
+}
+
+static bool copy_text(lf_text *to, const lf_text *from)
+{
+    *to = (lf_text){0};
+    lf_text_append(to, lf_text_string(from), from->length);
+    return !to->failed;
+}
+
+/* The list's equal definition, which is added if need be. NULL without memory. */
+static lf_definition *intern(lf_definition **link, const lf_definition *given)
+{
+    while (*link &&
+           !((*link)->hash == given->hash && strcmp((*link)->path.data, lf_text_string(&given->path)) == 0))
+        link = &(*link)->next;
+    if (*link)
+        return *link;
+    lf_definition *copy = calloc(1, sizeof *copy);
+    if (!copy || !copy_text(&copy->path, &given->path) || !copy_text(&copy->signature, &given->signature) ||
+        !copy_text(&copy->header.files, &given->header.files) ||
+        !copy_text(&copy->header.source, &given->header.source) ||
+        !copy_text(&copy->header.templates, &given->header.templates)) {
+        lf_definitions_free(copy);
+        return NULL;
+    }
+    memcpy(copy->name, given->name, sizeof copy->name);
+    copy->hash = given->hash;
+    return *link = copy;
+}
+
+lf_status lf_definition_adopt(lf_definition **list, const lf_definition **definition, lf_error *error)
+{
+    if (!*definition)
+        return LF_OK;
+    lf_definition *own = intern(list, *definition);
+    if (own && !own->rank)
+        own->rank = own->kept_rank = 1;
+    *definition = own;
+    return own ? LF_OK : LF_NO_MEMORY(error);
+}
+
+static lf_status read_name(lf_definition *made, json_t *choice, lf_error *error)
+{
+    const json_t *name = json_object_get(choice, "kernel");
+    const lf_names built_in = lf_kernel_names();
+    LF_TRY(lf_identifier_check("kernel", name, error));
+    if (lf_names_find(&built_in, json_string_value(name)))
+        return lf_key_refuse("kernel", name, "with a header, a name that no built-in kernel has", error);
+    snprintf(made->name, sizeof made->name, "%s", json_string_value(name));
+    return LF_OK;
+}
+
+static lf_status keep_signature(lf_definition *made, json_t *given, lf_error *error)
+{
+    json_t *signature;
+    LF_TRY(lf_signature_respell(given, &signature, error));
+    const json_t *name = json_object_get(signature, "name");
+    lf_status status = LF_OK;
+    if (name && strcmp(json_string_value(name), made->name) != 0)
+        status = lf_key_refuse("name", name, "that of the spec's kernel", error);
+    made->signature.failed = json_object_set_new(signature, "name", json_string(made->name));
+    lf_json_print(&made->signature, signature);
+    json_decref(signature);
+    return status ? status : lf_text_check(&made->signature, error);
+}
+
+static lf_status parse_signature(lf_definition *made, const lf_text *text, const char *origin,
+                                 lf_error *error)
+{
+    json_t *given = NULL;
+    size_t offset;
+    lf_status status = lf_syntax_parse(text, &given, &offset, error);
+    if (!status && (status = keep_signature(made, given, error)))
+        offset = lf_syntax_locate(text, 0, error->message);
+    json_decref(given);
+    if (status == LF_ERR_SPEC)
+        lf_error_set(error, "%s:%d: %s", origin, lf_line_at(text, offset), error->message);
+    return status;
+}
+
+static lf_status read_signature(lf_definition *made, lf_scope scope, json_t *given, lf_error *error)
+{
+    if (json_is_object(given))
+        return keep_signature(made, given, error);
+    if (!json_string_length(given))
+        return lf_key_refuse("signature", given, "with a header, an object or the path of one", error);
+    lf_text path = {0}, text = {0};
+    lf_path_beside(&path, scope.file, json_string_value(given));
+    lf_status status =
+        path.failed ? LF_NO_MEMORY(error) : lf_text_file_read(&text, path.data, LF_MAX_SPEC_BYTES, error);
+    if (!status)
+        status = parse_signature(made, &text, path.data, error);
+    lf_text_append(&made->header.files, lf_text_string(&path), path.length + 1);
+    lf_text_free(&path);
+    lf_text_free(&text);
+    return status;
+}
+
+static lf_status read_header(lf_definition *made, lf_scope scope, const json_t *given, lf_error *error)
+{
+    if (!json_string_length(given))
+        return lf_key_refuse("header", given, "with a signature, the path of the kernel's source", error);
+    char real[PATH_MAX];
+    lf_path_beside(&made->path, scope.file, json_string_value(given));
+    LF_TRY(lf_text_check(&made->path, error));
+    LF_TRY(lf_header_read(&made->header, made->path.data, error));
+    if (realpath(made->path.data, real)) {
+        lf_text_free(&made->path);
+        lf_text_print(&made->path, "%s", real);
+    }
+    const char *source = made->header.source.data;
+    if (!made->header.templates.length && !strstr(source, "lf_body") && !strstr(source, "lf_compute"))
+        return LF_FAIL(error, LF_ERR_SPEC, "%s does not define lf_body()", lf_text_string(&made->path));
+    LF_TRY(lf_text_check(&made->path, error));
+    errno = 0;
+    json_t *as_json = json_string(made->path.data);
+    const lf_status status =
+        as_json ? LF_OK
+                : LF_FAIL(error, LF_ERRNO_STATUS(LF_ERR_SPEC), "the path of the \"header\" is not UTF-8");
+    json_decref(as_json);
+    return status == LF_ERR_MEMORY ? LF_NO_MEMORY(error) : status;
+}
+
+static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, lf_error *error)
+{
+    LF_TRY(read_name(made, choice, error));
+    LF_TRY(read_signature(made, scope, json_object_get(choice, "signature"), error));
+    if (!scope.known)
+        return LF_FAIL(error, LF_ERR_SPEC, "\"header\" needs a context to keep it in");
+    LF_TRY(read_header(made, scope, json_object_get(choice, "header"), error));
+    made->hash = lf_hash(&made->signature) + made->header.hash;
+    return LF_OK;
+}
+
+lf_status lf_definition_read(lf_scope scope, json_t *choice, lf_definition **definition, lf_error *error)
+{
+    lf_definition made = {0};
+    const lf_status status = read_all(&made, scope, choice, error);
+    lf_definition *kept = status ? NULL : intern(scope.known, &made);
+    free_texts(&made);
+    if (!kept)
+        return status ? status : LF_NO_MEMORY(error);
+    const lf_definition *earlier = lf_definition_find(*scope.known, kept->name);
+    kept->rank = earlier ? earlier->rank + (earlier != kept) : 1;
+    *definition = kept;
+    return LF_OK;
+}

@@ -1,0 +1,123 @@
+/* What can be read off a descriptor. */
+#include "generator/spec/descriptor.h"
+
+#include <string.h>
+
+int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind)
+{
+    int count = 0;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        count += d->slots[i].parameter.kind == kind;
+    return count;
+}
+
+const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (strcmp(d->slots[i].parameter.name, name) == 0)
+            return &d->slots[i];
+    return NULL;
+}
+
+int lf_descriptor_reach(const lf_descriptor *d)
+{
+    int reach = 0;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        reach = d->slots[i].parameter.reach > reach ? d->slots[i].parameter.reach : reach;
+    return reach;
+}
+
+void lf_descriptor_divide(lf_descriptor *d, int axes)
+{
+    d->variant.divided = !axes || !lf_descriptor_reach(d) ? 0 : d->variant.dims[0] ? axes : LF_ALL_AXES;
+}
+
+bool lf_descriptor_fixed_outputs(const lf_descriptor *d)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (d->slots[i].parameter.writes && d->slots[i].parameter.field.precision >= LF_HALF)
+            return true;
+    return false;
+}
+
+int lf_descriptor_record_reals(const lf_descriptor *d)
+{
+    int most = 0;
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_field_params *f = &d->slots[i].parameter.field;
+        const int reals = f->kind != LF_SPINOR ? lf_record_reals(f) : 2 * d->spins * d->chunk;
+        most = reals > most ? reals : most;
+    }
+    return most;
+}
+
+/* Templates pass spinors and links by value, and the compiler decides how many copies that makes. So the
+ * answer is several times what GCC needs: pages of a stack that are never touched cost nothing. */
+size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
+{
+    enum { COPIES = 128, KEPT = 3, MARGIN = 8 };
+    const size_t any_thread_has = 256 << 10, for_the_rest = 2 << 20, most = 512 << 20;
+    /* One CPU thread holds what all threads of a tile keep from phase to phase. */
+    const int keepers = form.phases > 1 && !d->pointwise ? form.lanes * form.roles : 0;
+    const size_t likely =
+        (size_t)(COPIES + KEPT * keepers) * (size_t)lf_descriptor_record_reals(d) * sizeof(double);
+    if (likely <= any_thread_has)
+        return 0;
+    return for_the_rest + (MARGIN * likely < most ? MARGIN * likely : most);
+}
+
+lf_precision lf_descriptor_precision(const lf_descriptor *d)
+{
+    lf_precision widest = lf_descriptor_count(d, LF_ARG_FIELD) ? LF_QUARTER : LF_DOUBLE;
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
+        if (d->slots[i].parameter.field.precision < widest)
+            widest = d->slots[i].parameter.field.precision;
+    return widest;
+}
+
+lf_parity lf_parameter_parity(const lf_parameter *parameter, lf_parity parity)
+{
+    if (parameter->sites == LF_SITES_ALL || parity == LF_BOTH)
+        return LF_BOTH;
+    return parameter->sites == LF_SITES_SAME ? parity : (lf_parity)(parity ^ LF_BOTH);
+}
+
+const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index)
+{
+    if (!variant || index < 0 || index >= variant->parameter_count)
+        return NULL;
+    return &lf_descriptor_of(variant)->slots[index].parameter;
+}
+
+bool lf_variant_option(const lf_variant *variant, const char *option)
+{
+    const lf_descriptor *d = lf_descriptor_of(variant);
+    for (int i = 0; d && option && i < d->option_count; i++)
+        if (strcmp(d->options[i].name, option) == 0)
+            return d->options[i].on;
+    return false;
+}
+
+const char *lf_variant_expression(const lf_variant *variant)
+{
+    return variant ? lf_descriptor_of(variant)->expression : "";
+}
+
+double lf_variant_flops(const lf_variant *variant)
+{
+    return variant ? lf_descriptor_of(variant)->flops : 0;
+}
+
+double lf_variant_bytes(const lf_variant *variant, lf_parity parity)
+{
+    if (!variant)
+        return 0;
+    parity = parity ? parity : variant->parity;
+    double bytes = 0;
+    for (int i = 0; i < lf_descriptor_count(lf_descriptor_of(variant), LF_ARG_FIELD); i++) {
+        const lf_parameter *p = lf_variant_parameter(variant, i);
+        bytes += (double)lf_site_bytes(&p->field) * (p->reads + p->writes) *
+                 lf_parity_count(lf_parameter_parity(p, parity));
+    }
+    return bytes / lf_parity_count(parity);
+}

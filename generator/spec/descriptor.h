@@ -1,0 +1,126 @@
+/* A descriptor is one variant in full: a kernel's signature with one spec's choices applied. */
+#ifndef LF_GENERATOR_SPEC_DESCRIPTOR_H
+#define LF_GENERATOR_SPEC_DESCRIPTOR_H
+
+#include "generator/base/storage.h"
+#include "generator/expression/expression.h"
+#include "generator/spec/definition.h"
+
+#include <jansson.h>
+#include <latforge/spec.h>
+
+enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
+
+typedef struct {
+    lf_parameter parameter;
+    char group[LF_NAME_SIZE]; /* its name in specs and templates, without the member's number */
+    bool is_each;             /* there is one for each member */
+    int member;
+    bool streamed;    /* each value is read once, so should not displace others from the caches */
+    bool arriving;    /* of the links beyond the site, only those that end on it are read */
+    int projected;    /* 1 if only read under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 if swapped */
+    int projector;    /* the same, as the signature has it. The first stays only if the header bears it out */
+    bool is_adjoint;  /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
+    bool is_sliced;   /* a real scalar that the library may give for each time slice */
+    bool is_per_rank; /* a scalar that need not be the same on all ranks */
+    bool compressible;          /* the spec's own "reconstruct" applies to it */
+    int first_write, last_read; /* the statements of an expression that use the field */
+    int sum;                    /* a result's first accumulator; a complex one has two */
+} lf_slot;
+
+typedef struct {
+    int roles; /* threads a site */
+    int phases;
+    int lanes;  /* sites that are worked on together: a tile, or a part of one */
+    bool ahead; /* a GPU thread fetches for its next site while it finishes this one */
+} lf_form;
+
+/* Plain data, so it can be copied by assignment. */
+typedef struct {
+    lf_variant variant;
+    const lf_definition *definition; /* borrowed; NULL for a built-in kernel */
+    /* Fields, then scalars, then results. */
+    lf_slot slots[LF_MAX_PARAMETERS];
+    /* Those that the options leave out. The template still names them, in branches that are never taken. */
+    lf_slot absent[LF_MAX_ABSENT];
+    int absent_count;
+    struct {
+        char name[LF_NAME_SIZE];
+        bool on;
+    } options[LF_MAX_OPTIONS];
+    int option_count;
+    lf_form forms[LF_MAX_FORMS];
+    /* What the signature says, and what the spec or else the signature does. If that is LF_PARITY_DEFAULT, a
+     * launch without a parity follows its fields. */
+    lf_parity usual_parity, stated_parity;
+    bool tune_launch_bounds;
+    bool in_double;    /* its arithmetic, whatever its fields */
+    bool fetches;      /* the signature has a form that fetches ahead, even if this variant lacks it */
+    bool one_pass;     /* a GPU thread takes one site only, so its sums need no registers until the end */
+    bool any_extents;  /* a stencil that runs too seldom to be compiled for each lattice */
+    bool packs;        /* its body can run on several sites at once, in a CPU's SIMD lanes */
+    bool counts_terms; /* every term of a result is taken as 1 */
+    double flops;
+    int sum_count, ratio_count;
+    bool pointwise;
+    bool raw;  /* it moves stored numbers without reading them as reals */
+    int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
+    int chunk; /* the colours that a thread holds at a time */
+    char expression[LF_MAX_EXPRESSION + 1];
+} lf_descriptor;
+
+static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
+{
+    return (const lf_descriptor *)variant;
+}
+
+int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* The furthest hop at which any field is read: 0 unless it is a stencil. */
+int lf_descriptor_reach(const lf_descriptor *d);
+
+/* Without its extents built in, one unit serves every way of dividing a lattice. */
+void lf_descriptor_divide(lf_descriptor *d, int axes);
+
+/* Whether the kernel writes the links that arrive at its sites, so that their ghosts must travel back. */
+static inline bool lf_slot_writes_ghosts(const lf_slot *slot)
+{
+    return slot->arriving && slot->parameter.writes;
+}
+
+/* Whether sites read what their neighbours write of the field, so that one parity must run at a time. */
+static inline bool lf_parameter_needs_one_parity(const lf_parameter *p)
+{
+    return p->writes && p->reach && !p->adds;
+}
+
+/* Whether a user's kernel stores links in a format that cannot hold them all. */
+static inline bool lf_slot_checks_links(const lf_descriptor *d, const lf_slot *slot)
+{
+    return d->definition && slot->parameter.writes && lf_is_scaled(&slot->parameter.field);
+}
+
+/* Whether it writes any field in fixed point. */
+bool lf_descriptor_fixed_outputs(const lf_descriptor *d);
+
+/* The reals of the largest spinor, chunk or link that a thread holds. */
+int lf_descriptor_record_reals(const lf_descriptor *d);
+
+/* NULL if no slot that is present has the name. */
+const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name);
+
+static inline bool lf_is_result(lf_arg_kind kind)
+{
+    return kind == LF_ARG_RESULT || kind == LF_ARG_COMPLEX_RESULT;
+}
+
+/* The stack that a CPU thread needs to run `form`, or 0 if so little that any thread has it. */
+size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form);
+
+/* The precision of the widest field. Arithmetic is in double if that is, and otherwise in single. */
+lf_precision lf_descriptor_precision(const lf_descriptor *d);
+
+/* The parities of a field that a launch on `parity` touches. */
+lf_parity lf_parameter_parity(const lf_parameter *parameter, lf_parity parity);
+
+#endif

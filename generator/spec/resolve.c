@@ -1,0 +1,372 @@
+#include "generator/spec/resolve.h"
+
+#include "generator/base/keys.h"
+#include "generator/expression/formula.h"
+#include "generator/spec/canonical.h"
+#include "generator/spec/chunks.h"
+#include "generator/spec/defaults.h"
+#include "generator/spec/descriptor.h"
+#include "generator/spec/expression_slots.h"
+#include "generator/spec/promises.h"
+#include "generator/spec/signature.h"
+#include "generator/spec/signature_limits.h"
+#include "generator/spec/storage_choice.h"
+#include "generator/spec/templates.h"
+#include "templates/abi.h"
+
+#include <limits.h>
+#include <string.h>
+
+typedef struct {
+    lf_descriptor *d;
+    lf_scope scope;
+    json_t *choice; /* a copy, with its keys respelt */
+    json_t *signature;
+    lf_definition *defined; /* by this very spec, or NULL */
+    lf_storage_chooser storage;
+    lf_binding bindings[LF_MAX_OPTIONS + 4]; /* the options, nc, ns and members */
+    bool broken;                             /* the signature itself is at fault */
+    lf_error *error;
+} resolver;
+
+static const char *text_of(const json_t *object, const char *key, const char *fallback)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : fallback;
+}
+
+static int64_t evaluate(resolver *r, const json_t *formula, int64_t fallback)
+{
+    int64_t value =
+        !formula ? fallback
+                 : json_is_true(formula) + json_integer_value(formula) + (int64_t)json_real_value(formula);
+    if (json_is_string(formula))
+        r->broken |= !lf_formula_evaluate(json_string_value(formula), r->bindings, &value);
+    return value;
+}
+
+static int64_t value_of(resolver *r, const json_t *object, const char *key, int64_t fallback)
+{
+    return evaluate(r, json_object_get(object, key), fallback);
+}
+
+/* One that is too large for an int stays too large for any limit. */
+static int count_of(resolver *r, const json_t *object, const char *key, int fallback)
+{
+    const int64_t value = value_of(r, object, key, fallback);
+    return value < -1 ? -1 : value > INT_MAX ? INT_MAX : (int)value;
+}
+
+static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
+{
+    r->broken |= snprintf(name, LF_NAME_SIZE, "%s", from) >= LF_NAME_SIZE;
+}
+
+static lf_status load_signature(resolver *r)
+{
+    const lf_definition **own = &r->d->definition;
+    if (json_object_get(r->choice, "header") || json_object_get(r->choice, "signature"))
+        LF_TRY(lf_definition_read(r->scope, r->choice, &r->defined, r->error));
+    *own = r->defined || !r->scope.known
+               ? r->defined
+               : lf_definition_find(*r->scope.known, text_of(r->choice, "kernel", ""));
+    r->d->variant.is_own = *own;
+    if (*own)
+        return lf_json_load((*own)->signature.data, (*own)->signature.length, &r->signature, NULL, r->error);
+    const lf_names kernels = lf_kernel_names();
+    int index = -1;
+    LF_TRY(lf_key_name(r->choice, "kernel", &kernels, &index, r->error));
+    return lf_signature_load(index, &r->signature, r->error);
+}
+
+static lf_status respell_choice(resolver *r, json_t *given, bool has_expression)
+{
+    const lf_names keys = lf_spec_keys(has_expression);
+    json_t *copy;
+    LF_TRY(lf_keys_respell(given, &keys, "key", &copy, r->error));
+    json_decref(r->choice);
+    r->choice = copy;
+    const json_t *schema = json_object_get(copy, "$schema");
+    return schema && !json_is_string(schema) ? lf_key_refuse("$schema", schema, "a path or URL", r->error)
+                                             : LF_OK;
+}
+
+/* Formulae and sizes multiply these, so they are bounded before any field is looked at. */
+static lf_status check_site_size(const lf_variant *v, lf_error *error)
+{
+    if (v->nc > LF_MAX_SPINOR_NC)
+        return LF_FAIL(error, LF_ERR_SPEC, "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without",
+                       v->nc, LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
+    if (v->ns == 3 || v->ns > 4)
+        return LF_FAIL(error, LF_ERR_SPEC, "\"ns\" is %d; allowed: 1, 2, 4", v->ns);
+    return LF_OK;
+}
+
+static lf_status read_choices(resolver *r)
+{
+    lf_variant *v = &r->d->variant;
+    copy_name(r, v->kernel, text_of(r->signature, "name", ""));
+    v->nc = 3;
+    v->members = 1;
+    v->ns = count_of(r, r->signature, "ns", 1);
+    int parity = LF_PARITY_DEFAULT;
+    LF_TRY(lf_key_term(r->signature, "parity", &lf_parities, &parity, r->error));
+    r->d->usual_parity = (lf_parity)parity;
+    const lf_field_params usual = {.size = sizeof usual, .precision = LF_DOUBLE, .parity = LF_BOTH};
+    r->storage = (lf_storage_chooser){r->d, r->choice, r->signature, usual, r->error};
+    LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
+    LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
+    LF_TRY(check_site_size(v, r->error));
+    LF_TRY(lf_key_count(r->choice, "members", &v->members, r->error));
+    LF_TRY(lf_key_term(r->choice, "parity", &lf_parities, &parity, r->error));
+    r->d->stated_parity = (lf_parity)parity;
+    LF_TRY(lf_key_dims(r->choice, v->dims, r->error));
+    LF_TRY(lf_key_axes(r->choice, "divided", &v->divided, r->error));
+    return lf_key_storage(r->choice, &r->storage.common, r->error);
+}
+
+static lf_status read_options(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    json_t *given, *known = json_object_get(r->signature, "options"), *entry;
+    const char *name;
+    lf_names names = {0};
+    json_object_foreach (known, name, entry)
+        lf_names_add(&names, name);
+    LF_TRY(lf_key_object(r->choice, "options", &names, "option", &given, r->error));
+    r->broken |= json_object_size(known) > LF_MAX_OPTIONS;
+    r->bindings[0] = (lf_binding){"nc", d->variant.nc};
+    r->bindings[1] = (lf_binding){"ns", d->variant.ns};
+    r->bindings[2] = (lf_binding){"members", d->variant.members};
+    json_object_foreach (known, name, entry) {
+        if (r->broken)
+            break;
+        const int i = d->option_count++;
+        copy_name(r, d->options[i].name, name);
+        LF_TRY(lf_key_boolean(given, name, &d->options[i].on, r->error));
+        r->bindings[3 + i] = (lf_binding){name, d->options[i].on};
+    }
+    const int most = count_of(r, r->signature, "members", 1);
+    if (d->variant.members > most)
+        return LF_FAIL(r->error, LF_ERR_SPEC, "\"members\" is %d; allowed here: up to %d", d->variant.members,
+                       most);
+    size_t i;
+    json_array_foreach (json_object_get(r->signature, "requires"), i, entry)
+        if (!value_of(r, entry, "that", 1)) {
+            lf_error_set(r->error, "%s", text_of(entry, "because", ""));
+            lf_make_printable(r->error->message);
+            return LF_ERR_SPEC;
+        }
+    return LF_OK;
+}
+
+/* The next slot, present or absent as the entry's "when" says. */
+static lf_slot *add_slot(resolver *r, const json_t *entry, lf_arg_kind kind, bool *present)
+{
+    *present = value_of(r, entry, "when", 1);
+    int *count = *present ? &r->d->variant.parameter_count : &r->d->absent_count;
+    const int room = *present ? LF_MAX_PARAMETERS : LF_MAX_ABSENT;
+    r->broken |= *count == room;
+    *count += *count < room;
+    lf_slot *slot = (*present ? r->d->slots : r->d->absent) + *count - 1;
+    copy_name(r, slot->parameter.name, text_of(entry, "name", ""));
+    copy_name(r, slot->group, slot->parameter.name);
+    slot->parameter.kind = kind;
+    slot->is_each = value_of(r, entry, "each", 0);
+    return slot;
+}
+
+/* Makes the latest slot, if it is for each member, into as many. */
+static void number_members(resolver *r)
+{
+    lf_variant *v = &r->d->variant;
+    lf_slot *first = &r->d->slots[v->parameter_count - 1];
+    const int count = first->is_each && v->members > 1 ? v->members : 0;
+    r->broken |= count > LF_MAX_PARAMETERS - v->parameter_count;
+    for (int m = 0; m < count && !r->broken; m++) {
+        first[m] = *first;
+        first[m].member = m;
+        char name[2 * LF_NAME_SIZE];
+        snprintf(name, sizeof name, "%s%d", first->group, m);
+        copy_name(r, first[m].parameter.name, name);
+        v->parameter_count += m > 0;
+    }
+}
+
+static lf_status add_field(resolver *r, const json_t *entry)
+{
+    bool present;
+    lf_slot *slot = add_slot(r, entry, LF_ARG_FIELD, &present);
+    lf_parameter *p = &slot->parameter;
+    const char *access = text_of(entry, "access", "read"),
+               *sites = text_of(entry, "sites", json_object_get(entry, "reach") ? "all" : "same");
+    const char *kind = text_of(entry, "kind", "");
+    p->field.kind = strcmp(kind, "links") == 0      ? LF_LINKS
+                    : strcmp(kind, "matrices") == 0 ? LF_MATRICES
+                    : strcmp(kind, "clover") == 0   ? LF_CLOVER
+                                                    : LF_SPINOR;
+    p->reads = strcmp(access, "write") != 0;
+    p->writes = strcmp(access, "read") != 0;
+    p->adds = strcmp(access, "add") == 0;
+    p->sites = strcmp(sites, "all") == 0    ? LF_SITES_ALL
+               : strcmp(sites, "same") == 0 ? LF_SITES_SAME
+                                            : LF_SITES_OPPOSITE;
+    p->reach = count_of(r, entry, "reach", 0);
+    p->corners = value_of(r, entry, "corners", 0);
+    slot->is_adjoint = strcmp(kind, "adjoint") == 0;
+    slot->arriving = value_of(r, entry, "arriving", 0);
+    slot->projected = slot->projector = count_of(r, entry, "projected", 0);
+    slot->streamed = value_of(r, entry, "streamed", 0);
+    slot->compressible = json_object_get(entry, "reconstruct");
+    if (present) {
+        LF_TRY(lf_storage_choose(&r->storage, entry, slot));
+        number_members(r);
+    }
+    return LF_OK;
+}
+
+static lf_status add_signature_fields(resolver *r)
+{
+    const json_t *entries = json_object_get(r->signature, "fields"), *entry;
+    json_t *given;
+    size_t i;
+    lf_names names = {0};
+    json_array_foreach (entries, i, entry)
+        if (value_of(r, entry, "when", 1))
+            lf_names_add(&names, text_of(entry, "name", ""));
+    LF_TRY(lf_key_object(r->choice, "fields", &names, "field", &given, r->error));
+    json_array_foreach (entries, i, entry)
+        LF_TRY(add_field(r, entry));
+    return LF_OK;
+}
+
+static lf_status add_expression_fields(resolver *r)
+{
+    LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
+    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++)
+        LF_TRY(lf_storage_choose(&r->storage, NULL, &r->d->slots[i]));
+    return LF_OK;
+}
+
+static void add_scalars_and_results(resolver *r)
+{
+    size_t i;
+    const json_t *entry;
+    bool present;
+    json_array_foreach (json_object_get(r->signature, "scalars"), i, entry) {
+        const json_t *range = json_object_get(entry, "range");
+        lf_slot *slot = add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present);
+        range = range ? range : json_object_get(entry, "between");
+        slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
+        slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
+        slot->is_sliced = value_of(r, entry, "per_slice", 0);
+        slot->is_per_rank = value_of(r, entry, "per_rank", 0);
+        if (present)
+            number_members(r);
+    }
+    json_array_foreach (json_object_get(r->signature, "results"), i, entry) {
+        add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+        if (present)
+            number_members(r);
+    }
+    for (lf_slot *slot = r->d->slots; slot < r->d->slots + r->d->variant.parameter_count; slot++) {
+        slot->sum = r->d->sum_count;
+        r->d->sum_count +=
+            lf_is_result(slot->parameter.kind) + (slot->parameter.kind == LF_ARG_COMPLEX_RESULT);
+    }
+    r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+}
+
+/* Only 16-bit records leave the registers for it, and only native ones are laid out as their ghosts are. */
+static bool suits_fetching(const lf_descriptor *d)
+{
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        if (!p->writes && (p->field.order != LF_NATIVE || p->field.precision < LF_HALF))
+            return false;
+    }
+    return true;
+}
+
+static void add_forms(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    d->pointwise = value_of(r, r->signature, "pointwise", 0);
+    lf_descriptor_cut_site(d, value_of(r, r->signature, "ignores_spin", 0));
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(r->signature, "forms"), i, entry) {
+        const lf_form form = {count_of(r, entry, "roles", 1), count_of(r, entry, "phases", 1), LF_TILE,
+                              value_of(r, entry, "ahead", 0)};
+        d->fetches |= form.ahead;
+        if (value_of(r, entry, "when", 1) && (!form.ahead || suits_fetching(d)) &&
+            d->variant.form_count < LF_MAX_FORMS)
+            d->forms[d->variant.form_count++] = form;
+    }
+    if (!d->variant.form_count)
+        d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE, false};
+}
+
+static void read_traits(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
+    d->any_extents = value_of(r, r->signature, "any_extents", 0);
+    d->one_pass = value_of(r, r->signature, "one_pass", 0);
+    d->in_double = value_of(r, r->signature, "in_double", 0);
+    d->variant.varies = value_of(r, r->signature, "varies", 0);
+    d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
+    d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms;
+    d->flops += (double)value_of(r, r->signature, "flops", 0);
+}
+
+/* Where the variant runs when no fields are at hand to say so, as in a check. */
+static lf_parity widest_parity(const lf_descriptor *d)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (lf_parameter_needs_one_parity(&d->slots[i].parameter))
+            return LF_EVEN;
+    return LF_BOTH;
+}
+
+static lf_status resolve(resolver *r, json_t *given)
+{
+    LF_TRY(respell_choice(r, given, true));
+    LF_TRY(load_signature(r));
+    const bool has_expression = value_of(r, r->signature, "expression", 0);
+    if (!has_expression)
+        LF_TRY(respell_choice(r, given, false));
+    if (r->d->definition && !r->defined)
+        LF_TRY(lf_defaults_apply(r->d->definition, r->choice, r->scope.has_formats, r->error));
+    LF_TRY(read_choices(r));
+    LF_TRY(read_options(r));
+    r->d->raw = value_of(r, r->signature, "raw", 0);
+    LF_TRY(has_expression ? add_expression_fields(r) : add_signature_fields(r));
+    LF_TRY(lf_storage_check_choices(&r->storage, value_of(r, r->signature, "changes_basis", 0)));
+    lf_descriptor_divide(r->d, r->d->variant.divided);
+    add_scalars_and_results(r);
+    add_forms(r);
+    read_traits(r);
+    r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);
+    if (r->broken)
+        return LF_FAIL(r->error, LF_ERR_SPEC,
+                       "in the signature of %s, a formula divides by zero or overflows, or there are over %d "
+                       "arguments, or over %d that the options leave out",
+                       r->d->variant.kernel, LF_MAX_PARAMETERS, LF_MAX_ABSENT);
+    LF_TRY(lf_signature_check_variant(r->d, r->error));
+    if (r->d->definition)
+        lf_descriptor_confirm_promises(r->d);
+    if (r->defined && r->scope.keeps_keys)
+        LF_TRY(lf_defaults_offer(r->defined, r->choice, r->error));
+    return lf_descriptor_name(r->d, r->error);
+}
+
+lf_status lf_descriptor_resolve(lf_descriptor *d, lf_scope scope, json_t *choice, lf_error *error)
+{
+    memset(d, 0, sizeof *d);
+    resolver r = {.d = d, .scope = scope, .error = error};
+    const lf_status status = resolve(&r, choice);
+    json_decref(r.choice);
+    json_decref(r.signature);
+    return status;
+}

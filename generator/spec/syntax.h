@@ -1,0 +1,18 @@
+/* Where in a spec's text something is wrong, and why. jansson keeps no positions, and names no causes. */
+#ifndef LF_GENERATOR_SPEC_SYNTAX_H
+#define LF_GENERATOR_SPEC_SYNTAX_H
+
+#include "generator/base/json.h"
+
+enum { LF_MAX_SPEC_DEPTH = 16 };
+
+/* Parses UTF-8. After LF_ERR_SPEC, `offset` is the place in the text that the message is about. */
+lf_status lf_syntax_parse(const lf_text *text, json_t **root, size_t *offset, lf_error *error);
+
+/* For text that has been parsed: the place of the first key that `message` quotes, within the entry-th spec,
+ * or else of that spec. A message that starts "field NAME:" is about that field's key, if it has its own. */
+size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *message);
+
+int lf_line_at(const lf_text *text, size_t offset);
+
+#endif

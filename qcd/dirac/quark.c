@@ -1,0 +1,169 @@
+/* One handle for the operators of both families. */
+
+#include "generator/base/error.h"
+#include "qcd/solver/report.h"
+#include "runtime/core/context.h"
+#include "runtime/core/frame.h"
+#include "runtime/core/params.h"
+#include "runtime/core/workspace.h"
+#include "runtime/field/field.h"
+
+#include <latforge/boundary.h>
+#include <latforge/quark.h>
+#include <latforge/staggered.h>
+#include <latforge/wilson.h>
+#include <limits.h>
+
+struct lf_quark {
+    lf_owned owned;
+    lf_staggered *staggered;
+    lf_wilson *wilson;
+};
+
+static void finish_quark(lf_owned *object)
+{
+    lf_staggered_destroy(((lf_quark *)object)->staggered);
+    lf_wilson_destroy(((lf_quark *)object)->wilson);
+}
+
+static lf_status expect_open_time(const lf_field *gauge)
+{
+    bool is_open;
+    LF_TRY(lf_links_have_open_time(gauge, &is_open));
+    return is_open ? LF_OK
+                   : LF_FAIL(&gauge->owned.context->error, LF_ERR_NUMERIC,
+                             "has_open_time is set, but the links have no open boundary");
+}
+
+static lf_status check_action(lf_context *context, const lf_quark_params *p)
+{
+    if ((unsigned)p->action > LF_FERMION_TWISTED_CLOVER)
+        return LF_REFUSE(context, "action is %d, which is no lf_fermion", p->action);
+    const struct {
+        const char *name;
+        double value;
+    } options[] = {{"u0", p->u0}, {"naik-epsilon", p->naik_epsilon}, {"csw", p->csw}, {"kappa", p->kappa},
+                   {"mu", p->mu}, {"anisotropy", p->anisotropy},     {"cf", p->cf}};
+    for (int i = 0; i < LF_COUNT(options); i++)
+        if (options[i].value != 0 && lf_fermion_objection(p->action, options[i].name, &options[i].value))
+            return LF_REFUSE(context, "%s is %g, but this action has none", options[i].name,
+                             options[i].value);
+    return LF_OK;
+}
+
+static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf_quark_params *p)
+{
+    if (lf_fermion_spins(p->action) == 1) {
+        static const lf_staggered_action actions[] = {
+            [LF_FERMION_HISQ] = LF_HISQ, [LF_FERMION_ASQTAD] = LF_ASQTAD, [LF_FERMION_NAIVE] = LF_NAIVE};
+        const lf_staggered_params params = {.size = sizeof params,
+                                            .action = actions[p->action],
+                                            .u0 = p->u0,
+                                            .naik_epsilon = p->naik_epsilon,
+                                            .periodic_time = p->periodic_time};
+        return lf_staggered_create(gauge, &params, &quark->staggered);
+    }
+    const bool has_clover = p->action == LF_FERMION_CLOVER || p->action == LF_FERMION_TWISTED_CLOVER;
+    const lf_wilson_params params = {.size = sizeof params,
+                                     .kappa = p->kappa,
+                                     .csw = has_clover && !p->has_csw && p->csw == 0 ? 1 : p->csw,
+                                     .mu = p->mu,
+                                     .periodic_time = p->periodic_time,
+                                     .anisotropy = p->anisotropy,
+                                     .cf = p->cf};
+    return lf_wilson_create(gauge, &params, &quark->wilson);
+}
+
+lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, lf_quark **quark)
+{
+    lf_frame frame = lf_enter(lf_field_context(gauge), __func__);
+    LF_STEP(lf_field_expect(gauge, LF_LINKS, __func__));
+    lf_context *context = gauge->owned.context;
+    LF_STEP(LF_NOT_NULL(context, quark));
+    *quark = NULL;
+    lf_quark_params p;
+    LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_quark_params"));
+    LF_STEP(check_action(context, &p));
+    if (p.has_open_time)
+        LF_STEP(expect_open_time(gauge));
+    lf_quark *made = lf_owned_create(context, sizeof *made, finish_quark);
+    if (!made)
+        return lf_leave(&frame, LF_ERR_MEMORY);
+    LF_STEP(lf_owned_keep(context, build_operator(made, gauge, &p), made));
+    *quark = made;
+    return lf_leave(&frame, LF_OK);
+}
+
+void lf_quark_destroy(lf_quark *quark)
+{
+    lf_owned_destroy(quark);
+}
+
+lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time)
+{
+    LF_NEED_HANDLE(quark);
+    lf_frame frame = lf_enter(quark->owned.context, __func__);
+    if (has_open_time && lf_field_context(gauge) == quark->owned.context)
+        LF_STEP(expect_open_time(gauge));
+    return lf_leave(&frame, quark->staggered ? lf_staggered_replace_gauge(quark->staggered, gauge)
+                                             : lf_wilson_replace_gauge(quark->wilson, gauge, NULL));
+}
+
+lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in)
+{
+    LF_NEED_HANDLE(quark);
+    lf_frame frame = lf_enter(quark->owned.context, __func__);
+    if (quark->staggered)
+        return lf_leave(&frame, lf_staggered_apply(quark->staggered, mass, out, in));
+    return lf_leave(&frame, mass == 0 ? lf_wilson_apply(quark->wilson, false, out, in)
+                                      : LF_REFUSE(quark->owned.context,
+                                                  "the mass is %g, but this action has a kappa", mass));
+}
+
+static lf_status create_solutions(const lf_field *b, int masses, lf_field **x)
+{
+    const lf_field_params *p = &b->params;
+    if (p->count > INT_MAX / masses)
+        return LF_REFUSE(b->owned.context, "%d sources and %d masses are too many", p->count, masses);
+    const lf_field_params params = {
+        .size = sizeof params, .nc = p->nc, .ns = p->ns, .basis = p->basis, .count = p->count * masses};
+    return lf_field_create(b->lattice, &params, x);
+}
+
+static void export_totals(lf_solve_report *totals, const lf_solve_report *reports, int sources, int masses)
+{
+    for (int mass = 0; mass < masses; mass++) {
+        lf_solve_report total = {.size = sizeof total};
+        lf_solve_report_total(&total, &reports[mass * sources], sources);
+        total.seconds /= masses;
+        lf_solve_report_export(totals, mass, &total);
+    }
+}
+
+lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_field **x, const lf_field *b,
+                         lf_solve_report *totals)
+{
+    LF_NEED_HANDLE(quark);
+    lf_context *context = quark->owned.context;
+    lf_frame frame = lf_enter(context, __func__);
+    LF_STEP(LF_NOT_NULL(context, x));
+    LF_STEP(LF_NOT_NULL(context, b));
+    if (b->owned.context != context)
+        return lf_leave(&frame,
+                        LF_REFUSE(context, "the source belongs to another context than the operator"));
+    lf_solve_params p;
+    LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
+    LF_STEP(
+        lf_params_start_report(context, &(lf_solve_report){0}, sizeof *totals, totals, "lf_solve_report"));
+    const int sources = b->params.count, masses = p.mass_count > 0 ? p.mass_count : 1;
+    if (!*x)
+        LF_STEP(create_solutions(b, masses, x));
+    lf_solve_report *reports;
+    LF_STEP(LF_BORROW(context, reports, (*x)->params.count));
+    reports->size = sizeof *reports;
+    const lf_status status = quark->staggered ? lf_staggered_solve(quark->staggered, &p, *x, b, reports)
+                                              : lf_wilson_solve(quark->wilson, &p, *x, b, reports);
+    if (!status || status == LF_ERR_CONVERGENCE)
+        export_totals(totals, reports, sources, masses);
+    return lf_leave(&frame, status);
+}

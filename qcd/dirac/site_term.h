@@ -1,0 +1,25 @@
+/* The kernel that applies a term within a site. */
+#ifndef LF_QCD_DIRAC_SITE_TERM_H
+#define LF_QCD_DIRAC_SITE_TERM_H
+
+#include "runtime/algebra/launch.h"
+#include "runtime/kernel/kernel.h"
+
+#include <latforge/clover.h>
+
+/* `down` is NULL unless the quark is a doublet. */
+typedef struct {
+    const lf_field *up, *down;
+} lf_flavours;
+
+/* out = B in, for a term that is known to be sound. */
+lf_status lf_site_term_launch(const lf_site_term *term, lf_flavours out, lf_flavours in,
+                              lf_launch_site where);
+
+/* The clover term, if a kernel reads it to apply `term`, and otherwise NULL. */
+const lf_field *lf_site_term_clover(const lf_site_term *term, bool is_twisted);
+
+/* The same for its inverse. */
+const lf_field *lf_site_term_inverse(const lf_site_term *term);
+
+#endif

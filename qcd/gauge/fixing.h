@@ -1,0 +1,34 @@
+/* What gauge fixing's driver shares with its methods. */
+#ifndef LF_QCD_GAUGE_FIXING_H
+#define LF_QCD_GAUGE_FIXING_H
+
+#include "runtime/kernel/kernel.h"
+
+#include <latforge/gaugefix.h>
+
+/* A value for each problem: Coulomb gauge is one on each time slice, and Landau gauge one in all. */
+typedef struct {
+    bool is_coulomb;
+    int axes, count;
+    double sites; /* of one */
+    double *functional, *theta;
+} lf_gauge_slices;
+
+typedef struct {
+    double functional, theta, worst;
+} lf_gauge_quality;
+
+typedef struct {
+    lf_context *context;
+    lf_gaugefix_params params; /* with every default filled in */
+    lf_field *u;               /* the caller's own links if they are only read and need no other format */
+    lf_field *g;               /* NULL if the links are updated in place and nobody wants it */
+    bool is_special;           /* the links are in SU(Nc), so reunitarising them removes only rounding */
+    lf_gauge_slices estimate;  /* a sweep leaves it */
+    int64_t sweeps;            /* so far */
+} lf_fixing;
+
+/* fourier_cg.c. It is to be closed even if opening fails. */
+typedef struct lf_fourier_cg lf_fourier_cg;
+
+#endif

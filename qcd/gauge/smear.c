@@ -1,0 +1,112 @@
+#include "qcd/gauge/smear.h"
+
+#include "launchers.h"
+#include "runtime/core/frame.h"
+
+#include <latforge/links.h>
+
+/* The weight of each single path of a class. */
+typedef struct {
+    double one, three, five, seven, lepage, naik;
+    bool has_long_links;
+} path_weights;
+
+/* out = keep base + the staples of u around `in`, along the axis `turn` after each link's own. */
+typedef struct {
+    lf_field *out;
+    double keep;
+    const lf_field *base, *in;
+    int turn;
+    double up, down;
+} staple_step;
+
+static lf_status add_staples(const lf_field *u, staple_step s)
+{
+    const lf_link_staple_args args = {.out = s.out,
+                                      .base = s.base,
+                                      .in = s.in,
+                                      .u = u,
+                                      .keep = s.keep,
+                                      .up = s.up,
+                                      .down = s.down,
+                                      .turn = s.turn};
+    return lf_launch_link_staple(&args, lf_on(LF_BOTH));
+}
+
+/* With S_nu(X) both staples around X along nu, the paths nest like Horner's rule:
+ *   fat = one U + sum_nu S_nu( three U + sum_rho S_rho( five U + seven S_sigma(U) ) ).
+ * A Lepage path is a staple around a staple on the same side. `inner` and `middle` are scratch. */
+static lf_status fatten(lf_field *fat, const lf_field *u, path_weights w, lf_field *inner, lf_field *middle)
+{
+    for (int nu = 1; nu <= 3; nu++) {
+        for (int i = 0; i < 2; i++) {
+            const int rho = (nu + i) % 3 + 1, sigma = 6 - nu - rho;
+            LF_TRY(add_staples(u, (staple_step){inner, w.five, u, u, sigma, w.seven, w.seven}));
+            LF_TRY(add_staples(u, (staple_step){middle, i ? 1 : w.three, i ? middle : u, inner, rho, 1, 1}));
+        }
+        LF_TRY(add_staples(u, (staple_step){fat, nu > 1 ? 1 : w.one, nu > 1 ? fat : u, middle, nu, 1, 1}));
+        for (int up = 0; up < 2 && w.lepage != 0; up++) {
+            LF_TRY(add_staples(u, (staple_step){inner, 0, u, u, nu, up, !up}));
+            LF_TRY(add_staples(u, (staple_step){fat, 1, fat, inner, nu, up * w.lepage, !up * w.lepage}));
+        }
+    }
+    return LF_OK;
+}
+
+/* `lng` is scratch until it receives the long links, if there are any. */
+static lf_status smear_part(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+{
+    lf_field *scratch;
+    lf_frame frame = lf_enter_locally(u->owned.context);
+    LF_STEP(lf_borrow_like(u, LF_DOUBLE, LF_BOTH, &scratch));
+    LF_STEP(fatten(fat, u, w, scratch, lng));
+    if (!w.has_long_links)
+        return lf_leave(&frame, LF_OK);
+    const lf_link_naik_args args = {.out = lng, .u = u, .c = w.naik};
+    return lf_leave(&frame, lf_launch_link_naik(&args, lf_on(LF_BOTH)));
+}
+
+/* No path strays more than two sites, so one exchange into a halo that deep serves all passes. */
+static lf_status smear_extended(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+{
+    lf_frame frame = lf_enter_locally(u->owned.context);
+    lf_field *wide[3];
+    int depth[4];
+    lf_lattice *extended;
+    for (int mu = 0; mu < 4; mu++)
+        depth[mu] = 2 * (u->lattice->part.divided >> mu & 1);
+    LF_STEP(lf_lattice_extend(u->lattice, depth, &extended));
+    for (int i = 0; i < 3; i++)
+        LF_STEP(lf_borrow_field(extended, &u->params, &wide[i]));
+    LF_STEP(lf_field_copy(wide[2], u));
+    LF_STEP(lf_lattice_trim(extended));
+    LF_STEP(smear_part(wide[0], wide[1], wide[2], w));
+    LF_STEP(lf_field_copy(fat, wide[0]));
+    return lf_leave(&frame, w.has_long_links ? lf_field_copy(lng, wide[1]) : LF_OK);
+}
+
+static lf_status smear(lf_field *fat, lf_field *lng, const lf_field *u, path_weights w)
+{
+    return (u->lattice->part.divided ? smear_extended : smear_part)(fat, lng, u, w);
+}
+
+lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, double u0)
+{
+    const double u2 = u0 * u0, u4 = u2 * u2, u6 = u4 * u2;
+    return smear(fat, lng, u,
+                 (path_weights){5.0 / 8, 1 / (16 * u2), 1 / (64 * u4), 1 / (384 * u6), -1 / (16 * u4),
+                                -1 / (24 * u2), true});
+}
+
+lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon)
+{
+    const path_weights first = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0, false};
+    const path_weights second = {1 + naik_epsilon / 8,     1.0 / 16, 1.0 / 64, 1.0 / 384, -1.0 / 8,
+                                 -(1 + naik_epsilon) / 24, true};
+    lf_field *w;
+    lf_frame frame = lf_enter_locally(u->owned.context);
+    LF_STEP(lf_borrow_like(u, LF_DOUBLE, LF_BOTH, &w));
+    LF_STEP(smear(w, lng, u, first));
+    LF_STEP(lf_links_project(w, w, NULL));
+    return lf_leave(&frame, smear(fat, lng, w, second));
+}

@@ -1,0 +1,58 @@
+/* The SciDAC records of a LIME file, which describe gauge fields and propagators alike. */
+#ifndef LF_QCD_IO_FORMATS_SCIDAC_H
+#define LF_QCD_IO_FORMATS_SCIDAC_H
+
+#include "qcd/io/formats/lime.h"
+#include "qcd/io/formats/xml.h"
+
+/* A solution and its source take eight records. */
+enum { LF_MOST_SOLUTIONS = 1 << 14, LF_MOST_RECORDS = 16 * LF_MOST_SOLUTIONS };
+
+/* A binary record, and those that go with it. */
+typedef struct {
+    lf_lime_data description, notes, numbers, checksum;
+    bool is_ildg;
+    /* tmLQCD's records stand for all the binary ones that follow, until the next. */
+    lf_lime_data etmc_format;
+    bool is_etmc, is_etmc_source;
+} lf_entry;
+
+/* Of the records that stand for the whole file, the first of each type counts. */
+typedef struct {
+    lf_lime_data description, notes, ildg_format, grid_format, xlf_info;
+    lf_entry *entries;
+    int count;
+    bool closes_messages, ends_open;
+} lf_catalogue;
+
+/* What an entry's private XML says. Zero where it says nothing. */
+typedef struct {
+    lf_xml_value datatype;
+    lf_precision precision;
+    int colours, count, type_bytes;
+    bool is_global; /* no field at all */
+} lf_description;
+
+/* Fails unless there is an entry. The caller frees the entries, also after a failure. */
+lf_status lf_scidac_catalogue(const lf_input *in, lf_catalogue *catalogue);
+/* They stay as they are if the file has none. */
+lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *catalogue, int dims[4]);
+/* Fills in the description, and all of the section but the encoding's kind, size and precision. `dims` are
+ * needed for a field that has only some time slices. */
+lf_status lf_scidac_describe(lf_input *in, const lf_catalogue *catalogue, const lf_entry *entry,
+                             const int dims[4], lf_description *description, lf_section *section);
+
+/* Whether the description is that of four links a site. */
+bool lf_scidac_describes_links(const lf_description *description);
+
+/* The first two free the `notes`. The entry's binary record, and its checksum, are left to follow. */
+void lf_scidac_print_file(lf_text *out, const int dims[4], lf_text *notes);
+void lf_scidac_print_entry(lf_text *out, const lf_encoding *encoding, lf_text *notes);
+void lf_scidac_print_checksum(lf_text *out, const lf_checksum *sum);
+
+#define LF_SCIDAC_NUMBERS "scidac-binary-data"
+#define LF_ILDG_NUMBERS "ildg-binary-data"
+#define LF_ILDG_FORMAT "ildg-format"
+#define LF_GRID_FORMAT "grid-format"
+
+#endif

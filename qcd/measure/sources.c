@@ -1,0 +1,45 @@
+/* Point and wall sources. */
+#include "launchers.h"
+#include "runtime/core/frame.h"
+#include "runtime/field/field.h"
+
+#include <latforge/spinor.h>
+
+static lf_status check_coordinate(const lf_field *field, int mu, int value)
+{
+    const int extent = field->lattice->shape.dims[mu];
+    if (value >= 0 && value < extent)
+        return LF_OK;
+    return LF_REFUSE(field->owned.context, "the source's %c is %d, outside the lattice; allowed: 0 to %d",
+                     "xyzt"[mu], value, extent - 1);
+}
+
+lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int colour)
+{
+    lf_frame frame = lf_enter(lf_field_context(field), __func__);
+    LF_STEP(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_STEP(LF_NOT_NULL(field->owned.context, position));
+    for (int mu = 0; mu < 4; mu++)
+        LF_STEP(check_coordinate(field, mu, position[mu]));
+    lf_ranks_note(&field->owned.context->ranks,
+                  LF_NUMBERS(position[0], position[1], position[2], position[3], spin, colour));
+    const lf_source_args args = {.out = field,
+                                 .x = position[0],
+                                 .y = position[1],
+                                 .z = position[2],
+                                 .t = position[3],
+                                 .spin = spin,
+                                 .colour = colour};
+    return lf_leave(&frame, lf_launch_source(&args, lf_on(field->params.parity)));
+}
+
+lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
+{
+    lf_frame frame = lf_enter(lf_field_context(field), __func__);
+    LF_STEP(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_STEP(check_coordinate(field, 3, t));
+    lf_ranks_note(&field->owned.context->ranks, LF_NUMBERS(t, spin, colour));
+    const lf_source_args args = {
+        .out = field, .t = t, .spin = spin, .colour = colour, .with.corner_wall = true};
+    return lf_leave(&frame, lf_launch_source(&args, lf_on(field->params.parity)));
+}

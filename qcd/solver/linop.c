@@ -1,0 +1,73 @@
+#include "qcd/solver/linop.h"
+
+#include "runtime/core/frame.h"
+#include "runtime/field/layout.h"
+
+static void finish_linop(lf_owned *object)
+{
+    (void)object;
+}
+
+lf_status lf_linop_keep(const lf_linop *model, lf_linop **A)
+{
+    lf_context *context = model->lattice->context;
+    lf_linop *made = lf_owned_create(context, sizeof *made, finish_linop);
+    if (made) {
+        const lf_owned owned = made->owned;
+        *made = *model;
+        made->owned = owned;
+    }
+    const lf_status status = lf_owned_keep(context, made ? LF_OK : LF_ERR_MEMORY, made);
+    *A = status ? NULL : made;
+    return status;
+}
+
+void lf_linop_destroy(lf_linop *A)
+{
+    lf_owned_destroy(A);
+}
+
+lf_status lf_linop_check_fields(const lf_linop *A, const lf_field *out, const lf_field *in)
+{
+    const lf_field *fields[] = {out, in};
+    lf_context *context = A->lattice->context;
+    if (!out || !in || lf_fields_overlap(out, out->params.parity, in, in->params.parity) ||
+        lf_members_cross(out, in, A->parity))
+        return LF_REFUSE(context, "the operator needs two different fields");
+    for (int i = 0; i < 2; i++) {
+        const lf_field_params *p = &fields[i]->params;
+        if (fields[i]->lattice != A->lattice)
+            return LF_REFUSE(context, "a field belongs to another lattice than the operator");
+        if (lf_field_is_remote(fields[i]))
+            return LF_REFUSE(context, "the operator acts on fields on the device");
+        if (p->kind != LF_SPINOR || p->nc != A->nc || p->ns != A->ns || p->parity != A->parity)
+            return LF_REFUSE(
+                context,
+                "the operator acts on spinors of one nc and ns, %d and %d, on %s, but a field holds %s on %s",
+                A->nc, A->ns,
+                A->parity == LF_BOTH ? "both parities" : lf_vocabulary_name(&lf_parities, A->parity),
+                lf_storage_describe(p).text, lf_vocabulary_name(&lf_parities, p->parity));
+    }
+    return LF_OK;
+}
+
+lf_status lf_linop_apply(const lf_linop *A, bool dagger, lf_field *out, const lf_field *in)
+{
+    LF_NEED_HANDLE(A);
+    lf_context *context = A->lattice->context;
+    lf_frame frame = lf_enter(context, __func__);
+    LF_STEP(lf_linop_check_fields(A, out, in));
+    if (out->params.count != in->params.count)
+        return lf_leave(&frame, LF_REFUSE(context, "the result is a set of %d, for %d vectors",
+                                          out->params.count, in->params.count));
+    lf_field *scratch = NULL;
+    if (A->needs_scratch)
+        LF_STEP(lf_borrow_like(out, LF_DOUBLE, A->parity ^ LF_BOTH, &scratch));
+    for (int i = 0; i < out->params.count; i++) {
+        lf_field to = lf_field_member(out, i);
+        const lf_field from = lf_field_member(in, i);
+        LF_STEP(A->apply(A, (lf_product){LF_DOUBLE, 1, &(lf_field *){&to}, &(const lf_field *){&from},
+                                         A->parity, &scratch, dagger, NULL}));
+    }
+    return lf_leave(&frame, LF_OK);
+}

@@ -1,0 +1,127 @@
+/* The one kind of linear operator that the solvers work on. An action or a caller fills one in. */
+#ifndef LF_QCD_SOLVER_LINOP_H
+#define LF_QCD_SOLVER_LINOP_H
+
+#include "runtime/algebra/launch.h"
+
+#include "templates/solver/cg_state.h"
+
+#include <latforge/linop.h>
+
+/* The most vectors that go through an operator and a solver together. */
+enum { LF_MAX_WIDTH = LF_CG_SYSTEMS };
+
+/* out[i] = A in[i], or A^+ in[i], for i below `width`. */
+typedef struct {
+    lf_precision precision; /* of the operator's own fields; prepare() has made them */
+    int width;
+    lf_field *const *out;
+    const lf_field *const *in;
+    lf_parity parity;         /* the sites of `out` to compute */
+    lf_field *const *scratch; /* one on the other parity for each vector, if the operator needs_scratch */
+    bool dagger;
+    const int *skip; /* as in lf_launch_site. An operator that needs_host may ignore it */
+} lf_product;
+
+/* The systems (A + shift[i]) x[i] = unit[i] b[i], for i below `count`. The arrays repeat the first system up
+ * to `width`, so that a kernel for that many can serve. Each has a spare field of its own, in double
+ * precision. */
+typedef struct {
+    int count, width;
+    lf_field *x[LF_MAX_WIDTH], *spare[LF_MAX_WIDTH];
+    const lf_field *b[LF_MAX_WIDTH];
+    double shift[LF_MAX_WIDTH], unit[LF_MAX_WIDTH];
+} lf_systems;
+
+/* How a system on all sites is solved by iterating on one parity. */
+typedef struct {
+    /* The Schur complement on that parity. */
+    lf_linop (*schur)(const lf_linop *A, lf_parity parity);
+    /* Sets x on `other`, the parity that is not iterated on, so that the equations there hold. */
+    lf_status (*reconstruct)(const lf_linop *A, lf_parity other, const lf_systems *systems);
+    bool reconstruct_leaves_product; /* A x on those sites, in each `spare` */
+    /* Turns the residual of A, on the sites of `out`, into that of the Schur complement. NULL if they are
+     * equal. */
+    lf_status (*prepare)(const lf_linop *A, lf_precision precision, lf_field *out, const lf_field *residual);
+    /* A is anti-Hermitian and joins only opposite parities. A shift s of A is then one of s^2 in the Schur
+     * complement, whose solutions count s times. */
+    bool squares_shifts;
+    double rounding; /* below this relative residual, that of the reconstructed sites may count */
+} lf_even_odd;
+
+/* The vectors of one CG iteration. Those beyond the active systems' are padding, whose results go unused. */
+typedef struct {
+    lf_precision precision;
+    lf_normal_form form;
+    int width;
+    const lf_field *p[LF_MAX_WIDTH];
+    lf_field *r[LF_MAX_WIDTH], *const *scratch;
+    /* On the device. */
+    const lf_cg_scalars *scalars;
+    const double *largest; /* part of p[0] */
+} lf_cg_vectors;
+
+/* What a positive operator has chosen for CG's passes. */
+typedef struct {
+    lf_normal_form form;
+    lf_field_params scratch; /* the field that each system needs */
+    double gain;             /* as in lf_cg_state */
+} lf_cg_plan;
+
+/* CG's use of a positive operator, in fewer passes over memory than a product and BLAS take. */
+typedef struct {
+    /* `plan` comes with the usual scratch. */
+    void (*plan)(const lf_linop *A, const lf_solve_params *params, lf_precision precision, int count,
+                 double shift, lf_cg_plan *plan);
+    /* Begins A p, and sums p^+ A p. */
+    lf_status (*begin)(const lf_linop *A, const lf_cg_vectors *v, lf_launch_site where);
+    /* r += of_ap A p + of_p p, and sums |r|^2. */
+    lf_status (*finish)(const lf_linop *A, const lf_cg_vectors *v, lf_launch_site where);
+} lf_fused_cg;
+
+/* Plain data, which borrows `data`, so a copy is as good. Only the shape and apply() are required. */
+struct lf_linop {
+    lf_owned owned;
+    lf_lattice *lattice;
+    int nc, ns;
+    lf_parity parity;
+
+    void *data;
+    lf_operator callback; /* a caller's */
+    lf_schur_form form;   /* the Wilson family's */
+
+    lf_status (*apply)(const lf_linop *A, lf_product product);
+    /* Makes the operator's fields in a lower precision, unless it has them, and gives the reals of a link. */
+    lf_status (*prepare)(const lf_linop *A, lf_precision precision, int *reconstruct);
+    /* Refuses sources that it cannot take, and may adjust a guess x. */
+    lf_status (*admit)(const lf_linop *A, const lf_solve_params *params, lf_field *x, const lf_field *b);
+    const lf_even_odd *even_odd;
+    const lf_fused_cg *fused_cg;
+
+    int width; /* the most vectors that apply() takes; default 1 */
+    bool is_positive;
+    bool needs_scratch;
+    bool needs_host;    /* it may wait for the device, so its iterations cannot be queued ahead */
+    bool has_open_time; /* it is zero on the first and the last time slice */
+    bool is_local;      /* in time, so each time slice of a solution can be made right */
+
+    /* Defaults of a solve. Without them it is in double precision, by CG if A is positive and else by
+     * BiCGStab. */
+    lf_precision (*usual_inner)(const lf_linop *A, double least_shift, double most_shift);
+    lf_krylov_method usual_method;
+    bool shift_is_twice_mass; /* for messages */
+    int *solves;              /* counts those in progress, if set */
+};
+
+static inline bool lf_is_empty_slice(const lf_linop *A, int t)
+{
+    return A->has_open_time && (t == 0 || t == A->lattice->shape.dims[3] - 1);
+}
+
+/* A public handle with a copy of `model`. */
+lf_status lf_linop_keep(const lf_linop *model, lf_linop **A);
+
+/* Refuses what is not two different spinors or sets on the device, of the operator's shape. */
+lf_status lf_linop_check_fields(const lf_linop *A, const lf_field *out, const lf_field *in);
+
+#endif

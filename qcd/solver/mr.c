@@ -1,0 +1,33 @@
+/* The minimal residual method. It converges slowly, but its first few steps make a good smoother:
+ *
+ *     alpha = (A r)^+ r / |A r|^2;   z += alpha r;   r -= alpha A r */
+#include "qcd/solver/host_scalars.h"
+#include "runtime/core/stop.h"
+
+static lf_status run(lf_krylov *k, int64_t limit, int64_t *iterations)
+{
+    const lf_field *p[LF_MAX_WIDTH];
+    lf_field *ar[LF_MAX_WIDTH];
+    double norms[LF_MAX_WIDTH];
+    for (int i = 0; i < k->width; i++) {
+        p[i] = k->active[i]->r;
+        ar[i] = k->active[i]->w;
+        if (i < k->count && k->active[i]->scalars.beta == 0)
+            lf_residual_watch(k->active[i]);
+    }
+    bool needs_update = false;
+    for (*iterations = 0; !needs_update && *iterations < limit;) {
+        LF_TRY(lf_context_check_stop(k->context));
+        LF_TRY(lf_krylov_multiply(k, ar, p, false, NULL));
+        LF_TRY(lf_descend(k, p, ar, ++*iterations, norms, &needs_update));
+    }
+    return LF_OK;
+}
+
+static int extra_vectors(const lf_krylov *k)
+{
+    (void)k;
+    return 1;
+}
+
+const lf_method lf_mr = {"MR", extra_vectors, LF_SUMS_BYTES, 0, run, NULL};

@@ -1,0 +1,45 @@
+#include "qcd/solver/smooth.h"
+
+#include "qcd/solver/report.h"
+#include "runtime/field/layout.h"
+
+#include <latforge/blas.h>
+#include <math.h>
+
+static lf_status smooth_one(lf_solver *solver, lf_field *x, const lf_field *b, lf_solve_report *report)
+{
+    const lf_solve_params *p = &solver->params;
+    lf_krylov *k = &solver->krylov;
+    lf_krylov_system *s = k->systems;
+    LF_TRY(lf_krylov_start(k, (lf_krylov_task){p, b, solver->first_method, p->inner, 1, 0, *p->shifts}));
+    LF_TRY(lf_field_copy(s->r, b));
+    s->shift = *p->shifts;
+    s->scalars = (lf_cg_scalars){.gamma = 1, .last_alpha = 1};
+    LF_TRY(lf_blas_norm2(s->r, &s->scalars.r2));
+    /* A run ends early if GCR restarts, or if nothing is left to solve for. */
+    for (s->iterations = 0; s->iterations < p->steps && s->scalars.r2 > 0 && !s->scalars.broke_down;) {
+        int64_t taken = 0;
+        s->scalars.peak2 = s->scalars.r2;
+        LF_TRY(k->method->run(k, p->steps - s->iterations, &taken));
+        s->iterations += taken;
+    }
+    if (k->method->direction)
+        LF_TRY(lf_blas_axpy(s->scalars.alpha, k->method->direction(k, s), s->z));
+    report->iterations = s->iterations;
+    return lf_field_copy(x, s->z);
+}
+
+lf_status lf_smooth(lf_solver *solver, const lf_field *x, const lf_field *b, lf_solve_report *reports)
+{
+    const lf_linop *A = &solver->A;
+    lf_solve_report report = {.residual = NAN, .inner = solver->params.inner, .method = solver->first_method};
+    if (A->prepare)
+        LF_TRY(A->prepare(A, report.inner, &report.inner_reconstruct));
+    for (int i = 0; i < b->params.count; i++) {
+        lf_field solution = lf_field_member(x, i);
+        const lf_field source = lf_field_member(b, i);
+        LF_TRY(smooth_one(solver, &solution, &source, &report));
+        lf_solve_report_export(reports, i, &report);
+    }
+    return LF_OK;
+}

@@ -1,0 +1,139 @@
+#include "runtime/algebra/launch.h"
+
+#include "runtime/algebra/sets.h"
+#include "runtime/core/frame.h"
+#include "runtime/core/stream.h"
+#include "runtime/ghosts/overlap.h"
+#include "runtime/kernel/args.h"
+#include "runtime/kernel/bind.h"
+#include "runtime/kernel/named.h"
+#include "runtime/kernel/plan.h"
+#include "runtime/kernel/results.h"
+#include "runtime/kernel/tune.h"
+#include "runtime/kernel/violation.h"
+
+#include <string.h>
+
+/* The halo's terms go to the results that nobody reads. */
+static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_plan *plan, lf_call *call,
+                                           void *stream)
+{
+    lf_site_list inner, outer;
+    LF_TRY(lf_lattice_split(kernel->lattice, kernel->lattice->part.halo, &inner, &outer));
+    lf_call uncounted = *call;
+    uncounted.wants_results = false;
+    uncounted.is_counted = true;
+    uncounted.slices = 1;
+    lf_call_select(&uncounted, outer);
+    lf_call_select(call, inner);
+    LF_TRY(lf_results_clear(kernel, &uncounted, stream));
+    LF_TRY(lf_plan_run(kernel, plan, &uncounted, stream));
+    return lf_plan_run(kernel, plan, call, stream);
+}
+
+static bool sums_over_halo(const lf_kernel *kernel)
+{
+    return lf_lattice_is_extended(kernel->lattice) && kernel->asked.sum_count;
+}
+
+static lf_status run_whole(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    return (sums_over_halo(kernel) ? run_without_counting_halo : lf_plan_run)(kernel, plan, call, stream);
+}
+
+static lf_status run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    if (!call->packed.geometry.results)
+        LF_TRY(lf_results_clear(kernel, call, stream));
+    if (kernel->compiled.variant.divided) {
+        /* Lists that are already spoken for cannot also keep the interior apart. */
+        const bool overlaps = !sums_over_halo(kernel) && !kernel->asked.variant.per_slice;
+        LF_TRY(lf_ghosts_launch(kernel, overlaps ? plan : NULL, call, stream));
+        if (!overlaps)
+            LF_TRY(run_whole(kernel, plan, call, stream));
+        return lf_ghosts_return(kernel, call, stream);
+    }
+    return run_whole(kernel, plan, call, stream);
+}
+
+/* What the ranks must give alike. They compare it at a meeting that they hold anyway. Scalars in the device's
+ * memory are the library's own, and come from sums over all ranks. */
+static void note_arguments(const lf_kernel *kernel, const lf_call *call)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    if (!context->ranks.group)
+        return;
+    lf_ranks_note(&context->ranks, d->variant.name, strlen(d->variant.name));
+    lf_ranks_note(&context->ranks, &call->parity, sizeof call->parity);
+    lf_ranks_note(&context->ranks, &kernel->lattice->shape, sizeof kernel->lattice->shape);
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        const lf_arg *arg = &call->by_slot[i];
+        if (d->slots[i].is_per_rank)
+            continue;
+        /* Adding 0 makes -0 agree with 0. */
+        if (arg->kind == LF_ARG_INTEGER)
+            lf_ranks_note(&context->ranks, &arg->as.integer, sizeof arg->as.integer);
+        else if (arg->kind == LF_ARG_REAL)
+            lf_ranks_note(&context->ranks, &(double){arg->as.real + 0}, sizeof(double));
+        else if (arg->kind == LF_ARG_COMPLEX)
+            lf_ranks_note(&context->ranks, &(lf_complex){arg->as.number.re + 0, arg->as.number.im + 0},
+                          sizeof(lf_complex));
+    }
+}
+
+lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
+{
+    lf_context *context = kernel->lattice->context;
+    lf_call call;
+    void *queue;
+    LF_TRY(lf_stream_handle(context, where.stream, &queue));
+    LF_TRY(lf_call_bind(&call, kernel, where.parity, by_slot));
+    note_arguments(kernel, &call);
+    if (kernel->compiled.variant.divided)
+        LF_TRY(lf_ghosts_bind(kernel, &call));
+    const bool is_untried = kernel->asked.definition && !kernel->violation;
+    LF_TRY(lf_violation_watch(kernel, &call));
+    lf_plan *plan = &kernel->plans[call.parity == LF_BOTH];
+    if (!plan->module)
+        LF_TRY(lf_plan_choose(kernel, &call, plan));
+    call.packed.geometry.skip = where.skip;
+    call.packed.geometry.results = where.sums;
+    const lf_status status = run(kernel, plan, &call, queue);
+    lf_call_note_writes(&call, kernel);
+    LF_TRY(status ? status : lf_results_deliver(kernel, &call, queue));
+    if (is_untried)
+        LF_TRY(LF_DEVICE(context, wait, queue));
+    return lf_violation_report(kernel);
+}
+
+lf_status lf_launch_typed(const lf_kernel_type *type, const void *args, lf_launch_site where)
+{
+    lf_kernel *kernel;
+    lf_arg by_slot[LF_MAX_PARAMETERS];
+    LF_TRY(lf_typed_resolve(type, args, NULL, &kernel, by_slot));
+    return lf_launch_sets(kernel, by_slot, where);
+}
+
+lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args)
+{
+    LF_NEED_HANDLE(kernel);
+    lf_context *context = kernel->lattice->context;
+    lf_frame frame = lf_enter(context, __func__);
+    LF_STEP(LF_NOT_NULL(context, args));
+    if (!lf_descriptor_count(&kernel->asked, LF_ARG_FIELD))
+        return lf_leave(&frame, LF_REFUSE(context, "%s has no fields, and only a solver can launch it",
+                                          kernel->asked.variant.kernel));
+    lf_arg by_slot[LF_MAX_PARAMETERS];
+    if (lf_args_sort(kernel, args, by_slot))
+        return lf_leave(&frame, lf_kernel_refuse(kernel));
+    return lf_leave(&frame, lf_launch(kernel, by_slot, (lf_launch_site){.parity = parity, .stream = stream}));
+}
+
+lf_status lf_kernel_run(const char *name, const char *options, lf_parity parity, const lf_arg *args)
+{
+    lf_frame frame = lf_enter(lf_field_context(lf_args_first_field(args)), __func__);
+    lf_kernel *kernel;
+    LF_STEP(lf_kernel_from_args(name, options, args, &kernel));
+    return lf_leave(&frame, lf_kernel_launch(kernel, parity, NULL, args));
+}

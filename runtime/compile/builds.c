@@ -1,0 +1,43 @@
+#include "runtime/compile/builds.h"
+
+#include "generator/spec/canonical.h"
+
+#include <string.h>
+
+/* From no limit on registers down to 64 a thread. */
+static const struct {
+    int max_threads, min_blocks;
+} bounds[] = {
+    {LF_DEFAULT_MAX_THREADS, 0}, {256, 1}, {128, 3}, {128, 4}, {256, 2}, {128, 5}, {256, 3}, {256, 4}};
+
+/* Constant extents turn a stencil's divisions into shifts and multiplies. A CPU gains little from that, and
+ * other kernels nothing, so those are compiled once for all lattices. */
+lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
+                                   bool on_gpu)
+{
+    *d = *asked;
+    /* The parity is a launch's business, so one unit serves all. */
+    d->stated_parity = d->usual_parity;
+    const bool is_stencil = lf_descriptor_reach(d);
+    if (d->variant.dims[0] || (on_gpu && is_stencil && !d->any_extents))
+        memcpy(d->variant.dims, lattice->part.extent, sizeof d->variant.dims);
+    /* A stencil with its extents built in would take an extended part for the whole lattice. */
+    if (is_stencil && lf_lattice_is_extended(lattice))
+        memset(d->variant.dims, 0, sizeof d->variant.dims);
+    lf_descriptor_divide(d, lattice->part.divided);
+    return lf_descriptor_name(d, &lattice->context->error);
+}
+
+int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])
+{
+    int count = 0;
+    for (int form = 0; form < d->variant.form_count; form++) {
+        const int threads = d->forms[form].lanes * d->forms[form].roles;
+        const bool is_large = on_gpu && threads > LF_DEFAULT_MAX_THREADS;
+        for (int blocks = 1; is_large && blocks <= 2; blocks++)
+            builds[count++] = (lf_build){form, threads, blocks};
+        for (int i = 0; !is_large && i < (on_gpu && d->tune_launch_bounds ? LF_COUNT(bounds) : 1); i++)
+            builds[count++] = (lf_build){form, bounds[i].max_threads, bounds[i].min_blocks};
+    }
+    return count;
+}

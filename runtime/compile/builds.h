@@ -1,0 +1,23 @@
+/* What is compiled for a variant: the unit for a lattice, in the builds that the tuner tries. */
+#ifndef LF_COMPILE_BUILDS_H
+#define LF_COMPILE_BUILDS_H
+
+#include "generator/emit/emit.h"
+#include "runtime/field/lattice.h"
+
+enum { LF_MAX_BUILDS = 32 };
+
+/* A variant on one lattice. */
+typedef struct {
+    lf_lattice *lattice;
+    const lf_descriptor *asked, *compiled;
+} lf_unit;
+
+/* The descriptor that is compiled when `asked` runs on the lattice. */
+lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
+                                   bool on_gpu);
+
+/* The builds that a search tries. Returns their number. */
+int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS]);
+
+#endif

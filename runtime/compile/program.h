@@ -1,0 +1,20 @@
+/* Compiled code: in memory, in the disk cache, made afresh, or built ahead of time. */
+#ifndef LF_COMPILE_PROGRAM_H
+#define LF_COMPILE_PROGRAM_H
+
+#include "generator/base/error.h"
+#include "generator/base/text.h"
+#include "generator/emit/emit.h"
+#include "runtime/backend/backend.h"
+#include "runtime/compile/builds.h"
+
+/* Loads each build, compiling those that no cache has. Collective unless all are loaded. */
+lf_status lf_programs_get(const lf_unit *unit, const lf_build *builds, int count, const lf_module **modules);
+
+/* All that decides a build's code: the source, a NUL, and the compiler's identity. */
+lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build build, lf_text *key,
+                         lf_error *error);
+
+void lf_programs_free(lf_context *context);
+
+#endif

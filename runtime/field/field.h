@@ -1,0 +1,93 @@
+/* The inside of a field. */
+#ifndef LF_FIELD_FIELD_H
+#define LF_FIELD_FIELD_H
+
+#include "runtime/core/origin.h"
+#include "runtime/core/pool.h"
+#include "runtime/field/lattice.h"
+#include "templates/abi.h"
+
+/* Where an order puts things, in bytes from the start of an array. */
+typedef struct {
+    int arrays;          /* 4 where each direction has its own, else 1 */
+    size_t bytes;        /* of one array, for one member of a set */
+    size_t first;        /* the first link */
+    size_t direction;    /* from one direction to the next */
+    size_t parity[2];    /* the first real of each parity */
+    size_t steps[2];     /* and its first step */
+    size_t stride;       /* see lf_view */
+    size_t parity_bytes; /* a parity and its steps, or 0 if the parities are interleaved */
+    bool has_gaps;       /* some bytes within are the caller's */
+} lf_layout;
+
+/* A copy by assignment is a borrowed view, which must not be destroyed. */
+struct lf_field {
+    lf_owned owned;
+    lf_lattice *lattice;
+    lf_field_params params;
+    lf_layout layout;
+    char *arrays[4];
+    lf_block *block;        /* NULL in an outline */
+    lf_origin *origin;      /* NULL unless its values came from a file */
+    const lf_field *handle; /* itself, unless it is borrowed */
+};
+
+typedef struct {
+    char *start;
+    size_t bytes;
+} lf_region;
+
+static inline lf_context *lf_field_context(const lf_field *field)
+{
+    return field ? field->owned.context : NULL;
+}
+
+/* Whatever writes a field calls this, which makes its ghosts stale. */
+static inline void lf_field_touch(const lf_field *field)
+{
+    if (!field->block)
+        return;
+    field->block->writes++;
+    field->block->scale = field->params.scale;
+}
+
+/* How some sites of one field share memory with some of another. SITEWISE is site for site, in one format. */
+typedef enum { LF_DISJOINT, LF_SITEWISE, LF_ENTANGLED } lf_overlap;
+
+/* field.c */
+/* A borrowed field without memory. */
+lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline);
+/* Those of a zeroed, native field with the shape of one member of `model`. */
+lf_field_params lf_field_params_like(const lf_field *model, lf_precision precision, lf_parity parity);
+/* A field from the workspace, for work on the context's stream until the frame is left. Local. */
+lf_status lf_borrow_field(lf_lattice *lattice, const lf_field_params *params, lf_field **field);
+/* The same, with lf_field_params_like(). */
+lf_status lf_borrow_like(const lf_field *model, lf_precision precision, lf_parity parity, lf_field **field);
+/* Ends the making of a field: destroys it unless all ranks have made the same. */
+lf_status lf_field_keep(lf_context *context, lf_status status, lf_field **field);
+/* A new field with lf_field_params_like(). */
+lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
+                               lf_field **field);
+/* Refuses a field of another kind, naming the calling function. */
+lf_status lf_field_expect(const lf_field *field, lf_field_kind kind, const char *caller);
+/* Gives the field a share of `origin`, which may be NULL, in place of its own. A borrowed field keeps its
+ * own. */
+void lf_field_set_origin(lf_field *field, lf_origin *origin);
+/* For links or matrices that get their values from `from`: they take its origin, if it has one. */
+void lf_field_inherit_origin(lf_field *to, const lf_field *from);
+/* A hash of the parameters that all ranks must give alike. */
+uint64_t lf_field_shape_hash(const lf_field *field);
+/* Whether kernels cannot reach it. */
+bool lf_field_is_remote(const lf_field *field);
+
+/* transfer.c */
+
+/* link_format.c */
+/* The results of the kernel link_survey, for the links divided by `scale`. */
+typedef struct {
+    double trace, norm, det, det2;                      /* means over links, the first two divided by Nc */
+    double largest, off_unitary, off_special, stretch2; /* maxima */
+    double largest_across_time;                         /* among the time links of the last slice */
+} lf_link_survey;
+
+#endif

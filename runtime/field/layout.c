@@ -1,0 +1,194 @@
+#include "runtime/field/layout.h"
+
+#include "generator/base/storage.h"
+#include "runtime/field/field.h"
+
+#include <math.h>
+
+static size_t round_up(size_t value, size_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static bool is_tiled(const lf_field_params *p)
+{
+    return p->order == LF_NATIVE || p->order == LF_COUNTS;
+}
+
+/* The places for sites in one parity, padding included. */
+static size_t places(const lf_lattice *lattice, const lf_field_params *p)
+{
+    const int *extent = lattice->part.extent;
+    const size_t x = (size_t)extent[0], y = (size_t)extent[1], z = (size_t)extent[2], t = (size_t)extent[3];
+    if (p->order == LF_PADDED || p->order == LF_TIFR_PADDED)
+        return x / 2 * y * (z + 4) * t;
+    if (p->order == LF_BQCD)
+        return (x / 2 + 2) * (y + 2) * (z + 2) * (t + 2);
+    return round_up(x / 2 * y * z * t, is_tiled(p) ? LF_TILE : 1);
+}
+
+static void place_parities(lf_layout *l, const lf_field_params *p, size_t apart)
+{
+    if (p->parity == LF_BOTH && p->site_order != LF_LEXICOGRAPHIC)
+        l->parity[p->site_order == LF_EVEN_ODD] = apart;
+}
+
+static lf_layout spinor_layout(const lf_field_params *p, size_t sites)
+{
+    const size_t real_bytes = (size_t)lf_real_bytes(p->precision), reals = (size_t)lf_record_reals(p);
+    const size_t step_bytes = p->precision >= LF_HALF ? sizeof(float) : 0;
+    const size_t group = p->order >= LF_FLOAT2 ? (size_t)2 << (p->order - LF_FLOAT2) : 1;
+    const bool interleaved = p->site_order == LF_LEXICOGRAPHIC || p->order == LF_QDP_JIT;
+    const size_t run = interleaved ? 2 * sites : sites, data = run * round_up(reals, group) * real_bytes;
+    lf_layout l = {.arrays = 1, .stride = run * group * real_bytes, .has_gaps = p->order == LF_PADDED};
+    l.bytes = is_tiled(p) ? sites * lf_site_bytes(p) : round_up(data + run * step_bytes, group > 1 ? 128 : 1);
+    if (!interleaved) {
+        l.parity_bytes = l.bytes;
+        place_parities(&l, p, l.bytes);
+        l.bytes *= (size_t)lf_parity_count(p->parity);
+    }
+    l.steps[0] = l.parity[0] + data;
+    l.steps[1] = l.parity[1] + data;
+    /* Each plane has the odd sites first, and a field of one parity fills the second half. */
+    for (int odd = 0; p->order == LF_QDP_JIT && odd < (p->parity == LF_BOTH ? 1 : 2); odd++) {
+        l.parity[odd] = sites * real_bytes;
+        l.steps[odd] += sites * step_bytes;
+    }
+    return l;
+}
+
+static lf_layout link_layout(const lf_field_params *p, size_t sites)
+{
+    const size_t directions = (size_t)lf_site_matrices(p->kind), link = lf_site_bytes(p) / directions;
+    lf_layout l = {.arrays = p->order == LF_QDP || p->order == LF_QDP_JIT ? 4 : 1, .stride = link};
+    l.bytes = 2 * directions * sites * link / (size_t)l.arrays;
+    l.has_gaps = p->order == LF_MILC_SITE || p->order == LF_BQCD || p->order == LF_TIFR_PADDED;
+    if (p->order == LF_NATIVE) {
+        l.direction = l.stride = sites * link;
+        place_parities(&l, p, directions * sites * link);
+    } else if (p->order == LF_QDP_JIT) {
+        l.stride = 2 * sites * (size_t)lf_real_bytes(p->precision);
+        place_parities(&l, p, l.stride / 2);
+    } else if (p->order == LF_MILC || p->order == LF_MILC_SITE || p->order == LF_CPS) {
+        l.first = p->site_offset;
+        l.direction = link;
+        l.stride = p->site_size ? p->site_size : directions * link;
+        l.bytes = 2 * sites * l.stride;
+        place_parities(&l, p, sites * l.stride);
+    } else {
+        l.direction = l.arrays == 1 ? 2 * sites * link : 0;
+        place_parities(&l, p, sites * link);
+    }
+    return l;
+}
+
+lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params)
+{
+    return (params->kind == LF_SPINOR ? spinor_layout : link_layout)(params, places(lattice, params));
+}
+
+/* CPS keeps the spatial links bare, and so multiplies the temporal ones instead. */
+static double temporal_weight(const lf_field_params *p)
+{
+    return p->tifr_scale * (p->order == LF_CPS ? p->anisotropy : 1);
+}
+
+double lf_links_largest_weight(const lf_field_params *p)
+{
+    return fabs(temporal_weight(p)) * fmax(1, 1 / p->anisotropy);
+}
+
+lf_view lf_field_view(const lf_field *field)
+{
+    const lf_layout *l = &field->layout;
+    const lf_field_params *p = &field->params;
+    lf_view view = {.even = (long long)l->parity[0],
+                    .odd = (long long)l->parity[1],
+                    .stride = (long long)l->stride,
+                    .scale = p->scale};
+    if (p->kind == LF_SPINOR) {
+        view.array[0] = field->arrays[0];
+        for (int odd = 0; odd < 2 && p->precision >= LF_HALF && p->order != LF_NATIVE; odd++)
+            view.array[1 + odd] = field->arrays[0] + l->steps[odd];
+        return view;
+    }
+    for (int mu = 0; mu < lf_site_matrices(p->kind); mu++)
+        view.array[mu] = field->arrays[mu % l->arrays] + l->first + (size_t)mu * l->direction;
+    /* Compressed rows already reach the full scale of fixed point. */
+    const double room = p->reconstruct && p->precision >= LF_HALF ? lf_links_largest_weight(p) : 1;
+    view.temporal = temporal_weight(p) / room;
+    view.spatial = view.temporal / p->anisotropy;
+    return view;
+}
+
+lf_field lf_field_member(const lf_field *field, int member)
+{
+    lf_field one = *field;
+    one.params.count = 1;
+    one.arrays[0] += (size_t)member * field->layout.bytes;
+    return one;
+}
+
+lf_region lf_field_region(const lf_field *field, int array, lf_parity parity)
+{
+    const lf_layout *l = &field->layout;
+    if (parity == LF_BOTH || !l->parity_bytes)
+        return (lf_region){field->arrays[array], l->bytes};
+    return (lf_region){field->arrays[array] + l->parity[parity == LF_ODD], l->parity_bytes};
+}
+
+bool lf_field_fills_region(const lf_field *field, lf_parity parity)
+{
+    return !field->layout.has_gaps && (parity == LF_BOTH || field->layout.parity_bytes);
+}
+
+static bool regions_meet(const lf_field *a, lf_parity a_sites, const lf_field *b, lf_parity b_sites)
+{
+    for (int i = 0; i < a->layout.arrays; i++)
+        for (int j = 0; j < b->layout.arrays; j++) {
+            const lf_region r = lf_field_region(a, i, a_sites), s = lf_field_region(b, j, b_sites);
+            if ((uintptr_t)r.start < (uintptr_t)s.start + s.bytes &&
+                (uintptr_t)s.start < (uintptr_t)r.start + r.bytes)
+                return true;
+        }
+    return false;
+}
+
+static bool same_places(const lf_field *a, const lf_field *b, int odd)
+{
+    bool same = lf_storage_equal(&a->params, &b->params) && a->layout.stride == b->layout.stride &&
+                a->layout.first == b->layout.first;
+    for (int i = 0; same && i < a->layout.arrays; i++)
+        same = a->arrays[i] + a->layout.parity[odd] == b->arrays[i] + b->layout.parity[odd];
+    return same;
+}
+
+lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_field *b, lf_parity b_sites)
+{
+    if (!regions_meet(a, a_sites, b, b_sites))
+        return LF_DISJOINT;
+    const lf_parity shared = (lf_parity)(a_sites & b_sites);
+    if (shared)
+        return same_places(a, b, shared == LF_ODD) ? LF_SITEWISE : LF_ENTANGLED;
+    /* The two parities of one interleaved field. */
+    const bool halves =
+        !a->layout.parity_bytes && same_places(a, b, 0) && same_places(a, b, 1) &&
+        (a->params.site_order == LF_LEXICOGRAPHIC || a->layout.parity[0] != a->layout.parity[1]);
+    return halves ? LF_DISJOINT : LF_ENTANGLED;
+}
+
+bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity)
+{
+    const uintptr_t a_start = (uintptr_t)a->arrays[0], b_start = (uintptr_t)b->arrays[0];
+    const bool in_step = a_start == b_start && a->layout.bytes == b->layout.bytes;
+    if (in_step || a_start >= b_start + b->layout.bytes * (size_t)b->params.count ||
+        b_start >= a_start + a->layout.bytes * (size_t)a->params.count)
+        return false;
+    for (int i = 0; i < a->params.count; i++)
+        for (int j = 0; j < b->params.count; j++) {
+            const lf_field one = lf_field_member(a, i), other = lf_field_member(b, j);
+            if (i != j && lf_fields_overlap(&one, parity, &other, parity))
+                return true;
+        }
+    return false;
+}

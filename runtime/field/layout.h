@@ -1,0 +1,27 @@
+/* The offsets and strides of each order, and what follows from them. docs/storage.md has the formulae. */
+#ifndef LF_FIELD_LAYOUT_H
+#define LF_FIELD_LAYOUT_H
+
+#include "runtime/field/field.h"
+
+lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params);
+
+lf_view lf_field_view(const lf_field *field);
+
+/* The largest factor that a link carries in memory. */
+double lf_links_largest_weight(const lf_field_params *params);
+
+lf_field lf_field_member(const lf_field *field, int member);
+
+/* The bytes of one array that hold the sites of `parity`, for the first member. */
+lf_region lf_field_region(const lf_field *field, int array, lf_parity parity);
+
+/* Whether those bytes hold nothing else. */
+bool lf_field_fills_region(const lf_field *field, lf_parity parity);
+
+lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_field *b, lf_parity b_sites);
+
+/* Whether a member of one set shares memory with any but the same member of another. */
+bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity);
+
+#endif

@@ -1,0 +1,29 @@
+#include "runtime/ranks/turns.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+static atomic_uint next_ticket, now_serving;
+static atomic_flag is_reserved = ATOMIC_FLAG_INIT;
+
+void lf_turn_take(void)
+{
+    const unsigned ticket = next_ticket++;
+    while (now_serving != ticket)
+        sched_yield();
+}
+
+void lf_turn_end(void)
+{
+    now_serving++;
+}
+
+bool lf_long_turn_reserve(void)
+{
+    return !atomic_flag_test_and_set(&is_reserved);
+}
+
+void lf_long_turn_release(void)
+{
+    atomic_flag_clear(&is_reserved);
+}

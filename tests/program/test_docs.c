@@ -1,0 +1,147 @@
+/* The blocks of the manual. Commands run in a folder with my.milc and the project's examples and specs. Those
+ * marked "norun" need a GPU, a queue or minutes, so only their options are checked. Code comes from files
+ * that tests run. */
+#include "tests/support/support.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+#include <unistd.h>
+
+static char **matches(const char *pattern)
+{
+    glob_t found;
+    expect(!glob(pattern, GLOB_BRACE, NULL, &found), "nothing matches %s", pattern);
+    char **paths = scratch(found.gl_pathc + 1, sizeof *paths);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        paths[i] = text("%s", found.gl_pathv[i]);
+    globfree(&found);
+    return paths;
+}
+
+static char **pages(void)
+{
+    return matches("{README,docs/*}.md");
+}
+
+/* Returns the number of blocks with that language. */
+static int each_block(const char *language, void (*check)(const char *page, const char *block))
+{
+    const char *opening = text("\n```%s\n", language);
+    int count = 0;
+    for (char **page = pages(); *page; page++)
+        for (const char *at = read_file(*page, NULL); (at = strstr(at, opening)); count++) {
+            at += strlen(opening);
+            check(*page, text("%.*s", (int)(strstr(at, "```") - at), at));
+        }
+    return count;
+}
+
+static char *absolute(const char *path)
+{
+    char *real = realpath(path, scratch(PATH_MAX, 1));
+    expect(real, "%s is absent", path);
+    return real;
+}
+
+static void run_commands(const char *page, const char *block)
+{
+    const char *const settings[] = {
+        text("PATH=%s:%s", absolute(built("bin")), getenv("PATH")),
+        text("LATFORGE_CACHE_DIR=%s", absolute(lf_context_describe(context)->cache_dir)),
+        test_backend() == LF_BACKEND_HOST ? "CUDA_VISIBLE_DEVICES=" : "LATFORGE_TUNE=0"};
+    const outcome result = run_among_ranks("env", "-C", temporary("."), settings[0], settings[1], settings[2],
+                                           "sh", "-euc", block);
+    expect(!result.exit_status, "%s:\n%s%s", page, block, result.err);
+}
+
+DEFINE_TEST(the_commands_run)
+{
+    need_mpi();
+    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 4, 4, 8), .nc = 3), 0.4, 1),
+                             temporary("my.milc"), NULL));
+    expect_true(!symlink(absolute("examples"), temporary("examples")) &&
+                !symlink(absolute("kernelspecs"), temporary("kernelspecs")) &&
+                !symlink(absolute(built(".")), temporary("build")));
+    expect_true(each_block("sh", run_commands) > 5);
+}
+
+static void check_options(const char *page, const char *block)
+{
+    expect_exit(run("sh", "-nc", block), 0, "");
+    for (const char *at = block; (at = strstr(at, "latforge ")); at += strcspn(at, "\n")) {
+        at += strlen("latforge ");
+        const char *line = text("%.*s", (int)strcspn(at, "\n"), at);
+        const outcome help = latforge(text("%.*s", (int)strcspn(line, " "), line), "--help");
+        expect_exit(help, 0, "");
+        for (const char *option = line; (option = strstr(option, " --")); option++)
+            expect(strstr(help.out, text("%.*s ", (int)strcspn(option + 1, " =") + 1, option)),
+                   "%s: no such option:%s", page, option);
+    }
+}
+
+DEFINE_TEST(the_other_commands_have_real_options)
+{
+    expect_true(each_block("sh norun", check_options) > 5);
+}
+
+static char *without_spaces(const char *code)
+{
+    char *kept = text("%s", code), *next = kept;
+    for (; *code; code++)
+        if (!isspace((unsigned char)*code))
+            *next++ = *code;
+    *next = 0;
+    return kept;
+}
+
+static bool is_excerpt(const char *block)
+{
+    const char *wanted = without_spaces(block);
+    for (char **file = matches("{examples/*.*,examples/*/*,tests/*/test_*.c,python/tests/*.py}"); *file;
+         file++)
+        if (strstr(without_spaces(read_file(*file, NULL)), wanted))
+            return true;
+    return false;
+}
+
+static void check_excerpt(const char *page, const char *block)
+{
+    expect(is_excerpt(block), "%s shows code that no example or test has:\n%s", page, block);
+}
+
+static void check_spec(const char *page, const char *block)
+{
+    lf_variants *variants;
+    expect_ok(lf_variants_create(context, &variants));
+    expect(!lf_variants_add_json(variants, block) || is_excerpt(block), "%s: %s", page,
+           lf_context_error(context));
+}
+
+DEFINE_TEST(the_code_is_that_of_examples_and_tests)
+{
+    expect_true(each_block("c", check_excerpt) > 5 && each_block("json", check_spec) > 1);
+    each_block("python", check_excerpt);
+}
+
+DEFINE_TEST(links_lead_somewhere_and_the_readme_lists_each_page)
+{
+    const char *readme = read_file("README.md", NULL);
+    for (char **page = pages(); *page; page++) {
+        const char *folder = strchr(*page, '/') ? "docs/" : "";
+        expect(!*folder || strstr(readme, text("(%s)", *page)), "the README lacks %s", *page);
+        for (const char *at = read_file(*page, NULL); (at = strstr(at, "](")); at++) {
+            const char *target = text("./%s%.*s", folder, (int)strcspn(at + 2, "#)"), at + 2);
+            expect(!access(target, R_OK) || strstr(target, "://"), "%s links to %s", *page, target);
+        }
+    }
+}
+
+/* The sanitizers see these commands in the other tests. */
+int main(void)
+{
+    const struct CMUnitTest tests[] = {TEST(the_commands_run), TEST(the_other_commands_have_real_options),
+                                       TEST(the_code_is_that_of_examples_and_tests),
+                                       TEST(links_lead_somewhere_and_the_readme_lists_each_page)};
+    return SANITIZED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
+}
