@@ -20,10 +20,12 @@
 #include <latforge/generate.h>
 #include <latforge/ghosts.h>
 #include <latforge/io.h>
+#include <latforge/job.h>
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
 #include <latforge/linop.h>
+#include <latforge/options.h>
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>

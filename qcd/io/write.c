@@ -1,5 +1,6 @@
 /* Writing a gauge file of any format: choosing it, and filling in its header. */
 #include "qcd/io/formats/format.h"
+#include "qcd/io/formats/metadata.h"
 #include "qcd/io/output.h"
 #include "runtime/algebra/link_format.h"
 #include "runtime/core/frame.h"
@@ -13,7 +14,7 @@ typedef struct {
     lf_write_params params;
     const lf_format *format;
     const lf_field *field;
-    lf_text inherited; /* the metadata of the file that links with no origin replace */
+    lf_text inherited; /* the metadata of the file that links from no file replace */
     lf_header header;  /* with the encoding that was chosen */
 } writer;
 
@@ -52,21 +53,30 @@ static lf_status agree(lf_context *context, const char *path, int nc, const lf_w
     return lf_output_agree(context, path, facts, LF_COUNT(facts));
 }
 
-/* Links that went through the caller's arrays have no origin. If they replace a file that was read, they take
- * its format and metadata. Only the first rank looks at the path. */
+/* NULL unless the field came from a file. One that a job made has an origin only to hold the job's record. */
+static const lf_origin *file_origin(const lf_field *field)
+{
+    return field->origin && field->origin->format ? field->origin : NULL;
+}
+
+/* Links that went through the caller's arrays know of no file. If they replace one that was read, they take
+ * its format and metadata, but keep any record of their own. Only the first rank looks at the path. */
 static lf_status find_earlier_format(writer *w, const char *path, lf_file_format *earlier)
 {
     lf_context *context = w->field->owned.context;
-    const lf_origin *origin = w->field->origin;
+    const lf_origin *own = w->field->origin, *origin = file_origin(w->field);
     const lf_known_input *replaced = context->info.rank || origin ? NULL : lf_inputs_find(context, path);
     const lf_origin *before = replaced ? replaced->origin : NULL;
     uint64_t of_replaced = before ? before->format : LF_FORMAT_DEFAULT;
     if (before)
-        lf_text_append(&w->inherited, before->metadata.data, before->metadata.length);
+        lf_metadata_print(&before->metadata, (const char *[]){own ? LF_KEY_RECORD : NULL, NULL},
+                          &w->inherited);
+    if (before && own)
+        lf_metadata_print(&own->metadata, (const char *[]){NULL}, &w->inherited);
     LF_TRY(lf_text_check(&w->inherited, &context->error));
     LF_TRY(lf_ranks_agree(&context->ranks, (lf_agreement){"the file that they replace", 0}, &of_replaced));
     *earlier = origin ? origin->format : (lf_file_format)of_replaced;
-    w->header.metadata = origin ? &origin->metadata : &w->inherited;
+    w->header.metadata = own && !of_replaced ? &own->metadata : &w->inherited;
     return of_replaced ? lf_ranks_broadcast(&context->ranks, &w->inherited, 0) : LF_OK;
 }
 
@@ -155,7 +165,7 @@ static lf_status choose_and_write(writer *w, const char *path, const lf_write_pa
     const lf_field *field = w->field;
     lf_context *context = field->owned.context;
     const lf_field_params *p = &field->params;
-    const lf_origin *origin = field->origin;
+    const lf_origin *origin = file_origin(field);
     lf_file_format earlier;
     LF_TRY(find_earlier_format(w, path, &earlier));
     LF_TRY(choose(context, p->nc, earlier, &w->params));

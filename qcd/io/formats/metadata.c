@@ -48,14 +48,14 @@ static bool is_worked_out_afresh(const char *key, const char *value)
     return is_among(key, of_the_bytes);
 }
 
-/* Takes back what was added since the metadata had `length` bytes, if there is now too much. */
-static void limit_size(lf_input *in, size_t length)
+/* Takes back what was added since the metadata had `length` bytes, and gives false, if there is now too much.
+ */
+static bool limit_size(lf_text *metadata, size_t length)
 {
-    lf_text *metadata = &in->origin->metadata;
     if (metadata->length <= MOST_BYTES)
-        return;
+        return true;
     metadata->data[metadata->length = length] = 0;
-    in->has_more_metadata = true;
+    return false;
 }
 
 void lf_metadata_add_line(lf_input *in, const char *key, const char *value)
@@ -67,14 +67,13 @@ void lf_metadata_add_line(lf_input *in, const char *key, const char *value)
         key = "ORIGINAL_SEQUENCE_NUMBER";
     const size_t length = in->origin->metadata.length;
     lf_text_print(&in->origin->metadata, "%s" SEPARATOR "%s\n", key, value);
-    limit_size(in, length);
+    in->has_more_metadata |= !limit_size(&in->origin->metadata, length);
 }
 
-void lf_metadata_add_bytes(lf_input *in, const char *key, const char *bytes, size_t count)
+bool lf_metadata_put_bytes(lf_text *metadata, const char *key, const char *bytes, size_t count)
 {
     /* Grid ends a header at any line that has this in it. */
     static const char ending[] = "END_HEADER";
-    lf_text *metadata = &in->origin->metadata;
     const size_t length = metadata->length;
     for (size_t i = 0; i < count;) {
         lf_text_print(metadata, "%s" SEPARATOR, key);
@@ -90,7 +89,12 @@ void lf_metadata_add_bytes(lf_input *in, const char *key, const char *bytes, siz
         }
         lf_text_print(metadata, "\n");
     }
-    limit_size(in, length);
+    return limit_size(metadata, length);
+}
+
+void lf_metadata_add_bytes(lf_input *in, const char *key, const char *bytes, size_t count)
+{
+    in->has_more_metadata |= !lf_metadata_put_bytes(&in->origin->metadata, key, bytes, count);
 }
 
 static const char *next_line(const char *line)

@@ -9,11 +9,17 @@
 /* Keys that several formats have a place for. */
 #define LF_KEY_DATE "CREATION_DATE"
 
+/* The start of the keys that hold the records of our own jobs. */
+#define LF_KEY_RECORD "LATFORGE_"
+
 /* Adds one line to the metadata of the input's origin, unless it says nothing or a writer works it out
  * afresh. Neither string has a line feed. */
 void lf_metadata_add_line(lf_input *in, const char *key, const char *value);
 
-/* Adds any bytes, as percent-encoded lines of that key. */
+/* Appends any bytes, as percent-encoded lines of that key. False, with nothing added, if there is no room. */
+bool lf_metadata_put_bytes(lf_text *metadata, const char *key, const char *bytes, size_t count);
+
+/* The same for the metadata of the input's origin. The input notes if there was no room. */
 void lf_metadata_add_bytes(lf_input *in, const char *key, const char *bytes, size_t count);
 
 /* Appends what lf_metadata_add_bytes() was given. False if no line has the key. */

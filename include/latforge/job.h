@@ -1,0 +1,93 @@
+/* The jobs "solve", "gaugefix" and "generate", which the program and the Python package both run. A job is
+ * created from its options, run, and saved. docs/program.md describes the options and the results. */
+#ifndef LATFORGE_JOB_H
+#define LATFORGE_JOB_H
+
+#include <latforge/gaugefix.h>
+#include <latforge/generate.h>
+#include <latforge/kernel.h>
+#include <latforge/options.h>
+
+LF_BEGIN_DECLS
+
+typedef struct lf_job lf_job;
+
+/* The row at `index` of that job's table; NULL past the last, or if there is no such job. */
+LF_API const lf_option *lf_job_option(const char *job, int index);
+
+/* lf_options_create(), and lf_options_add() for each row of the job. An unknown job is LF_ERR_ARGUMENT. */
+LF_API lf_status lf_job_options(const char *job, lf_spelling spelling, lf_options **options);
+
+/* What a job takes besides its options. Fields are copied, and left as they are. */
+typedef struct {
+    size_t size;
+    const char *input;         /* the gauge file to read; with `links`, only their name for the record */
+    const lf_field *links;     /* instead of a file */
+    const lf_field *transform; /* gauge fixing starts from this; the option "transform" then only names it */
+    bool keeps_transform;      /* gauge fixing makes the transformation even if it is not to be saved */
+    /* As in lf_solve_params and lf_generate_params. */
+    void (*progress)(int64_t steps, double value, void *data);
+    /* As in lf_gaugefix_params. */
+    void (*gaugefix_progress)(int64_t sweeps, double functional, double theta, void *data);
+    void *progress_data;
+} lf_job_params;
+
+typedef struct {
+    const lf_lattice *lattice;
+    int nc, ns;           /* ns is that of a solve's quarks, and otherwise 0 */
+    const char *checksum; /* as in lf_read_report; NULL if no file was read */
+    double plaquette;     /* of a solve's links once it is created, and of the others' once they have run */
+    bool has_open_time;   /* a solve's links have open boundaries */
+    bool has_results;     /* it has run, though perhaps not to its tolerance */
+    /* Of a solve, without compiling and tuning: reading the links, and building the operator's. */
+    double reading_seconds, link_seconds;
+} lf_job_info;
+
+/* What a solve finds for one mass. */
+typedef struct {
+    double mass;                   /* or the kappa of the Wilson family */
+    const lf_solve_report *report; /* over all sources, as lf_quark_solve() gives it */
+    /* For each time slice, counted from the source's, or with open boundaries from the first. */
+    const double *correlator, *effective_mass;
+    const lf_complex *probes; /* [site][spin][colour] */
+} lf_solve_result;
+
+/* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
+ * the outputs' paths. `options` come from lf_job_options(), and must outlast the calls on the job, which
+ * adds the defaults that it chooses to them. `params` may be NULL for "generate". Collective. */
+LF_API lf_status lf_job_create(lf_context *context, lf_options *options, const lf_job_params *params,
+                               lf_job **job);
+
+/* Frees the job, and the fields that were not taken from it. NULL is allowed. */
+LF_API void lf_job_destroy(lf_job *job);
+
+/* Runs the job, which can be done once. LF_ERR_CONVERGENCE still leaves results. The links and the
+ * transformation that it makes remember its record, which lf_gauge_write() and lf_transform_write() keep
+ * wherever the format has a place for it. Collective. */
+LF_API lf_status lf_job_run(lf_job *job);
+
+/* Writes the files that the options name, if any, each with the job's record: its input, its parameters and
+ * the version. Gives LF_ERR_STATE unless lf_job_run() succeeded and no field has been taken. Collective. */
+LF_API lf_status lf_job_save(lf_job *job);
+
+/* The pointer stays valid, and its members current, for the life of the job. */
+LF_API const lf_job_info *lf_job_describe(const lf_job *job);
+
+/* A solve's result for the mass at `index`, which lasts as long as the job. NULL past the last, for another
+ * job, or if there are no results. */
+LF_API const lf_solve_result *lf_job_solve_result(const lf_job *job, int index);
+
+/* The report of gauge fixing, which lasts as long as the job. NULL for another job, or without results. */
+LF_API const lf_gaugefix_report *lf_job_gaugefix_report(const lf_job *job);
+
+/* The report of "generate", which lasts as long as the job. NULL for another job, or without results. */
+LF_API const lf_generate_report *lf_job_generate_report(const lf_job *job);
+
+/* A solve leaves sources and solutions, and the other jobs links, with a transformation if one was wanted. */
+typedef enum { LF_JOB_LINKS, LF_JOB_TRANSFORM, LF_JOB_SOURCES, LF_JOB_SOLUTIONS } lf_job_field;
+
+/* Hands one of the resulting fields over to the caller. Gives LF_ERR_STATE if the job does not have it. */
+LF_API lf_status lf_job_take_field(lf_job *job, lf_job_field which, lf_field **field);
+
+LF_END_DECLS
+#endif

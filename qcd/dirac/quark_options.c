@@ -1,0 +1,85 @@
+#include "qcd/dirac/quark_options.h"
+
+/* Sets of actions. */
+enum {
+    HISQ = 1 << LF_FERMION_HISQ,
+    ASQTAD = 1 << LF_FERMION_ASQTAD,
+    STAGGERED = HISQ | ASQTAD | 1 << LF_FERMION_NAIVE,
+    CLOVER = 1 << LF_FERMION_CLOVER | 1 << LF_FERMION_TWISTED_CLOVER,
+    TWISTED = 1 << LF_FERMION_TWISTED_MASS | 1 << LF_FERMION_TWISTED_CLOVER,
+    WILSON = 1 << LF_FERMION_WILSON | CLOVER | TWISTED
+};
+
+/* A choice's place in its list is the value of its enumerator. */
+static const char *const actions[] = {"hisq",   "asqtad",       "naive",          "wilson",
+                                      "clover", "twisted-mass", "twisted-clover", NULL};
+static const char *const boundaries[] = {"antiperiodic", "periodic", NULL};
+static const char *const methods[] = {"auto", "bicgstab", "cg", "gcr", "mr", NULL};
+static const char *const schur_forms[] = {"symmetric", "asymmetric", NULL};
+static const char *const precisions[] = {"auto", "double", "single", "half", NULL};
+static const char *const normal_forms[] = {"auto", "fused", "gather", NULL};
+
+const lf_option lf_action_options[] = {
+    {"action", LF_OPTION_CHOICE, .help = "the quark action", .choices = actions, .is_required = true},
+    {"mass", LF_OPTION_REALS, "M[,M...]", "of staggered quarks, in M = 2m + D", .least = DBL_TRUE_MIN,
+     .expected = "positive numbers with commas between them, such as 0.01,0.05", .actions = STAGGERED,
+     .is_required = true},
+    {"u0", LF_OPTION_REAL, "U", "the tadpole factor of asqtad", "1", LF_POSITIVE, .actions = ASQTAD,
+     .has_neutral_value = true, .neutral_value = 1},
+    {"naik-epsilon", LF_OPTION_REAL, "E", "the Naik correction of HISQ", "0", .actions = HISQ,
+     .has_neutral_value = true},
+    {"kappa", LF_OPTION_REAL, "K", "of the Wilson family", LF_POSITIVE, .actions = WILSON,
+     .is_required = true},
+    {"csw", LF_OPTION_REAL, "C", "the coefficient of the clover term", "1", .actions = CLOVER,
+     .has_neutral_value = true},
+    {"mu", LF_OPTION_REAL, "M", "the twisted mass, for an action with a twist", .actions = TWISTED,
+     .has_neutral_value = true, .is_required = true},
+    {"anisotropy", LF_OPTION_REAL, "XI", "divides the spatial links of the Wilson hop", "1", LF_POSITIVE,
+     .actions = WILSON},
+    {"cf", LF_OPTION_REAL, "C", "the boundary coefficient of the Wilson family, for open boundaries", "1",
+     LF_POSITIVE, .actions = WILSON},
+    {"time-bc", LF_OPTION_CHOICE, .help = "the quarks' boundary condition in time", "antiperiodic",
+     boundaries},
+    {0},
+};
+
+const lf_option lf_source_options[] = {
+    {"source", LF_OPTION_SOURCE, "point:X,Y,Z,T|corner-wall:T", .help = "one for each spin and colour",
+     "point:0,0,0,0"},
+    {"wuppertal", LF_OPTION_SMEARING, "ALPHA,STEPS", "smear the sources of the Wilson family",
+     .actions = WILSON},
+    {0},
+};
+
+const lf_option lf_solver_options[] = {
+    {"solver", LF_OPTION_CHOICE,
+     .help = "for the Wilson family; auto is cg with a twist, and otherwise bicgstab", "auto", methods,
+     .actions = WILSON},
+    {"schur", LF_OPTION_CHOICE, .help = "the even-odd form of the Wilson family", "symmetric", schur_forms,
+     .actions = WILSON},
+    {"tol", LF_OPTION_REAL, "T", "on |b - Mx| / |b|; every time slice is also made right to 1e4 T", "1e-10",
+     LF_POSITIVE},
+    {"residual-only", LF_OPTION_SWITCH,
+     .help = "skip that, though a heavy quark's far time slices are then wrong"},
+    {"heavy-quark-tol", LF_OPTION_REAL, "T", "also on the root mean square of |r| / |x| over even sites",
+     LF_POSITIVE},
+    {"inner", LF_OPTION_CHOICE, .help = "the precision of the iterations; auto goes by backend and mass",
+     "auto", precisions},
+    {"normal", LF_OPTION_CHOICE,
+     .help = "staggered D^+ D in one pass over the links or two; auto goes by backend and sources", "auto",
+     normal_forms, .actions = STAGGERED},
+    {"max-iterations", LF_OPTION_INTEGER, "N", "for each source", "100000", .least = 1},
+    {0},
+};
+
+const char *lf_option_objection(const lf_option *option, lf_fermion action, const double *value)
+{
+    if (!option->actions)
+        return NULL;
+    const unsigned own = (unsigned)action <= LF_FERMION_TWISTED_CLOVER ? 1U << action : 0;
+    if (!value)
+        return option->is_required && own & option->actions ? "is needed by" : NULL;
+    const unsigned family = option->actions & WILSON ? WILSON : STAGGERED;
+    const bool is_neutral = option->has_neutral_value && *value == option->neutral_value;
+    return own & (is_neutral ? family : option->actions) ? NULL : "does not apply to";
+}

@@ -1,0 +1,14 @@
+/* The record of the job that made a field, which goes into its files among the metadata. */
+#ifndef LF_QCD_IO_JOB_RECORD_H
+#define LF_QCD_IO_JOB_RECORD_H
+
+#include "generator/base/text.h"
+
+#include <latforge/field.h>
+
+/* Adds `record` to the metadata of links or matrices, under the key LATFORGE_ and `job`. It takes the place
+ * of an earlier record of that job, and those of other jobs stay. If the metadata has no room for it, that is
+ * a warning. Every rank must give the same record. */
+lf_status lf_field_record_job(lf_field *field, const char *job, const lf_text *record);
+
+#endif

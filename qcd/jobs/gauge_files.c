@@ -1,0 +1,104 @@
+#include "qcd/jobs/gauge_files.h"
+
+#include "runtime/field/field.h"
+
+#include <latforge/links.h>
+
+/* A choice's place in its list is the value of its enumerator. */
+static const char *const formats[] = {"auto", "milc", "nersc", "ildg", "scidac", "openqcd", NULL};
+const char *const lf_file_precisions[] = {"auto", "double", "single", NULL};
+
+const lf_option lf_reading_options[] = {
+    {"no-reunitarise", LF_OPTION_SWITCH, .help = "use the links exactly as stored"},
+    {"dims", LF_OPTION_EXTENTS, "X,Y,Z,T", .help = "the extents of a file that has none; others must agree"},
+    {"ignore-checksum", LF_OPTION_SWITCH,
+     .help = "warn of a checksum or header mismatch instead of stopping"},
+    {0},
+};
+
+const lf_option lf_writing_options[] = {
+    {"format", LF_OPTION_CHOICE,
+     .help = "of the output; auto is the input's, or else milc for Nc 3 and nersc for others", "auto",
+     formats, .needs = "output", .is_incidental = true},
+    {"file-precision", LF_OPTION_CHOICE,
+     .help = "of the output; auto loses nothing, but milc is always single", "auto", lf_file_precisions,
+     .needs = "output", .is_incidental = true},
+    {0},
+};
+
+static lf_status read_links(lf_job *job)
+{
+    lf_context *context = job->owned.context;
+    if (!job->params.input)
+        return LF_REFUSE(context, "%s needs a gauge file or links", job->kind->name);
+    lf_read_params params = {.size = sizeof params,
+                             .ignore_checksum = lf_options_given(job->options, "ignore-checksum")};
+    if (lf_options_given(job->options, "dims"))
+        lf_options_coordinates(job->options, "dims", 0, params.dims);
+    lf_read_report report = {.size = sizeof report};
+    LF_TRY(lf_gauge_read(context, job->params.input, &params, &job->fields[LF_JOB_LINKS], &report));
+    job->info.checksum = report.checksum;
+    return LF_OK;
+}
+
+static lf_status copy_links(lf_job *job)
+{
+    const lf_field *links = job->params.links;
+    if (links->owned.context != job->owned.context)
+        return LF_REFUSE(job->owned.context, "the links belong to another context");
+    LF_TRY(lf_field_expect(links, LF_LINKS, job->kind->name));
+    const lf_field_params native = {.size = sizeof native, .kind = LF_LINKS, .nc = links->params.nc};
+    return lf_field_clone(links, &native, &job->fields[LF_JOB_LINKS]);
+}
+
+lf_status lf_job_load_links(lf_job *job)
+{
+    LF_TRY(job->params.links ? copy_links(job) : read_links(job));
+    const lf_field *links = job->fields[LF_JOB_LINKS];
+    job->info.lattice = links->lattice;
+    job->info.nc = links->params.nc;
+    const int *dims = lf_lattice_dims(links->lattice);
+    char extents[64];
+    snprintf(extents, sizeof extents, "%d,%d,%d,%d", dims[0], dims[1], dims[2], dims[3]);
+    return lf_job_pass_on(job, lf_options_set_default(job->options, "dims", extents));
+}
+
+/* The caller's field goes in rather than the copy, since its precision says how much rounding to expect. */
+lf_status lf_job_reunitarise(lf_job *job)
+{
+    if (lf_options_given(job->options, "no-reunitarise"))
+        return LF_OK;
+    lf_field *links = job->fields[LF_JOB_LINKS];
+    return lf_job_blame_input(job, NULL,
+                              lf_links_remove_rounding(links, job->params.links ? job->params.links : links));
+}
+
+lf_status lf_job_blame_input(lf_job *job, const char *other_file, lf_status status)
+{
+    lf_error *error = &job->owned.context->error;
+    if (status != LF_ERR_NUMERIC || !job->info.checksum)
+        return status;
+    return LF_FAIL(error, status, "%s%s%s: %s", job->params.input, other_file ? " and " : "",
+                   other_file ? other_file : "", error->message);
+}
+
+static lf_write_params write_params(const lf_options *options)
+{
+    return (lf_write_params){.size = sizeof(lf_write_params),
+                             .format = (lf_file_format)lf_options_integer(options, "format"),
+                             .precision = (lf_precision)lf_options_integer(options, "file-precision")};
+}
+
+lf_status lf_job_check_output(lf_job *job)
+{
+    const char *path = lf_options_text(job->options, "output", 0);
+    const lf_write_params params = write_params(job->options);
+    return path ? lf_gauge_check_write(job->owned.context, path, job->info.nc, &params) : LF_OK;
+}
+
+lf_status lf_job_write_links(lf_job *job)
+{
+    const char *path = lf_options_text(job->options, "output", 0);
+    const lf_write_params params = write_params(job->options);
+    return path ? lf_gauge_write(job->fields[LF_JOB_LINKS], path, &params) : LF_OK;
+}

@@ -1,0 +1,59 @@
+/* From the options of qcd/dirac/quark_options.c to the parameters of an operator, its sources and its solver.
+ */
+#include "qcd/jobs/options.h"
+#include "runtime/core/params.h"
+
+/* `params` starts with its size, and `ours` is a whole struct of that type. */
+static lf_status export_params(lf_options *options, void *params, const void *ours, size_t size)
+{
+    const size_t stated = params ? *(const size_t *)params : 0;
+    if (stated < sizeof stated || stated > size)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT,
+                       "the size member of the parameters is %zu; set it to the struct's sizeof", stated);
+    lf_params_export(params, ours);
+    return LF_OK;
+}
+
+lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
+{
+    LF_NEED_HANDLE(options);
+    const lf_quark_params p = {.action = (lf_fermion)lf_options_integer(options, "action"),
+                               .periodic_time = lf_options_integer(options, "time-bc"),
+                               .u0 = lf_options_real(options, "u0"),
+                               .naik_epsilon = lf_options_real(options, "naik-epsilon"),
+                               .kappa = lf_options_real(options, "kappa"),
+                               .csw = lf_options_real(options, "csw"),
+                               .has_csw = lf_options_value(options, "csw", 0),
+                               .mu = lf_options_real(options, "mu"),
+                               .anisotropy = lf_options_real(options, "anisotropy"),
+                               .cf = lf_options_real(options, "cf")};
+    return export_params(options, params, &p, sizeof p);
+}
+
+lf_status lf_options_source_params(lf_options *options, lf_source_params *params)
+{
+    LF_NEED_HANDLE(options);
+    lf_source_params p = {.shape = (lf_source_shape)lf_options_integer(options, "source"),
+                          .ns = lf_fermion_spins((lf_fermion)lf_options_integer(options, "action")),
+                          .smearing_alpha = lf_options_real(options, "wuppertal"),
+                          .smearing_steps = (int)lf_options_integer(options, "wuppertal")};
+    lf_options_coordinates(options, "source", 0, p.position);
+    return export_params(options, params, &p, sizeof p);
+}
+
+lf_status lf_options_solve_params(lf_options *options, lf_solve_params *params)
+{
+    LF_NEED_HANDLE(options);
+    const lf_value *masses = lf_options_value(options, "mass", 0);
+    const lf_solve_params p = {.masses = masses ? masses->numbers : NULL,
+                               .mass_count = masses ? masses->count : 0,
+                               .method = (lf_krylov_method)lf_options_integer(options, "solver"),
+                               .schur = (lf_schur_form)lf_options_integer(options, "schur"),
+                               .tolerance = lf_options_real(options, "tol"),
+                               .residual_only = lf_options_given(options, "residual-only"),
+                               .heavy_quark_tolerance = lf_options_real(options, "heavy-quark-tol"),
+                               .inner = (lf_precision)lf_options_integer(options, "inner"),
+                               .normal = (lf_normal_form)lf_options_integer(options, "normal"),
+                               .max_iterations = (int64_t)lf_options_integer(options, "max-iterations")};
+    return export_params(options, params, &p, sizeof p);
+}
