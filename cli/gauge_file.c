@@ -1,12 +1,14 @@
-/* What the commands that read or write a gauge file share. */
-#include "cli/cli.h"
+#include "cli/gauge_file.h"
+
+#include "cli/report.h"
+#include "cli/setup.h"
 
 static lf_status read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
-    lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "--ignore-checksum")};
+    lf_read_params params = {.size = sizeof params, .ignore_checksum = cli_has(c, "ignore-checksum")};
     *report = (lf_read_report){.size = sizeof *report};
-    return cli_extents(c, "--dims", params.dims) ? lf_gauge_read(c->context, path, &params, links, report)
-                                                 : LF_ERR_INPUT;
+    lf_options_coordinates(c->options, "dims", 0, params.dims);
+    return lf_gauge_read(c->context, path, &params, links, report);
 }
 
 bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
@@ -18,7 +20,7 @@ bool cli_read_gauge(cli *c, const char *path, lf_field **links, lf_read_report *
 bool cli_read_any_gauge(cli *c, const char *path, lf_field **links, lf_read_report *report)
 {
     const lf_status status = read_gauge(c, path, links, report);
-    if (status != LF_ERR_ARGUMENT || lf_context_describe(c->context)->ranks == 1 || cli_has(c, "--grid"))
+    if (status != LF_ERR_ARGUMENT || lf_context_describe(c->context)->ranks == 1 || cli_has(c, "grid"))
         return cli_ok(c, status);
     fprintf(stderr, "latforge: warning: the first rank goes on alone: %s\n", lf_context_error(c->context));
     cli_close(c);
@@ -54,27 +56,4 @@ void cli_describe_gauge(cli *c, const char *path)
     cli_say(c, "precision   %s\nboundary    %s\n", precision, boundary);
     cli_say(c, "plaquette   %.12f (spatial %.12f, temporal %.12f)\nlink trace  %.12f\n", plaquette, spatial,
             temporal, trace);
-}
-
-bool cli_reunitarise(cli *c, lf_field *links)
-{
-    if (cli_has(c, "--no-reunitarise"))
-        return true;
-    const lf_status status = lf_links_remove_rounding(links, links);
-    if (status == LF_ERR_NUMERIC)
-        return cli_fail(c, EXIT_USAGE, "%s: %s", c->operands[0], lf_context_error(c->context));
-    return cli_ok(c, status);
-}
-
-bool cli_write_params(cli *c, lf_write_params *params)
-{
-    int format = -1, precision = -1, order = -1;
-    const bool good = cli_choice(c, "--format", CLI_FORMATS, &format) &&
-                      cli_choice(c, "--file-precision", CLI_PRECISIONS, &precision) &&
-                      cli_choice(c, "--file-order", CLI_ORDERS, &order);
-    *params = (lf_write_params){.size = sizeof *params,
-                                .format = (lf_file_format)(LF_FORMAT_MILC + format),
-                                .precision = (lf_precision)(LF_DOUBLE + precision),
-                                .order = (lf_propagator_order)(LF_COLOUR_FASTEST + order)};
-    return good;
 }

@@ -1,5 +1,10 @@
 /* The latforge program. */
+#include "cli/command_line.h"
+#include "cli/commands/commands.h"
+#include "cli/profile.h"
 #include "cli/ranks.h"
+#include "cli/report.h"
+#include "cli/signals.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +23,7 @@ static void print_overview(FILE *to)
                 "Exit status: 0 done, 1 the job failed, 2 bad usage or bad input.\n");
 }
 
+/* --help and --json count even on a command line that cannot be parsed. */
 static bool has_switch(int argc, char **argv, const char *name)
 {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
@@ -38,11 +44,11 @@ static void dispatch(cli *c, int argc, char **argv)
         if (!cli_ranks_agree_on(c, "--help"))
             return;
         if (c->command)
-            cli_print_help(c->command, for_people);
+            cli_print_help(c, for_people);
         else
             print_overview(for_people);
     } else if (c->command) {
-        if (cli_parse(c, argc - 2, argv + 2))
+        if (cli_parse(c, argc - 1, argv + 1))
             c->command->run(c);
     } else if (argc == 2 && strcmp(argv[1], "--version") == 0) {
         if (cli_ranks_agree_on(c, "--version"))
@@ -74,12 +80,13 @@ int main(int argc, char **argv)
         cli_report_profile(&c);
     cli_ranks_finish(&c);
     if (c.as_json) {
+        cli_put_record(&c);
         json_dumpf(c.output, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
         putchar('\n');
     }
     cli_end_output(&c);
     json_decref(c.output);
-    free(c.operands);
-    free(c.settings);
+    free(c.inputs);
+    lf_options_destroy(c.options);
     return c.exit_status;
 }

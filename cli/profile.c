@@ -1,5 +1,6 @@
-/* The table of --profile. */
-#include "cli/cli.h"
+#include "cli/profile.h"
+
+#include "cli/report.h"
 
 #include <inttypes.h>
 

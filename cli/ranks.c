@@ -1,17 +1,14 @@
 #include "cli/ranks.h"
 
-#include <ctype.h>
+#include "cli/report.h"
+#include "cli/setup.h"
+
 #include <latforge/world.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-/* These concern a rank's own device or messages. The library checks what the backends come to. */
-static const char *const own_options[] = {"--backend", "--log", "--keep-source", "--profile", NULL};
-/* Ranks may name an input differently. The library checks that they read the same. */
-static const char *const input_options[] = {"--solve", "--transform", NULL};
-static const cli_command *const reading_commands[] = {&cli_info, &cli_solve, &cli_gaugefix, &cli_convert,
-                                                      NULL};
+static const char operands[] = "the files or words after the command";
 
 static enum { NOT_COMPARED, AGREED, REFUSED } agreement;
 
@@ -28,51 +25,29 @@ typedef struct {
     void *all; /* room for each rank's state */
 } comparison;
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names;
-}
-
 static uLong add_text(uLong hash, const char *text)
 {
     return crc32_z(hash, (const Bytef *)text, strlen(text) + 1);
 }
 
-/* Case and the spelling of numbers do not count, so 0.50 is 5e-1 and 4x4 is 4,4. */
-static uLong add_words_and_numbers(uLong hash, const char *text)
+/* The library spells equal values alike, so 0.50 is 5e-1 and 4x4 is 4,4. */
+static uLong hash_option(const cli *c, const lf_option *row)
 {
-    while (*text) {
-        char plain[48] = {(char)tolower((unsigned char)*text)}, *end = NULL;
-        const long double number = strtold(text, &end);
-        if (end != text)
-            snprintf(plain, sizeof plain, "%La", number);
-        hash = add_text(hash, strcmp(plain, "x") == 0 ? "," : plain);
-        text = end != text ? end : text + 1;
-    }
-    return add_text(hash, "");
-}
-
-static uLong hash_option(const cli *c, const cli_option *o)
-{
-    if (!o->value || is_among(o->name, input_options))
-        return cli_has(c, o->name);
-    const bool is_path = strstr(o->value, "FILE") || strstr(o->value, "DIR");
+    if (row->type == LF_OPTION_SWITCH || row->is_input)
+        return cli_has(c, row->name);
     uLong hash = 0;
-    for (int i = 0; cli_value(c, o->name, i); i++)
-        hash = (is_path ? add_text : add_words_and_numbers)(hash, cli_value(c, o->name, i));
+    const char *value;
+    for (int i = 0; (value = lf_options_text(c->options, row->name, i)); i++)
+        hash = add_text(hash, value);
     return hash;
 }
 
-static uLong hash_operands(const cli *c)
+/* Ranks may name a gauge file differently. The library checks that they read the same. */
+static uLong hash_inputs(const cli *c)
 {
-    bool reads_first = false;
-    for (const cli_command *const *command = reading_commands; *command; command++)
-        reads_first |= *command == c->command;
     uLong hash = 0;
-    for (int i = 0; i < c->operand_count; i++)
-        hash = add_text(hash, i == 0 && reads_first ? "" : c->operands[i]);
+    for (int i = 0; i < c->input_count; i++)
+        hash = add_text(hash, c->command->inputs == ONE_GAUGE_FILE ? "" : c->inputs[i]);
     return hash;
 }
 
@@ -89,12 +64,15 @@ static bool compare_hash(const comparison *k, uLong hash, const char *what)
     return true;
 }
 
-static bool compare_options(const comparison *k, const cli_option *options)
+static void compare_options(const comparison *k)
 {
-    for (const cli_option *o = options; o->name; o++)
-        if (!is_among(o->name, own_options) && !compare_hash(k, hash_option(k->c, o), o->name))
-            return false;
-    return true;
+    const cli *c = k->c;
+    const lf_option *row;
+    for (int i = 0; (row = lf_options_row(c->options, i)); i++) {
+        const char *what = row->is_operand ? operands : lf_options_label(c->options, row->name);
+        if (!row->may_differ && !compare_hash(k, hash_option(c, row), what))
+            return;
+    }
 }
 
 static const char *own_message(const cli *c)
@@ -134,10 +112,8 @@ static void compare_command_lines(const comparison *k)
 {
     const cli *c = k->c;
     /* Help has no parsed options. */
-    if (compare_states(k) && c->settings &&
-        compare_hash(k, hash_operands(c), "the files or words after the command") &&
-        compare_options(k, c->command->options))
-        compare_options(k, cli_common_options);
+    if (compare_states(k) && c->is_parsed && compare_hash(k, hash_inputs(c), operands))
+        compare_options(k);
 }
 
 /* The first rank may have failed only because another left, so the other's cause and status take its place.

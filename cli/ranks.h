@@ -4,9 +4,6 @@
 
 #include "cli/cli.h"
 
-/* options.c: those that every command takes. */
-extern const cli_option cli_common_options[];
-
 /* Fails on all ranks if any has failed so far, or if they were told to do different things. Only the first
  * call compares. */
 bool cli_ranks_agree(cli *c);

@@ -1,5 +1,4 @@
-/* Failures, and output for people and for scripts. */
-#include "cli/cli.h"
+#include "cli/report.h"
 
 #include <errno.h>
 #include <math.h>
@@ -7,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 bool cli_fail(cli *c, int exit_status, const char *format, ...)
@@ -34,16 +34,23 @@ bool cli_ok(cli *c, lf_status status)
     return !status && !c->exit_status;
 }
 
-void cli_warn(const char *message, void *unused)
+bool cli_options_ok(cli *c, lf_status status)
 {
-    (void)unused;
+    if (status)
+        cli_fail(c, status == LF_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED, "%s", lf_options_error(c->options));
+    return !status && !c->exit_status;
+}
+
+void cli_warn(const char *message)
+{
     fprintf(stderr, "latforge: warning: %s\n", message);
 }
 
 void cli_log(lf_log_level level, const char *message, void *unused)
 {
+    (void)unused;
     if (level == LF_LOG_WARNING) {
-        cli_warn(message, unused);
+        cli_warn(message);
         return;
     }
     cli_clear_status();
@@ -117,6 +124,26 @@ void cli_append(cli *c, const char *key, json_t *value)
         cli_fail(c, EXIT_FAILED, "out of host memory");
 }
 
+void cli_put_record(cli *c)
+{
+    cli_put(c, "version", json_string(lf_version()));
+    if (!c->is_parsed)
+        return;
+    cli_put(c, "command", json_string(c->command->name));
+    cli_put(c, "input", json_array());
+    for (int i = 0; i < c->input_count; i++)
+        cli_append(c, "input", cli_text(c->inputs[i]));
+    const lf_option *row;
+    for (int i = 0; (row = lf_options_row(c->options, i)); i++)
+        if (row->is_input && cli_has(c, row->name))
+            cli_append(c, "input", cli_text(cli_value(c, row->name)));
+    char *parameters = NULL;
+    cli_options_ok(c, lf_options_json(c->options, &parameters));
+    if (parameters)
+        cli_put(c, "parameters", json_loads(parameters, 0, NULL));
+    free(parameters);
+}
+
 json_t *cli_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -139,4 +166,11 @@ json_t *cli_text(const char *text)
 json_t *cli_dims(const int dims[4])
 {
     return json_pack("[iiii]", dims[0], dims[1], dims[2], dims[3]);
+}
+
+double cli_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -1,9 +1,11 @@
-/* The first steps of a command: a context, and its specs. */
+#include "cli/setup.h"
+
 #include "cli/ranks.h"
+#include "cli/report.h"
+#include "cli/signals.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 bool cli_open(cli *c, lf_backend backend)
 {
@@ -15,11 +17,11 @@ bool cli_open(cli *c, lf_backend backend)
                                       .division = c->division,
                                       .log = cli_log,
                                       .log_level = c->log_level,
-                                      .source_dir = cli_value(c, "--keep-source", 0)};
+                                      .source_dir = cli_value(c, "keep-source")};
     const lf_status status = lf_context_create(&params, &c->context);
     cli_catch_signals(c->context);
     return cli_ok(c, status) &&
-           (!cli_has(c, "--profile") || cli_ok(c, lf_profile_create(c->context, &c->profile)));
+           (!cli_has(c, "profile") || cli_ok(c, lf_profile_create(c->context, &c->profile)));
 }
 
 void cli_close(cli *c)
@@ -52,7 +54,9 @@ bool cli_total(cli *c, int64_t own, int64_t *total)
 {
     const int ranks = lf_context_describe(c->context)->ranks;
     int64_t *all = calloc((size_t)ranks, sizeof *all);
-    const bool good = cli_ok(c, lf_context_gather(c->context, &own, all, sizeof own));
+    const lf_status status = lf_context_gather(c->context, &own, all, sizeof own);
+    /* A job that has fallen short still has a total, so only this call's status counts. */
+    const bool good = !status || cli_ok(c, status);
     *total = 0;
     for (int i = 0; good && all && i < ranks; i++)
         *total += all[i];
@@ -63,34 +67,17 @@ bool cli_total(cli *c, int64_t own, int64_t *total)
 bool cli_load_specs(cli *c, lf_variants **variants)
 {
     bool good = cli_ok(c, lf_variants_create(c->context, variants));
-    for (int i = 0; good && i < c->operand_count; i++)
-        good = cli_ok(c, lf_variants_add_file(*variants, c->operands[i]));
-    return good;
-}
-
-bool cli_load_specs_for(cli *c, const int dims[4], lf_variants **variants)
-{
-    bool good = cli_load_specs(c, variants);
-    for (size_t i = 0; good && cli_has(c, "--dims") && i < lf_variants_count(*variants); i++) {
+    for (int i = 0; good && i < c->input_count; i++)
+        good = cli_ok(c, lf_variants_add_file(*variants, c->inputs[i]));
+    int dims[4];
+    const bool has_dims = cli_has(c, "dims") && lf_options_coordinates(c->options, "dims", 0, dims);
+    for (size_t i = 0; good && has_dims && i < lf_variants_count(*variants); i++) {
         const lf_variant *v = lf_variants_get(*variants, i);
         if (v->dims[0] && memcmp(v->dims, dims, sizeof v->dims) != 0)
             fprintf(stderr, "latforge: warning: %s keeps the extents of its spec, not those of --dims\n",
                     v->name);
     }
     return good;
-}
-
-double cli_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-double cli_working_seconds(const cli *c)
-{
-    const lf_context_info *info = lf_context_describe(c->context);
-    return cli_now() - info->compile_seconds - info->tune_seconds;
 }
 
 static int ascending(const void *a, const void *b)

@@ -1,5 +1,4 @@
-/* Signals and closed streams, which would lose a run's files or leave half of one behind. */
-#include "cli/cli.h"
+#include "cli/signals.h"
 
 #include <fcntl.h>
 #include <signal.h>

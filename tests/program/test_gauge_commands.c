@@ -52,7 +52,7 @@ DEFINE_TEST(bad_usage_exits_2)
     expect_exit(latforge("gaugefix", in), 2, "needs --gauge");
     expect_exit(latforge("gaugefix", in, "--gauge=axial"), 2, "landau|coulomb");
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "--sweeps=-1"), 2, "from 0");
-    expect_exit(latforge("gaugefix", in, "--gauge=landau", "--format=nersc"), 2, "need -o");
+    expect_exit(latforge("gaugefix", in, "--gauge=landau", "--format=nersc"), 2, "--format needs -o FILE");
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "--save-transform", in), 2, "a file of its own");
     expect_exit(latforge("gaugefix", in, "--gauge=landau", "-o", out, "--save-transform", temporary("./out")),
                 2, "a file of its own");

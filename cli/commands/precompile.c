@@ -1,21 +1,17 @@
 /* latforge precompile */
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
 static void run(cli *c)
 {
-    const char *arch = cli_value(c, "--arch", 0);
+    const char *arch = cli_value(c, "arch");
     lf_lattice_params job = {.size = sizeof job, .division = c->division};
     lf_variants *variants;
-    if (!arch || !cli_has(c, "--dims")) {
-        cli_fail(c, EXIT_USAGE,
-                 "precompile needs the job's --dims X,Y,Z,T and its GPU's --arch, such as sm_90");
-        return;
-    }
-    if (!cli_extents(c, "--dims", job.dims) || !cli_open(c, LF_BACKEND_HOST) ||
-        !cli_load_specs_for(c, job.dims, &variants))
+    lf_options_coordinates(c->options, "dims", 0, job.dims);
+    if (!cli_open(c, LF_BACKEND_HOST) || !cli_load_specs(c, &variants))
         return;
     const lf_context_info *info = lf_context_describe(c->context);
     for (size_t i = 0; i < lf_variants_count(variants); i++) {
@@ -33,16 +29,16 @@ static void run(cli *c)
     cli_say(c, "%" PRId64 " builds were compiled; the cache had any others\n", compiled);
 }
 
-static const cli_option options[] = {
-    {"--dims", "X,Y,Z,T", "the job's lattice; required", false},
-    {"--arch", "sm_NN", "the job's GPU; required", false},
+static const lf_option options[] = {
+    {"dims", LF_OPTION_EXTENTS, "X,Y,Z,T", "the job's lattice", .is_required = true},
+    {"arch", LF_OPTION_TEXT, "sm_NN", "the job's GPU, such as sm_90", .is_required = true},
     {0},
 };
 
 const cli_command cli_precompile = {"precompile",
                                     "SPEC...",
                                     "Fill the kernel cache for a GPU job, on a machine that needs no GPU",
-                                    1,
-                                    INT_MAX,
-                                    options,
-                                    run};
+                                    run,
+                                    SPEC_FILES,
+                                    .least_operands = 1,
+                                    .options = options};

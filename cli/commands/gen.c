@@ -1,5 +1,7 @@
 /* latforge gen */
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -37,12 +39,10 @@ static bool write_file(cli *c, const char *folder, const char *name, const char 
 
 static void run(cli *c)
 {
-    const char *folder = cli_value(c, "-o", 0);
-    const bool wants_schema = cli_has(c, "--schema");
-    if (!c->operand_count && !wants_schema)
+    const char *folder = cli_value(c, "output");
+    const bool wants_schema = cli_has(c, "schema");
+    if (!c->input_count && !wants_schema)
         cli_fail(c, EXIT_USAGE, "gen needs SPEC... -o DIR; see latforge gen --help");
-    if (!folder || !*folder)
-        cli_fail(c, EXIT_USAGE, "gen needs -o DIR, the folder to write to");
     lf_variants *variants;
     char *content;
     bool good = !c->exit_status && cli_open(c, LF_BACKEND_HOST) && cli_load_specs(c, &variants);
@@ -56,13 +56,14 @@ static void run(cli *c)
     }
 }
 
-static const cli_option options[] = {
-    {"-o", "DIR", "the folder to write to; it is made if missing", false},
-    {"--schema", NULL, "write spec.schema.json, the JSON Schema of specs; SPEC is then optional", false},
+static const lf_option options[] = {
+    {"output", LF_OPTION_PATH, "DIR", "the folder to write to, which is made if missing",
+     .expected = "a folder", .is_required = true, .letter = 'o'},
+    {"schema", LF_OPTION_SWITCH,
+     .help = "write spec.schema.json, the JSON Schema of specs; SPEC is then optional"},
     {0},
 };
 
 const cli_command cli_gen = {
     "gen", "SPEC... -o DIR", "Write one self-contained CUDA file for each variant of the specs",
-    0,     INT_MAX,          options,
-    run};
+    run,   SPEC_FILES,       .options = options};

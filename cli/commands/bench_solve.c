@@ -1,16 +1,21 @@
 /* latforge bench --solve: times (4m^2 - D D) x = b on the even sites, for HISQ links as the file stores them.
  * For an even b that is M y = b with y = 2m x there, and the two have the same residual. */
-#include "cli/solve_request.h"
+#include "cli/commands/bench_solve.h"
+
+#include "cli/command_line.h"
+#include "cli/gauge_file.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { RUNS = 5, MOST_SOURCES = 4096 };
+enum { RUNS = 5 };
 
 typedef struct {
     cli *c;
-    solve_request request;
+    lf_solve_params params;
     int sources;
     lf_lattice *lattice;
     lf_staggered *op;
@@ -30,17 +35,16 @@ static void watch_memory(int64_t iterations, double residual, void *data)
 static bool read_options(job *j)
 {
     cli *c = j->c;
-    const char *given = cli_value(c, "--rhs", 0);
-    if (c->operand_count || cli_has(c, "--roofline"))
+    if (c->input_count || cli_has(c, "roofline"))
         return cli_fail(c, EXIT_USAGE,
                         "bench takes either specs and their --roofline, or --solve FILE, not both");
-    if (given && !(cli_scan_integers(given, 1, 1, &j->sources) && j->sources <= MOST_SOURCES))
-        return cli_refuse(c, "--rhs", given, "a whole number from 1 to 4096");
-    if (!solve_request_read_solver(c, &j->request))
+    j->sources = (int)lf_options_integer(c->options, "rhs");
+    if (!cli_options_ok(c, lf_options_solve_params(c->options, &j->params)))
         return false;
-    j->request.solve.residual_only = true;
-    j->request.solve.progress = watch_memory;
-    j->request.solve.progress_data = j;
+    j->params.tolerance = LF_DEFAULT_TOLERANCE;
+    j->params.residual_only = true;
+    j->params.progress = watch_memory;
+    j->params.progress_data = j;
     return true;
 }
 
@@ -50,10 +54,10 @@ static bool set_up(job *j)
     cli *c = j->c;
     lf_field *gauge, *b;
     lf_read_report file;
-    if (!cli_open(c, c->backend) || !cli_read_gauge(c, cli_value(c, "--solve", 0), &gauge, &file) ||
+    if (!cli_open(c, c->backend) || !cli_read_gauge(c, cli_value(c, "solve"), &gauge, &file) ||
         !cli_ok(c, lf_staggered_create(gauge, NULL, &j->op)))
         return false;
-    const int nc = lf_field_describe(gauge)->nc, count = j->sources * j->request.mass_count;
+    const int nc = lf_field_describe(gauge)->nc, count = j->sources * j->params.mass_count;
     j->lattice = lf_field_lattice(gauge);
     lf_field_destroy(gauge);
     j->reports = calloc((size_t)count, sizeof *j->reports);
@@ -81,7 +85,7 @@ static bool time_solves(job *j, double *seconds)
 {
     double times[RUNS];
     for (int run = -1; run < RUNS; run++) {
-        if (!cli_ok(j->c, lf_staggered_solve(j->op, &j->request.solve, j->y, j->b, j->reports)))
+        if (!cli_ok(j->c, lf_staggered_solve(j->op, &j->params, j->y, j->b, j->reports)))
             return false;
         times[run < 0 ? 0 : run] = j->reports->seconds;
     }
@@ -93,7 +97,7 @@ static bool time_solves(job *j, double *seconds)
 static bool check_solution(job *j, int member, double *worst)
 {
     cli *c = j->c;
-    const double mass = j->request.masses[member / j->sources];
+    const double mass = j->params.masses[member / j->sources];
     lf_field *b, *y;
     double r2 = 0, overlap = 0;
     if (!cli_ok(c, lf_field_member_view(j->b, member % j->sources, &b)) ||
@@ -111,7 +115,7 @@ static bool check_solution(job *j, int member, double *worst)
 static void report(const job *j, double seconds, double residual)
 {
     cli *c = j->c;
-    const int count = j->sources * j->request.mass_count, *dims = lf_lattice_dims(j->lattice);
+    const int count = j->sources * j->params.mass_count, *dims = lf_lattice_dims(j->lattice);
     const lf_context_info *info = lf_context_describe(c->context);
     lf_solve_report total = {.size = sizeof total};
     lf_solve_report_total(&total, j->reports, count);
@@ -126,12 +130,13 @@ static void report(const job *j, double seconds, double residual)
     cli_put(c, "total_iterations", json_integer(total.iterations));
     cli_put(c, "reliable_updates", json_integer(total.reliable_updates));
     cli_put(c, "residual", cli_number(residual));
-    cli_put(c, "inner", json_string(solve_precision_name(total.inner)));
+    cli_put(c, "inner", json_string(cli_choice_name(c, "inner", total.inner)));
     cli_put(c, "normal", json_string(total.normal == LF_FUSED ? "fused" : "gather"));
     cli_put(c, "live_bytes", json_integer((json_int_t)j->live_bytes));
     cli_put(c, "peak_bytes", json_integer((json_int_t)info->peak_bytes));
     cli_say(c, "HISQ on %dx%dx%dx%d, on %s: sources %d, masses %d, %s inside\n", dims[0], dims[1], dims[2],
-            dims[3], info->device_name, j->sources, j->request.mass_count, solve_precision_name(total.inner));
+            dims[3], info->device_name, j->sources, j->params.mass_count,
+            cli_choice_name(c, "inner", total.inner));
     cli_say(c, "%.5f s, %" PRId64 " iterations at most, true residual %.2e, %.2f GB while iterating\n",
             seconds, iterations, residual, 1e-9 * (double)j->live_bytes);
     /* The two ways of measuring differ by rounding. */
@@ -141,13 +146,12 @@ static void report(const job *j, double seconds, double residual)
 
 void cli_bench_solve(cli *c)
 {
-    job j = {.c = c, .sources = 1};
+    job j = {.c = c, .params.size = sizeof j.params};
     double seconds = 0, residual = 0;
     bool good = read_options(&j) && set_up(&j) && time_solves(&j, &seconds);
-    for (int i = 0; good && i < j.sources * j.request.mass_count; i++)
+    for (int i = 0; good && i < j.sources * j.params.mass_count; i++)
         good = check_solution(&j, i, &residual);
     if (good)
         report(&j, seconds, residual);
     free(j.reports);
-    solve_request_free(&j.request);
 }

@@ -1,5 +1,6 @@
 /* latforge kernels */
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/report.h"
 
 #include <string.h>
 
@@ -42,7 +43,5 @@ static void run(cli *c)
     }
 }
 
-static const cli_option options[] = {{0}};
-
-const cli_command cli_kernels = {
-    "kernels", "", "List the built-in kernels, with their arguments and options", 0, 0, options, run};
+const cli_command cli_kernels = {"kernels", "", "List the built-in kernels, with their arguments and options",
+                                 run, .inputs = NO_INPUT};

@@ -1,5 +1,7 @@
-/* The results of latforge bench as a roofline plot in SVG. Both axes are logarithmic. */
-#include "cli/cli.h"
+/* Both axes of the plot are logarithmic. */
+#include "cli/commands/roofline.h"
+
+#include "cli/report.h"
 
 #include <math.h>
 #include <stdlib.h>

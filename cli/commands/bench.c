@@ -1,8 +1,11 @@
 /* latforge bench */
 #include "cli/check/trial.h"
-#include "cli/solve_request.h"
+#include "cli/commands/bench_solve.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/roofline.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -68,20 +71,20 @@ static void report(cli *c, const trial *t, double seconds, double copy_gbs)
 
 static void bench_kernels(cli *c)
 {
-    int dims[4] = {0};
     lf_variants *variants;
     lf_lattice *lattice;
     stopwatch watch;
     double copy_gbs;
-    const char *plot = cli_value(c, "--roofline", 0);
-    if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) ||
-        !cli_load_specs_for(c, dims, &variants) ||
+    const char *plot = cli_value(c, "roofline");
+    if (!cli_open(c, c->backend) || !cli_load_specs(c, &variants) ||
         (plot && !cli_ok(c, lf_file_check_save_text(c->context, plot))))
         return;
     const lf_context_info *info = lf_context_describe(c->context);
-    for (int mu = 0; mu < 4 && !cli_has(c, "--dims"); mu++)
-        dims[mu] = info->backend == LF_BACKEND_CUDA ? 32 : 16;
-    if (!cli_ok(c, lf_lattice_get(c->context, dims, &lattice)) ||
+    const char *usual_dims = info->backend == LF_BACKEND_CUDA ? "32,32,32,32" : "16,16,16,16";
+    int dims[4];
+    if (!cli_options_ok(c, lf_options_set_default(c->options, "dims", usual_dims)) ||
+        !lf_options_coordinates(c->options, "dims", 0, dims) ||
+        !cli_ok(c, lf_lattice_get(c->context, dims, &lattice)) ||
         !cli_ok(c, lf_event_create(c->context, &watch.start)) ||
         !cli_ok(c, lf_event_create(c->context, &watch.stop)) ||
         !cli_ok(c, lf_context_copy_rate(c->context, &copy_gbs)))
@@ -110,33 +113,37 @@ static void bench_kernels(cli *c)
 
 static void run(cli *c)
 {
-    static const char *const for_solves[] = {"--mass", "--rhs", "--inner", "--normal", "--ignore-checksum"};
-    if (cli_has(c, "--solve")) {
+    if (cli_has(c, "solve")) {
         cli_bench_solve(c);
         return;
     }
-    for (size_t i = 0; i < sizeof for_solves / sizeof *for_solves; i++)
-        if (cli_has(c, for_solves[i]))
-            cli_fail(c, EXIT_USAGE, "%s needs --solve FILE", for_solves[i]);
-    if (!c->operand_count)
+    if (!c->input_count)
         cli_fail(c, EXIT_USAGE, "bench needs SPEC... or --solve FILE; see latforge bench --help");
     if (!c->exit_status)
         bench_kernels(c);
-    if (!c->exit_status && cli_has(c, "--roofline"))
-        cli_plot_roofline(c, cli_value(c, "--roofline", 0));
+    if (!c->exit_status && cli_has(c, "roofline"))
+        cli_plot_roofline(c, cli_value(c, "roofline"));
 }
 
-static const cli_option options[] = {
-    {"--dims", "X,Y,Z,T", "the lattice; by default 32^4 on a GPU and 16^4 on a CPU", false},
-    {"--roofline", "FILE", "also plot the specs' results there, as SVG", false},
-    {"--solve", "FILE", "instead of specs, time HISQ solves on this gauge file, as stored", false},
-    {"--mass", "M[,M...]", "with --solve, the masses; required", false},
-    {"--rhs", "N", "with --solve, the point sources; default 1", false},
-    SOLVER_OPTIONS,
-    {"--ignore-checksum", NULL, "warn of a checksum mismatch instead of stopping", false},
+static const cli_borrowed_option borrowed[] = {
+    {"solve", "mass", "the masses for --solve", "solve", .is_required = true},
+    {"solve", "inner", .needs = "solve"},
+    {"solve", "normal", .needs = "solve"},
+    {"solve", "ignore-checksum", .needs = "solve"},
+    {0},
+};
+
+static const lf_option options[] = {
+    {"dims", LF_OPTION_EXTENTS, "X,Y,Z,T", .help = "the lattice; by default 32^4 on a GPU and 16^4 on a CPU"},
+    {"roofline", LF_OPTION_PATH, "FILE", .help = "also plot the specs' results there, as SVG"},
+    {"solve", LF_OPTION_PATH, "FILE", "instead of specs, time HISQ solves on this gauge file, as stored",
+     .is_input = true},
+    {"rhs", LF_OPTION_INTEGER, "N", "the point sources for --solve", "1", .least = 1, .most = 4096,
+     .needs = "solve"},
     {0},
 };
 
 const cli_command cli_bench = {
-    "bench", "[SPEC...]", "Time each variant of the specs, or a solve, and check the answer", 0, INT_MAX,
-    options, run};
+    "bench",  "[SPEC...]", "Time each variant of the specs, or a solve, and check the answer",
+    run,      SPEC_FILES,  0,
+    borrowed, options};

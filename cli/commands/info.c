@@ -1,5 +1,8 @@
 /* latforge info */
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/gauge_file.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
 static void describe_backend(cli *c, lf_backend backend, const char *name)
 {
@@ -18,13 +21,12 @@ static void describe_backend(cli *c, lf_backend backend, const char *name)
 
 static void describe_program(cli *c)
 {
-    if (cli_has(c, "--dims") || cli_has(c, "--ignore-checksum")) {
+    if (cli_has(c, "dims") || cli_has(c, "ignore-checksum")) {
         cli_fail(c, EXIT_USAGE, "--dims and --ignore-checksum need a FILE");
         return;
     }
     if (!cli_open(c, c->backend ? c->backend : LF_BACKEND_HOST))
         return;
-    cli_put(c, "version", json_string(lf_version()));
     cli_put(c, "devices", json_object());
     cli_put(c, "unavailable", json_object());
     cli_say(c, "latforge %s\n", lf_version());
@@ -34,14 +36,18 @@ static void describe_program(cli *c)
 
 static void run(cli *c)
 {
-    if (!c->operand_count)
+    if (!c->input_count)
         describe_program(c);
     else if (cli_open(c, c->backend))
-        cli_describe_gauge(c, c->operands[0]);
+        cli_describe_gauge(c, c->inputs[0]);
 }
 
-static const cli_option options[] = {CLI_GAUGE_OPTIONS, {0}};
+static const cli_borrowed_option borrowed[] = {
+    {"solve", .name = "dims"},
+    {"solve", .name = "ignore-checksum"},
+    {0},
+};
 
 const cli_command cli_info = {
-    "info",  "[FILE]", "Describe a gauge file's links as stored, or this program and its backends", 0, 1,
-    options, run};
+    "info", "[FILE]",       "Describe a gauge file's links as stored, or this program and its backends",
+    run,    ONE_GAUGE_FILE, .borrowed = borrowed};

@@ -1,14 +1,15 @@
 /* latforge check */
 #include "cli/check/matrix.h"
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static bool compiles(cli *c, const lf_variant *variant, verdict *v)
 {
-    const char *arch = cli_value(c, "--arch", 0);
+    const char *arch = cli_value(c, "arch");
     v->status = arch ? lf_variant_compile(c->context, variant, arch) : LF_OK;
     if (v->status)
         snprintf(v->failure, sizeof v->failure, "%s", lf_context_error(c->context));
@@ -74,12 +75,12 @@ static void run(cli *c)
     int dims[4] = {0};
     lf_variants *variants;
     lf_lattice *lattice;
-    if (!cli_extents(c, "--dims", dims) || !cli_open(c, c->backend) ||
-        !cli_load_specs_for(c, dims, &variants) ||
+    lf_options_coordinates(c->options, "dims", 0, dims);
+    if (!cli_open(c, c->backend) || !cli_load_specs(c, &variants) ||
         (dims[0] && !cli_ok(c, lf_lattice_get(c->context, dims, &lattice))))
         return;
     cli_put(c, "backend", json_string(lf_context_describe(c->context)->backend_name));
-    const bool pairwise = cli_has(c, "--pairwise");
+    const bool pairwise = cli_has(c, "pairwise");
     bool *chosen = pairwise ? calloc(lf_variants_count(variants), sizeof *chosen) : NULL;
     if (pairwise && !(chosen && matrix_choose_pairwise(c->context, variants, chosen)))
         cli_fail(c, EXIT_FAILED, "out of host memory");
@@ -88,13 +89,18 @@ static void run(cli *c)
     free(chosen);
 }
 
-static const cli_option options[] = {
-    {"--dims", "X,Y,Z,T", "the lattice; by default 8,10,12,14 and 6,2,10,2 for each rank", false},
-    {"--pairwise", NULL, "only enough variants to cover every pair of spec values", false},
-    {"--arch", "sm_NN", "also compile each variant with NVRTC, which needs no GPU", false},
+static const lf_option options[] = {
+    {"dims", LF_OPTION_EXTENTS, "X,Y,Z,T",
+     .help = "the lattice; by default 8,10,12,14 and 6,2,10,2 for each rank"},
+    {"pairwise", LF_OPTION_SWITCH, .help = "only enough variants to cover every pair of spec values"},
+    {"arch", LF_OPTION_TEXT, "sm_NN", .help = "also compile each variant with NVRTC, which needs no GPU"},
     {0},
 };
 
-const cli_command cli_check = {
-    "check", "SPEC...", "Run each variant of the specs against its plain reference", 1, INT_MAX,
-    options, run};
+const cli_command cli_check = {"check",
+                               "SPEC...",
+                               "Run each variant of the specs against its plain reference",
+                               run,
+                               SPEC_FILES,
+                               .least_operands = 1,
+                               .options = options};

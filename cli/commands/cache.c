@@ -1,5 +1,7 @@
 /* latforge cache */
-#include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/report.h"
+#include "cli/setup.h"
 
 #include <string.h>
 #include <time.h>
@@ -8,11 +10,11 @@ typedef struct {
     cli *c;
     bool clears;
     size_t entries, bytes;
-} tally;
+} listing;
 
 static void note_entry(const lf_cache_entry *entry, void *data)
 {
-    tally *t = data;
+    listing *t = data;
     const char *kind = entry->kind == LF_CACHED_CODE ? "code" : "tuning";
     t->entries++;
     t->bytes += entry->bytes;
@@ -33,18 +35,13 @@ static void note_entry(const lf_cache_entry *entry, void *data)
 
 static void run(cli *c)
 {
-    const char *action = c->operand_count ? c->operands[0] : "list";
-    tally t = {.c = c, .clears = strcmp(action, "clear") == 0};
-    int choice = 2;
-    if (!t.clears && strcmp(action, "list") != 0) {
-        cli_refuse(c, "the action", action, "list|clear");
-        return;
-    }
+    listing t = {.c = c, .clears = strcmp(cli_value(c, "operation"), "clear") == 0};
     /* The folder needs no device, and no other rank. */
     c->is_alone = true;
-    if (!cli_choice(c, "--kind", "code|tuning|all", &choice) || !c->is_first || !cli_open(c, LF_BACKEND_HOST))
+    if (!c->is_first || !cli_open(c, LF_BACKEND_HOST))
         return;
-    const lf_cache_kind kinds = (lf_cache_kind[]){LF_CACHED_CODE, LF_CACHED_TUNING, LF_CACHED_ALL}[choice];
+    const lf_cache_kind kinds = (lf_cache_kind[]){LF_CACHED_CODE, LF_CACHED_TUNING,
+                                                  LF_CACHED_ALL}[lf_options_integer(c->options, "kind")];
     const char *folder = lf_context_describe(c->context)->cache_dir;
     cli_put(c, "entries", json_array());
     if (!cli_ok(c, (t.clears ? lf_context_clear_cache : lf_context_list_cache)(c->context, kinds, note_entry,
@@ -56,10 +53,16 @@ static void run(cli *c)
             t.entries == 1 ? "y" : "ies", 1e-6 * (double)t.bytes, t.clears ? "from" : "in", folder);
 }
 
-static const cli_option options[] = {
-    {"--kind", "code|tuning|all", "compiled kernels, the tuner's choices, or by default both", false},
+static const char *const operations[] = {"list", "clear", NULL};
+static const char *const kind_names[] = {"code", "tuning", "all", NULL};
+
+static const lf_option options[] = {
+    {"operation", LF_OPTION_CHOICE, .help = "what to do with the entries", "list", operations,
+     .is_operand = true},
+    {"kind", LF_OPTION_CHOICE, .help = "compiled kernels, the tuner's choices, or both", "all", kind_names},
     {0},
 };
 
 const cli_command cli_cache = {
-    "cache", "[list|clear]", "List or clear the compiled kernels and tunings on disk", 0, 1, options, run};
+    "cache", "[list|clear]", "List or clear the compiled kernels and tunings on disk",
+    run,     NO_INPUT,       .options = options};

@@ -1,0 +1,10 @@
+/* latforge bench --solve */
+#ifndef CLI_COMMANDS_BENCH_SOLVE_H
+#define CLI_COMMANDS_BENCH_SOLVE_H
+
+#include "cli/cli.h"
+
+/* Times HISQ solves on that gauge file, and checks their solutions. */
+void cli_bench_solve(cli *c);
+
+#endif

@@ -1,0 +1,10 @@
+/* The commands, each of which has a file here. */
+#ifndef CLI_COMMANDS_COMMANDS_H
+#define CLI_COMMANDS_COMMANDS_H
+
+#include "cli/cli.h"
+
+extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_precompile,
+    cli_gaugefix, cli_generate, cli_convert, cli_cache;
+
+#endif
