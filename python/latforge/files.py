@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _abi
-from ._library import function
-from ._marshal import FilePath, from_c, record, struct, to_c
+from ._marshal import FilePath, from_c, record, struct
 from .context import Placement, default_context
-from .errors import ArgumentError
 from .field import Field, expect_field
 
 if TYPE_CHECKING:
@@ -90,16 +88,3 @@ def write_propagator(
     """
     context, params = expect_field("solutions", solutions).context, write_params("scidac", precision, order)
     context._call("lf_propagator_write", solutions, expect_field("sources", sources), path, description, params)
-
-
-def check_saving(
-    links: Field, action: str, masses: int, save: FilePath | None, precision: str | None, order: str | None
-) -> None:
-    """Refuses what saving the propagators of a solve on these links would."""
-    if save is None:
-        if precision or order:
-            raise ArgumentError(f"file_{'order' if order else 'precision'} needs save")
-        return
-    nc, ns = links.storage["nc"], function("lf_fermion_spins")(to_c(_abi.lf_fermion, "action", action))
-    params = write_params("scidac", precision, order)
-    links.context._call("lf_propagator_check_write", links.context, save, nc, ns, nc * ns, nc * ns * masses, params)

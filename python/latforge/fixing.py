@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import _abi
-from ._marshal import choose, from_c, nonzero, record, refuse, struct
+from ._job import Job, path_of
+from ._marshal import record
+from ._options import Options
 from ._progress import Progress
-from .errors import ConvergenceError, warn
 from .field import Field, expect_field
-from .links import plaquette, working_copy
 
 
 @dataclass(frozen=True)
@@ -51,45 +50,32 @@ def gaugefix(
     `progress` gets each sweep with estimates of the functional and theta. The `result` of a ConvergenceError has
     the links unfixed, and the transformation reached, from which another call can go on.
     """
-    if gauge is None:
-        raise refuse("gauge", gauge, "'landau' or 'coulomb'")
-    if sweeps is not None and (theta, functional_change, max_sweeps) != (None, None, None):
-        warn("sweeps runs exactly that many, whatever the tolerances; max_sweeps sets a limit")
-    callback = Progress(progress)
-    params = struct(
-        _abi.lf_gaugefix_params,
-        condition=gauge,
-        method=method or (form and "overrelax"),
-        theta=nonzero("theta", theta),
-        functional_change=nonzero("functional_change", functional_change),
-        max_sweeps=nonzero("max_sweeps", max_sweeps) if sweeps is None else sweeps,
-        counts_sweeps=sweeps is not None,
-        has_guess=transform is not None,
-        reconstruct=nonzero("reconstruct", reconstruct),
-        boost=nonzero("boost", boost),
-        first_parity=first_parity,
-        form=form,
-        progress=callback.if_given(),
-    )
-    in_single = choose("precision", precision, {"double": False, "single": True})
-    fixed = working_copy(links, no_reunitarise)
-    if in_single:
-        fixed = fixed.copy(precision="single")
-    if transform is None:
-        g = Field(fixed.lattice, "matrices", nc=fixed.storage["nc"])
-    else:
-        g = expect_field("transform", transform)._converted()
-    report = struct(_abi.lf_gaugefix_report)
+    context, callback = expect_field("links", links).context, Progress(progress)
+    keywords = {
+        "gauge": gauge,
+        "method": method,
+        "theta": theta,
+        "functional_change": functional_change,
+        "max_sweeps": max_sweeps,
+        "sweeps": sweeps,
+        "boost": boost,
+        "first_parity": first_parity,
+        "form": form,
+        "precision": precision,
+        "reconstruct": reconstruct,
+        "transform": None if transform is None else path_of(expect_field("transform", transform)),
+        "no_reunitarise": no_reunitarise,
+    }
+    inputs = {"links": links, "input": path_of(links), "transform": transform, "keeps_transform": True}
+    job = Job(context, Options("gaugefix", keywords), callback, **inputs, gaugefix_progress=callback.if_given())
 
     def outcome() -> GaugeFixing:
-        return record(GaugeFixing, from_c(report), links=fixed, transform=g, plaquette=plaquette(fixed))
+        fixed, g = job.take("links"), job.take("transform")
+        fixed.file, g.file = links.file, None if transform is None else transform.file
+        report = context._ask("lf_job_gaugefix_report", job)
+        return record(GaugeFixing, report, links=fixed, transform=g, plaquette=job.describe()["plaquette"])
 
-    try:
-        fixed.context._call("lf_links_fix_gauge", fixed, params, g, report, progress=callback)
-    except ConvergenceError as error:
-        error.result = outcome()
-        raise
-    return outcome()
+    return job.run(outcome)
 
 
 def gauge_transform(field: Field, g: Field) -> Field:

@@ -7,13 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from . import _abi
-from ._library import function
-from ._marshal import assign, from_c, record, refuse, struct
+from ._job import Job
+from ._marshal import record
+from ._options import Options
 from ._progress import Progress
-from .context import Placement
+from .context import Placement, default_context
 from .field import Field, expect_field
-from .lattice import Lattice
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,17 +37,6 @@ def reunitarise(links: Field) -> float:
     change = ctypes.c_double()
     expect_field("links", links).context._call("lf_links_reunitarise", links, change)
     return change.value
-
-
-def working_copy(links: Field, no_reunitarise: bool) -> Field:
-    """What the program has after reading a file: native links in double precision, by default reunitarised.
-
-    Links that are further from SU(Nc) than rounding explains are refused.
-    """
-    copy = expect_field("links", links)._converted()
-    if not no_reunitarise:
-        copy.context._call("lf_links_remove_rounding", copy, links)
-    return copy
 
 
 @dataclass(frozen=True)
@@ -78,15 +66,8 @@ def generate(
     **placement: Unpack[Placement],
 ) -> Generation:
     """A quenched configuration, as `latforge generate` makes it. `progress` gets each sweep and its plaquette."""
-    params, report = struct(_abi.lf_generate_params), struct(_abi.lf_generate_report)
-    function("lf_generate_params_init")(params)
-    assign(params, beta=beta, sweeps=sweeps, thermalise=thermalise, overrelax=overrelax, start=start, seed=seed)
-    if beta is None:
-        raise refuse("beta", beta, "a real number")
-    if thermalise is not None and thermalise < 0:
-        raise refuse("thermalise", thermalise, "a whole number from 0")
-    links = Field(Lattice(dims, **placement), "links", nc=nc, contents="uninitialised")
-    callback = Progress(progress)
-    assign(params, progress=callback.if_given())
-    links.context._call("lf_links_generate", links, params, report, progress=callback)
-    return record(Generation, from_c(report), links=links)
+    keywords = {"dims": dims, "beta": beta, "nc": nc, "sweeps": sweeps, "thermalise": thermalise}
+    options = Options("generate", keywords | {"overrelax": overrelax, "start": start, "seed": seed})
+    context, callback = default_context(**placement), Progress(progress)
+    job = Job(context, options, callback, progress=callback.if_given())
+    return job.run(lambda: record(Generation, context._ask("lf_job_generate_report", job), links=job.take("links")))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
+import math
 import numbers
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,15 +14,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
-from ._library import function
-from ._marshal import FilePath, assign, pointer, position, refuse, struct
-from .errors import ArgumentError, ConvergenceError
+from ._job import Job, path_of
+from ._marshal import FilePath, assign, from_c, pointer
+from ._options import Options, table
+from ._progress import Progress
+from .context import Context, Placement, default_context
+from .errors import ArgumentError
 from .field import Field, expect_field
-from .files import Reading, check_saving, read_gauge, write_propagator
-from .links import working_copy
-from .quark import ActionOptions, Quark, SolverOptions, check_options, solve_params
-from .solving import Inversion, SolveReport
+from .files import Reading
+from .quark import ActionOptions, SolverOptions
+from .solving import SolveReport, check_keywords, report_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -56,30 +58,15 @@ class Propagator:
     solutions: Field
 
 
-def _source_params(source: str, wuppertal: tuple[float, int] | None) -> Any:
-    found = isinstance(source, str) and re.fullmatch(r"(point):(\d+(?:,\d+){3})|(corner-wall):(\d+)", source)
-    if not found:
-        raise refuse("source", source, "'point:X,Y,Z,T' or 'corner-wall:T', with coordinates from 0")
-    at = [int(word) for word in (found[2] or f"0,0,0,{found[4]}").split(",")]
-    params = struct(_abi.lf_source_params, shape=found[1] or found[3], position=at)
-    if wuppertal is None:
-        return params
-    if not isinstance(wuppertal, Sequence) or len(wuppertal) != 2:
-        raise refuse("wuppertal", wuppertal, "(alpha, steps), such as (0.5, 20)")
-    return assign(params, smearing_alpha=wuppertal[0], smearing_steps=wuppertal[1])
-
-
-def _make_sources(links: Field, params: Any, ns: int) -> Field:
-    made = Field._unfilled(links.context)
-    links.context._call("lf_propagator_sources", links, assign(params, ns=ns), made)
-    return made
-
-
 def sources(
     links: Field, source: str = "point:0,0,0,0", *, ns: int = 1, wuppertal: tuple[float, int] | None = None
 ) -> Field:
     """The set of sources of a propagator: one for each spin and colour, colour fastest."""
-    return _make_sources(expect_field("links", links), _source_params(source, wuppertal), ns)
+    context, keywords = expect_field("links", links).context, {"source": source, "wuppertal": wuppertal}
+    params = assign(Options("solve", keywords, only=keywords).params("source"), ns=ns)
+    made = Field._unfilled(context)
+    context._call("lf_propagator_sources", links, params, made)
+    return made
 
 
 def correlator(solutions: Field, index: int = 0, source_time: int = 0) -> NDArray[np.float64]:
@@ -89,26 +76,28 @@ def correlator(solutions: Field, index: int = 0, source_time: int = 0) -> NDArra
     return values
 
 
-def _has_open_time(links: Field) -> bool:
-    is_open = ctypes.c_bool()
-    links.context._call("lf_links_have_open_time", links, is_open)
-    return is_open.value
+def _array(values: Any, *shape: int) -> NDArray[np.float64]:
+    """A copy of the library's real numbers."""
+    return np.array(ctypes.cast(values, ctypes.POINTER(ctypes.c_double))[: math.prod(shape)], float).reshape(shape)
 
 
-def _measure(x: Field, index: int, report: SolveReport, source_time: int, is_open: bool, sites: list[Any]) -> Result:
-    values, storage = correlator(x, index, 0 if is_open else source_time), x.storage
-    name, extra = ("lf_correlator_log_mass", [source_time]) if is_open else ("lf_correlator_effective_mass", [])
-    masses = [function(name)(pointer(values), t, len(values), *extra) for t in range(len(values))]
-    probes = np.empty((len(sites), storage["ns"], storage["nc"]), np.complex128)
-    where = pointer(np.array([list(site) for site in sites], np.intc), ctypes.c_int)
-    x.context._call("lf_propagator_probe", x, index, where, len(sites), pointer(probes, _abi.lf_complex))
-    return Result(**asdict(report), correlator=values, effective_mass=np.array(masses), probes=probes)
+def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
+    info = job.describe()
+
+    def copy(found: Any) -> Result:
+        report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
+        probes = _array(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
+        correlators = {name: _array(getattr(found, name), nt) for name in ("correlator", "effective_mass")}
+        return Result(**asdict(report), **correlators, probes=probes)
+
+    with job.context._turn.lock:
+        each = (job.context._run("lf_job_solve_result", [job, index]) for index in itertools.count())
+        return tuple(copy(found.contents) for found in itertools.takewhile(bool, each))
 
 
-def _collect(
-    inversion: Inversion, b: Field, source_time: int, is_open: bool, sites: list[Any], is_list: bool
-) -> Propagator:
-    results = tuple(_measure(inversion.x, i, r, source_time, is_open, sites) for i, r in enumerate(inversion.reports))
+def _collect(job: Job, options: Options, is_list: bool) -> Propagator:
+    b, x = job.take("sources"), job.take("solutions")
+    results = _results(job, options, x.lattice.dims[3])
 
     def gathered(name: str) -> Any:
         return np.array([getattr(r, name) for r in results]) if is_list else getattr(results[0], name)
@@ -123,42 +112,19 @@ def _collect(
         backend=b.context.backend,
         results=results,
         sources=b,
-        solutions=inversion.x,
+        solutions=x,
     )
 
 
-def _probe_sites(probe: Any) -> list[Any]:
-    listed = [] if probe is None else list(probe) if np.iterable(probe) else [probe]
-    is_one = bool(listed) and not np.iterable(listed[0])
-    return [position("probe", site) for site in ([probe] if is_one else listed)]
-
-
-def _open(links: Field | FilePath, reading: Any) -> Field:
+def _locate(links: Field | FilePath, reading: dict[str, Any]) -> tuple[Context, dict[str, Any]]:
+    """The job's context, and the members of lf_job_params that give its links."""
     if isinstance(links, str | os.PathLike):
-        return read_gauge(links, **reading)
+        placement = {name: reading[name] for name in Placement.__annotations__ if name in reading}
+        return default_context(**placement), {"input": links}
     context = expect_field("links", links).context
     if reading.pop("backend", "auto") not in ("auto", context.backend) or reading:
         raise ArgumentError("the links have been read already; give the backend, grid and dims to read_gauge()")
-    return links
-
-
-def _check_job(links: Field, places: dict[str, list[Any]]) -> None:
-    for name, sites in places.items():
-        for site in sites:
-            try:
-                links.lattice.owner(site)
-            except ArgumentError as error:
-                raise ArgumentError(f"{name} {tuple(site)}: {error}") from None
-
-
-def _describe(options: dict[str, Any]) -> str:
-    """The options that define the propagator, as the program would be given them."""
-    words = ["latforge solve"]
-    for name, value in options.items():
-        if value is not None and value is not False:
-            words.append(f"--{name.replace('_', '-')}")
-            words += [] if value is True else [",".join(map(str, np.array(value, object).ravel()))]
-    return " ".join(words)
+    return context, {"links": links, "input": path_of(links)}
 
 
 def solve(
@@ -179,35 +145,13 @@ def solve(
     `links` is a field, which is left as it is, or the path of a file. A solve that falls short saves nothing, and
     raises a ConvergenceError whose `result` is the Propagator reached.
     """
-    check_options(action, {**options, "wuppertal": wuppertal}, [*SolveOptions.__annotations__, "wuppertal"])
     given: dict[str, Any] = dict(options)
-    of_action, of_solver, reading = (
-        {name: given[name] for name in group.__annotations__ if name in given}
-        for group in (ActionOptions, SolverOptions, Reading)
-    )
-    solve_params(action, of_solver)  # Only to refuse a bad value before the long steps.
-    source_params, sites = _source_params(source, wuppertal), _probe_sites(probe)
-    links = _open(links, reading)
-    _check_job(links, {"source": [source_params.position], "probe": sites})
-    check_saving(links, action, np.size(given.get("mass", 0)), save, file_precision, file_order)
-    links = working_copy(links, no_reunitarise)
-    quark = Quark(links, action, **of_action)
-    b = _make_sources(links, source_params, quark.ns)
-    mass = given.get("mass")
-    is_list = mass is not None and not isinstance(mass, numbers.Real)
-    measuring = (b, source_params.position[3], _has_open_time(links), sites, is_list)
-    del links
-    try:
-        inversion = quark.solve(b, **of_solver)
-    except ConvergenceError as error:
-        error.result = _collect(error.result, *measuring)
-        raise
-    if save is not None:
-        defining = {"action": action, "mass": mass, **of_action, "wuppertal": wuppertal, "source": source}
-        defining |= {
-            "tol": given.get("tol"),
-            "residual_only": given.get("residual_only"),
-            "no_reunitarise": no_reunitarise,
-        }
-        write_propagator(inversion.x, b, save, _describe(defining), file_precision, file_order)
-    return _collect(inversion, *measuring)
+    check_keywords(given, [*table("solve"), *Placement.__annotations__, "progress"])
+    given |= {"action": action, "source": source, "wuppertal": wuppertal, "probe": probe, "save": save}
+    given |= {"file_precision": file_precision, "file_order": file_order, "no_reunitarise": no_reunitarise}
+    checked = Options("solve", {name: given.get(name) for name in table("solve")})
+    context, inputs = _locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})
+    callback = Progress(given.get("progress"))
+    job = Job(context, checked, callback, **inputs, progress=callback.if_given())
+    is_list = not isinstance(given.get("mass"), numbers.Real | None)
+    return job.run(lambda: _collect(job, checked, is_list))

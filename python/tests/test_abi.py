@@ -24,6 +24,7 @@ FIRST_LAYOUTS = {
     "lf_generate_params": (56, 9, 48),
     "lf_generate_report": (48, 7, 44),
     "lf_ghosts_params": (32, 9, 30),
+    "lf_job_params": (64, 8, 56),
     "lf_lattice_params": (72, 3, 24),
     "lf_launch_config": (40, 8, 32),
     "lf_operator": (32, 4, 24),
@@ -75,8 +76,9 @@ def test_each_struct_can_grow():
     structs = {name: dict(kind._fields_) for name, kind in vars(_abi).items() if hasattr(kind, "_fields_")}
     members = {name: list(fields) for name, fields in structs.items() if name.startswith("lf_")}
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
+    lent |= {"lf_job_info", "lf_solve_result"}
     final = {"lf_complex", "lf_arg", "lf_spec_field"}
-    assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division"}
+    assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():
         for name, following in zip(names, [*names[1:], None], strict=True):
             inner = structs[outer][name].__name__
