@@ -3,7 +3,7 @@
 #ifndef LATFORGE_QUARK_H
 #define LATFORGE_QUARK_H
 
-#include <latforge/solver.h>
+#include <latforge/linop.h>
 
 LF_BEGIN_DECLS
 
@@ -49,6 +49,10 @@ LF_API lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, 
 
 /* out = M in, for two different fields on both parities. `mass` is 0 in the Wilson family. */
 LF_API lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in);
+
+/* The operator for solvers of your own choosing, as lf_staggered_linop() or lf_wilson_linop() gives it.
+ * `form` is for the Wilson family. */
+LF_API lf_status lf_quark_linop(lf_quark *quark, lf_parity parity, lf_schur_form form, lf_linop **A);
 
 /* Solves M x = b, as lf_staggered_solve() or lf_wilson_solve() does. If *x is NULL it receives a new set,
  * which stays the caller's even if the solve then fails. `totals` is NULL, or has an entry for each mass,

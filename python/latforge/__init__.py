@@ -40,6 +40,7 @@ from .fixing import GaugeFixing, gauge_transform, gaugefix
 from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, generate, link_trace, plaquette, reunitarise
+from .linop import LinearOperator, Solver
 from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
@@ -66,6 +67,7 @@ __all__ = [
     "Kernel",
     "LatforgeWarning",
     "Lattice",
+    "LinearOperator",
     "NumericError",
     "OutOfMemoryError",
     "OutputError",
@@ -76,6 +78,7 @@ __all__ = [
     "RanksError",
     "Result",
     "SolveReport",
+    "Solver",
     "SpecError",
     "Staggered",
     "StateError",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _abi
 from ._marshal import choices, from_c, struct
 from ._progress import Progress
+from .context import Context
 from .field import Field, expect_field
 from .solving import Inversion, KrylovOptions, check_keywords, invert, krylov_params, like, report_of
 
@@ -16,9 +17,31 @@ if TYPE_CHECKING:
 
 STATUS = choices(_abi.lf_status)
 
+Apply = Callable[[Field, Field, bool], object]
+
+
+def operator_struct(context: Context, apply: Apply, is_positive: bool) -> Any:
+    """An lf_operator. What `apply` raises comes out of the call in progress, which must have brought a Progress."""
+    if not callable(apply):
+        raise TypeError(f"apply is a {type(apply).__name__}, which cannot be called")
+
+    def apply_in_place(product: Field, source: Field, dagger: bool) -> None:
+        returned = apply(product, source, dagger)
+        if isinstance(returned, Field) and returned is not product:
+            raise TypeError("the operator returned a Field; it must write the product to its first argument")
+
+    def multiply(product: int, source: int, dagger: bool, _data: object) -> int:
+        call = context._listener.calls[-1]
+        if not call.has_failed:
+            with Field._borrow(context, product) as to, Field._borrow(context, source) as of, context._turn.lend():
+                call.attempt(apply_in_place, to, of, dagger)
+        return STATUS["err-stopped" if call.has_failed else "ok"]
+
+    return struct(_abi.lf_operator, apply=multiply, is_positive=is_positive)
+
 
 def solve_operator(
-    apply: Callable[[Field, Field, bool], object],
+    apply: Apply,
     b: Field,
     *,
     is_positive: bool = False,
@@ -33,23 +56,8 @@ def solve_operator(
     positive definite, so that CG can work on A itself.
     """
     check_keywords(options, KrylovOptions.__annotations__)
-    if not callable(apply):
-        raise TypeError(f"apply is a {type(apply).__name__}, which cannot be called")
     context, params = expect_field("b", b).context, krylov_params(options)
-    callback = Progress(options.get("progress"))
-
-    def apply_in_place(product: Field, source: Field, dagger: bool) -> None:
-        returned = apply(product, source, dagger)
-        if isinstance(returned, Field) and returned is not product:
-            raise TypeError("the operator returned a Field; it must write the product to its first argument")
-
-    def multiply(product: int, source: int, dagger: bool, _data: object) -> int:
-        if not callback.has_failed:
-            with Field._borrow(context, product) as to, Field._borrow(context, source) as of, context._turn.lend():
-                callback.attempt(apply_in_place, to, of, dagger)
-        return STATUS["err-stopped" if callback.has_failed else "ok"]
-
-    operator = struct(_abi.lf_operator, apply=multiply, is_positive=is_positive)
+    operator = operator_struct(context, apply, is_positive)
     x = like(b, 1, b.storage["parity"]) if out is None else expect_field("out", out)
     reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
     return invert(
@@ -57,6 +65,6 @@ def solve_operator(
         ("lf_operator_solve", operator, params, x, b, reports),
         params,
         has_guess,
-        callback,
+        Progress(options.get("progress")),
         lambda: Inversion(x, tuple(report_of(each, None) for each in from_c(reports))),
     )

@@ -167,3 +167,14 @@ lf_status lf_quark_solve(lf_quark *quark, const lf_solve_params *params, lf_fiel
         export_totals(totals, reports, sources, masses);
     return lf_leave(&frame, status);
 }
+
+lf_status lf_quark_linop(lf_quark *quark, lf_parity parity, lf_schur_form form, lf_linop **A)
+{
+    LF_NEED_HANDLE(quark);
+    lf_context *context = quark->owned.context;
+    lf_frame frame = lf_enter(context, __func__);
+    if (quark->staggered && form)
+        return lf_leave(&frame, LF_REFUSE(context, "staggered quarks have one even-odd form"));
+    return lf_leave(&frame, quark->staggered ? lf_staggered_linop(quark->staggered, parity, A)
+                                             : lf_wilson_linop(quark->wilson, parity, form, A));
+}

@@ -55,29 +55,39 @@ static lf_status try_on_noise(const lf_operator *op, bool needs_adjoint, lf_fiel
 }
 
 /* An operator that is not what it claims would otherwise use up all the iterations. */
-static lf_status describe(const lf_operator *op, const lf_field *model, bool needs_adjoint,
-                          const char *caller, lf_linop *A)
+static lf_status try_operator(const lf_linop *A, bool needs_adjoint, const lf_field *model)
+{
+    lf_field *u, *product;
+    lf_frame frame = lf_enter_locally(model->owned.context);
+    LF_STEP(lf_borrow_like(model, LF_DOUBLE, A->parity, &u));
+    LF_STEP(lf_borrow_like(model, LF_DOUBLE, A->parity, &product));
+    return lf_leave(&frame, try_on_noise(&A->callback, needs_adjoint, u, product));
+}
+
+/* For a single solve, the function is first called once all else has been checked. */
+static lf_status admit_once(const lf_linop *A, const lf_solve_params *params, lf_field *x, const lf_field *b)
+{
+    (void)x;
+    return try_operator(A, params->method == LF_CG, b);
+}
+
+static lf_status describe(const lf_operator *op, const lf_field *model, const char *caller, lf_linop *A)
 {
     lf_context *context = model->owned.context;
     const lf_field_params *m = &model->params;
-    lf_field *u, *product;
     *A = (lf_linop){.lattice = model->lattice,
                     .nc = m->nc,
                     .ns = m->ns,
                     .parity = m->parity,
                     .apply = apply,
                     .needs_host = true};
-    lf_frame frame = lf_enter_locally(context);
-    LF_STEP(lf_params_import(context, &A->callback, sizeof A->callback, op, "lf_operator"));
+    LF_TRY(lf_params_import(context, &A->callback, sizeof A->callback, op, "lf_operator"));
     if (!A->callback.apply)
-        return lf_leave(&frame, LF_REFUSE(context, "the operator has no function to apply it"));
+        return LF_REFUSE(context, "the operator has no function to apply it");
     A->is_positive = A->callback.is_positive;
     lf_ranks_note(&context->ranks, LF_NUMBERS(A->is_positive));
-    LF_STEP(lf_field_expect(model, LF_SPINOR, caller));
-    LF_STEP(lf_lattice_expect_plain(model->lattice, caller));
-    LF_STEP(lf_borrow_like(model, LF_DOUBLE, m->parity, &u));
-    LF_STEP(lf_borrow_like(model, LF_DOUBLE, m->parity, &product));
-    return lf_leave(&frame, try_on_noise(&A->callback, needs_adjoint, u, product));
+    LF_TRY(lf_field_expect(model, LF_SPINOR, caller));
+    return lf_lattice_expect_plain(model->lattice, caller);
 }
 
 lf_status lf_linop_create(const lf_operator *op, const lf_field *model, lf_linop **A)
@@ -87,7 +97,8 @@ lf_status lf_linop_create(const lf_operator *op, const lf_field *model, lf_linop
     lf_frame frame = lf_enter(model->owned.context, __func__);
     LF_STEP(LF_NOT_NULL(model->owned.context, A));
     *A = NULL;
-    LF_STEP(describe(op, model, false, __func__, &described));
+    LF_STEP(describe(op, model, __func__, &described));
+    LF_STEP(try_operator(&described, false, model));
     return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 
@@ -104,6 +115,7 @@ lf_status lf_operator_solve(const lf_operator *op, const lf_solve_params *params
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
     if (p.schur)
         return lf_leave(&frame, LF_REFUSE(context, "the even-odd forms are for the Wilson family"));
-    LF_STEP(describe(op, b, p.method == LF_CG, __func__, &A));
+    LF_STEP(describe(op, b, __func__, &A));
+    A.admit = admit_once;
     return lf_leave(&frame, lf_solve_once(&A, &p, x, b, reports));
 }

@@ -24,7 +24,9 @@ static void finish_solver(lf_owned *object)
 static lf_status check_params(lf_context *context, const lf_solve_params *p)
 {
     if (p->mass != 0 || p->masses || p->mass_count)
-        return LF_REFUSE(context, "masses are for the solves of staggered quarks; any other takes shifts");
+        return LF_REFUSE(
+            context,
+            "masses are for the solves of staggered quarks; any other has its own kappa, or takes shifts");
     if (p->shift_count < 0 || !p->shifts != !p->shift_count)
         return LF_REFUSE(context, "give \"shifts\" and a positive \"shift_count\", or neither");
     if (!(p->heavy_quark_tolerance >= 0 && isfinite(p->heavy_quark_tolerance)))

@@ -31,14 +31,14 @@ lf_status lf_blas_run_slices(const char *expression, lf_parity parity, const lf_
     return lf_leave(&frame, run(expression, "slices", parity, args));
 }
 
-/* Every named operation has a field x. */
-static lf_status run_named(const lf_kernel_type *type, const void *args, const lf_field *x, const char *call)
+static lf_status run_named(const lf_kernel_type *type, const void *args, const char *call)
 {
-    lf_frame frame = lf_enter(lf_field_context(x), call);
-    return lf_leave(&frame, x ? lf_launch_typed(type, args, lf_on(LF_PARITY_DEFAULT)) : LF_ERR_ARGUMENT);
+    lf_frame frame = lf_enter(lf_field_context(lf_typed_first_field(type, args)), call);
+    return lf_leave(&frame, lf_launch_typed(type, args, lf_on(LF_PARITY_DEFAULT)));
 }
 
-#define RUN(name, ...) run_named(&lf_##name##_type, &(lf_##name##_args){.x = x, __VA_ARGS__}, x, __func__)
+/* Every named operation has a field x. */
+#define RUN(name, ...) run_named(&lf_##name##_type, &(lf_##name##_args){.x = x, __VA_ARGS__}, __func__)
 
 lf_status lf_blas_axpy(double a, const lf_field *x, lf_field *y)
 {
@@ -92,7 +92,6 @@ lf_status lf_blas_max(const lf_field *x, double *largest)
 
 lf_status lf_blas_heavy_quark_residual(const lf_field *x, const lf_field *r, double *residual)
 {
-    LF_NEED_HANDLE(x);
     LF_TRY(RUN(heavy_quark, .r = r, .s = residual));
     const double sites = (double)x->lattice->volume / 2 * lf_parity_count(x->params.parity);
     for (int member = 0; residual && member < x->params.count; member++)

@@ -45,6 +45,14 @@ static lf_arg value_of(const lf_typed_argument *a, const void *args, int member)
     return arg;
 }
 
+const lf_field *lf_typed_first_field(const lf_kernel_type *type, const void *args)
+{
+    const lf_field *field = NULL;
+    for (int i = 0; !field && type->arguments[i].kind == LF_ARG_FIELD; i++)
+        field = value_of(&type->arguments[i], args, 0).as.field;
+    return field;
+}
+
 /* Gives the bytes of the key that count. */
 static size_t make_key(const lf_kernel_type *type, const void *args, cache_key *key, lf_lattice **lattice)
 {
@@ -71,7 +79,7 @@ static lf_status resolve(const cache_key *key, const void *args, lf_lattice *lat
     const lf_kernel_type *type = key->type;
     lf_arg given[LF_MAX_PARAMETERS + 1] = {{0}}, *next = given;
     for (int i = 0; type->arguments[i].name; i++)
-        if (type->arguments[i].kind != LF_ARG_FIELD || (key->given >> i & 1))
+        if (type->expression || type->arguments[i].kind != LF_ARG_FIELD || (key->given >> i & 1))
             *next++ = value_of(&type->arguments[i], args, 0);
     lf_text options = {0};
     for (int i = 0; type->options[i].name; i++)

@@ -33,6 +33,9 @@ typedef struct {
     const lf_typed_argument *arguments;
 } lf_kernel_type;
 
+/* The first field of `args` that is not NULL, or NULL. */
+const lf_field *lf_typed_first_field(const lf_kernel_type *type, const void *args);
+
 /* Finds the variant that fits `args`, and lists them in the order of its parameters. `lattice` is needed only
  * by a kernel that has no fields. */
 lf_status lf_typed_resolve(const lf_kernel_type *type, const void *args, lf_lattice *lattice,
