@@ -68,8 +68,10 @@ find examples -type f ! -name "*.pyc" | while read -r example; do
     copy 644 "share/doc/latforge/${example%/*}" "$example"
 done
 for folder in templates templates/*/; do
-    copy 644 "share/latforge/${folder%/}" "${folder%/}"/*.*
+    [ "$folder" = templates/kernels/ ] || copy 644 "share/latforge/${folder%/}" "${folder%/}"/*.*
 done
+# The generator finds a kernel by its name alone, whatever its subject.
+copy 644 share/latforge/templates/kernels templates/kernels/*/*.*
 copy 644 share/latforge/kernelspecs kernelspecs/*.json
 copy 644 share/latforge/kernelspecs/bench kernelspecs/bench/*.json
 set -- "$build"/kernels/*.cubin

@@ -14,10 +14,19 @@ static lf_status check_coordinate(const lf_field *field, int mu, int value)
                      "xyzt"[mu], value, extent - 1);
 }
 
+static lf_status expect_one_spinor(const lf_field *field, const char *caller)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, caller));
+    if (field->params.count == 1)
+        return LF_OK;
+    return LF_REFUSE(field->owned.context, "the field is a set of %d; pass a view of one member",
+                     field->params.count);
+}
+
 lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int colour)
 {
     lf_frame frame = lf_enter(lf_field_context(field), __func__);
-    LF_STEP(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_STEP(expect_one_spinor(field, __func__));
     LF_STEP(LF_NOT_NULL(field->owned.context, position));
     for (int mu = 0; mu < 4; mu++)
         LF_STEP(check_coordinate(field, mu, position[mu]));
@@ -36,7 +45,7 @@ lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int 
 lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour)
 {
     lf_frame frame = lf_enter(lf_field_context(field), __func__);
-    LF_STEP(lf_field_expect(field, LF_SPINOR, __func__));
+    LF_STEP(expect_one_spinor(field, __func__));
     LF_STEP(check_coordinate(field, 3, t));
     lf_ranks_note(&field->owned.context->ranks, LF_NUMBERS(t, spin, colour));
     const lf_source_args args = {

@@ -85,12 +85,16 @@ static lf_status update_residual(const lf_krylov *k)
     if (!k->A->is_positive)
         LF_TRY(lf_krylov_multiply(k, ap, w, false, &state->skip));
     for (int i = 0; i < k->count; i++) {
-        const lf_cg_residual_args args = {.r = v.r[i],
-                                          .ap = ap[i],
-                                          .p = v.p[i],
-                                          .c_on_device = &v.scalars[i].of_ap,
-                                          .d_on_device = &v.scalars[i].of_p};
-        LF_TRY(lf_launch_cg_residual(&args, summing_into(k, state->rr[i])));
+        const double *c = &v.scalars[i].of_ap, *d = &v.scalars[i].of_p;
+        const lf_launch_site where = summing_into(k, state->rr[i]);
+        if (k->A->is_positive && k->active[i]->shift != 0)
+            LF_TRY(lf_launch_cg_residual_with_shift(
+                &(lf_cg_residual_with_shift_args){
+                    .r = v.r[i], .ap = ap[i], .p = v.p[i], .c_on_device = c, .d_on_device = d},
+                where));
+        else
+            LF_TRY(lf_launch_cg_residual(&(lf_cg_residual_args){.r = v.r[i], .ap = ap[i], .c_on_device = c},
+                                         where));
     }
     return LF_OK;
 }
