@@ -75,7 +75,10 @@ static lf_status find_earlier_format(writer *w, const char *path, lf_file_format
         lf_metadata_print(&own->metadata, (const char *[]){NULL}, &w->inherited);
     LF_TRY(lf_text_check(&w->inherited, &context->error));
     LF_TRY(lf_ranks_agree(&context->ranks, (lf_agreement){"the file that they replace", 0}, &of_replaced));
-    *earlier = origin ? origin->format : (lf_file_format)of_replaced;
+    /* A precision that was asked for chooses the format as it would for a new file. */
+    *earlier = origin                ? origin->format
+               : w->params.precision ? LF_FORMAT_DEFAULT
+                                     : (lf_file_format)of_replaced;
     w->header.metadata = own && !of_replaced ? &own->metadata : &w->inherited;
     return of_replaced ? lf_ranks_broadcast(&context->ranks, &w->inherited, 0) : LF_OK;
 }
