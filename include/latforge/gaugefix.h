@@ -1,4 +1,4 @@
-/* Landau and Coulomb gauge, and gauge transformations. See docs/gaugefix.md. */
+/* Landau and Coulomb gauge, and gauge transformations. See docs/gauge.md. */
 #ifndef LATFORGE_GAUGEFIX_H
 #define LATFORGE_GAUGEFIX_H
 
@@ -66,7 +66,9 @@ typedef struct {
 LF_API lf_status lf_links_fix_gauge(lf_field *links, const lf_gaugefix_params *params, lf_field *transform,
                                     lf_gaugefix_report *report);
 
-/* The functional and theta. Any of the three may be NULL. */
+/* Measures how near the links are to that gauge: the functional that fixing maximises, and theta, the mean
+ * square of the gauge condition's violation, also on the worst time slice. Any of the three may be NULL.
+ * Collective. */
 LF_API lf_status lf_links_measure_gauge(const lf_field *links, lf_gauge_condition condition,
                                         double *functional, double *theta, double *theta_worst_slice);
 

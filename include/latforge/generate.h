@@ -1,4 +1,4 @@
-/* Quenched configurations of the Wilson action, and the updates that make them. See docs/generate.md. */
+/* Quenched configurations of the Wilson action, and the updates that make them. See docs/gauge.md. */
 #ifndef LATFORGE_GENERATE_H
 #define LATFORGE_GENERATE_H
 
@@ -33,7 +33,9 @@ typedef struct {
 /* Sets all of `params` but its size, which the caller has set, as `latforge generate` does by default. */
 LF_API void lf_generate_params_init(lf_generate_params *params);
 
-/* Overwrites `links`, which must be whole. `report` may be NULL. */
+/* Runs a Markov chain from a cold or a hot start, and leaves its last configuration in `links`, which must
+ * not be compressed. The result follows from the parameters, and not from the process grid. `report` may be
+ * NULL. Collective. */
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,
                                    lf_generate_report *report);
 

@@ -39,10 +39,10 @@ typedef struct {
     double least, most;
     const char *expected;
     const char *needs; /* another option, without which this one has no meaning */
-    unsigned actions;  /* it applies only if the bit of the lf_fermion in the option "action" is set */
+    uint64_t actions;  /* it applies only if the bit of the lf_fermion in the option "action" is set */
     /* The other actions of the same family accept this value, so that one script can serve them all. */
-    bool has_neutral_value;
     double neutral_value;
+    bool has_neutral_value;
     bool is_required;    /* wherever it applies */
     bool repeats;        /* it may be given more than once */
     bool is_incidental;  /* it changes no saved field, so files do not record it */

@@ -19,7 +19,8 @@ typedef struct {
     int smearing_steps;
 } lf_source_params;
 
-/* Makes the double-precision set of sources. `params` may be NULL, for colour vectors at the origin. */
+/* Makes a double-precision set with a source for each spin and colour, on the lattice of `gauge`, whose links
+ * only smearing reads. `params` may be NULL, for colour vectors at the origin. Collective. */
 LF_API lf_status lf_propagator_sources(const lf_field *gauge, const lf_source_params *params,
                                        lf_field **sources);
 

@@ -39,8 +39,11 @@ typedef struct {
     double cf;                         /* as in lf_wilson_params */
 } lf_quark_params;
 
-/* `gauge` is not needed afterwards. `params` may be NULL, for HISQ. */
+/* Builds the action's Dirac operator M on `gauge`, which is not needed afterwards. `params` may be NULL, for
+ * HISQ. A parameter of another action is LF_ERR_ARGUMENT. Collective. */
 LF_API lf_status lf_quark_create(const lf_field *gauge, const lf_quark_params *params, lf_quark **quark);
+
+/* Frees the operator and its copies of the links. NULL is allowed. */
 LF_API void lf_quark_destroy(lf_quark *quark);
 
 /* Between solves, makes it what lf_quark_create() would with these links, on the same lattice and with the

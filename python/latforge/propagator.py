@@ -87,8 +87,8 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
     def copy(found: Any) -> Result:
         report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
         probes = _array(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
-        correlators = {name: _array(getattr(found, name), nt) for name in ("correlator", "effective_mass")}
-        return Result(**asdict(report), **correlators, probes=probes)
+        pion, masses = _array(found.correlator, nt), _array(found.effective_mass, nt)
+        return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes)
 
     with job.context._turn.lock:
         each = (job.context._run("lf_job_solve_result", [job, index]) for index in itertools.count())

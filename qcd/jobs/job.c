@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job};
+static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job, NULL};
 
 static const lf_job_kind *find_kind(const char *name)
 {
-    for (int i = 0; name && i < LF_COUNT(kinds); i++)
+    for (int i = 0; name && kinds[i]; i++)
         if (strcmp(kinds[i]->name, name) == 0)
             return kinds[i];
     return NULL;
@@ -79,7 +79,7 @@ static void finish_job(lf_owned *object)
     lf_job *job = (lf_job *)object;
     if (job->kind->finish)
         job->kind->finish(job);
-    for (int i = 0; i < LF_COUNT(job->fields); i++)
+    for (int i = 0; i <= LF_JOB_SOLUTIONS; i++)
         lf_field_destroy(job->fields[i]);
     lf_text_free(&job->input);
     lf_text_free(&job->record);
