@@ -131,7 +131,7 @@ endef
 $(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
 	$(call link,-shared)
 
-$(PROGRAM): $(call objects,cli/*.c) $(CHECK_OBJECTS) $(LIBRARY)
+$(PROGRAM): $(call objects,cli/*.c cli/commands/*.c) $(CHECK_OBJECTS) $(LIBRARY)
 	$(call link)
 
 $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(LIBRARY)

@@ -110,7 +110,9 @@ void lf_field_set_origin(lf_field *field, lf_origin *origin)
 /* Not spinors, which solvers copy into each other's places. */
 void lf_field_inherit_origin(lf_field *to, const lf_field *from)
 {
-    if (from->origin && to->params.kind != LF_SPINOR)
+    /* An origin that holds only a job's record has no format, and must not displace a file's. */
+    if (from->origin && to->params.kind != LF_SPINOR &&
+        (from->origin->format || !to->origin || !to->origin->format))
         lf_field_set_origin(to, from->origin);
 }
 
