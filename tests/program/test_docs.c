@@ -55,6 +55,22 @@ static void run_commands(const char *page, const char *block)
     expect(!result.exit_status, "%s:\n%s%s", page, block, result.err);
 }
 
+/* The tutorial's commands have left their gauge file. */
+static void check_that_the_tutorial_agrees_with_the_program(void)
+{
+    const char *file = temporary("quenched.milc");
+    const outcome own = run(test_backend() == LF_BACKEND_HOST ? "CUDA_VISIBLE_DEVICES=" : "LATFORGE_TUNE=0",
+                            built("examples/tutorial"), file);
+    expect_exit(own, 0, "residual ");
+    const double residual = strtod(own.out + strlen("residual "), NULL);
+    expect(residual > 0 && residual < 1e-10, "the tutorial's residual is %g", residual);
+    const json_t *solved =
+        json_of(latforge("solve", file, "--action", "naive", "--mass", "0.1", "--json"), 0);
+    const json_t *correlator = json_object_get(result_of(solved, 0), "correlator");
+    for (size_t t = 0; t < 8; t++)
+        expect_text(own.out, text("\n%zu %.6e\n", t, json_number_value(json_array_get(correlator, t))));
+}
+
 DEFINE_TEST(the_commands_run)
 {
     need_mpi();
@@ -64,6 +80,7 @@ DEFINE_TEST(the_commands_run)
                 !symlink(absolute("kernelspecs"), temporary("kernelspecs")) &&
                 !symlink(absolute(built(".")), temporary("build")));
     expect_true(each_block("sh", run_commands) > 5);
+    check_that_the_tutorial_agrees_with_the_program();
 }
 
 static void check_options(const char *page, const char *block)
@@ -124,24 +141,79 @@ DEFINE_TEST(the_code_is_that_of_examples_and_tests)
     each_block("python", check_excerpt);
 }
 
+/* An anchor is its heading in lower case, with hyphens for spaces and no other punctuation. */
+static bool has_heading(const char *page, const char *anchor)
+{
+    for (const char *at = read_file(page, NULL); (at = strstr(at, "\n##"));) {
+        at += 1 + strspn(at + 1, "# ");
+        char *heading = text("%.*s", (int)strcspn(at, "\n"), at), *next = heading;
+        for (const char *c = heading; *c; c++)
+            if (isalnum((unsigned char)*c) || strchr(" -_", *c))
+                *next++ = (char)(*c == ' ' ? '-' : tolower((unsigned char)*c));
+        *next = 0;
+        if (strcmp(heading, anchor) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void check_link(const char *page, const char *link)
+{
+    const int length = (int)strcspn(link, "#");
+    const char *target = length ? text("%s%.*s", strchr(page, '/') ? "docs/" : "", length, link) : page;
+    expect(!access(target, R_OK) && (!link[length] || has_heading(target, link + length + 1)),
+           "%s links to %s", page, link);
+}
+
 DEFINE_TEST(links_lead_somewhere_and_the_readme_lists_each_page)
 {
     const char *readme = read_file("README.md", NULL);
     for (char **page = pages(); *page; page++) {
-        const char *folder = strchr(*page, '/') ? "docs/" : "";
-        expect(!*folder || strstr(readme, text("(%s)", *page)), "the README lacks %s", *page);
+        expect(!strchr(*page, '/') || strstr(readme, text("(%s)", *page)), "the README lacks %s", *page);
         for (const char *at = read_file(*page, NULL); (at = strstr(at, "](")); at++) {
-            const char *target = text("./%s%.*s", folder, (int)strcspn(at + 2, "#)"), at + 2);
-            expect(!access(target, R_OK) || strstr(target, "://"), "%s links to %s", *page, target);
+            const char *link = text("%.*s", (int)strcspn(at + 2, ")"), at + 2);
+            if (!strstr(link, "://"))
+                check_link(*page, link);
         }
+    }
+}
+
+/* Capitals and stars mark a pattern, such as tests/fuzz/fuzz_NAME.c. */
+DEFINE_TEST(the_source_files_that_the_manual_names_exist)
+{
+    int count = 0;
+    for (char **folder = matches("{cli,generator,include,kernelspecs,python,qcd,runtime,templates,tests}");
+         *folder; folder++)
+        for (char **page = pages(); *page; page++)
+            for (const char *at = read_file(*page, NULL); (at = strstr(at, text("`%s/", *folder))); count++) {
+                at++;
+                const size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_./-");
+                const char *path = text("%.*s", (int)length, at);
+                expect(at[length] != '`' || !access(path, R_OK), "%s names %s", *page, path);
+            }
+    expect_true(count > 50);
+}
+
+DEFINE_TEST(the_pages_that_the_code_names_exist)
+{
+    const outcome found =
+        run("grep", "-rIohE", "docs/[a-z]+[.]md", "cli", "examples", "generator", "include", "packaging",
+            "python", "qcd", "runtime", "scripts", "templates", "CHANGELOG.md");
+    expect_exit(found, 0, "docs/library.md");
+    for (const char *at = found.out; *at; at += strcspn(at, "\n") + 1) {
+        const char *page = text("%.*s", (int)strcspn(at, "\n"), at);
+        expect(!access(page, R_OK), "the code refers to %s", page);
     }
 }
 
 /* The sanitizers see these commands in the other tests. */
 int main(void)
 {
-    const struct CMUnitTest tests[] = {TEST(the_commands_run), TEST(the_other_commands_have_real_options),
+    const struct CMUnitTest tests[] = {TEST(the_commands_run),
+                                       TEST(the_other_commands_have_real_options),
                                        TEST(the_code_is_that_of_examples_and_tests),
-                                       TEST(links_lead_somewhere_and_the_readme_lists_each_page)};
+                                       TEST(links_lead_somewhere_and_the_readme_lists_each_page),
+                                       TEST(the_source_files_that_the_manual_names_exist),
+                                       TEST(the_pages_that_the_code_names_exist)};
     return SANITIZED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
 }
