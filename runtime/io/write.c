@@ -63,7 +63,10 @@ static lf_status find_earlier_format(writer *w, const char *path, lf_file_format
         lf_text_append(&w->inherited, before->metadata.data, before->metadata.length);
     LF_TRY(lf_text_check(&w->inherited, &context->error));
     LF_TRY(lf_job_meet(context, (lf_subject){"the file that they replace", 0}, &of_replaced));
-    *earlier = origin ? origin->format : (lf_file_format)of_replaced;
+    /* A precision that was asked for chooses the format as it would for a new file. */
+    *earlier = origin                ? origin->format
+               : w->params.precision ? LF_FORMAT_DEFAULT
+                                     : (lf_file_format)of_replaced;
     w->header.metadata = origin ? &origin->metadata : &w->inherited;
     return of_replaced ? lf_job_broadcast(context, &w->inherited, 0) : LF_OK;
 }
