@@ -124,11 +124,6 @@ const char *lf_kind_name(lf_field_kind kind)
     return names[kind];
 }
 
-const char *lf_kind_option(lf_field_kind kind)
-{
-    return kind == LF_MATRICES ? "matrices" : "";
-}
-
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
     if (kind >= LF_MATRICES)

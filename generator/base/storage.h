@@ -56,8 +56,6 @@ const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 /* The colour matrices that a site is stored as: 4, 1, or 0 for a spinor. */
 int lf_site_matrices(lf_field_kind kind);
 const char *lf_kind_name(lf_field_kind kind);
-/* The option by which the kernels that copy, move and survey links take this kind. */
-const char *lf_kind_option(lf_field_kind kind);
 
 bool lf_order_suits(lf_order order, lf_field_kind kind);
 /* The names of the orders of that kind, for messages. */

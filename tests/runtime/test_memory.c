@@ -16,7 +16,7 @@ enum { MAX_PLACES = 1 << 17, USUAL_CALLERS = 11, ALL_CALLERS = 64 };
 static struct {
     uint64_t tried[MAX_PLACES];
     int callers, failures;
-    bool jansson_fails_again;
+    bool jansson_is_exhausted;
 } faults;
 
 /* Until the run's one failure. Other threads are left alone. */
@@ -64,17 +64,16 @@ WRAP(FILE *, fopen, NULL, (const char *path, const char *mode), path, mode)
 WRAP(FILE *, fdopen, NULL, (int descriptor, const char *mode), descriptor, mode)
 WRAP(intptr_t, iconv_open, -1, (const char *to, const char *from), to, from)
 
-/* jansson 2.14 overruns its token buffer if that fails to double at a closing quote and the next request
- * succeeds, so such a failure lasts for two. */
+/* jansson 2.14 does not notice when its token buffer fails to double: it drops a character, or overruns the
+ * buffer, and reports only a later failure. So after such a request its memory stays exhausted. */
 static void *jansson_allocate(size_t size)
 {
-    if (faults.jansson_fails_again) {
-        faults.jansson_fails_again = false;
+    if (faults.jansson_is_exhausted) {
         errno = ENOMEM;
         return NULL;
     }
     void *memory = failing_malloc(size);
-    faults.jansson_fails_again = !memory && size >= 32 && !(size & (size - 1));
+    faults.jansson_is_exhausted = !memory && size >= 32 && !(size & (size - 1));
     return memory;
 }
 
@@ -114,7 +113,7 @@ static void fail_in_turn(attempt *try, void (*forget)(void), const void *input, 
         is_armed = true;
         const lf_status status = try(input, &answer, &error);
         has_failed = !is_armed;
-        is_armed = faults.jansson_fails_again = false;
+        is_armed = faults.jansson_is_exhausted = false;
         expect(status ? has_failed && status == LF_ERR_MEMORY && strstr(error.message, "memory")
                       : answer == wanted,
                "failure %d gave %s and %.17g for %.17g: %s", faults.failures, lf_status_text(status), answer,

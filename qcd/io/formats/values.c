@@ -45,18 +45,16 @@ lf_status lf_parse_sum(const lf_input *in, const char *name, const char *text, u
 lf_printed_mean lf_parse_mean(const char *text)
 {
     lf_printed_mean mean;
-    char plain[128], *end;
+    char plain[128];
     snprintf(mean.text, sizeof mean.text, "%s", text);
     snprintf(plain, sizeof plain, "%s", text);
     /* Fortran marks the exponent of a double with D, and some locales have a decimal comma. */
     for (char *c = plain; *c; c++)
         *c = (char)(*c == 'D' || *c == 'd' ? 'e' : *c == ',' ? '.' : *c);
-    const locale_t callers = enter_c_locale();
-    const double number = strtod(plain, &end);
-    leave_c_locale(callers);
+    if (lf_scan_decimal(plain, &mean.value) != strlen(plain))
+        mean.value = NAN;
     const char *point = strchr(plain, '.'), *exponent = strpbrk(plain, "eE");
     const double decimals = point ? (double)strspn(point + 1, DIGITS) : 0;
-    mean.value = *end || plain[strspn(plain, DIGITS "+-.eE")] || !isfinite(number) ? NAN : number;
     mean.last_digit = pow(10, (exponent ? (double)strtol(exponent + 1, NULL, 10) : 0) - decimals);
     return mean;
 }
