@@ -28,7 +28,4 @@ typedef struct {
     int64_t sweeps;            /* so far */
 } lf_fixing;
 
-/* fourier_cg.c. It is to be closed even if opening fails. */
-typedef struct lf_fourier_cg lf_fourier_cg;
-
 #endif

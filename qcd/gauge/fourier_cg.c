@@ -4,9 +4,9 @@
 #include "qcd/gauge/fixing.h"
 #include "qcd/gauge/gauge_measure.h"
 #include "runtime/algebra/fourier.h"
+#include "runtime/core/workspace.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Gradients are extrapolated no further than this many trial steps, so that their errors do not grow. */
 static const double most_kept = 2;
@@ -169,41 +169,30 @@ static lf_status plan_transforms(lf_fourier_cg *cg, double *seconds)
 lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double *planning_seconds)
 {
     const size_t count = (size_t)f->estimate.count;
-    lf_fourier_cg *cg = *opened = calloc(1, sizeof *cg);
-    if (!cg)
-        return LF_NO_MEMORY(&f->context->error);
+    LF_TRY(LF_BORROW(f->context, *opened, 1));
+    lf_fourier_cg *cg = *opened;
     cg->fixing = f;
-    cg->searches = calloc(count, sizeof *cg->searches);
-    cg->rows[0] = calloc(ROWS * count, sizeof(double));
-    if (!cg->searches || !cg->rows[0])
-        return LF_NO_MEMORY(&f->context->error);
+    LF_TRY(LF_BORROW(f->context, cg->searches, count));
+    LF_TRY(LF_BORROW(f->context, cg->rows[0], ROWS * count));
     for (size_t row = 1; row < ROWS; row++)
         cg->rows[row] = cg->rows[0] + row * count;
     for (size_t i = 0; i < count; i++)
         cg->searches[i].usual_step = 1;
     if (count > 1)
-        LF_TRY(lf_block_acquire(f->context, SENT * count * sizeof(double), LF_DEVICE_MEMORY, &cg->sent));
+        LF_TRY(lf_borrow_block(f->context, SENT * count * sizeof(double), LF_DEVICE_MEMORY, &cg->sent));
     const lf_field_params adjoint = {.size = sizeof adjoint,
                                      .nc = f->u->params.nc * f->u->params.nc / 2,
                                      .precision = LF_SINGLE,
                                      .order = LF_FLOAT2,
                                      .site_order = LF_LEXICOGRAPHIC};
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->z));
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->r));
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->direction));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->z));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->r));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->direction));
     return plan_transforms(cg, planning_seconds);
 }
 
 void lf_fourier_cg_close(lf_fourier_cg *cg)
 {
-    if (!cg)
-        return;
-    lf_field_destroy(cg->z);
-    lf_field_destroy(cg->r);
-    lf_field_destroy(cg->direction);
-    lf_fourier_close(cg->fourier);
-    lf_block_release(cg->fixing->context, cg->sent);
-    free(cg->searches);
-    free(cg->rows[0]);
-    free(cg);
+    if (cg)
+        lf_fourier_close(cg->fourier);
 }

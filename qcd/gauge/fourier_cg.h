@@ -8,6 +8,8 @@
 
 #include "qcd/gauge/fixing.h"
 
+typedef struct lf_fourier_cg lf_fourier_cg;
+
 lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double *planning_seconds);
 
 lf_status lf_fourier_cg_sweep(lf_fourier_cg *cg);

@@ -3,20 +3,20 @@
 #include "launchers.h"
 #include "qcd/gauge/fixing.h"
 #include "runtime/core/frame.h"
+#include "runtime/core/workspace.h"
 
-#include <stdlib.h>
-
-lf_status lf_gauge_slices_make(const lf_lattice *lattice, lf_gauge_condition condition, lf_gauge_slices *s)
+lf_status lf_gauge_slices_borrow(const lf_lattice *lattice, lf_gauge_condition condition, lf_gauge_slices *s)
 {
     if ((unsigned)condition > LF_COULOMB)
         return LF_REFUSE(lattice->context, "the gauge condition must be Landau or Coulomb");
-    const int count = condition == LF_COULOMB ? lattice->shape.dims[3] : 1;
-    *s = (lf_gauge_slices){condition == LF_COULOMB,         condition == LF_COULOMB ? 3 : 4,           count,
-                           (double)lattice->volume / count, calloc(2 * (size_t)count, sizeof(double)), NULL};
-    if (!s->functional)
-        return LF_NO_MEMORY(&lattice->context->error);
-    s->theta = s->functional + count;
-    return LF_OK;
+    const bool is_coulomb = condition == LF_COULOMB;
+    const int count = is_coulomb ? lattice->shape.dims[3] : 1;
+    *s = (lf_gauge_slices){.is_coulomb = is_coulomb,
+                           .axes = is_coulomb ? 3 : 4,
+                           .count = count,
+                           .sites = (double)lattice->volume / count};
+    LF_TRY(LF_BORROW(lattice->context, s->functional, count));
+    return LF_BORROW(lattice->context, s->theta, count);
 }
 
 void lf_gauge_slices_normalise(const lf_gauge_slices *s, int nc, lf_parity parity)
@@ -53,15 +53,14 @@ lf_status lf_links_measure_gauge(const lf_field *links, lf_gauge_condition condi
     lf_frame frame = lf_enter(lf_field_context(links), __func__);
     LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
     lf_gauge_slices slices;
-    LF_STEP(lf_gauge_slices_make(links->lattice, condition, &slices));
-    const lf_status status = lf_gauge_slices_measure(&slices, links);
+    LF_STEP(lf_gauge_slices_borrow(links->lattice, condition, &slices));
+    LF_STEP(lf_gauge_slices_measure(&slices, links));
     const lf_gauge_quality total = lf_gauge_slices_total(&slices);
-    free(slices.functional);
-    if (!status && functional)
+    if (functional)
         *functional = total.functional;
-    if (!status && theta)
+    if (theta)
         *theta = total.theta;
-    if (!status && theta_worst_slice)
+    if (theta_worst_slice)
         *theta_worst_slice = total.worst;
-    return lf_leave(&frame, status);
+    return lf_leave(&frame, LF_OK);
 }

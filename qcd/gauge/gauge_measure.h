@@ -5,8 +5,8 @@
 #include "qcd/gauge/fixing.h"
 
 /* The arrays are one allocation, at `functional`. */
-lf_status lf_gauge_slices_make(const lf_lattice *lattice, lf_gauge_condition condition,
-                               lf_gauge_slices *slices);
+lf_status lf_gauge_slices_borrow(const lf_lattice *lattice, lf_gauge_condition condition,
+                                 lf_gauge_slices *slices);
 
 /* Turns a kernel's sums of Re Tr K and |Delta|^2, on these parities, into the functional and theta. */
 void lf_gauge_slices_normalise(const lf_gauge_slices *slices, int nc, lf_parity parity);

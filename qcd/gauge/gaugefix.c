@@ -14,7 +14,6 @@
 #include <inttypes.h>
 #include <latforge/links.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -39,7 +38,7 @@ static int usual_reconstruct(const lf_fixing *f, int nc)
                                                                                     : 8;
 }
 
-static lf_status create_native(const lf_field *links, lf_field_kind kind, int reconstruct, lf_field **field)
+static lf_status borrow_native(const lf_field *links, lf_field_kind kind, int reconstruct, lf_field **field)
 {
     const lf_field_params params = {.size = sizeof params,
                                     .kind = kind,
@@ -47,7 +46,7 @@ static lf_status create_native(const lf_field *links, lf_field_kind kind, int re
                                     .precision = links->params.precision,
                                     .reconstruct = reconstruct,
                                     .contents = LF_UNINITIALISED};
-    return lf_field_create(links->lattice, &params, field);
+    return lf_borrow_field(links->lattice, &params, field);
 }
 
 /* For fields that are known to fit the format of `to` at its scale. */
@@ -72,7 +71,7 @@ static lf_status take_links(job *j)
         f->u = j->links;
         return LF_OK;
     }
-    LF_TRY(create_native(j->links, LF_LINKS, reals, &f->u));
+    LF_TRY(borrow_native(j->links, LF_LINKS, reals, &f->u));
     return convert(f->u, j->links);
 }
 
@@ -95,15 +94,15 @@ static lf_status prepare(job *j)
     lf_fixing *f = &j->fixing;
     lf_gauge_slices *all[] = {&f->estimate, &j->previous, &j->measured, NULL};
     for (int i = 0; all[i]; i++)
-        LF_TRY(lf_gauge_slices_make(j->links->lattice, f->params.condition, all[i]));
+        LF_TRY(lf_gauge_slices_borrow(j->links->lattice, f->params.condition, all[i]));
     LF_TRY(take_links(j));
     if (j->transform || !is_in_place(f)) {
-        LF_TRY(create_native(j->links, LF_MATRICES, j->report.reconstruct ? 12 : 0, &f->g));
+        LF_TRY(borrow_native(j->links, LF_MATRICES, j->report.reconstruct ? 12 : 0, &f->g));
         LF_TRY(f->params.has_guess ? take_guess(j) : lf_links_unit(f->g));
     }
     lf_field_params like = j->links->params;
     like.contents = LF_UNINITIALISED;
-    LF_TRY(lf_field_create(j->links->lattice, &like, &j->result));
+    LF_TRY(lf_borrow_field(j->links->lattice, &like, &j->result));
     return f->params.method == LF_FOURIER ? lf_fourier_cg_open(f, &j->cg, &j->report.planning_seconds)
                                           : LF_OK;
 }
@@ -241,11 +240,5 @@ lf_status lf_links_fix_gauge(lf_field *links, const lf_gaugefix_params *params, 
     j.report.boost = j.fixing.params.boost;
     const lf_status status = fix(&j, report);
     lf_fourier_cg_close(j.cg);
-    lf_field_destroy(j.result);
-    lf_field_destroy(j.fixing.g);
-    lf_field_destroy(j.fixing.u == links ? NULL : j.fixing.u);
-    free(j.fixing.estimate.functional);
-    free(j.previous.functional);
-    free(j.measured.functional);
     return lf_leave(&frame, status);
 }

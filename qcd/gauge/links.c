@@ -108,14 +108,13 @@ lf_status lf_links_remove_rounding(lf_field *out, const lf_field *in)
     LF_STEP(lf_field_expect(out, LF_LINKS, __func__));
     LF_STEP(LF_NOT_NULL(out->owned.context, in));
     LF_STEP(lf_field_expect(in, LF_LINKS, __func__));
-    const lf_field_params whole = {.size = sizeof whole, .kind = LF_LINKS, .nc = in->params.nc};
     lf_field *trial;
-    LF_STEP(lf_field_clone(in, &whole, &trial));
-    lf_status status = reunitarise_within(trial, most_rounding(in->params.precision));
-    if (!status)
-        status = lf_field_copy(out, trial);
-    lf_field_destroy(trial);
-    return lf_leave(&frame, status);
+    LF_STEP(lf_borrow_like(in, LF_DOUBLE, LF_BOTH, &trial));
+    LF_STEP(lf_field_copy(trial, in));
+    LF_STEP(reunitarise_within(trial, most_rounding(in->params.precision)));
+    LF_STEP(lf_field_copy(out, trial));
+    lf_field_inherit_origin(out, in);
+    return lf_leave(&frame, LF_OK);
 }
 
 lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd)

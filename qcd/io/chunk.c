@@ -1,5 +1,7 @@
 #include "qcd/io/chunk.h"
 
+#include "runtime/core/workspace.h"
+
 #include <stdlib.h>
 
 /* A process that reads straight through is fastest within its cache. Scattered spans should be long, and
@@ -26,7 +28,7 @@ static int64_t choose_capacity(const lf_chunk *c, size_t buffer_bytes)
     return tiles < 1 ? 1 : tiles < c->field_tiles ? tiles : c->field_tiles;
 }
 
-lf_status lf_chunk_make(const lf_field *field, const lf_section *section, size_t buffer_bytes, lf_chunk *c)
+lf_status lf_chunk_borrow(const lf_field *field, const lf_section *section, size_t buffer_bytes, lf_chunk *c)
 {
     const lf_encoding *e = &section->encoding;
     const lf_part *part = &field->lattice->part;
@@ -42,26 +44,15 @@ lf_status lf_chunk_make(const lf_field *field, const lf_section *section, size_t
     c->capacity = choose_capacity(c, buffer_bytes);
     const size_t slots = (size_t)c->capacity * LF_TILE, records = slots * (size_t)c->record_strips,
                  spans = is_sorted ? records : slots;
-    c->numbers = malloc((size_t)(c->strips * c->capacity) * c->tile_reals * sizeof *c->numbers);
-    c->part.bytes = malloc(records * lf_encoding_record_bytes(e));
-    c->part.offsets = malloc(spans * sizeof *c->part.offsets);
-    c->part.lengths = malloc(spans * sizeof *c->part.lengths);
-    c->places = malloc(records * sizeof *c->places);
-    c->keys = is_sorted ? malloc(records * sizeof *c->keys) : NULL;
-    if (c->numbers && c->part.bytes && c->part.offsets && c->part.lengths && c->places &&
-        (c->keys || !is_sorted))
-        return LF_OK;
-    return LF_NO_MEMORY(&field->owned.context->error);
-}
-
-void lf_chunk_free(lf_chunk *c)
-{
-    free(c->numbers);
-    free(c->part.bytes);
-    free(c->part.offsets);
-    free(c->part.lengths);
-    free(c->places);
-    free(c->keys);
+    lf_context *context = field->owned.context;
+    LF_TRY(LF_BORROW(context, c->numbers, (size_t)(c->strips * c->capacity) * c->tile_reals));
+    LF_TRY(LF_BORROW(context, c->part.offsets, spans));
+    LF_TRY(LF_BORROW(context, c->part.lengths, spans));
+    LF_TRY(LF_BORROW(context, c->places, records));
+    if (is_sorted)
+        LF_TRY(LF_BORROW(context, c->keys, records));
+    c->part.bytes = lf_borrow_array(context, records, lf_encoding_record_bytes(e));
+    return c->part.bytes ? LF_OK : LF_ERR_MEMORY;
 }
 
 static int64_t tile_in_field(const lf_chunk *c, int strip, int64_t tile)

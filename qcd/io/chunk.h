@@ -25,9 +25,8 @@ typedef struct {
 } lf_chunk;
 
 /* `buffer_bytes` is 0 for the default. The chunk needs lf_chunk_free() whatever happens. */
-lf_status lf_chunk_make(const lf_field *field, const lf_section *section, size_t buffer_bytes,
-                        lf_chunk *chunk);
-void lf_chunk_free(lf_chunk *chunk);
+lf_status lf_chunk_borrow(const lf_field *field, const lf_section *section, size_t buffer_bytes,
+                          lf_chunk *chunk);
 
 /* Goes on to the next tiles, or the first, and finds their records. False after the last; all ranks have the
  * same number of chunks. */

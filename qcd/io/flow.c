@@ -1,6 +1,7 @@
 #include "qcd/io/flow.h"
 
 #include "qcd/io/checksum.h"
+#include "runtime/core/frame.h"
 
 static lf_status total_findings(const lf_chunk *chunk, lf_scan *scan)
 {
@@ -19,53 +20,9 @@ static lf_status total_findings(const lf_chunk *chunk, lf_scan *scan)
     return LF_OK;
 }
 
-static lf_status read_chunks(const lf_file *file, lf_chunk *chunk, bool fills, lf_scan *scan)
-{
-    lf_summer summer = {.context = file->context,
-                        .section = chunk->section,
-                        .sites_before =
-                            chunk->section->first_slice * lf_slice_sites(chunk->field->lattice->shape.dims)};
-    while (lf_chunk_advance(chunk)) {
-        LF_TRY(lf_file_read(file, &chunk->part));
-        lf_summer_add(&summer, &chunk->part);
-        lf_chunk_decode(chunk, &scan->own);
-        if (fills)
-            LF_TRY(lf_chunk_transfer(chunk, true));
-    }
-    LF_TRY(lf_summer_finish(&summer, &scan->checksum));
-    return total_findings(chunk, scan);
-}
-
-static lf_status write_chunks(const lf_file *file, lf_chunk *chunk, lf_checksum *sum)
-{
-    lf_error *error = &file->context->error;
-    lf_summer summer = {.context = file->context, .section = chunk->section};
-    lf_findings findings = {0};
-    LF_TRY(lf_context_wait(file->context));
-    while (lf_chunk_advance(chunk)) {
-        LF_TRY(lf_chunk_transfer(chunk, false));
-        lf_chunk_encode(chunk, &findings);
-        if (lf_flow_expect_finite(chunk->field, &findings, LF_ERR_NUMERIC))
-            return LF_FAIL(error, LF_ERR_NUMERIC, "not written: %s", error->message);
-        lf_summer_add(&summer, &chunk->part);
-        LF_TRY(lf_file_write(file, &chunk->part));
-    }
-    return lf_summer_finish(&summer, sum);
-}
-
-static lf_status rehearse_chunks(lf_chunk *chunk, lf_scan *scan)
-{
-    LF_TRY(lf_context_wait(chunk->field->owned.context));
-    while (lf_chunk_advance(chunk)) {
-        LF_TRY(lf_chunk_transfer(chunk, false));
-        lf_chunk_rehearse(chunk, &scan->own);
-    }
-    return total_findings(chunk, scan);
-}
-
 static lf_status start(const lf_field *field, const lf_section *section, size_t buffer_bytes, lf_chunk *chunk)
 {
-    LF_TRY(lf_chunk_make(field, section, buffer_bytes, chunk));
+    LF_TRY(lf_chunk_borrow(field, section, buffer_bytes, chunk));
     const int64_t layout[] = {section->offset, section->bytes, section->encoding.order, chunk->capacity};
     return lf_ranks_agree(&field->owned.context->ranks,
                           lf_agreement_on("the file's layout or the buffer's size", layout, sizeof layout),
@@ -75,36 +32,58 @@ static lf_status start(const lf_field *field, const lf_section *section, size_t 
 lf_status lf_flow_in(const lf_file *file, const lf_section *section, size_t buffer_bytes, lf_field *field,
                      bool fills, lf_scan *scan)
 {
+    lf_frame frame = lf_enter_locally(file->context);
+    lf_summer summer = {.context = file->context,
+                        .section = section,
+                        .sites_before = section->first_slice * lf_slice_sites(field->lattice->shape.dims)};
     lf_chunk chunk;
     *scan = (lf_scan){0};
-    lf_status status = start(field, section, buffer_bytes, &chunk);
-    if (!status)
-        status = read_chunks(file, &chunk, fills, scan);
-    lf_chunk_free(&chunk);
-    return status;
+    LF_STEP(start(field, section, buffer_bytes, &chunk));
+    while (lf_chunk_advance(&chunk)) {
+        LF_STEP(lf_file_read(file, &chunk.part));
+        lf_summer_add(&summer, &chunk.part);
+        lf_chunk_decode(&chunk, &scan->own);
+        if (fills)
+            LF_STEP(lf_chunk_transfer(&chunk, true));
+    }
+    LF_STEP(lf_summer_finish(&summer, &scan->checksum));
+    return lf_leave(&frame, total_findings(&chunk, scan));
 }
 
 lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_bytes, const lf_field *field)
 {
+    lf_frame frame = lf_enter_locally(file->context);
+    lf_error *error = &file->context->error;
+    lf_summer summer = {.context = file->context, .section = section};
+    lf_findings findings = {0};
     lf_chunk chunk;
-    lf_status status = start(field, section, buffer_bytes, &chunk);
-    if (!status)
-        status = write_chunks(file, &chunk, &section->checksum);
-    lf_chunk_free(&chunk);
-    return status;
+    LF_STEP(start(field, section, buffer_bytes, &chunk));
+    LF_STEP(lf_context_wait(file->context));
+    while (lf_chunk_advance(&chunk)) {
+        LF_STEP(lf_chunk_transfer(&chunk, false));
+        lf_chunk_encode(&chunk, &findings);
+        if (lf_flow_expect_finite(field, &findings, LF_ERR_NUMERIC))
+            return lf_leave(&frame, LF_FAIL(error, LF_ERR_NUMERIC, "not written: %s", error->message));
+        lf_summer_add(&summer, &chunk.part);
+        LF_STEP(lf_file_write(file, &chunk.part));
+    }
+    return lf_leave(&frame, lf_summer_finish(&summer, &section->checksum));
 }
 
 lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
                            lf_scan *scan)
 {
+    lf_frame frame = lf_enter_locally(field->owned.context);
     const lf_section section = {.encoding = *encoding};
     lf_chunk chunk;
     *scan = (lf_scan){0};
-    lf_status status = start(field, &section, buffer_bytes, &chunk);
-    if (!status)
-        status = rehearse_chunks(&chunk, scan);
-    lf_chunk_free(&chunk);
-    return status;
+    LF_STEP(start(field, &section, buffer_bytes, &chunk));
+    LF_STEP(lf_context_wait(field->owned.context));
+    while (lf_chunk_advance(&chunk)) {
+        LF_STEP(lf_chunk_transfer(&chunk, false));
+        lf_chunk_rehearse(&chunk, &scan->own);
+    }
+    return lf_leave(&frame, total_findings(&chunk, scan));
 }
 
 lf_status lf_flow_prepare(const lf_field *field, lf_field **copy)

@@ -3,6 +3,7 @@
 #include "qcd/io/checksum.h"
 #include "qcd/io/formats/format.h"
 #include "runtime/core/params.h"
+#include "runtime/core/workspace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,9 +43,9 @@ static lf_status open_input(lf_input *in, struct stat *identity)
                           NULL));
     LF_TRY(lf_file_expect_same(&in->file, identity));
     in->bytes = identity->st_size;
-    in->text = malloc(LF_TEXT_BYTES + ZEROS_AFTER_TEXT);
+    LF_TRY(LF_BORROW(context, in->text, LF_TEXT_BYTES + ZEROS_AFTER_TEXT));
     in->origin = lf_origin_share(calloc(1, sizeof *in->origin));
-    return in->text && in->origin ? lf_input_fetch(in, 0, in->bytes) : LF_NO_MEMORY(&context->error);
+    return in->origin ? lf_input_fetch(in, 0, in->bytes) : LF_NO_MEMORY(&context->error);
 }
 
 static lf_status read_and_remember(lf_input *in, lf_input_reader *read, lf_field *fields[2])
@@ -80,7 +81,6 @@ lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind
         lf_params_export(report, &in.report);
     if (in.file.descriptor >= 0)
         close(in.file.descriptor);
-    free(in.text);
     lf_origin_release(in.origin);
     return status;
 }

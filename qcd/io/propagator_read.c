@@ -3,6 +3,7 @@
 #include "qcd/io/formats/etmc.h"
 #include "qcd/io/formats/usqcd.h"
 #include "runtime/core/frame.h"
+#include "runtime/core/workspace.h"
 #include "runtime/field/layout.h"
 
 #include <stdlib.h>
@@ -225,9 +226,9 @@ static lf_status describe_file(reader *r)
         return refuse_links(in);
     LF_TRY(read_dims(r));
     LF_TRY(read_marks(r));
-    r->sections = calloc((size_t)r->catalogue.count, sizeof *r->sections);
+    LF_TRY(LF_BORROW(in->file.context, r->sections, r->catalogue.count));
     in->origin->labels = calloc((size_t)r->catalogue.count, sizeof *in->origin->labels);
-    if (!r->sections || !in->origin->labels)
+    if (!in->origin->labels)
         return LF_NO_MEMORY(&in->file.context->error);
     for (int i = 0; i < r->catalogue.count; i++)
         LF_TRY(describe_entry(r, i));
@@ -276,12 +277,8 @@ static lf_status read_fields(reader *r, lf_field *fields[2])
 static lf_status read_propagator(lf_input *in, lf_field *fields[2])
 {
     reader r = {.in = in};
-    lf_status status = describe_file(&r);
-    if (!status)
-        status = read_fields(&r, fields);
-    free(r.sections);
-    free(r.catalogue.entries);
-    return status;
+    LF_TRY(describe_file(&r));
+    return read_fields(&r, fields);
 }
 
 lf_status lf_propagator_read(lf_context *context, const char *path, const lf_read_params *params,

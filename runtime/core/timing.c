@@ -1,7 +1,7 @@
 #include "runtime/core/timing.h"
 
 #include "runtime/core/frame.h"
-#include "runtime/core/pool.h"
+#include "runtime/core/workspace.h"
 
 #include <math.h>
 
@@ -75,13 +75,11 @@ lf_status lf_context_copy_rate(lf_context *context, double *gbs)
     LF_STEP(LF_NOT_NULL(context, gbs));
     const size_t bytes = (size_t)1 << (context->info.backend == LF_BACKEND_CUDA ? 30 : 27);
     lf_block *block;
-    LF_STEP(lf_block_acquire(context, 2 * bytes, LF_DEVICE_MEMORY, &block));
+    LF_STEP(lf_borrow_block(context, 2 * bytes, LF_DEVICE_MEMORY, &block));
     copy_job job = {context, block->memory, bytes};
-    double seconds = 1;
-    lf_status status = LF_DEVICE(context, fill, block->memory, 0x5a, 2 * bytes, context->stream);
-    if (!status)
-        status = lf_time_job(context, copy_half, &job, 0.02, &seconds);
-    lf_block_release(context, block);
+    double seconds;
+    LF_STEP(LF_DEVICE(context, fill, block->memory, 0x5a, 2 * bytes, context->stream));
+    LF_STEP(lf_time_job(context, copy_half, &job, 0.02, &seconds));
     *gbs = 2e-9 * (double)bytes / seconds;
-    return lf_leave(&frame, status);
+    return lf_leave(&frame, LF_OK);
 }

@@ -116,8 +116,11 @@ static lf_status read_means(lf_input *in, const lf_catalogue *c, lf_header *head
     return LF_OK;
 }
 
-static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header *header)
+static lf_status parse(lf_input *in, lf_header *header)
 {
+    lf_catalogue catalogue;
+    const lf_catalogue *c = &catalogue;
+    LF_TRY(lf_scidac_catalogue(in, &catalogue));
     if (c->entries->is_etmc && !c->entries->is_ildg)
         return LF_BAD_FILE(in, "this is a propagator in tmLQCD's layout, not a gauge configuration");
     in->origin->format = c->entries->is_ildg ? LF_FORMAT_ILDG : LF_FORMAT_SCIDAC;
@@ -128,16 +131,6 @@ static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header 
         lf_input_warn(in, "the file has %d binary records, and only the first was read", c->count);
     LF_TRY(lf_lime_read_metadata(in, c));
     return read_means(in, c, header);
-}
-
-static lf_status parse(lf_input *in, lf_header *header)
-{
-    lf_catalogue catalogue;
-    lf_status status = lf_scidac_catalogue(in, &catalogue);
-    if (!status)
-        status = parse_catalogue(in, &catalogue, header);
-    free(catalogue.entries);
-    return status;
 }
 
 static void print_scidac_records(const lf_header *header, lf_text *before, lf_text *after)

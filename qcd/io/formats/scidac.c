@@ -1,7 +1,8 @@
 #include "qcd/io/formats/scidac.h"
 
+#include "runtime/core/workspace.h"
+
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FILE_DESCRIPTION "scidac-private-file-xml"
@@ -14,9 +15,10 @@ static lf_status add_entry(const lf_input *in, lf_catalogue *c, const lf_entry *
 {
     /* The room doubles at each power of two. */
     if (!(c->count & (c->count - 1))) {
-        lf_entry *more = realloc(c->entries, (size_t)(c->count ? 2 * c->count : 1) * sizeof *more);
-        if (!more)
-            return LF_NO_MEMORY(&in->file.context->error);
+        lf_entry *more;
+        LF_TRY(LF_BORROW(in->file.context, more, c->count ? 2 * c->count : 1));
+        for (int i = 0; i < c->count; i++)
+            more[i] = c->entries[i];
         c->entries = more;
     }
     c->entries[c->count++] = *entry;
