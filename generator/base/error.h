@@ -9,7 +9,8 @@ typedef struct {
     char message[2048];
 } lf_error;
 
-/* The arguments may point into the message that is being replaced. errno is left as it was. */
+/* Sets the message, as printf() would. The arguments may point into the message that is being replaced. errno
+ * is left as it was. */
 void lf_error_set(lf_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The status for a failed system call: `otherwise`, unless errno says that memory ran out. */

@@ -1,4 +1,4 @@
-/* Reading and writing JSON text. Left to itself, jansson drops characters when memory runs out. */
+/* Reading and writing JSON text, with a lack of memory told apart from a mistake in the text. */
 #ifndef LF_GENERATOR_BASE_JSON_H
 #define LF_GENERATOR_BASE_JSON_H
 

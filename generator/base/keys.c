@@ -36,7 +36,7 @@ lf_names lf_axes_names(void)
     return names;
 }
 
-/* Ends the message, which has said that `typed` is none of the names. */
+/* Ends a message that has said that `typed` is none of the names, with a guess and the list of them. */
 static lf_status offer_names(const lf_names *names, const char *typed, lf_error *error)
 {
     lf_text advice = {0};
@@ -98,7 +98,7 @@ lf_status lf_key_object(json_t *object, const char *key, const lf_names *allowed
     return json_object_set_new(object, key, *value) ? LF_NO_MEMORY(error) : LF_OK;
 }
 
-/* Starts a message. Fails only for want of memory. */
+/* Starts the message with the key and its value. Fails only for want of memory. */
 static lf_status show_value(const char *key, const json_t *value, lf_error *error)
 {
     lf_text shown = {0};
@@ -169,7 +169,7 @@ static double number_of(const json_t *value)
     return length && length == json_string_length(value) ? number : NAN;
 }
 
-/* 0 for all but a whole number from 1. */
+/* The value if it is a positive integer, and otherwise 0. */
 static int count_of(const json_t *value)
 {
     const double number = number_of(value);

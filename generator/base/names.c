@@ -4,7 +4,7 @@
 
 enum { LONGEST = 2 * LF_NAME_SIZE };
 
-/* Aliases are folded. "fp16" is absent on purpose: half precision is fixed point. */
+/* Aliases are written as fold() leaves them. "fp16" is absent on purpose: half precision is fixed point. */
 static const struct {
     const char *name, *aliases[6];
 } synonyms[] = {
@@ -48,19 +48,19 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-/* The letters to add, drop, change or swap with a neighbour. */
-static int count_slips(const char *a, const char *b)
+/* The number of letters to add, drop, change or swap with a neighbour, to make `a` into `b`. */
+static int edit_distance(const char *a, const char *b)
 {
     const int m = (int)strlen(a), n = (int)strlen(b);
-    int slips[LONGEST + 1][LONGEST + 1], latest = 0;
+    int edits[LONGEST + 1][LONGEST + 1], latest = 0;
     for (int i = 0; i <= m; i++)
         for (int j = 0; j <= n; j++) {
             latest = !i || !j ? i + j
-                              : smaller(smaller(slips[i - 1][j], slips[i][j - 1]) + 1,
-                                        slips[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+                              : smaller(smaller(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                        edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                latest = smaller(latest, slips[i - 2][j - 2] + 1);
-            slips[i][j] = latest;
+                latest = smaller(latest, edits[i - 2][j - 2] + 1);
+            edits[i][j] = latest;
         }
     return latest;
 }
@@ -120,11 +120,11 @@ const char *lf_names_nearest(const lf_names *names, const char *typed)
     const char *nearest = NULL;
     for (int i = 0, least = LONGEST; f.length && i < names->count; i++) {
         const folded name = fold(names->items[i]);
-        /* Another number is another thing: "fp16" is no slip for "fp64", nor "float16" for "float64". */
-        const int slips = strpbrk(f.text, "0123456789") ? count_slips(f.text, name.text)
-                                                        : distance(&f, names->items[i], count_slips);
-        if (slips < least && (slips <= tolerated || overlaps(&f, &name))) {
-            least = slips;
+        /* A name with digits is not compared with aliases: "fp16" is no misspelling of "fp64". */
+        const int edits = strpbrk(f.text, "0123456789") ? edit_distance(f.text, name.text)
+                                                        : distance(&f, names->items[i], edit_distance);
+        if (edits < least && (edits <= tolerated || overlaps(&f, &name))) {
+            least = edits;
             nearest = names->items[i];
         }
     }

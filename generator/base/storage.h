@@ -6,19 +6,22 @@
 
 #include <latforge/field.h>
 
-/* A thread holds whole links, so the first bounds the memory that it needs. */
+/* A thread holds whole links, so their limit on Nc bounds the memory that it needs. */
 enum { LF_MAX_LINK_NC = 64, LF_MAX_SPINOR_NC = 65536 };
 
-/* On one rank site numbers fit 32 bits, and the digits of a sum over eight terms a site cannot overflow. */
+/* With this many sites on a rank, site numbers fit 32 bits, and an exact sum of eight terms a site cannot
+ * overflow. */
 #define LF_MAX_LOCAL_VOLUME ((int64_t)1 << 28)
 #define LF_MAX_VOLUME ((int64_t)1 << 40)
 
 enum { LF_ALL_AXES = 15 };
 
-/* The letters of a set of axes, such as "zt". */
+/* A string that can be returned by value. */
 typedef struct {
     char text[5];
 } lf_axis_letters;
+
+/* The letters, such as "zt", of the axes whose bits are set. */
 lf_axis_letters lf_axes_name(int axes);
 
 /* One value of an enumeration: its name in specs, its tag in variant names, its symbol in templates. */
@@ -41,10 +44,14 @@ typedef struct {
     size_t offset;
 } lf_format_key;
 
-/* The precision and the order come first, and the minor keys follow. */
+/* The precision and the order come first. A description mentions the later keys only if they are set. */
 enum { LF_FORMAT_KEYS = 6, LF_FIRST_MINOR_KEY = 2 };
 extern const lf_format_key lf_format_keys[LF_FORMAT_KEYS];
+
+/* The value of that member of `field`. */
 int lf_format_get(const lf_field_params *field, const lf_format_key *key);
+
+/* Sets that member of `field`, without checking the value. */
 void lf_format_set(lf_field_params *field, const lf_format_key *key, int value);
 
 /* The value of that name, or -1. */
@@ -55,38 +62,54 @@ const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 
 /* The colour matrices that a site is stored as: 4, 1, or 0 for a spinor. */
 int lf_site_matrices(lf_field_kind kind);
+
+/* Such as "links" or "spinors", for messages. */
 const char *lf_kind_name(lf_field_kind kind);
 
+/* Whether fields of that kind can be stored in that order. */
 bool lf_order_suits(lf_order order, lf_field_kind kind);
+
 /* The names of the orders of that kind, for messages. */
 const char *lf_orders_of(lf_field_kind kind);
-/* The numbers of reals that a link of nc 3 can be stored as, and all values of the key for messages. */
+
+/* Whether a link of nc 3 can be stored as that many reals. */
 bool lf_is_reconstruct(int reals);
+
 #define LF_RECONSTRUCTS "\"none\", 18, 13, 12, 9, 8"
 
+/* Whether an anisotropy is folded into the stored links. Both 0 and 1 mean none. */
 bool lf_is_anisotropic(const lf_field_params *field);
+
 /* Whether links are stored divided by their field's scale, as compressed and fixed-point ones are. */
 bool lf_is_scaled(const lf_field_params *field);
+
+/* The bytes of one stored real: 8, 4, 2 or 1. The precision must not be the default. */
 int lf_real_bytes(lf_precision precision);
+
+/* 2 for LF_BOTH, and otherwise 1. */
 int lf_parity_count(lf_parity parity);
 
 /* Reals in one spinor or one link, before compression. */
 int lf_record_reals(const lf_field_params *field);
 
-/* Stored bytes of one site, with a spinor's step and all four links. */
+/* The stored bytes of one site. That includes all four links, or the scale factor of a fixed-point spinor. */
 size_t lf_site_bytes(const lf_field_params *field);
 
 /* Whether kernels can read one as the other. Parity, scales and the anisotropy's size may differ. */
 bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b);
 
-/* Such as "half native links of nc 3 as 13 reals". */
+/* A string that can be returned by value. */
 typedef struct {
     char text[256];
 } lf_storage_phrase;
+
+/* The format in words, such as "half native links of nc 3 as 13 reals". */
 lf_storage_phrase lf_storage_describe(const lf_field_params *field);
 
-/* Both fail with LF_ERR_ARGUMENT. `field` must have its defaults filled in. */
+/* LF_ERR_ARGUMENT unless such a format exists. `field` must have its defaults filled in. */
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error);
+
+/* LF_ERR_ARGUMENT unless the extents are even and positive, and make at most LF_MAX_VOLUME sites. */
 lf_status lf_dims_check(const int dims[4], lf_error *error);
 
 #endif

@@ -13,11 +13,17 @@ typedef struct {
     bool failed;
 } lf_text;
 
+/* Appends any bytes, NULs included. */
 void lf_text_append(lf_text *text, const void *bytes, size_t count);
+
+/* Appends what printf() would print. */
 void lf_text_print(lf_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Both append a file. False, with errno set, on a read error or past `limit` bytes (EFBIG). */
+/* Appends the rest of an open file. False, with errno set, on an error, or with EFBIG once the text is longer
+ * than `limit` bytes. */
 bool lf_text_read(lf_text *text, FILE *file, size_t limit);
+
+/* Opens the file at `path`, and appends it as lf_text_read() does. */
 bool lf_text_load(lf_text *text, const char *path, size_t limit);
 
 /* Reads a finite decimal number, whatever the locale. Gives its length, or 0 if there is none. */
@@ -28,13 +34,19 @@ size_t lf_scan_decimal(const char *text, double *value);
 /* Replaces all but visible ASCII, so that a message can quote input on any terminal. */
 void lf_make_printable(char *text);
 
-/* FNV-1a. Any change of a single byte changes it. */
+/* The 64-bit FNV-1a hash. Any change of a single byte changes it. */
 uint64_t lf_hash_bytes(const void *bytes, size_t count);
+
+/* lf_hash_bytes() of the whole text. */
 uint64_t lf_hash(const lf_text *text);
 
-/* Never NULL. */
+/* The text as a C string, which is empty rather than NULL if nothing has been appended. */
 const char *lf_text_string(const lf_text *text);
+
+/* LF_ERR_MEMORY if any allocation for the text has failed. */
 lf_status lf_text_check(const lf_text *text, lf_error *error);
+
+/* Frees the bytes, and leaves an empty text that can be used again. */
 void lf_text_free(lf_text *text);
 
 #endif

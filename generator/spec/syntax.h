@@ -13,6 +13,7 @@ lf_status lf_syntax_parse(const lf_text *text, json_t **root, size_t *offset, lf
  * or else of that spec. A message that starts "field NAME:" is about that field's key, if it has its own. */
 size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *message);
 
+/* The line, from 1, of the byte at `offset`. A line ends with LF, CR LF or CR. */
 int lf_line_at(const lf_text *text, size_t offset);
 
 #endif

@@ -1,4 +1,4 @@
-/* Open boundaries in time, as openQCD has them. See docs/wilson.md. */
+/* Open boundaries in time, as openQCD has them. See docs/wilson.md. All calls are collective. */
 #ifndef LF_QCD_DIRAC_BOUNDARY_H
 #define LF_QCD_DIRAC_BOUNDARY_H
 
@@ -7,13 +7,14 @@
 /* Zeroes the links that touch the first or the last time slice. */
 lf_status lf_boundary_cut_links(lf_field *links);
 
-/* Sets a clover term to 1 on those slices, and adds `shift` to it on the slices next to them. */
+/* Sets a clover term to 1 on the first and the last time slice, and adds `shift` to it on the slices next to
+ * them. */
 lf_status lf_boundary_cut_clover(lf_field *clover, double shift);
 
-/* Zeroes a spinor on those slices. */
+/* Zeroes a spinor on the first and the last time slice. */
 lf_status lf_boundary_cut_spinor(lf_field *spinor);
 
-/* Refuses a set of sources unless all vanish there. */
+/* LF_ERR_ARGUMENT unless every member of the set vanishes on the first and the last time slice. */
 lf_status lf_boundary_check_sources(const lf_field *sources);
 
 #endif

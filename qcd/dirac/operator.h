@@ -4,8 +4,9 @@
 
 #include "runtime/field/field.h"
 
-/* A native copy of links or a clover term in that precision: as `reconstruct` reals if they are unitary
- * enough for that, and whole otherwise. It is `exact` itself where that is such a copy already. */
+/* Makes a copy of links or a clover term in an inner precision. Links are compressed to `reconstruct` reals
+ * if they are unitary enough for that, and stay whole otherwise. If `exact` has that format already, *copy is
+ * `exact` itself. Any other *copy is the caller's to destroy, even after a failure. Collective. */
 lf_status lf_links_sloppy(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy);
 
 /* Refuses what is not links of the lattice and the Nc of `model`. `role` names them in the message. */

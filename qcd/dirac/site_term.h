@@ -12,14 +12,15 @@ typedef struct {
     const lf_field *up, *down;
 } lf_flavours;
 
-/* out = B in, for a term that is known to be sound. */
+/* out = B in, or its inverse or adjoint. Unlike lf_site_term_apply(), it does not check `term`.
+ * Collective. */
 lf_status lf_site_term_launch(const lf_site_term *term, lf_flavours out, lf_flavours in,
                               lf_launch_site where);
 
 /* The clover term, if a kernel reads it to apply `term`, and otherwise NULL. */
 const lf_field *lf_site_term_clover(const lf_site_term *term, bool is_twisted);
 
-/* The same for its inverse. */
+/* The inverse of the clover term, if a kernel reads it to apply `term`, and otherwise NULL. */
 const lf_field *lf_site_term_inverse(const lf_site_term *term);
 
 #endif

@@ -50,19 +50,20 @@ static lf_status check_params(lf_context *context, lf_staggered_params *p)
     return LF_OK;
 }
 
-/* Each of a site's eight hops of one length stretches a vector by at most its link's norm, and a vector is at
- * most root 2 Nc times its largest part. A tenth more covers the rounding of narrower links and of counts. */
+/* Bounds D^+ D for the kernel staggered_normal, which adds in fixed point. Each of a site's eight hops of one
+ * length multiplies a vector's norm by at most its link's, and that norm is at most sqrt(2 Nc) times the
+ * vector's largest real. A tenth more covers the rounding of sloppy links and of the fixed-point terms. */
 static lf_status bound_gain(lf_staggered *op)
 {
     const lf_field *fields[] = {op->exact.fat, op->exact.lng};
-    double stretch = 0;
+    double norm_of_d = 0;
     for (int i = 0; i < (op->exact.lng ? 2 : 1); i++) {
         lf_link_survey survey;
         LF_TRY(lf_links_survey(fields[i], 1, &survey));
-        stretch += 8 * sqrt(survey.stretch2);
+        norm_of_d += 8 * sqrt(survey.stretch2);
     }
-    op->gain = fmax(1e-10, 1.1 / 2 * sqrt(2.0 * op->exact.fat->params.nc) * stretch * stretch);
-    if (!isfinite(stretch))
+    op->gain = fmax(1e-10, 1.1 / 2 * sqrt(2.0 * op->exact.fat->params.nc) * norm_of_d * norm_of_d);
+    if (!isfinite(norm_of_d))
         return LF_FAIL(
             &op->owned.context->error, LF_ERR_NUMERIC,
             "the operator's links are not all finite; check the links given, u0 and the Naik epsilon");
@@ -102,8 +103,8 @@ static lf_status build_from_any_format(lf_staggered *op, const lf_field *gauge)
     return lf_leave(&frame, build_links(op, plain));
 }
 
-/* The copy takes out what the field says that it carries, and the hop puts in MILC's phases and the
- * operator's boundary. Were those different, the caller would not get the operator that it built. */
+/* Copying removes the phases and the boundary sign that the field declares, and the hop applies MILC's phases
+ * and the operator's boundary. If those differed, the caller would not get the operator that it built. */
 static lf_status take_links(const lf_staggered *op, const lf_field *given, bool are_long, lf_field **copy)
 {
     lf_context *context = op->owned.context;
@@ -191,8 +192,8 @@ lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *ln
     return lf_leave(&frame, create((link_source){fat, lng, false}, params, op, __func__));
 }
 
-/* The new links are made apart, so that a refusal changes nothing. Writing the old fields keeps the caller's
- * pointers good and makes their ghosts stale, and the next solve narrows them afresh. */
+/* The new links are built in a second operator, so that a refusal changes nothing. They are then copied into
+ * the old fields, which keeps the caller's pointers valid. The next solve makes new sloppy links. */
 static lf_status replace(lf_staggered *op, link_source from)
 {
     lf_staggered *fresh;

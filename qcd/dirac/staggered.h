@@ -20,7 +20,7 @@ struct lf_staggered {
     int solves;                      /* in progress */
 };
 
-/* Makes the links of an inner precision, unless it has them. */
+/* Makes op->inner[precision], unless the operator has it already. Collective. */
 lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision);
 
 /* The arguments of the kernel staggered_dslash that come from the operator, with those of its links. */

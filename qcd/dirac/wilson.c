@@ -130,7 +130,7 @@ lf_status lf_wilson_create(const lf_field *gauge, const lf_wilson_params *params
 }
 
 /* The new links may not compress as the old did, so their field takes the old one's place. The clover term is
- * written in place, as the caller may hold it. The next solve narrows all three afresh. */
+ * written in place, as the caller may hold it. The next solve makes new sloppy copies of all three. */
 static lf_status take_fields(lf_wilson *op, lf_wilson_fields *fresh)
 {
     lf_wilson_fields *exact = &op->fields[LF_DOUBLE];

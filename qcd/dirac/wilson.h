@@ -19,7 +19,7 @@ struct lf_wilson {
     lf_wilson_fields fields[LF_HALF + 1]; /* by precision; all but double are made on first use */
 };
 
-/* Makes the fields of an inner precision, unless it has them. */
+/* Makes op->fields[precision], unless the operator has them already. Collective. */
 lf_status lf_wilson_prepare(lf_wilson *op, lf_precision precision);
 
 /* Where B enters a hop. */
@@ -30,7 +30,8 @@ typedef enum {
     LF_B_UNDER_ALL  /* B^-1 (a x + k Hop in) */
 } lf_hop_shape;
 
-/* Without x, a is 0 and k is 1. Without `a`, each is 1. */
+/* What a hop adds to Hop in. `x` and `a` have an entry for each vector. If `x` is NULL there is no term in x,
+ * and k is taken as 1. If `a` is NULL, each a is 1. */
 typedef struct {
     lf_hop_shape shape;
     const lf_field *const *x;
@@ -38,15 +39,18 @@ typedef struct {
     double k;
 } lf_wilson_step;
 
-/* One hop of that shape. */
+/* Applies one hop of that shape to each vector of the product, with the fields of its precision.
+ * Collective. */
 lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product product);
 
-/* out = B^-1 in, for an operator that has a B. */
+/* out = B^-1 in, for an operator that has a site term. Collective. */
 lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_product product);
 
-/* The even-odd operator, which needs the product's scratch. */
+/* Applies the even-odd operator, or its adjoint, on the product's parity. The product needs scratch fields of
+ * the other parity. Collective. */
 lf_status lf_wilson_schur(const lf_wilson *op, lf_schur_form form, lf_product product);
 
+/* Whether B is anything but 1, as with a clover term or a twisted mass. */
 static inline bool lf_wilson_has_site_term(const lf_wilson *op)
 {
     return op->fields[LF_DOUBLE].clover || op->params.mu != 0;

@@ -6,11 +6,12 @@
 
 #include <latforge/gaugefix.h>
 
-/* A value for each problem: Coulomb gauge is one on each time slice, and Landau gauge one in all. */
+/* The functional and theta of each independent problem. Coulomb gauge has one problem on each time slice, and
+ * Landau gauge one for the whole lattice. */
 typedef struct {
     bool is_coulomb;
     int axes, count;
-    double sites; /* of one */
+    double sites; /* of one problem */
     double *functional, *theta;
 } lf_gauge_slices;
 
@@ -24,7 +25,7 @@ typedef struct {
     lf_field *u;               /* the caller's own links if they are only read and need no other format */
     lf_field *g;               /* NULL if the links are updated in place and nobody wants it */
     bool is_special;           /* the links are in SU(Nc), so reunitarising them removes only rounding */
-    lf_gauge_slices estimate;  /* a sweep leaves it */
+    lf_gauge_slices estimate;  /* from the sums of the latest sweep */
     int64_t sweeps;            /* so far */
 } lf_fixing;
 

@@ -11,20 +11,22 @@
 /* Gradients are extrapolated no further than this many trial steps, so that their errors do not grow. */
 static const double most_kept = 2;
 
-/* The best steps scatter, so the trial step follows them only by this power. */
+/* The best step varies widely from one iteration to the next, so the trial step is multiplied only by this
+ * power of their ratio. */
 static const double following = 0.25;
 
 /* The search of one time slice, or of the lattice. */
 typedef struct {
     double step;       /* the latest trial step; 0 if g is at the point that the direction starts from */
-    double usual_step; /* the next, unless it is to stay */
+    double usual_step; /* the next trial step, unless the search stays */
     double slope;      /* along the direction, at its start */
     double functional; /* at the last trial that was taken */
     double norm;       /* gradient . weighted gradient */
     bool stays;        /* the next trial only measures the point */
 } search;
 
-/* Numbers that go to or come from the kernels, each with one for every search. */
+/* Rows of scalars, each with an entry for every search. Those before SENT are arguments of the kernels
+ * gauge_weight and gauge_step, and the rest are sums that come back. */
 enum { MIX, ALPHA, BETA, MORE, SENT, SLOPE = SENT, NORM, OVERLAP, ROWS };
 
 struct lf_fourier_cg {
@@ -79,7 +81,7 @@ static double judge_trial(const lf_fixing *f, search *s, double functional, doub
     const double rounding = (f->u->params.precision == LF_DOUBLE ? 1e-14 : 1e-6) * fabs(functional);
     const double fall = s->slope - slope;
     double kept = fall * most_kept > s->slope ? s->slope / fall : most_kept;
-    /* A slice that is done waits for the others. */
+    /* A time slice that has converged stays where it is until the others have too. */
     s->stays = theta < f->params.theta / 4;
     if (s->step == 0 || s->stays) {
         kept = 1;

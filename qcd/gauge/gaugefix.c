@@ -21,7 +21,7 @@ typedef struct {
     lf_field *links, *transform; /* the caller's */
     lf_field *result;            /* like the caller's links, which get it only on success */
     lf_fourier_cg *cg;
-    lf_gauge_slices previous, measured; /* the estimate of a sweep ago, and the truth about the result */
+    lf_gauge_slices previous, measured; /* the last sweep's estimate; the result's true values */
     lf_gaugefix_report report;
 } job;
 
@@ -111,7 +111,7 @@ static lf_status make_result(job *j)
 {
     lf_fixing *f = &j->fixing;
     if (!j->cg && f->sweeps)
-        LF_TRY(lf_overrelax_tidy(f));
+        LF_TRY(lf_overrelax_reunitarise(f));
     LF_TRY(is_in_place(f) ? convert(j->result, f->u) : lf_links_transform(j->result, f->g, j->links));
     LF_TRY(lf_gauge_slices_measure(&j->measured, j->result));
     const lf_gauge_quality total = lf_gauge_slices_total(&j->measured);
@@ -162,7 +162,8 @@ static lf_status fall_short(const job *j, const char *how)
                    largest_change(j), p->functional_change);
 }
 
-/* Only a measurement of the result ends it. One that disappoints shows how far off the estimates are. */
+/* Sweeps until the tolerances are met. The sweeps' estimates only say when to measure the result, and that
+ * measurement decides. If it falls short, its ratio to the estimate corrects the later estimates. */
 static lf_status converge(job *j)
 {
     const lf_fixing *f = &j->fixing;
@@ -199,7 +200,7 @@ static lf_status count_sweeps(job *j)
     return make_result(j);
 }
 
-/* A field that is wider than the arithmetic gets matrices that are in SU(Nc) to its own precision. */
+/* If the caller's field is more precise than the arithmetic was, it is reunitarised to its own precision. */
 static lf_status return_transform(const job *j)
 {
     const lf_field_params *p = &j->transform->params;

@@ -6,7 +6,7 @@
 
 #include <latforge/links.h>
 
-enum { SWEEPS_BETWEEN_TIDYING = 20 };
+enum { SWEEPS_BETWEEN_REUNITARISING = 20 };
 
 static lf_status hit_parity(const lf_fixing *f, lf_parity parity, bool measures)
 {
@@ -36,7 +36,7 @@ static lf_status hit_parity(const lf_fixing *f, lf_parity parity, bool measures)
     return lf_launch_gauge_hit(&args, lf_on(parity));
 }
 
-lf_status lf_overrelax_tidy(const lf_fixing *f)
+lf_status lf_overrelax_reunitarise(const lf_fixing *f)
 {
     if (f->params.form != LF_HIT_DEFERRED && f->is_special)
         LF_TRY(lf_links_reunitarise(f->u, NULL));
@@ -45,8 +45,8 @@ lf_status lf_overrelax_tidy(const lf_fixing *f)
 
 lf_status lf_overrelax_sweep(const lf_fixing *f)
 {
-    if (f->sweeps && f->sweeps % SWEEPS_BETWEEN_TIDYING == 0)
-        LF_TRY(lf_overrelax_tidy(f));
+    if (f->sweeps && f->sweeps % SWEEPS_BETWEEN_REUNITARISING == 0)
+        LF_TRY(lf_overrelax_reunitarise(f));
     const lf_parity second = (lf_parity)(f->params.first_parity ^ LF_BOTH);
     LF_TRY(hit_parity(f, f->params.first_parity, false));
     LF_TRY(hit_parity(f, second, true));

@@ -4,9 +4,12 @@
 
 #include "qcd/gauge/fixing.h"
 
-/* The second removes what rounding has built up. */
+/* Updates the sites of both parities, and leaves the fixing's estimate. Every few sweeps it reunitarises
+ * first. Collective. */
 lf_status lf_overrelax_sweep(const lf_fixing *f);
 
-lf_status lf_overrelax_tidy(const lf_fixing *f);
+/* Removes the rounding that has built up in g, and in links of SU(Nc) that are updated in place.
+ * Collective. */
+lf_status lf_overrelax_reunitarise(const lf_fixing *f);
 
 #endif

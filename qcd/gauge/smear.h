@@ -4,8 +4,12 @@
 
 #include "runtime/field/field.h"
 
-/* All three fields are different, and hold whole links in double precision. */
+/* Builds asqtad's fat and long links from `u`, with the tadpole factor `u0`. The three fields are different,
+ * and hold whole links in double precision. Collective. */
 lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, double u0);
+
+/* Builds HISQ's links from `u`: fat7 smearing, a projection to U(Nc), and a second smearing with the Lepage
+ * and Naik terms. The three fields are different, and hold whole links in double precision. Collective. */
 lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon);
 
 #endif

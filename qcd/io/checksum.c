@@ -12,7 +12,7 @@ static uint32_t rotated(uint32_t word, int64_t number, int period)
 }
 
 /* The sum of the 32-bit words, a double being two. */
-static void add_words(lf_summer *s, const uint32_t *words, size_t count)
+static void add_words(lf_partial_checksum *s, const uint32_t *words, size_t count)
 {
     const bool is_swapped = lf_encoding_is_swapped(&s->section->encoding);
     uint32_t sum = 0;
@@ -21,7 +21,7 @@ static void add_words(lf_summer *s, const uint32_t *words, size_t count)
     s->words[0] += sum;
 }
 
-static void fold_words(lf_summer *s, int64_t first, const uint32_t *words, size_t count)
+static void fold_words(lf_partial_checksum *s, int64_t first, const uint32_t *words, size_t count)
 {
     for (size_t lane = (size_t)(first % LF_SUM_LANES), length; count; lane = 0) {
         length = count < LF_SUM_LANES - lane ? count : LF_SUM_LANES - lane;
@@ -33,7 +33,8 @@ static void fold_words(lf_summer *s, int64_t first, const uint32_t *words, size_
     }
 }
 
-static void fold_sites(lf_summer *s, int64_t first, const unsigned char *bytes, size_t site_bytes, int sites)
+static void fold_sites(lf_partial_checksum *s, int64_t first, const unsigned char *bytes, size_t site_bytes,
+                       int sites)
 {
     uint32_t a = 0, b = 0, c = 0, d = 0;
 #pragma omp parallel for reduction(^ : a, b, c, d) num_threads(s->context->device.host_threads) if (sites > 1024)
@@ -50,7 +51,7 @@ static void fold_sites(lf_summer *s, int64_t first, const unsigned char *bytes, 
     s->whole_lattice_words[1] ^= d;
 }
 
-void lf_summer_add(lf_summer *s, const lf_file_part *part)
+void lf_checksum_add(lf_partial_checksum *s, const lf_file_part *part)
 {
     const lf_checksum_kind kind = s->section->checksum.kind;
     const int site_bytes = (int)lf_encoding_site_bytes(&s->section->encoding);
@@ -69,7 +70,7 @@ void lf_summer_add(lf_summer *s, const lf_file_part *part)
     }
 }
 
-lf_status lf_summer_finish(const lf_summer *s, lf_checksum *sum)
+lf_status lf_checksum_finish(const lf_partial_checksum *s, lf_checksum *sum)
 {
     const lf_checksum_kind kind = s->section->checksum.kind;
     uint32_t a = s->words[0], b = s->words[1];

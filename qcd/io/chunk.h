@@ -8,9 +8,10 @@
 
 #define LF_NOWHERE UINT32_MAX
 
-/* A field in native order and double precision is strips of tiles, [direction or member][parity], and a tile
- * is [complex element][site]. A chunk has the same tiles of each strip. A slot is a site of one of its
- * strips, and has one record of the file. */
+/* In native order and double precision, a field is one array of tiles for each direction or member and each
+ * parity. Such an array is called a strip here, and a tile is [complex element][site]. A chunk holds the same
+ * range of tiles of every strip. A slot is one site of one strip of the chunk, and corresponds to one record
+ * of the file. */
 typedef struct {
     const lf_field *field;
     const lf_section *section;
@@ -24,7 +25,8 @@ typedef struct {
     uint64_t *keys;   /* for sorting */
 } lf_chunk;
 
-/* `buffer_bytes` is 0 for the default. The chunk needs lf_chunk_free() whatever happens. */
+/* Sets up a chunk of about `buffer_bytes`, or of a default size for 0, with buffers from the caller's frame.
+ * It holds no tiles until lf_chunk_advance(). */
 lf_status lf_chunk_borrow(const lf_field *field, const lf_section *section, size_t buffer_bytes,
                           lf_chunk *chunk);
 

@@ -25,14 +25,14 @@ static void swap_bytes(const lf_chunk *c)
     const lf_encoding *e = &c->section->encoding;
     uint32_t *words = c->part.bytes;
     const size_t count = c->part.count / sizeof *words;
-    const bool is_wide = e->precision == LF_DOUBLE;
+    const bool is_double = e->precision == LF_DOUBLE;
     if (!lf_encoding_is_swapped(e))
         return;
 #pragma omp parallel for num_threads(threads_for(c))
     for (size_t i = 0; i < count; i += 2) {
         const uint32_t first = __builtin_bswap32(words[i]), second = __builtin_bswap32(words[i + 1]);
-        words[i] = is_wide ? second : first;
-        words[i + 1] = is_wide ? first : second;
+        words[i] = is_double ? second : first;
+        words[i + 1] = is_double ? first : second;
     }
 }
 
@@ -55,14 +55,14 @@ static bool are_finite(const double *numbers, int count, size_t pitch)
 }
 
 /* Returns the row's squared length. */
-static inline double decode_row(const void *record, int row, int nc, bool is_wide, double *to, size_t pitch)
+static inline double decode_row(const void *record, int row, int nc, bool is_double, double *to, size_t pitch)
 {
-    const double *wide = (const double *)record + (is_wide ? 2 * (size_t)row * (size_t)nc : 0);
-    const float *narrow = (const float *)record + 2 * (size_t)row * (size_t)nc;
+    const double *doubles = (const double *)record + (is_double ? 2 * (size_t)row * (size_t)nc : 0);
+    const float *floats = (const float *)record + 2 * (size_t)row * (size_t)nc;
     double squares[2] = {0, 0};
     for (int i = 0; i < nc; i++, to += pitch) {
-        const double re = is_wide ? wide[2 * i] : narrow[2 * i],
-                     im = is_wide ? wide[2 * i + 1] : narrow[2 * i + 1];
+        const double re = is_double ? doubles[2 * i] : floats[2 * i],
+                     im = is_double ? doubles[2 * i + 1] : floats[2 * i + 1];
         to[0] = re;
         to[1] = im;
         squares[0] += re * re;
@@ -91,7 +91,7 @@ static bool leaves_last_slice(const lf_chunk *c, int strip, int64_t slot)
            at[3] == c->field->lattice->shape.dims[3] - 1;
 }
 
-/* These two return whether the record is finite. */
+/* Decodes one link, matrix or spinor, and counts its rows. Returns whether it is finite. */
 static bool decode_record(const lf_chunk *c, int strip, int64_t slot, const void *record, int64_t *unit_rows,
                           int64_t *open_rows)
 {
@@ -112,6 +112,7 @@ static bool decode_record(const lf_chunk *c, int strip, int64_t slot, const void
     return (e->kind == LF_SPINOR || e->rows == nc || complete(nc, numbers)) && is_finite;
 }
 
+/* Decodes one site of a whole propagator into all members. Returns whether it is finite. */
 static bool decode_propagator(const lf_chunk *c, int parity, int64_t slot, const void *record)
 {
     const lf_encoding *e = &c->section->encoding;
@@ -170,16 +171,16 @@ void lf_chunk_decode(const lf_chunk *c, lf_findings *findings)
 /* Returns whether the record is finite. */
 static bool encode_record(const lf_encoding *e, const double *numbers, void *record)
 {
-    double *wide = record;
-    float *narrow = record;
+    double *doubles = record;
+    float *floats = record;
     bool is_finite = true;
     for (int i = 0; i < 2 * e->rows * e->nc; i++) {
         const double real = numbers[(size_t)(i / 2) * ELEMENT_PITCH + i % 2];
         if (e->precision == LF_DOUBLE)
-            wide[i] = real;
+            doubles[i] = real;
         else
-            narrow[i] = (float)real;
-        is_finite &= isfinite(e->precision == LF_DOUBLE ? real : narrow[i]) != 0;
+            floats[i] = (float)real;
+        is_finite &= isfinite(e->precision == LF_DOUBLE ? real : floats[i]) != 0;
     }
     return is_finite;
 }
@@ -206,8 +207,8 @@ void lf_chunk_encode(const lf_chunk *c, lf_findings *findings)
 }
 
 /* Returns whether the record comes back as it was. */
-static bool rehearse_record(const lf_chunk *c, int strip, int64_t slot, int64_t *unit_rows,
-                            int64_t *open_rows)
+static bool round_trip_record(const lf_chunk *c, int strip, int64_t slot, int64_t *unit_rows,
+                              int64_t *open_rows)
 {
     const lf_encoding *e = &c->section->encoding;
     const double *numbers = numbers_of(c, strip, slot);
@@ -223,14 +224,14 @@ static bool rehearse_record(const lf_chunk *c, int strip, int64_t slot, int64_t 
     return is_same;
 }
 
-void lf_chunk_rehearse(const lf_chunk *c, lf_findings *findings)
+void lf_chunk_round_trip(const lf_chunk *c, lf_findings *findings)
 {
     int64_t unit_rows = 0, open_rows = 0, changed = 0;
 #pragma omp parallel for reduction(+ : unit_rows, open_rows, changed) num_threads(threads_for(c))
     for (int64_t slot = 0; slot < c->tiles * LF_TILE; slot++)
         for (int strip = 0; strip < c->record_strips; strip++)
             if (place_of(c, strip, slot) != LF_NOWHERE)
-                changed += !rehearse_record(c, strip, slot, &unit_rows, &open_rows);
+                changed += !round_trip_record(c, strip, slot, &unit_rows, &open_rows);
     findings->unit_rows += unit_rows;
     findings->open_rows += open_rows;
     findings->changed += changed;

@@ -33,20 +33,21 @@ lf_status lf_flow_in(const lf_file *file, const lf_section *section, size_t buff
                      bool fills, lf_scan *scan)
 {
     lf_frame frame = lf_enter_locally(file->context);
-    lf_summer summer = {.context = file->context,
-                        .section = section,
-                        .sites_before = section->first_slice * lf_slice_sites(field->lattice->shape.dims)};
+    lf_partial_checksum partial = {.context = file->context,
+                                   .section = section,
+                                   .sites_before =
+                                       section->first_slice * lf_slice_sites(field->lattice->shape.dims)};
     lf_chunk chunk;
     *scan = (lf_scan){0};
     LF_STEP(start(field, section, buffer_bytes, &chunk));
     while (lf_chunk_advance(&chunk)) {
         LF_STEP(lf_file_read(file, &chunk.part));
-        lf_summer_add(&summer, &chunk.part);
+        lf_checksum_add(&partial, &chunk.part);
         lf_chunk_decode(&chunk, &scan->own);
         if (fills)
             LF_STEP(lf_chunk_transfer(&chunk, true));
     }
-    LF_STEP(lf_summer_finish(&summer, &scan->checksum));
+    LF_STEP(lf_checksum_finish(&partial, &scan->checksum));
     return lf_leave(&frame, total_findings(&chunk, scan));
 }
 
@@ -54,7 +55,7 @@ lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_by
 {
     lf_frame frame = lf_enter_locally(file->context);
     lf_error *error = &file->context->error;
-    lf_summer summer = {.context = file->context, .section = section};
+    lf_partial_checksum partial = {.context = file->context, .section = section};
     lf_findings findings = {0};
     lf_chunk chunk;
     LF_STEP(start(field, section, buffer_bytes, &chunk));
@@ -64,10 +65,10 @@ lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_by
         lf_chunk_encode(&chunk, &findings);
         if (lf_flow_expect_finite(field, &findings, LF_ERR_NUMERIC))
             return lf_leave(&frame, LF_FAIL(error, LF_ERR_NUMERIC, "not written: %s", error->message));
-        lf_summer_add(&summer, &chunk.part);
+        lf_checksum_add(&partial, &chunk.part);
         LF_STEP(lf_file_write(file, &chunk.part));
     }
-    return lf_leave(&frame, lf_summer_finish(&summer, &section->checksum));
+    return lf_leave(&frame, lf_checksum_finish(&partial, &section->checksum));
 }
 
 lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
@@ -81,7 +82,7 @@ lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, s
     LF_STEP(lf_context_wait(field->owned.context));
     while (lf_chunk_advance(&chunk)) {
         LF_STEP(lf_chunk_transfer(&chunk, false));
-        lf_chunk_rehearse(&chunk, &scan->own);
+        lf_chunk_round_trip(&chunk, &scan->own);
     }
     return lf_leave(&frame, total_findings(&chunk, scan));
 }

@@ -26,17 +26,23 @@ typedef struct {
 
 #define LF_BAD_FILE(in, ...) LF_FAIL(&(in)->file.context->error, LF_ERR_INPUT, __VA_ARGS__)
 
-/* Has `read` fill `fields`, and keeps them only if all ranks succeed. The context then remembers the file. */
+/* Reads the contents of an open input into one or two new fields. */
 typedef lf_status lf_input_reader(lf_input *in, lf_field *fields[2]);
+
+/* Opens the file and has `read` fill `fields`, which are kept only if all ranks succeed. The context then
+ * remembers the file. It borrows from the caller's frame. Collective. */
 lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
                         const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
                         lf_read_report *report);
 
+/* Reads `bytes` at `offset`, but at most LF_TEXT_BYTES, into the input's text. */
 lf_status lf_input_fetch(lf_input *in, int64_t offset, int64_t bytes);
 
-/* For what all ranks have found alike. */
+/* Warns, with the file's path, of something that all ranks have found alike. Only the first rank speaks. */
 void lf_input_warn(const lf_input *in, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* An error that ends with `verdict`, or with the override a warning. */
+
+/* Reports a failed check of the file's integrity: as LF_ERR_INPUT, with a message that ends in `verdict`, or
+ * as a warning if the caller set ignore_checksum. */
 lf_status lf_input_mismatch(const lf_input *in, const lf_error *finding, const char *verdict);
 
 /* Refuses extents that no lattice has, or that the caller did not ask for. */

@@ -66,7 +66,7 @@ static lf_status read_marks(reader *r)
             strcmp(type.text + length, arrangements[i].suffix) == 0 ? &arrangements[i] : r->arranged;
     if (r->arranged == &unmarked)
         return LF_BAD_FILE(in, "the propagator's <type> is \"%s\", which is not known", type.text);
-    LF_TRY(lf_xml_wholes(in, in->text, LF_USQCD_COUNT, 1, 1, INT_MAX, &r->stated_count));
+    LF_TRY(lf_xml_integers(in, in->text, LF_USQCD_COUNT, 1, 1, INT_MAX, &r->stated_count));
     return keep_description(r);
 }
 
@@ -118,8 +118,8 @@ static lf_status read_label(reader *r, const lf_entry *entry, const lf_field_par
         if (xml && !r->kind)
             return LF_BAD_FILE(in, "the file is damaged: it has <%s> but no <%s>", lf_usqcd_kinds[i].solution,
                                lf_usqcd_kinds[i].file);
-        LF_TRY(lf_xml_wholes(in, xml, "spin", 1, 0, set->ns - 1, &label.spin));
-        LF_TRY(lf_xml_wholes(in, xml, "color", 1, 0, INT_MAX, &label.colour));
+        LF_TRY(lf_xml_integers(in, xml, "spin", 1, 0, set->ns - 1, &label.spin));
+        LF_TRY(lf_xml_integers(in, xml, "color", 1, 0, INT_MAX, &label.colour));
         r->is_labelled |= lf_xml_find(xml, "spin") || lf_xml_find(xml, "color");
     }
     /* Only in USQCD's layouts is each solution sure to be an entry of its own. */
@@ -182,7 +182,7 @@ static lf_status describe_entry(reader *r, int number)
     return role == SOLUTIONS ? read_label(r, entry, set) : LF_OK;
 }
 
-/* The override salvages the solutions that are there. */
+/* With ignore_checksum, the solutions that are there are kept. */
 static lf_status check_counts(const reader *r)
 {
     const lf_field_params *x = &r->sets[SOLUTIONS], *b = &r->sets[SOURCES];

@@ -98,8 +98,8 @@ static bool mean_differs(lf_precision precision, const lf_printed_mean *printed,
            !(fabs(mean - printed->value) <= printed->last_digit + rounding * fmax(1, fabs(printed->value)));
 }
 
-/* DDalphaAMG's files have openQCD's header and size. The override must not let one through with its links in
- * the wrong places. */
+/* DDalphaAMG's files have openQCD's header and size. Even ignore_checksum must not let one through with its
+ * links in the wrong places. */
 static lf_status refuse_ddalphaamg(const lf_input *in, const lf_header *header, lf_field *links)
 {
     lf_section other = header->section;

@@ -12,9 +12,9 @@ typedef enum {
     LF_BY_ODD_SITE      /* openQCD's */
 } lf_file_order;
 
-/* A record is one link, matrix or spinor: `rows` of nc complex numbers. A matrix may lack its last row. A
- * spinor has one for each spin, unless the record `is_whole_propagator`: [spin][spin][colour][colour], each
- * sink index before the source's. */
+/* A record is one link, matrix or spinor: `rows` rows of nc complex numbers. A matrix may lack its last row.
+ * A spinor has a row for each spin. A record that `is_whole_propagator` is instead
+ * [spin][spin][colour][colour], with each sink index before the source's. */
 typedef struct {
     lf_field_kind kind;
     int nc, rows;
@@ -39,27 +39,31 @@ typedef struct {
     lf_checksum checksum;
 } lf_section;
 
+/* The records of one site. */
 static inline int lf_encoding_records(const lf_encoding *e)
 {
     return e->kind == LF_LINKS ? 4 : 1;
 }
 
+/* The bytes of one record. */
 static inline size_t lf_encoding_record_bytes(const lf_encoding *e)
 {
     return 2 * (size_t)e->rows * (size_t)e->nc * (size_t)lf_real_bytes(e->precision);
 }
 
+/* The bytes of one site. */
 static inline size_t lf_encoding_site_bytes(const lf_encoding *e)
 {
     return (size_t)lf_encoding_records(e) * lf_encoding_record_bytes(e);
 }
 
+/* Whether the file's byte order differs from this machine's. */
 static inline bool lf_encoding_is_swapped(const lf_encoding *e)
 {
     return e->is_big_endian != LF_HOST_IS_BIG_ENDIAN;
 }
 
-/* The extents must have passed lf_dims_check(). */
+/* The sites of one time slice. The extents must have passed lf_dims_check(). */
 static inline int64_t lf_slice_sites(const int dims[4])
 {
     return (int64_t)dims[0] * dims[1] * dims[2];

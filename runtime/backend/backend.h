@@ -3,6 +3,8 @@
 #define LF_BACKEND_BACKEND_H
 
 #include "runtime/backend/children.h"
+#include "runtime/backend/clock.h"
+#include "runtime/backend/threads.h"
 
 #include <latforge/context.h>
 
@@ -34,7 +36,7 @@ typedef struct {
     unsigned grid, block, shared_bytes;
     size_t stack_bytes; /* that a CPU thread needs, or 0 if any has enough */
     bool reversed;
-    bool is_chained; /* its blocks may take their places before the kernel ahead of it has ended */
+    bool is_chained; /* it may be scheduled before the previous kernel has ended */
 } lf_launch_shape;
 
 typedef struct {
@@ -59,59 +61,83 @@ static inline long long lf_fft_length(const lf_fft_shape *shape)
 struct lf_backend_table {
     lf_backend kind;
     const char *name;
-    /* The device `turn` places after `number`, going round. */
+    /* Opens device (number + turn) modulo the number of devices, so that the ranks of a node take one
+     * each. */
     lf_status (*open)(lf_device *device, int number, int turn);
+    /* Releases the device. It also follows an open() that failed. */
     void (*close)(lf_device *device);
 
-    /* `pinned` is host memory that the device copies to quickly. */
+    /* Allocates on the device, or if `pinned` host memory that the device copies to quickly. */
     lf_status (*allocate)(lf_device *device, size_t bytes, bool pinned, void **memory);
+    /* Frees what allocate() gave, after the work that is queued. NULL is allowed. */
     void (*release)(lf_device *device, void *memory, bool pinned);
+    /* Queues a memset() of the device's memory. */
     lf_status (*fill)(lf_device *device, void *memory, int byte, size_t bytes, void *stream);
-    /* Whether the host, or else the device, can use the caller's memory. */
+    /* Whether the caller's memory is usable by the host, if `host` is set, or else by the device. */
     bool (*can_hold)(lf_device *device, const void *memory, bool host);
-    /* Either side may be pinned. */
+    /* Queues a copy. Either side may be in the device's memory or in pinned memory. */
     lf_status (*copy)(lf_device *device, void *to, const void *from, size_t bytes, void *stream);
 
-    /* Lets another process of the node map an allocation. NULL where that cannot be done. */
+    /* Gives a handle by which another process of the node can map an allocation. This and the next two are
+     * NULL in a backend that cannot share memory. */
     lf_status (*share)(lf_device *device, void *memory, lf_shared_handle *handle);
+    /* Maps another process's allocation. */
     lf_status (*map)(lf_device *device, const lf_shared_handle *handle, void **memory);
+    /* Undoes map(). */
     void (*unmap)(lf_device *device, void *memory);
 
-    /* Between the two, the device is current for other libraries on this thread. NULL on the CPU. */
+    /* Makes the device current on this thread, for other libraries such as MPI. NULL on the CPU. */
     void (*push_current)(lf_device *device);
+    /* Undoes push_current(). NULL on the CPU. */
     void (*pop_current)(lf_device *device);
 
-    /* The blocks of an urgent stream go ahead of those that are waiting. */
+    /* Makes a stream. The thread blocks of an `urgent` one are scheduled ahead of those of others. */
     lf_status (*stream_create)(lf_device *device, bool urgent, void **stream);
     /* A handle for the caller's CUDA stream, which is waited for like the others but never destroyed. */
     lf_status (*stream_borrow)(lf_device *device, void *theirs, void **stream);
+    /* Waits for the stream's work, and destroys it unless it is borrowed. */
     void (*stream_destroy)(lf_device *device, void *stream);
-    /* A NULL stream waits for all that this device has made or borrowed. */
+    /* Waits for a stream, or with NULL for all that this device has made or borrowed. */
     lf_status (*wait)(lf_device *device, void *stream);
+    /* Makes an event. Only a `timed` one can be given to event_seconds(). */
     lf_status (*event_create)(lf_device *device, bool timed, void **event);
+    /* Destroys an event. */
     void (*event_destroy)(lf_device *device, void *event);
+    /* Marks the end of the work that is queued on the stream so far. */
     lf_status (*event_record)(lf_device *device, void *event, void *stream);
+    /* Holds back later work on the stream until the event has happened. */
     lf_status (*event_precede)(lf_device *device, void *event, void *stream);
+    /* Has the host wait for the event. */
     lf_status (*event_wait)(lf_device *device, void *event);
+    /* Waits for both events, and gives the time between them. */
     lf_status (*event_seconds)(lf_device *device, void *start, void *stop, double *seconds);
 
-    /* Records the launches on a stream between the first two, to replay. NULL where that gains nothing. */
+    /* Starts recording the stream's work rather than running it. The four graph functions are NULL in a
+     * backend where replaying gains nothing. */
     lf_status (*graph_begin)(lf_device *device, void *stream);
+    /* Ends the recording, and gives it as a graph. */
     lf_status (*graph_end)(lf_device *device, void *stream, void **graph);
+    /* Queues the recorded work. */
     lf_status (*graph_launch)(lf_device *device, void *graph, void *stream);
+    /* Destroys a graph. */
     void (*graph_destroy)(lf_device *device, void *graph);
 
-    /* Transforms of `data`, in place and without a normalisation. Planning leaves the data alone. */
+    /* Plans transforms of `data`, without touching it. */
     lf_status (*fft_plan)(lf_device *device, const lf_fft_shape *shape, void *data, void **plan);
+    /* Queues a transform, in place and without a normalisation. */
     lf_status (*fft_run)(lf_device *device, void *plan, bool inverse, void *stream);
+    /* Destroys a plan, even one whose planning failed. */
     void (*fft_destroy)(lf_device *device, void *plan);
 
-    /* Finds the compiler. `identity` is all, beside the source, that decides the code it makes. */
+    /* Finds the compiler. `identity` is everything, apart from the source, that decides the code it makes. */
     lf_status (*toolchain)(lf_device *device, const char **identity);
     /* After toolchain(). Compiles side by side, as lf_children_run() does. */
     lf_status (*compile)(lf_device *device, lf_compilation *compilations, int count);
+    /* Loads compiled code, and finds its entry point `name`. */
     lf_status (*load)(lf_device *device, const lf_text *binary, const char *name, lf_module *module);
+    /* Undoes load(). */
     void (*unload)(lf_device *device, lf_module *module);
+    /* Queues a kernel, whose one parameter is the struct at `args`. */
     lf_status (*launch)(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
                         void *stream);
 };
@@ -120,11 +146,5 @@ extern const lf_backend_table lf_cuda_backend, lf_host_backend;
 
 /* Whether this machine has a GPU at all, working or not. */
 bool lf_cuda_present(void);
-
-/* The OpenMP threads for one of `sharers` ranks of a node. */
-int lf_host_threads(int sharers);
-
-/* A monotonic clock. */
-double lf_seconds_now(void);
 
 #endif

@@ -145,8 +145,9 @@ lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_e
 {
     command plain, for_packs;
     make_command(plain, cc, LF_TASK_CC_COMPILE, NULL, NULL);
-    /* GCC would copy a pack's links through memory, which halves the speed of a hop, and spend a third of its
-     * time on searches through their stores that gain nothing. */
+    /* For kernels that work on SIMD packs of sites. Without the first flag GCC copies their links through
+     * memory, which halves the speed of a hop. Without the second it spends a third of its time on alias
+     * analysis that gains nothing. */
     make_command(for_packs, cc, LF_TASK_CC_COMPILE, "--param=sra-max-scalarization-size-Ospeed=1024",
                  "--param=sccvn-max-alias-queries-per-access=100");
     for (lf_compilation *c = compilations; c < compilations + count; c++) {
@@ -157,8 +158,9 @@ lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_e
     return lf_children_run(cc->children, compilations, count, error);
 }
 
-/* dlopen() takes a path that it has seen for the library that it loaded then, and the numbers of descriptors
- * come round again. So the path also spells out the file's inode, in steps that lead nowhere. */
+/* Given a path that it has seen before, dlopen() returns the library that it loaded then, and the numbers of
+ * descriptors are reused. So the path also encodes the file's inode, with "./" for a one and "/" for a
+ * zero. */
 static void name_uniquely(lf_text *path, int file, ino_t inode)
 {
     lf_text_print(path, "/proc/self/fd/");

@@ -6,18 +6,21 @@
 
 typedef struct lf_cc lf_cc;
 
-/* The command is the words of LATFORGE_CC, or "cc"; those of LATFORGE_CFLAGS follow our own flags.
- * `children` must outlast the compiler. */
+/* Finds the compiler and asks for its version. The command is the words of LATFORGE_CC, or "cc", and those of
+ * LATFORGE_CFLAGS follow our own flags. `children` must outlast the compiler. */
 lf_status lf_cc_open(lf_children *children, lf_cc **cc, lf_error *error);
+
+/* Frees it. NULL is allowed. */
 void lf_cc_close(lf_cc *cc);
 
 /* The command line, the compiler's version and its target. */
 const char *lf_cc_identity(const lf_cc *cc);
 
-/* As lf_children_run(). Before its first kernel, it refuses a command that would change the arithmetic. */
+/* Compiles to shared objects, as lf_children_run() does. Before its first kernel it tests the compiler's
+ * arithmetic, and gives LF_ERR_UNAVAILABLE if the flags would change results. */
 lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_error *error);
 
-/* Gives a handle for dlsym() and dlclose(). */
+/* Loads a shared object from memory, and gives a handle for dlsym() and dlclose(). */
 lf_status lf_cc_load(const lf_text *object, void **library, lf_error *error);
 
 #endif

@@ -21,7 +21,7 @@
 
 enum { MAX_ARGUMENTS = 128, STOP_CHECK_MILLISECONDS = 50 };
 
-/* Each array has an entry for each of the children's places. */
+/* Each array has an entry for each child that can run at one time, which is called its place. */
 typedef struct {
     lf_children *children;
     lf_error *error;
@@ -73,15 +73,15 @@ static bool borrow_cores(int threads, cpu_set_t *before)
     if (sched_getaffinity(0, sizeof *before, before))
         return false;
     cpu_set_t team = *before;
-    pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* the caller may be within OpenMP's own "critical" */
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* the caller may be within OpenMP's own "critical" */
     (void)threads;                                    /* for a checker that ignores OpenMP */
 #pragma omp parallel num_threads(threads)
     {
         cpu_set_t own;
         if (sched_getaffinity(0, sizeof own, &own) == 0) {
-            pthread_mutex_lock(&turn);
+            pthread_mutex_lock(&lock);
             CPU_OR(&team, &team, &own);
-            pthread_mutex_unlock(&turn);
+            pthread_mutex_unlock(&lock);
         }
     }
     return !CPU_EQUAL(&team, before) && sched_setaffinity(0, sizeof team, &team) == 0;
@@ -150,7 +150,7 @@ static lf_status start(batch *b, int place, lf_compilation *compilation)
     return LF_OK;
 }
 
-/* This fails at once where the caller has reaped the child, and is never asked for its exit status. */
+/* Waits for a child to end. The caller's own handler may have reaped it, so its exit status is never used. */
 static void reap(pid_t child)
 {
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
@@ -181,7 +181,7 @@ static lf_status receive(batch *b, int place)
     if (count < 0 && errno == EINTR)
         return LF_OK;
     if (count <= 0)
-        return fail_compilation(b, place, LF_ERR_COMPILE, "the compiler's process ended without an answer");
+        return fail_compilation(b, place, LF_ERR_COMPILE, "the compiler's process ended without a reply");
     lf_text_append(reply, piece, (size_t)count);
     LF_TRY(lf_text_check(reply, b->error));
     lf_reply_header header;

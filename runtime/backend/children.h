@@ -20,7 +20,7 @@ typedef struct {
     const char *name;           /* of the kernel, for messages; may be NULL */
     lf_text key;                /* the source, which may be followed by a NUL and anything else */
     const char *const *command; /* a task of embedded/protocol.h, its words, and NULL */
-    bool is_needed;             /* any other is passed over */
+    bool is_needed;             /* it is skipped unless this is set */
     bool is_done;
     lf_text binary;
 } lf_compilation;

@@ -1,7 +1,7 @@
 /* The GPU backend: the driver API on the device's primary context, and NVRTC. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cuda_driver.h"
-#include "runtime/backend/fft.h"
+#include "runtime/backend/cufft.h"
 #include "runtime/backend/nvrtc.h"
 #include "runtime/backend/signal_handlers.h"
 
@@ -159,8 +159,8 @@ static bool cuda_can_hold(lf_device *device, const void *memory, bool host)
     unsigned type = 0, managed = 0;
     /* Memory that CUDA does not know leaves both zero. */
     int attributes[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED};
-    void *answers[] = {&type, &managed};
-    RUN(device, cuPointerGetAttributes, 2, attributes, answers, memory);
+    void *values[] = {&type, &managed};
+    RUN(device, cuPointerGetAttributes, 2, attributes, values, memory);
     return managed || host != (type == CU_MEMORY_DEVICE);
 }
 

@@ -89,6 +89,8 @@ typedef struct {
 
 /* Loads and initialises the driver. `absent` tells a machine without a GPU from a GPU that is at fault. */
 lf_status lf_cuda_driver_open(lf_cuda_driver *driver, bool *absent, lf_error *error);
+
+/* Closes the library, if it was opened. That is also needed after a failed lf_cuda_driver_open(). */
 void lf_cuda_driver_close(lf_cuda_driver *driver);
 
 /* The major version of CUDA of the installed driver, or zero if there is none. It needs no GPU. */

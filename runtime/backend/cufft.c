@@ -1,6 +1,7 @@
-/* Fourier transforms on a GPU. The prototypes are written out here so that building needs no CUDA toolkit. */
+/* The prototypes are written out here so that building needs no CUDA toolkit. */
+#include "runtime/backend/cufft.h"
+
 #include "runtime/backend/cuda_driver.h"
-#include "runtime/backend/fft.h"
 #include "runtime/backend/library.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,7 @@
 /* Fourier transforms on a CPU. FFTW's plans are estimated, never timed, and threads share out whole blocks,
  * so the bits are the same in every run. */
-#include "runtime/backend/fft.h"
+#include "runtime/backend/fftw.h"
+
 #include "runtime/backend/float_mode.h"
 
 #include <fftw3.h>
@@ -16,14 +17,15 @@ typedef struct {
     long long blocks, block;
 } fftw_plans;
 
-/* The whole process has one planner, and even an estimate takes a plan that the caller has timed. But it
- * takes only one that was made under all of its own restrictions. So ours have one that callers hardly use,
- * FFTW_CONSERVE_MEMORY, which rules out nothing but the buffers of very long transforms. */
+/* The whole process has one planner, and even FFTW_ESTIMATE reuses a plan that the caller has timed, which
+ * could change our bits. But it reuses only a plan that was made under all of the same restrictions. So ours
+ * have one that callers hardly use, FFTW_CONSERVE_MEMORY, which rules out only the buffers of very long
+ * transforms. */
 static void plan_both_ways(fftw_plans *p, const lf_fft_shape *shape, const fftwf_iodim64 *axes)
 {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     const unsigned flags = FFTW_ESTIMATE | FFTW_CONSERVE_MEMORY | (p->block % 4 ? FFTW_UNALIGNED : 0);
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&lock);
     fftwf_make_planner_thread_safe();
     const int callers_threads = fftwf_planner_nthreads ? fftwf_planner_nthreads() : 1;
     if (callers_threads > 1)
@@ -34,7 +36,7 @@ static void plan_both_ways(fftw_plans *p, const lf_fft_shape *shape, const fftwf
                                   p->data, inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
     if (callers_threads > 1)
         fftwf_plan_with_nthreads(callers_threads);
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&lock);
 }
 
 lf_status lf_fftw_plan(lf_device *device, const lf_fft_shape *shape, void *data, void **plan)

@@ -6,8 +6,8 @@
 #include <fenv.h>
 #include <latforge/status.h>
 
-/* Gives this thread the default mode, and `saved` the one that it had, for fesetmode(). True if they differ.
- */
+/* Sets this thread's mode to the default, and leaves the old one in `saved`, for fesetmode(). Returns whether
+ * that changed anything. */
 bool lf_float_mode_reset(femode_t *saved);
 
 #endif

@@ -1,7 +1,7 @@
 /* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cc.h"
-#include "runtime/backend/fft.h"
+#include "runtime/backend/fftw.h"
 #include "runtime/backend/float_mode.h"
 #include "runtime/backend/library.h"
 #include "runtime/backend/stack.h"
@@ -9,18 +9,10 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
 
 enum { ALIGNMENT = 256, COPY_PIECE = 1 << 20 };
-
-double lf_seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static lf_status host_open(lf_device *device, int number, int turn)
 {

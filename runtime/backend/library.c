@@ -18,7 +18,7 @@ static void add_name(lf_text *names, const char *name)
     lf_text_append(names, name, strlen(name) + 1);
 }
 
-/* `names` may be NULL, only to ask. */
+/* Returns whether the file exists, and if so adds its path to `names`, which may be NULL. */
 static bool add_if_present(lf_text *names, const char *folder, const char *subfolder, const char *file)
 {
     char path[PATH_MAX];
@@ -29,7 +29,8 @@ static bool add_if_present(lf_text *names, const char *folder, const char *subfo
     return is_present;
 }
 
-/* A child process would not find the copy that the caller has loaded, as PyTorch does, by its name. */
+/* Adds the bare name, or the full path of a copy that is already loaded, such as PyTorch's. A child process
+ * would not find that copy by its name. */
 static void add_from_library_path(lf_text *names, const char *file)
 {
     struct link_map *map;
@@ -44,7 +45,7 @@ static void add_from_toolkit(lf_text *names, const char *file)
     add_if_present(names, toolkit_folder(), "/lib64", file);
 }
 
-/* Nor would it search the folders that this library, or the program, was linked with. */
+/* Adds the copies on the run path of this library or program, which a child process would not search. */
 static void add_from_run_path(lf_text *names, const char *file)
 {
     static const char in_this_object = 0;

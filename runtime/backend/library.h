@@ -30,7 +30,8 @@ lf_status lf_toolkit_missing(const lf_toolkit_part *part, lf_cuda_version wanted
 lf_status lf_toolkit_open(const lf_toolkit_part *part, lf_cuda_version wanted, void **library,
                           lf_error *error);
 
-/* Stores the address of the function `name` in the function pointer at `pointer`. */
+/* Stores the address of the function `name` in the function pointer at `pointer`. False if the library has
+ * none. */
 bool lf_library_function(void *library, const char *name, void *pointer);
 
 #endif

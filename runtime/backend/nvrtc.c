@@ -41,12 +41,12 @@ static int target_for(const lf_nvrtc_facts *facts, int arch, int driver, lf_erro
 
 static lf_status ask_library(lf_children *children, const char *name, lf_nvrtc_facts *facts, lf_error *error)
 {
-    lf_text answer = {0};
-    const lf_status status = lf_children_run_one(children, (const char *[]){LF_TASK_NVRTC_FACTS, name, NULL},
-                                                 NULL, &answer, error);
+    lf_text reply = {0};
+    const lf_status status =
+        lf_children_run_one(children, (const char *[]){LF_TASK_NVRTC_FACTS, name, NULL}, NULL, &reply, error);
     if (!status)
-        memcpy(facts, answer.data, sizeof *facts);
-    lf_text_free(&answer);
+        memcpy(facts, reply.data, sizeof *facts);
+    lf_text_free(&reply);
     return status;
 }
 

@@ -12,12 +12,14 @@ typedef struct lf_nvrtc lf_nvrtc;
  * than the GPU also serves, and makes PTX. `children` must outlast the compiler. */
 lf_status lf_nvrtc_open(lf_children *children, const char *arch, int driver, lf_nvrtc **nvrtc,
                         lf_error *error);
+
+/* Frees it. NULL is allowed. */
 void lf_nvrtc_close(lf_nvrtc *nvrtc);
 
 /* The version, the target and the options. */
 const char *lf_nvrtc_identity(const lf_nvrtc *nvrtc);
 
-/* As lf_children_run(). Each binary is a cubin, or PTX. */
+/* Compiles as lf_children_run() does. Each binary is a cubin, or PTX if this NVRTC is older than the GPU. */
 lf_status lf_nvrtc_compile(const lf_nvrtc *nvrtc, lf_compilation *compilations, int count, lf_error *error);
 
 #endif

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Loads it if a profiler is listening, or LATFORGE_NVTX names it. False, with `why`, if that fails. */
 bool lf_nvtx_open(lf_nvtx *nvtx, lf_error *why);
+
+/* Unloads it, if it was loaded. */
 void lf_nvtx_close(lf_nvtx *nvtx);
 
 #endif

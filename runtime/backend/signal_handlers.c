@@ -5,11 +5,11 @@
 #include <pthread.h>
 
 /* Without it, one thread could save the handlers that a compiler has installed for another. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void lf_signal_handlers_save(lf_signal_handlers *saved)
 {
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&lock);
     for (int number = 1; number < LF_COUNT(saved->actions); number++)
         sigaction(number, NULL, &saved->actions[number]);
 }
@@ -29,5 +29,5 @@ void lf_signal_handlers_restore(const lf_signal_handlers *saved)
         if (!sigaction(number, NULL, &now) && !is_same(&now, &saved->actions[number]))
             sigaction(number, &saved->actions[number], NULL);
     }
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&lock);
 }

@@ -11,10 +11,10 @@ typedef struct {
     struct sigaction actions[32];
 } lf_signal_handlers;
 
-/* Notes the handlers. Other threads wait here until this one has restored them. */
+/* Saves the handlers and takes a process-wide lock, which lf_signal_handlers_restore() releases. */
 void lf_signal_handlers_save(lf_signal_handlers *saved);
 
-/* Puts back each handler that has changed. */
+/* Puts back each handler that has changed, and releases the lock. */
 void lf_signal_handlers_restore(const lf_signal_handlers *saved);
 
 #endif

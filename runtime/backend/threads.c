@@ -1,5 +1,5 @@
-/* The OpenMP threads of a process. */
-#include "runtime/backend/backend.h"
+#include "runtime/backend/threads.h"
+
 #include "runtime/backend/environment.h"
 
 #include <pthread.h>

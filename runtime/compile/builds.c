@@ -16,7 +16,7 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
                                    bool on_gpu)
 {
     *d = *asked;
-    /* The parity is a launch's business, so one unit serves all. */
+    /* The parity is an argument of the launch, so one compiled unit serves both. */
     d->stated_parity = d->usual_parity;
     const bool is_stencil = lf_descriptor_reach(d);
     if (d->variant.dims[0] || (on_gpu && is_stencil && !d->any_extents))

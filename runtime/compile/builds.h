@@ -17,7 +17,8 @@ typedef struct {
 lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
                                    bool on_gpu);
 
-/* The builds that a search tries. Returns their number. */
+/* Lists the builds that the tuner tries: each form of the kernel, with each choice of launch bounds. Returns
+ * their number. */
 int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS]);
 
 #endif

@@ -112,12 +112,12 @@ bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, l
     }
     lf_text entry = {0};
     const bool found = lf_text_read(&entry, file, MAX_ENTRY_BYTES) && unpack(&entry, key, value);
-    const bool starved = entry.failed || value->failed;
+    const bool is_out_of_memory = entry.failed || value->failed;
     fclose(file);
     lf_text_free(&entry);
     if (!found)
         lf_text_free(value);
-    value->failed = starved;
+    value->failed = is_out_of_memory;
     return found;
 }
 

@@ -12,14 +12,19 @@ typedef struct lf_cache {
     bool write_failed;
 } lf_cache;
 
-/* `path` may be NULL for the default. On false the cache is off, and `why` says why. */
+/* Opens the folder, making it if need be. `path` may be NULL for the default. On false the cache is off,
+ * every lookup misses, and `why` says why. */
 bool lf_cache_open(lf_cache *cache, const char *path, lf_error *why);
+
+/* Closes it, whether or not it could be opened. */
 void lf_cache_close(lf_cache *cache);
 
-/* `kind` is the file's extension. `value` must be empty; a miss for want of memory leaves it failed. */
+/* Looks up the entry of `key`, and returns whether it was found and whole. `kind` is its file's extension.
+ * `value` must be empty; a miss for want of memory sets its `failed`. */
 bool lf_cache_get(const lf_cache *cache, const char *kind, const lf_text *key, lf_text *value);
 
-/* False for the first write that fails; later failures are not news. */
+/* Stores an entry. It returns false, with `why`, only for the first write that fails, so that the user is
+ * warned once. */
 bool lf_cache_put(lf_cache *cache, const char *kind, const lf_text *key, const lf_text *value, lf_error *why);
 
 /* Whether `file` is the user's own regular file and starts as an entry does. If so it gives the file's

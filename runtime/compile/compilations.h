@@ -4,10 +4,11 @@
 
 #include "runtime/core/context.h"
 
-/* Counts those that are done, and puts them in the disk cache. That is worth doing even if others failed. */
+/* Counts the compilations that are done, and puts them in the disk cache. That is worth doing even if others
+ * failed. */
 void lf_compilations_keep(lf_context *context, const lf_compilation *compilations, int count);
 
-/* Frees their texts. */
+/* Frees the key and the binary of each. */
 void lf_compilations_clear(lf_compilation *compilations, int count);
 
 #endif

@@ -85,7 +85,8 @@ static lf_status load_prebuilt(const lf_unit *unit, lf_build build, lf_text *bin
     return load(context, unit->compiled->variant.name, build, binary, found.name, module);
 }
 
-/* Loads from the cache or the kernel folder. A job is needed if that fails. */
+/* Loads a build from the disk cache or the kernel folder. If the cache lacks it, `job` is marked as
+ * needed. */
 static lf_status try_stored(const lf_unit *unit, lf_build build, const lf_module **module,
                             lf_compilation *job)
 {
@@ -136,7 +137,8 @@ static lf_status get_missing(const lf_unit *unit, const lf_build *builds, int co
     for (int i = 0; i < count; i++) {
         if (lacking >> i & 1)
             LF_TRY(lf_ranks_broadcast(&context->ranks, &jobs[i].binary, i % context->info.ranks));
-        /* Any later job can then find it on the first rank, which is where it asks for a single build. */
+        /* The first rank is the one that compiles a single build, so later runs must find it in that rank's
+         * cache. */
         if (!modules[i] && !jobs[i].is_needed && !context->info.rank)
             lf_context_remember(context, "code", &jobs[i].key, &jobs[i].binary);
         if (!modules[i])

@@ -8,13 +8,16 @@
 #include "runtime/backend/backend.h"
 #include "runtime/compile/builds.h"
 
-/* Loads each build, compiling those that no cache has. Collective unless all are loaded. */
+/* Gives a loaded module for each build, compiling those that no cache has. The modules last as long as the
+ * context. Collective, unless all are loaded already. */
 lf_status lf_programs_get(const lf_unit *unit, const lf_build *builds, int count, const lf_module **modules);
 
-/* All that decides a build's code: the source, a NUL, and the compiler's identity. */
+/* Appends the build's cache key, which is all that decides its code: the source, a NUL, and the compiler's
+ * identity. */
 lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build build, lf_text *key,
                          lf_error *error);
 
+/* Unloads all of the context's modules. */
 void lf_programs_free(lf_context *context);
 
 #endif

@@ -1,4 +1,4 @@
-/* The generator's public face. */
+/* The public functions of the generator: lists of variants, their source, and trial compilations. */
 #include "generator/emit/emit.h"
 #include "generator/spec/canonical.h"
 #include "generator/spec/schema.h"

@@ -72,7 +72,7 @@ struct lf_context {
     lf_text source_dir;
     int source_folder;      /* its descriptor, or -1 */
     double next_stop_check; /* by lf_seconds_now() */
-    bool has_stopped;       /* a call, and the callback has not said no since */
+    bool has_stopped;       /* a call was stopped, and `stop` has been true ever since */
     bool defers_stop;       /* while a file is being written */
 };
 
@@ -86,7 +86,7 @@ struct lf_context {
     if (!(handle))                                                                                           \
     return LF_ERR_ARGUMENT
 
-/* Refuses any other pointer that is NULL: the first as a status, and the second by returning it. */
+/* LF_OK, or LF_ERR_ARGUMENT with a message that names the pointer, if that is NULL. */
 #define LF_NOT_NULL(context, pointer)                                                                        \
     ((pointer) ? LF_OK : LF_REFUSE(context, "%s: %s is NULL", __func__, #pointer))
 #define LF_NEED(context, pointer) LF_TRY(LF_NOT_NULL(context, pointer))
@@ -99,6 +99,8 @@ static inline bool lf_context_has_graphs(const lf_context *context)
 
 /* LF_OK unless the context is NULL or failed to be created. */
 lf_status lf_context_ready(lf_context *context);
+
+/* Passes a warning to the caller's `warn` and `log` callbacks, if there are any. */
 void lf_context_warn(const lf_context *context, const char *message);
 
 /* Wall time less the time spent compiling and tuning. Only differences mean anything. */
@@ -106,8 +108,13 @@ double lf_context_working_seconds(const lf_context *context);
 
 /* A zeroed object of `size` bytes that starts with an lf_owned, or NULL with the message set. */
 void *lf_owned_create(lf_context *context, size_t size, void (*finish)(lf_owned *));
+
+/* Calls the object's `finish`, and frees it. It does nothing for NULL, or for an object without a
+ * `finish`. */
 void lf_owned_destroy(void *object);
-/* Ends the making of an object, which may be NULL: destroys it unless this rank and all others succeeded. */
+
+/* Ends the making of an object, which may be NULL: destroys it unless this rank and all others succeeded.
+ * Returns the status of all ranks. Collective. */
 lf_status lf_owned_keep(lf_context *context, lf_status status, void *object);
 
 #endif

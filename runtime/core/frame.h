@@ -14,17 +14,17 @@
 
 typedef struct {
     lf_context *context;
-    const char *call;             /* unless it is local, or within another collective call */
+    const char *call;             /* NULL if it is local, or within another collective call */
     const struct lf_loan *oldest; /* the latest loan that is not this frame's */
     femode_t callers_mode;
     bool has_reset_mode, defers_stop;
 } lf_frame;
 
-/* For a collective function, named `call`. `context` may be NULL, and the frame then does nothing. */
+/* Enters a collective function, named `call`. `context` may be NULL, and the frame then does nothing. */
 lf_frame lf_enter(lf_context *context, const char *call);
 
-/* For a function that is not collective, or for a step whose temporaries should go back before its caller's.
- */
+/* Enters a function that is not collective, or a step whose temporaries should go back before its caller's
+ * do. */
 lf_frame lf_enter_locally(lf_context *context);
 
 /* lf_enter() for a function that writes a file, which the `stop` callback must not interrupt. */

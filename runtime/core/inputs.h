@@ -30,7 +30,8 @@ typedef struct {
 
 /* Remembers a file that was read, in place of what was known of it. */
 lf_status lf_inputs_add(lf_context *context, const lf_known_input *input);
-/* Remembers the spec at `path`. */
+
+/* Remembers the spec at `path`, if that is a regular file. */
 lf_status lf_inputs_add_spec(lf_context *context, const char *path);
 
 /* The input that `path` leads to, or NULL. The pointer is good until the next input is added. */

@@ -17,29 +17,41 @@ typedef struct lf_block {
     bool is_busy;     /* in the pool, while work on the context's stream may still use it */
     bool is_foreign;  /* stands for the caller's memory, and has none */
     bool is_exported; /* another rank may map it, so the pool neither frees nor reuses it */
-    /* Ghosts stay good while the count of writes stands, unless the caller can write unseen. */
+    /* Ghosts are up to date while this count is unchanged, unless the block is exposed: the caller has its
+     * address, and can write it without our knowing. */
     uint64_t writes;
     bool is_exposed;
-    double scale; /* of the links last written, which a borrowed field would not show */
+    double scale; /* of the links last written; a view's own copy may be stale */
     /* If set, called when the last user lets go, to free what was kept for the block. */
     void (*on_release)(lf_context *context, const struct lf_block *block);
 } lf_block;
 
-/* A block with any contents, which any stream may use. */
+/* A block with one user and any contents, which any stream may use. It may have to wait for the device. */
 lf_status lf_block_acquire(lf_context *context, size_t bytes, lf_memory_kind kind, lf_block **block);
-/* The same for work on the context's stream only, which never has to wait. */
+
+/* A block with one user and any contents, for work on the context's stream only. It never waits for earlier
+ * users. */
 lf_status lf_block_acquire_in_order(lf_context *context, size_t bytes, lf_memory_kind kind, lf_block **block);
 
+/* A block that stands for memory of the caller's, and owns none. */
 lf_status lf_block_foreign(lf_context *context, lf_block **block);
-/* A block with a copy of host memory, complete on return. */
+
+/* A device block with a copy of host memory, complete on return. After a failure *block is still to be
+ * released. */
 lf_status lf_block_upload(lf_context *context, const void *values, size_t bytes, lf_block **block);
+
+/* Frees the blocks in the pool, except those that other ranks may have mapped. */
 void lf_pool_empty(lf_context *context);
+
 /* Takes the exported blocks out of the pool, as a list for the caller to free. */
 lf_block *lf_pool_take_exported(lf_context *context);
 
-/* NULL is allowed. The last user waits for queued work, which may still use the memory. */
+/* Counts one user fewer. The last waits for all queued work, and puts the block in the pool. NULL is
+ * allowed. */
 void lf_block_release(lf_context *context, lf_block *block);
-/* The same for a block that only the context's stream has used, which need not be waited for. */
+
+/* Releases a block that only the context's stream has used, without waiting unless it is pinned. NULL is
+ * allowed. */
 void lf_block_release_in_order(lf_context *context, lf_block *block);
 
 #endif

@@ -1,5 +1,6 @@
-/* Each piece of work is queued between two events, and after a copy of its gate. They are read many at a
- * time, so that the host seldom waits and the device stays busy. */
+/* Each piece of work is queued between two events, after a copy of its skip flag, so that work which was
+ * skipped is not counted. Events are read many at a time, so that the host seldom waits and the device stays
+ * busy. */
 #include "runtime/core/profile.h"
 
 #include "runtime/core/trace.h"
@@ -20,7 +21,7 @@ struct lf_profile {
     size_t count;
     pending_work pending[MAX_PENDING];
     int pending_count;
-    int *gates; /* pinned; one for each pending piece */
+    int *skip_flags; /* pinned; one for each pending piece */
     lf_profile_entry *collected;
     size_t collected_count;
 };
@@ -30,7 +31,7 @@ static void finish_profile(lf_owned *object)
     lf_profile *p = (lf_profile *)object;
     lf_context *context = object->context;
     context->profile = NULL;
-    LF_DEVICE(context, release, p->gates, true);
+    LF_DEVICE(context, release, p->skip_flags, true);
     for (const pending_work *w = p->pending; w < p->pending + MAX_PENDING && w->start; w++) {
         LF_DEVICE(context, event_destroy, w->start);
         if (w->stop)
@@ -47,15 +48,15 @@ lf_status lf_profile_create(lf_context *context, lf_profile **profile)
     if (context->profile)
         return LF_FAIL(&context->error, LF_ERR_STATE,
                        "the context has a profile already; destroy that first");
-    void *gates = NULL;
+    void *skip_flags = NULL;
     *profile = NULL;
-    LF_TRY(LF_DEVICE(context, allocate, sizeof(int[MAX_PENDING]), true, &gates));
+    LF_TRY(LF_DEVICE(context, allocate, sizeof(int[MAX_PENDING]), true, &skip_flags));
     lf_profile *made = lf_owned_create(context, sizeof *made, finish_profile);
     if (!made) {
-        LF_DEVICE(context, release, gates, true);
+        LF_DEVICE(context, release, skip_flags, true);
         return LF_ERR_MEMORY;
     }
-    made->gates = gates;
+    made->skip_flags = skip_flags;
     *profile = context->profile = made;
     return LF_OK;
 }
@@ -78,15 +79,16 @@ static lf_profile_entry *entry_for(lf_profile *p, const lf_work *work)
     return &grown[p->count++];
 }
 
-/* From the last, so that a failure leaves the rest pending. */
-static lf_status settle(lf_profile *p)
+/* Adds the pending work to the entries. It starts from the last, so that a failure leaves the rest
+ * pending. */
+static lf_status collect_pending(lf_profile *p)
 {
     lf_context *context = p->owned.context;
     for (; p->pending_count; p->pending_count--) {
         const pending_work *w = &p->pending[p->pending_count - 1];
         double seconds;
         LF_TRY(LF_DEVICE(context, event_seconds, w->start, w->stop, &seconds));
-        if (w->work.skip && p->gates[p->pending_count - 1])
+        if (w->work.skip && p->skip_flags[p->pending_count - 1])
             continue;
         lf_profile_entry *entry = entry_for(p, &w->work);
         if (!entry)
@@ -109,7 +111,7 @@ static lf_status start_clock(lf_profile *p, const lf_work *work, void *stream)
 {
     lf_context *context = p->owned.context;
     if (p->pending_count == MAX_PENDING)
-        LF_TRY(settle(p));
+        LF_TRY(collect_pending(p));
     pending_work *w = &p->pending[p->pending_count];
     w->work = *work;
     if (!w->start)
@@ -117,7 +119,8 @@ static lf_status start_clock(lf_profile *p, const lf_work *work, void *stream)
     if (!w->stop)
         LF_TRY(LF_DEVICE(context, event_create, true, &w->stop));
     if (work->skip)
-        LF_TRY(LF_DEVICE(context, copy, &p->gates[p->pending_count], work->skip, sizeof *p->gates, stream));
+        LF_TRY(LF_DEVICE(context, copy, &p->skip_flags[p->pending_count], work->skip, sizeof *p->skip_flags,
+                         stream));
     return LF_DEVICE(context, event_record, w->start, stream);
 }
 
@@ -152,7 +155,7 @@ lf_status lf_profile_collect(lf_profile *profile, size_t *count)
 {
     LF_NEED_HANDLE(profile);
     LF_NEED(profile->owned.context, count);
-    LF_TRY(settle(profile));
+    LF_TRY(collect_pending(profile));
     lf_profile_entry *table = malloc((profile->count + 1) * sizeof *table);
     if (!table)
         return LF_NO_MEMORY(&profile->owned.context->error);

@@ -12,15 +12,18 @@ typedef struct {
     bool continues;  /* it is a further part of a call that has been counted */
 } lf_work;
 
-/* Whether anybody wants to hear of each piece of work. Without that, the two calls below may be left out. */
+/* Whether a profile, a log or a profiler wants each piece of work. If not, lf_work_begin() and lf_work_end()
+ * may be left out. */
 static inline bool lf_work_is_watched(const lf_context *context)
 {
     return context->profile || context->trace.is_on;
 }
 
-/* Around the queueing of the work on `stream`. The second follows if the first succeeds, and is given the
- * status of the queueing. */
+/* Comes just before the work is queued on `stream`. It logs the work and starts its clock. */
 lf_status lf_work_begin(lf_context *context, const lf_work *work, void *stream);
+
+/* Comes just after, if lf_work_begin() succeeded. It stops the clock, and returns `status`, which is that of
+ * the queueing, or its own failure. */
 lf_status lf_work_end(lf_context *context, lf_status status, void *stream);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 
-static bool hears(const lf_context *context, lf_log_level level)
+static bool is_logged(const lf_context *context, lf_log_level level)
 {
     return context->params.log && level <= context->params.log_level;
 }
@@ -16,7 +16,7 @@ lf_status lf_trace_open(lf_context *context)
     lf_error why;
     if (!lf_nvtx_open(&context->trace.nvtx, &why))
         lf_log(context, LF_LOG_WARNING, "running without NVTX ranges: %s", why.message);
-    context->trace.is_on = context->trace.nvtx.library || hears(context, LF_LOG_DEBUG);
+    context->trace.is_on = context->trace.nvtx.library || is_logged(context, LF_LOG_DEBUG);
     return LF_OK;
 }
 
@@ -24,7 +24,7 @@ void lf_log(const lf_context *context, lf_log_level level, const char *format, .
 {
     const lf_context_params *p = &context->params;
     const bool warns = level == LF_LOG_WARNING && p->warn;
-    if (!warns && !hears(context, level))
+    if (!warns && !is_logged(context, level))
         return;
     char message[sizeof(lf_error) + 256];
     va_list args;
@@ -33,7 +33,7 @@ void lf_log(const lf_context *context, lf_log_level level, const char *format, .
     va_end(args);
     if (warns)
         p->warn(message, p->warn_data);
-    if (hears(context, level))
+    if (is_logged(context, level))
         p->log(level, message, p->log_data);
 }
 

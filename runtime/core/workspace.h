@@ -12,7 +12,7 @@ void *lf_borrow_array(lf_context *context, size_t count, size_t size);
 #define LF_BORROW(context, array, count)                                                                     \
     (((array) = lf_borrow_array(context, (size_t)(count), sizeof *(array))) ? LF_OK : LF_ERR_MEMORY)
 
-/* A block with any contents. */
+/* A block with any contents, which the frame releases. */
 lf_status lf_borrow_block(lf_context *context, size_t bytes, lf_memory_kind kind, lf_block **block);
 
 /* Takes back all that was lent after `oldest`. */

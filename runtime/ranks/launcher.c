@@ -1,7 +1,5 @@
 #include "runtime/ranks/launcher.h"
 
-#include "runtime/ranks/network.h"
-
 #include <stdlib.h>
 #include <string.h>
 

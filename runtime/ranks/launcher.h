@@ -2,8 +2,14 @@
 #ifndef LF_RANKS_LAUNCHER_H
 #define LF_RANKS_LAUNCHER_H
 
-#include "runtime/ranks/network.h"
+#include <stdbool.h>
 
+typedef struct {
+    bool needs_mpi;  /* there are other ranks, or only MPI can tell */
+    int least_ranks; /* that the launcher is known to have started; 1 without one */
+} lf_launcher;
+
+/* Reads the variables of Open MPI, MPICH, PALS, PMIx and Slurm. It does not call MPI. */
 lf_launcher lf_launcher_find(void);
 
 #endif

@@ -17,15 +17,15 @@ static int set_up_process(void)
 }
 
 /* Collective over MPI_COMM_WORLD, the first time. */
-static int open_lobby(void)
+static int duplicate_world(void)
 {
     MPI_Request request;
-    if (lf_mpi.has_lobby)
+    if (lf_mpi.has_world)
         return 0;
-    MPI_TRY(IN_TURN(NULL, set_up_process()));
-    MPI_TRY(IN_TURN(NULL, MPI_Comm_idup(MPI_COMM_WORLD, &lf_mpi.lobby, &request)));
+    MPI_TRY(LOCKED(NULL, set_up_process()));
+    MPI_TRY(LOCKED(NULL, MPI_Comm_idup(MPI_COMM_WORLD, &lf_mpi.world, &request)));
     MPI_TRY(lf_mpi_await(NULL, &request));
-    lf_mpi.has_lobby = true;
+    lf_mpi.has_world = true;
     return 0;
 }
 
@@ -52,33 +52,33 @@ static bool start(bool wanted)
     if (is_up || !wanted)
         return is_up && !has_finalised();
     /* Another thread may have got there first. */
-    lf_turn_take();
+    lf_mpi_lock();
     MPI_Initialized(&is_up);
     if (!is_up)
         lf_mpi.least_ranks = lf_launcher_find().least_ranks;
     const bool starts =
         !is_up && MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided) == MPI_SUCCESS;
-    lf_turn_end();
-    return starts ? atexit(finalise) == 0 && !open_lobby() : is_up;
+    lf_mpi_unlock();
+    return starts ? atexit(finalise) == 0 && !duplicate_world() : is_up;
 }
 
-static int ask_world(int (*question)(MPI_Comm, int *), int answer)
+static int query_world(int (*query)(MPI_Comm, int *), int value)
 {
     if (!start(lf_launcher_find().needs_mpi))
-        return answer;
-    lf_turn_take();
-    lf_mpi_end_turn(NULL, question(MPI_COMM_WORLD, &answer));
-    return answer;
+        return value;
+    lf_mpi_lock();
+    lf_mpi_end_call(NULL, query(MPI_COMM_WORLD, &value));
+    return value;
 }
 
 int lf_world_rank(void)
 {
-    return ask_world(MPI_Comm_rank, 0);
+    return query_world(MPI_Comm_rank, 0);
 }
 
 int lf_world_size(void)
 {
-    return ask_world(MPI_Comm_size, 1);
+    return query_world(MPI_Comm_size, 1);
 }
 
 static int find_nodes(mpi_network *m)
@@ -94,7 +94,7 @@ static int find_nodes(mpi_network *m)
     return code ? code : MPI_Allgather(&lowest, 1, MPI_INT, n->nodes, 1, MPI_INT, m->ranks);
 }
 
-/* Called in a long turn. */
+/* Blocks until all ranks are here, so the caller has reserved a blocking call and holds the MPI lock. */
 static int connect_network(mpi_network *m, MPI_Comm given)
 {
     MPI_TRY(MPI_Comm_dup(given, &m->ranks));
@@ -120,41 +120,41 @@ static int prepare_to_join(void)
 {
     for (mpi_network *m = lf_mpi.networks; m; m = m->next)
         lf_mpi_release_leavers(m);
-    lf_mpi_tend_networks();
+    lf_mpi_progress_leaving();
     return set_up_process();
 }
 
-/* `m` is NULL on a rank that cannot join. Leaves the `terms` that the ranks came to. */
-static int join(mpi_network *m, MPI_Comm given, int terms[TERMS])
+/* `m` is NULL on a rank that cannot join. The `votes` then tell whether any rank failed or had exited. */
+static int join(mpi_network *m, MPI_Comm given, int votes[VOTES])
 {
     const bool is_world = given == MPI_COMM_WORLD;
-    terms[EXITED] = is_world ? lf_mpi.exited : 0;
-    terms[FAILED] = !m;
-    if (terms[EXITED])
+    votes[EXITED] = is_world ? lf_mpi.exited : 0;
+    votes[FAILED] = !m;
+    if (votes[EXITED])
         return 0;
-    MPI_TRY(IN_TURN(NULL, prepare_to_join()));
+    MPI_TRY(LOCKED(NULL, prepare_to_join()));
     if (is_world)
-        MPI_TRY(open_lobby());
-    MPI_TRY(lf_mpi_reserve_long_turn(is_world ? lf_mpi.lobby : given, NULL, terms));
+        MPI_TRY(duplicate_world());
+    MPI_TRY(lf_mpi_reserve_blocking_call(is_world ? lf_mpi.world : given, NULL, votes));
     if (is_world)
-        lf_mpi.exited = terms[EXITED];
-    if (!m || terms[EXITED] || terms[FAILED])
+        lf_mpi.exited = votes[EXITED];
+    if (!m || votes[EXITED] || votes[FAILED])
         return 0;
-    const int code = IN_TURN(NULL, connect_network(m, given));
-    lf_long_turn_release();
+    const int code = LOCKED(NULL, connect_network(m, given));
+    lf_blocking_call_release();
     return code;
 }
 
 static lf_status make_network(MPI_Comm given, int ranks, bool can_join, lf_network **network, lf_error *error)
 {
     mpi_network *m = calloc(1, sizeof *m);
-    int *nodes = calloc((size_t)ranks, sizeof *nodes), terms[TERMS] = {0};
+    int *nodes = calloc((size_t)ranks, sizeof *nodes), votes[VOTES] = {0};
     lf_network fresh = {.ranks = ranks, .nodes = nodes};
-    lf_mpi_equip(&fresh);
+    lf_mpi_set_functions(&fresh);
     if (m)
         m->network = fresh;
-    const int code = join(can_join && nodes ? m : NULL, given, terms);
-    if (m && !code && !terms[EXITED] && !terms[FAILED]) {
+    const int code = join(can_join && nodes ? m : NULL, given, votes);
+    if (m && !code && !votes[EXITED] && !votes[FAILED]) {
         *network = &m->network;
         return LF_OK;
     }
@@ -162,8 +162,8 @@ static lf_status make_network(MPI_Comm given, int ranks, bool can_join, lf_netwo
     free(nodes);
     if (code)
         fresh.explain(code, error);
-    else if (terms[EXITED])
-        lf_error_set(error, "rank %d has left the job", terms[EXITED] - 1);
+    else if (votes[EXITED])
+        lf_error_set(error, "rank %d has left the job", votes[EXITED] - 1);
     else
         lf_error_set(error, "cannot duplicate the communicator; memory may have run out");
     return LF_ERR_RANKS;
@@ -173,10 +173,10 @@ static lf_status make_network(MPI_Comm given, int ranks, bool can_join, lf_netwo
 static int count_ranks(MPI_Comm given)
 {
     int ranks = 0, joins_groups = 0;
-    lf_turn_take();
+    lf_mpi_lock();
     if (given != MPI_COMM_NULL && !MPI_Comm_test_inter(given, &joins_groups) && !joins_groups)
         MPI_Comm_size(given, &ranks);
-    lf_turn_end();
+    lf_mpi_unlock();
     return ranks;
 }
 

@@ -14,7 +14,7 @@ void lf_mpi_release_leavers(mpi_network *m)
 static void begin_leaving(mpi_network *m)
 {
     if (!m->is_leaving && m->network.ending)
-        m->network.ending(m->network.ending_data, &m->farewell);
+        m->network.ending(m->network.ending_data, &m->notice);
     m->is_leaving = true;
 }
 
@@ -27,9 +27,9 @@ static bool has_finished(MPI_Request *request)
 
 static void go_on_leaving(mpi_network *m)
 {
-    if (!m->has_posted && m->farewell.is_due) {
-        lf_mpi_start_combining(m, m->farewell.slots, LF_CHECK_SLOTS, &m->last[SEATS]);
-        lf_mpi_start_combining(m, m->farewell.message, LF_MESSAGE_VALUES, &m->last[MESSAGE]);
+    if (!m->has_posted && m->notice.is_due) {
+        lf_mpi_start_combining(m, m->notice.slots, LF_CHECK_SLOTS, &m->last[CHECK]);
+        lf_mpi_start_combining(m, m->notice.message, LF_MESSAGE_VALUES, &m->last[MESSAGE]);
     }
     if (!m->has_posted)
         MPI_Ibarrier(m->ranks, &m->last[CLOSED]);
@@ -50,7 +50,7 @@ static void free_if_unused(mpi_network *m)
     free(m);
 }
 
-void lf_mpi_tend_networks(void)
+void lf_mpi_progress_leaving(void)
 {
     for (mpi_network **link = &lf_mpi.networks; *link;) {
         mpi_network *m = *link;
@@ -79,43 +79,43 @@ void lf_mpi_close(lf_network *network, lf_cleanup cleanup)
 {
     mpi_network *m = (mpi_network *)network;
     const double start = lf_seconds_now();
-    lf_turn_take();
+    lf_mpi_lock();
     m->cleanup = cleanup;
     begin_leaving(m);
     while (!m->has_ended && lf_mpi_may_call()) {
-        lf_mpi_tend_networks();
+        lf_mpi_progress_leaving();
         if (!is_worth_waiting(m, lf_seconds_now() - start))
             break;
-        lf_turn_end();
-        lf_mpi_nap(50);
-        lf_turn_take();
+        lf_mpi_unlock();
+        lf_mpi_sleep(50);
+        lf_mpi_lock();
     }
     m->is_closed = true;
     free_if_unused(m);
-    lf_turn_end();
+    lf_mpi_unlock();
 }
 
-/* Other ranks may be waiting in any network or in the lobby, so this one leaves them all at once. */
+/* Other ranks may be waiting in any network, or to make a new one, so this rank leaves them all at once. */
 static int leave_everything(MPI_Comm self, int key, void *attribute, void *unused)
 {
     (void)self, (void)key, (void)attribute, (void)unused;
-    MPI_Request farewell = MPI_REQUEST_NULL;
-    int terms[TERMS] = {0};
-    lf_turn_take();
-    MPI_Comm_rank(MPI_COMM_WORLD, &terms[EXITED]);
-    terms[EXITED]++;
-    if (lf_mpi.has_lobby && !lf_mpi.exited)
-        MPI_Iallreduce(MPI_IN_PLACE, terms, TERMS, MPI_INT, MPI_MAX, lf_mpi.lobby, &farewell);
+    MPI_Request notice = MPI_REQUEST_NULL;
+    int votes[VOTES] = {0};
+    lf_mpi_lock();
+    MPI_Comm_rank(MPI_COMM_WORLD, &votes[EXITED]);
+    votes[EXITED]++;
+    if (lf_mpi.has_world && !lf_mpi.exited)
+        MPI_Iallreduce(MPI_IN_PLACE, votes, VOTES, MPI_INT, MPI_MAX, lf_mpi.world, &notice);
     for (mpi_network *m = lf_mpi.networks; m; m = m->next)
         begin_leaving(m);
-    for (lf_mpi_tend_networks(); lf_mpi.networks || !has_finished(&farewell); lf_mpi_tend_networks())
-        lf_mpi_nap(50);
-    if (lf_mpi.has_lobby)
-        MPI_Comm_free(&lf_mpi.lobby);
+    for (lf_mpi_progress_leaving(); lf_mpi.networks || !has_finished(&notice); lf_mpi_progress_leaving())
+        lf_mpi_sleep(50);
+    if (lf_mpi.has_world)
+        MPI_Comm_free(&lf_mpi.world);
     MPI_Op_free(&lf_mpi.merge);
-    MPI_Type_free(&lf_mpi.tally);
-    MPI_Type_free(&lf_mpi.grain);
-    return lf_mpi_end_turn(NULL, MPI_SUCCESS);
+    MPI_Type_free(&lf_mpi.reduction);
+    MPI_Type_free(&lf_mpi.message_unit);
+    return lf_mpi_end_call(NULL, MPI_SUCCESS);
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF before all else. */

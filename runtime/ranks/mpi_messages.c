@@ -11,8 +11,8 @@
 _Static_assert(sizeof(MPI_Request) <= sizeof(void *), "a request fits an lf_request");
 _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "a part's offsets are displacements");
 
-/* Counting in these lets a message pass 2 GB. */
-enum { GRAIN_BYTES = 32 };
+/* MPI's counts are ints, so counting in this unit lets a message exceed 2 GB. */
+enum { MESSAGE_UNIT_BYTES = 32 };
 
 mpi_process lf_mpi;
 
@@ -26,35 +26,35 @@ bool lf_mpi_may_call(void)
     return is_main;
 }
 
-void lf_mpi_begin_turn(lf_device *device)
+void lf_mpi_begin_call(lf_device *device)
 {
-    lf_turn_take();
+    lf_mpi_lock();
     if (device)
         device->table->push_current(device);
 }
 
-int lf_mpi_end_turn(lf_device *device, int code)
+int lf_mpi_end_call(lf_device *device, int code)
 {
     if (device)
         device->table->pop_current(device);
-    lf_turn_end();
+    lf_mpi_unlock();
     return code;
 }
 
 int lf_mpi_await(lf_device *device, MPI_Request *request)
 {
     for (int is_done = 0; !is_done;)
-        MPI_TRY(IN_TURN(device, MPI_Test(request, &is_done, MPI_STATUS_IGNORE)));
+        MPI_TRY(LOCKED(device, MPI_Test(request, &is_done, MPI_STATUS_IGNORE)));
     return 0;
 }
 
-void lf_mpi_nap(long microseconds)
+void lf_mpi_sleep(long microseconds)
 {
     nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI's own type of function */
-static void merge_tallies(void *from, void *into, int *count, MPI_Datatype *type)
+static void merge_reductions(void *from, void *into, int *count, MPI_Datatype *type)
 {
     (void)type;
     for (size_t at = 0; at < (size_t)*count * sizeof(lf_reduction); at += sizeof(lf_reduction)) {
@@ -69,16 +69,16 @@ static void merge_tallies(void *from, void *into, int *count, MPI_Datatype *type
 
 void lf_mpi_make_types(void)
 {
-    MPI_Type_contiguous(sizeof(lf_reduction), MPI_BYTE, &lf_mpi.tally);
-    MPI_Type_contiguous(GRAIN_BYTES, MPI_BYTE, &lf_mpi.grain);
-    MPI_Type_commit(&lf_mpi.tally);
-    MPI_Type_commit(&lf_mpi.grain);
-    MPI_Op_create(merge_tallies, 1, &lf_mpi.merge);
+    MPI_Type_contiguous(sizeof(lf_reduction), MPI_BYTE, &lf_mpi.reduction);
+    MPI_Type_contiguous(MESSAGE_UNIT_BYTES, MPI_BYTE, &lf_mpi.message_unit);
+    MPI_Type_commit(&lf_mpi.reduction);
+    MPI_Type_commit(&lf_mpi.message_unit);
+    MPI_Op_create(merge_reductions, 1, &lf_mpi.merge);
 }
 
 int lf_mpi_start_combining(const mpi_network *m, lf_reduction *values, int count, MPI_Request *request)
 {
-    return MPI_Iallreduce(MPI_IN_PLACE, values, count, lf_mpi.tally, lf_mpi.merge, m->ranks, request);
+    return MPI_Iallreduce(MPI_IN_PLACE, values, count, lf_mpi.reduction, lf_mpi.merge, m->ranks, request);
 }
 
 static int combine(lf_network *network, lf_reduction *values, size_t count)
@@ -86,8 +86,8 @@ static int combine(lf_network *network, lf_reduction *values, size_t count)
     MPI_Request request;
     if (count > INT_MAX)
         return MPI_ERR_COUNT;
-    MPI_TRY(IN_TURN(network->device,
-                    lf_mpi_start_combining((mpi_network *)network, values, (int)count, &request)));
+    MPI_TRY(LOCKED(network->device,
+                   lf_mpi_start_combining((mpi_network *)network, values, (int)count, &request)));
     return lf_mpi_await(network->device, &request);
 }
 
@@ -97,7 +97,7 @@ static int broadcast(lf_network *network, void *bytes, size_t count, int root)
     MPI_Request request;
     if (count > INT_MAX)
         return MPI_ERR_COUNT;
-    MPI_TRY(IN_TURN(network->device, MPI_Ibcast(bytes, (int)count, MPI_BYTE, root, m->ranks, &request)));
+    MPI_TRY(LOCKED(network->device, MPI_Ibcast(bytes, (int)count, MPI_BYTE, root, m->ranks, &request)));
     return lf_mpi_await(network->device, &request);
 }
 
@@ -107,8 +107,8 @@ static int gather(lf_network *network, const void *mine, void *all, size_t bytes
     MPI_Request request;
     if (bytes > INT_MAX)
         return MPI_ERR_COUNT;
-    MPI_TRY(IN_TURN(network->device, MPI_Iallgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                                                    m->ranks, &request)));
+    MPI_TRY(LOCKED(network->device, MPI_Iallgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
+                                                   m->ranks, &request)));
     return lf_mpi_await(network->device, &request);
 }
 
@@ -116,10 +116,10 @@ static int post(lf_network *network, bool sends, void *memory, size_t bytes, int
 {
     const mpi_network *m = (mpi_network *)network;
     MPI_Request *handle = (MPI_Request *)&request->handle;
-    const int count = (int)(bytes / GRAIN_BYTES);
-    MPI_TRY(
-        IN_TURN(network->device, sends ? MPI_Isend(memory, count, lf_mpi.grain, peer, 0, m->ranks, handle)
-                                       : MPI_Irecv(memory, count, lf_mpi.grain, peer, 0, m->ranks, handle)));
+    const int count = (int)(bytes / MESSAGE_UNIT_BYTES);
+    MPI_TRY(LOCKED(network->device,
+                   sends ? MPI_Isend(memory, count, lf_mpi.message_unit, peer, 0, m->ranks, handle)
+                         : MPI_Irecv(memory, count, lf_mpi.message_unit, peer, 0, m->ranks, handle)));
     request->is_open = true;
     return 0;
 }
@@ -130,28 +130,29 @@ static int finish(lf_network *network, lf_request *request, bool blocks)
     int is_done = 1, code = 0;
     if (request->is_open && !((mpi_network *)network)->has_ended)
         code = blocks ? lf_mpi_await(network->device, handle)
-                      : IN_TURN(network->device, MPI_Test(handle, &is_done, MPI_STATUS_IGNORE));
+                      : LOCKED(network->device, MPI_Test(handle, &is_done, MPI_STATUS_IGNORE));
     request->is_open = code ? code == WRONG_THREAD : !is_done;
     return code;
 }
 
-int lf_mpi_reserve_long_turn(MPI_Comm ranks, lf_device *device, int terms[TERMS])
+int lf_mpi_reserve_blocking_call(MPI_Comm ranks, lf_device *device, int votes[VOTES])
 {
-    for (;; lf_mpi_nap(terms[DELAY])) {
+    for (;; lf_mpi_sleep(votes[DELAY])) {
         MPI_Request request;
-        const bool is_reserved = lf_long_turn_reserve();
-        terms[BUSY] = !is_reserved;
-        /* Threads that have met in a clash try again at different times, which all their ranks agree on. */
-        int rank = 0, code = IN_TURN(device, MPI_Comm_rank(ranks, &rank));
-        terms[DELAY] = rank ? 0 : (int)((int64_t)(1e9 * lf_seconds_now()) % 19997);
+        const bool is_reserved = lf_blocking_call_reserve();
+        votes[BUSY] = !is_reserved;
+        /* Threads that clashed try again after different delays, each chosen by its communicator's first
+         * rank. */
+        int rank = 0, code = LOCKED(device, MPI_Comm_rank(ranks, &rank));
+        votes[DELAY] = rank ? 0 : (int)((int64_t)(1e9 * lf_seconds_now()) % 19997);
         if (!code)
-            code = IN_TURN(device,
-                           MPI_Iallreduce(MPI_IN_PLACE, terms, TERMS, MPI_INT, MPI_MAX, ranks, &request));
+            code =
+                LOCKED(device, MPI_Iallreduce(MPI_IN_PLACE, votes, VOTES, MPI_INT, MPI_MAX, ranks, &request));
         code = code ? code : lf_mpi_await(device, &request);
-        const bool is_off = code || terms[EXITED] || terms[FAILED];
-        if (is_reserved && (is_off || terms[BUSY]))
-            lf_long_turn_release();
-        if (is_off || !terms[BUSY])
+        const bool is_off = code || votes[EXITED] || votes[FAILED];
+        if (is_reserved && (is_off || votes[BUSY]))
+            lf_blocking_call_release();
+        if (is_off || !votes[BUSY])
             return code;
     }
 }
@@ -195,9 +196,9 @@ static int transfer_part(const mpi_network *m, const char *path, const lf_file_p
 static int transfer_file(lf_network *network, const char *path, const lf_file_part *part, bool writes)
 {
     const mpi_network *m = (mpi_network *)network;
-    MPI_TRY(lf_mpi_reserve_long_turn(m->ranks, network->device, (int[TERMS]){0}));
-    const int code = IN_TURN(network->device, transfer_part(m, path, part, writes));
-    lf_long_turn_release();
+    MPI_TRY(lf_mpi_reserve_blocking_call(m->ranks, network->device, (int[VOTES]){0}));
+    const int code = LOCKED(network->device, transfer_part(m, path, part, writes));
+    lf_blocking_call_release();
     return code;
 }
 
@@ -205,7 +206,7 @@ static void explain(int code, lf_error *error)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
     int length;
-    if (code != WRONG_THREAD && !IN_TURN(NULL, MPI_Error_string(code, text, &length)))
+    if (code != WRONG_THREAD && !LOCKED(NULL, MPI_Error_string(code, text, &length)))
         lf_error_set(error, "MPI reports: %s", text);
     else
         lf_error_set(error,
@@ -219,13 +220,13 @@ static bool takes_gpu_pointers(lf_network *network)
 {
     (void)network;
     enum { MPICH_CUDA = 0 };
-    int (*ask_mpich)(int, int *), (*ask)(void), answer = 0;
+    int (*ask_mpich)(int, int *), (*ask)(void), value = 0;
     if (lf_library_function(RTLD_DEFAULT, "MPIX_GPU_query_support", &ask_mpich))
-        return !IN_TURN(NULL, ask_mpich(MPICH_CUDA, &answer)) && answer;
-    return lf_library_function(RTLD_DEFAULT, "MPIX_Query_cuda_support", &ask) && IN_TURN(NULL, ask()) > 0;
+        return !LOCKED(NULL, ask_mpich(MPICH_CUDA, &value)) && value;
+    return lf_library_function(RTLD_DEFAULT, "MPIX_Query_cuda_support", &ask) && LOCKED(NULL, ask()) > 0;
 }
 
-void lf_mpi_equip(lf_network *network)
+void lf_mpi_set_functions(lf_network *network)
 {
     network->combine = combine;
     network->broadcast = broadcast;

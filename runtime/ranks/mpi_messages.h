@@ -4,38 +4,42 @@
 
 #include "runtime/ranks/mpi_network.h"
 
-/* Evaluates to the code of a call of MPI, made in this thread's turn. `device` is as in lf_network. */
-#define IN_TURN(device, call)                                                                                \
-    (lf_mpi_may_call() ? (lf_mpi_begin_turn(device), lf_mpi_end_turn(device, call)) : WRONG_THREAD)
+/* Makes a call of MPI under the lock, and evaluates to its code. `device` is as in lf_network. */
+#define LOCKED(device, call)                                                                                 \
+    (lf_mpi_may_call() ? (lf_mpi_begin_call(device), lf_mpi_end_call(device, call)) : WRONG_THREAD)
 
-/* What the ranks take the maximum of before calls that block. EXITED is 1 + a rank that has. */
-enum { EXITED, FAILED, BUSY, DELAY, TERMS };
+/* Before a blocking call the ranks take the maximum of these. EXITED is 1 + a rank that has exited, FAILED
+ * says that one cannot go on, BUSY that one could not reserve the call, and DELAY how long to wait before
+ * trying again. */
+enum { EXITED, FAILED, BUSY, DELAY, VOTES };
 
 /* Whether MPI's thread level lets this thread call it. */
 bool lf_mpi_may_call(void);
 
-/* Waits until no other thread is in MPI. */
-void lf_mpi_begin_turn(lf_device *device);
+/* Takes the MPI lock, and makes `device` current unless it is NULL. */
+void lf_mpi_begin_call(lf_device *device);
 
-/* Lets other threads into MPI, and returns `code`. */
-int lf_mpi_end_turn(lf_device *device, int code);
+/* Undoes lf_mpi_begin_call(), and returns `code`. */
+int lf_mpi_end_call(lf_device *device, int code);
 
-/* Waits for a request, in many short turns. */
+/* Waits for a request by polling, so that other threads can call MPI meanwhile. Returns an MPI code. */
 int lf_mpi_await(lf_device *device, MPI_Request *request);
 
 /* Sleeps for less than a second. */
-void lf_mpi_nap(long microseconds);
+void lf_mpi_sleep(long microseconds);
 
-/* Makes the datatypes and the operation of reductions. Called in a turn. */
+/* Makes the datatypes and the reduction operation of lf_mpi. The caller holds the MPI lock. */
 void lf_mpi_make_types(void);
 
-/* Starts a reduction in place. Called in a turn. */
+/* Starts an all-reduce of `values`, in place. Returns an MPI code. The caller holds the MPI lock. */
 int lf_mpi_start_combining(const mpi_network *m, lf_reduction *values, int count, MPI_Request *request);
 
 /* Fills in the network's functions. */
-void lf_mpi_equip(lf_network *network);
+void lf_mpi_set_functions(lf_network *network);
 
-/* Unless it fails or a rank has EXITED or FAILED, all ranks then have a long turn to release; see turns.h. */
-int lf_mpi_reserve_long_turn(MPI_Comm ranks, lf_device *device, int terms[TERMS]);
+/* Waits until every rank has reserved a blocking call, as lock.h describes, and leaves the maxima in `votes`.
+ * The caller must then call lf_blocking_call_release(), unless this fails or the votes say EXITED or FAILED.
+ * Collective. */
+int lf_mpi_reserve_blocking_call(MPI_Comm ranks, lf_device *device, int votes[VOTES]);
 
 #endif

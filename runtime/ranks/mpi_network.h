@@ -4,23 +4,24 @@
 #ifndef LF_RANKS_MPI_NETWORK_H
 #define LF_RANKS_MPI_NETWORK_H
 
+#include "runtime/ranks/lock.h"
 #include "runtime/ranks/network.h"
-#include "runtime/ranks/turns.h"
 
 #include <mpi.h>
 
 /* A code of our own. MPI's are not negative. */
 enum { WRONG_THREAD = -1 };
 
-/* What a rank posts when it leaves. The first two are its farewell. RELEASED is a barrier that a rank also
- * passes once it has another network, since it may then be waiting there for a rank that is leaving this. */
-enum { SEATS, MESSAGE, RELEASED, CLOSED, LAST_REQUESTS };
+/* The requests that a rank posts when it leaves. CHECK and MESSAGE carry its exit notice. CLOSED is a barrier
+ * that ends when all have left. RELEASED is a barrier that a rank also enters once it has another network,
+ * since it may then be waiting there for a rank that is leaving this one. */
+enum { CHECK, MESSAGE, RELEASED, CLOSED, LAST_REQUESTS };
 
 typedef struct mpi_network {
     lf_network network;
     struct mpi_network *next;
     MPI_Comm ranks, releasing;
-    lf_farewell farewell;
+    lf_exit_notice notice;
     MPI_Request last[LAST_REQUESTS];
     lf_cleanup cleanup;
     bool has_released, is_leaving, has_posted;
@@ -28,16 +29,16 @@ typedef struct mpi_network {
     bool is_closed; /* its context has gone, so it is freed when it ends */
 } mpi_network;
 
-/* MPI belongs to the process, and so does this. Threads change it in their turn. */
+/* MPI belongs to the process, and so does this. It is changed only under the MPI lock. */
 typedef struct {
     int least_ranks; /* by the launcher's variables as they were before MPI_Init, which may change them */
     bool is_set_up;
-    MPI_Datatype tally, grain;
+    MPI_Datatype reduction, message_unit;
     MPI_Op merge;
     mpi_network *networks;
     /* A duplicate of MPI_COMM_WORLD on which ranks agree to make a network, or hear that one has exited. */
-    MPI_Comm lobby;
-    bool has_lobby;
+    MPI_Comm world;
+    bool has_world;
     int exited; /* 1 + such a rank, or 0 */
 } mpi_process;
 extern mpi_process lf_mpi;

@@ -14,13 +14,13 @@ typedef struct lf_rank_group {
     const char *call; /* the collective call in progress, or NULL */
     failure shared;   /* what all ranks know to have failed in it */
     failure deferred;
-    bool has_ended; /* a rank has left, so there are no more meetings; `shared` says so for good */
+    bool has_ended; /* a rank has left: there are no more checks, and `shared` says why */
     int serial;
     uint64_t notes;
 } lf_rank_group;
 
-/* A rank is sent as its complement, so that the maximum is the lowest. A few sums ride along, which spares a
- * solver a second round. */
+/* The slots of a check. A rank is sent as its complement, so that the maximum finds the lowest. A few sums
+ * fit into the slots from PAYLOAD on, which spares a solver a second reduction. */
 enum { FAILED, LEFT, COMPARED, FLAGS, PAYLOAD, SLOTS = LF_CHECK_SLOTS };
 /* The digits of the slot COMPARED. */
 enum { AGREEMENT, NOTES, MAPPINGS };
@@ -65,7 +65,7 @@ int lf_ranks_next_serial(lf_ranks *ranks)
     return ranks->group ? ranks->group->serial++ : 0;
 }
 
-static lf_status hear_failure(lf_ranks *ranks, failure own, int rank)
+static lf_status receive_failure(lf_ranks *ranks, failure own, int rank)
 {
     lf_network *network = ranks->group->network;
     const failure mine = own;
@@ -84,7 +84,7 @@ static failure own_failure(const lf_ranks *ranks, lf_status status)
     return ranks->group->deferred.status ? ranks->group->deferred : (failure){status, *ranks->error};
 }
 
-/* A rank that leaves cannot wait to learn who speaks, so the message is found as a maximum: that of the
+/* A rank that leaves cannot wait to learn whose message is wanted, so a maximum chooses it: that of the
  * lowest rank that has failed, or else of the lowest that is leaving. */
 static void offer_message(lf_reduction values[LF_MESSAGE_VALUES], failure own, int rank, bool leaves)
 {
@@ -98,7 +98,7 @@ static void offer_message(lf_reduction values[LF_MESSAGE_VALUES], failure own, i
 }
 
 /* A rank usually leaves early because one of its local calls failed. */
-static lf_status hear_farewell(lf_ranks *ranks, failure own)
+static lf_status receive_exit_notice(lf_ranks *ranks, failure own)
 {
     lf_network *network = ranks->group->network;
     lf_reduction values[LF_MESSAGE_VALUES];
@@ -141,8 +141,8 @@ static lf_status run_check(lf_ranks *ranks, lf_agreement agreement, lf_status st
     if (group->has_ended || slots[FAILED].top) {
         const failure own = own_failure(ranks, status);
         group->deferred.status = LF_OK;
-        return group->has_ended ? hear_farewell(ranks, own)
-                                : hear_failure(ranks, own, (int)~slots[FAILED].top);
+        return group->has_ended ? receive_exit_notice(ranks, own)
+                                : receive_failure(ranks, own, (int)~slots[FAILED].top);
     }
     const uint64_t differences = slots[COMPARED].top;
     if (differences & (1 << AGREEMENT | 1 << NOTES))
@@ -256,19 +256,20 @@ lf_status lf_ranks_end_call(lf_ranks *ranks, lf_status status)
     return status;
 }
 
-/* The network takes this to the others' next meeting. From here on, this rank's calls fail without one. */
-static void say_goodbye(void *data, lf_farewell *farewell)
+/* The network delivers this to the others' next check. From here on, this rank's calls fail without a
+ * check. */
+static void write_exit_notice(void *data, lf_exit_notice *notice)
 {
     lf_ranks *ranks = data;
     lf_rank_group *group = ranks->group;
     if (group->mappings.unmap_all)
         group->mappings.unmap_all(group->mappings.data);
-    farewell->is_due = !group->has_ended;
+    notice->is_due = !group->has_ended;
     if (group->has_ended)
         return;
     group->has_ended = true;
-    fill_slots(group, noted, LF_OK, farewell->slots);
-    offer_message(farewell->message, own_failure(ranks, LF_OK), group->network->rank, true);
+    fill_slots(group, noted, LF_OK, notice->slots);
+    offer_message(notice->message, own_failure(ranks, LF_OK), group->network->rank, true);
     group->shared.status = LF_FAIL(&group->shared.error, LF_ERR_RANKS,
                                    "rank %d has left the job, since MPI was finalised", group->network->rank);
 }
@@ -284,7 +285,7 @@ lf_status lf_ranks_join(lf_ranks *ranks, const void *communicator)
     }
     ranks->group = group;
     group->network = network;
-    network->ending = say_goodbye;
+    network->ending = write_exit_notice;
     network->ending_data = ranks;
     return LF_OK;
 }

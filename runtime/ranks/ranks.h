@@ -16,13 +16,15 @@ typedef struct {
     lf_error *error;             /* receives the messages */
 } lf_ranks;
 
-/* Joins the ranks of `communicator`, which is the address of an MPI_Comm, or NULL for all. */
+/* Joins the ranks of `communicator`, which is the address of an MPI_Comm, or NULL for MPI_COMM_WORLD.
+ * Collective. */
 lf_status lf_ranks_join(lf_ranks *ranks, const void *communicator);
 
-/* `cleanup` runs when all ranks have left. */
+/* Leaves the ranks, whose next check then fails with LF_ERR_RANKS. `cleanup` runs when all have left, and
+ * never with one rank. */
 void lf_ranks_leave(lf_ranks *ranks, lf_cleanup cleanup);
 
-/* NULL with one rank. */
+/* The network, or NULL with one rank. */
 lf_network *lf_ranks_network(const lf_ranks *ranks);
 
 /* This rank's place among those of its node, and their number. */
@@ -31,7 +33,7 @@ void lf_ranks_node(const lf_ranks *ranks, int *place, int *sharers);
 /* Starts the collective public function named `call`. Such calls do not nest. */
 void lf_ranks_begin_call(lf_ranks *ranks, const char *call);
 
-/* Ends it with a check, and gives the status that all ranks return. */
+/* Ends the call with an agreement check, and gives the status that all ranks return. */
 lf_status lf_ranks_end_call(lf_ranks *ranks, lf_status status);
 
 /* What the ranks must have in common at a check: its name, for the message, and a hash of it. */
@@ -40,34 +42,35 @@ typedef struct {
     uint64_t hash;
 } lf_agreement;
 
-/* The bytes must hold no pointer and no padding. */
+/* An agreement on some bytes, which must hold no pointer and no padding. */
 lf_agreement lf_agreement_on(const char *name, const void *bytes, size_t count);
 
 /* The `bytes` and `count` of some numbers that a double holds exactly. */
 #define LF_NUMBERS(...) (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__})
 
-/* Adds such bytes to what the ranks compare at their next check, which costs no message of its own. */
+/* Adds bytes to what the ranks compare at their next check. This is local, and costs no message. */
 void lf_ranks_note(lf_ranks *ranks, const void *bytes, size_t count);
 
-/* One check. `flags` may be NULL, and otherwise becomes the OR of all ranks'. */
+/* One agreement check. It gives another rank's failure, or LF_ERR_RANKS if the ranks differ in `agreement` or
+ * in what they have noted. `flags` may be NULL, and otherwise becomes the OR of all ranks'. */
 lf_status lf_ranks_agree(lf_ranks *ranks, lf_agreement agreement, uint64_t *flags);
 
 /* A check, which also combines each of the `values` over all ranks. */
 lf_status lf_ranks_reduce(lf_ranks *ranks, lf_agreement agreement, lf_reduction *values, size_t count);
 
-/* Replaces each other rank's text by that of `root`. */
+/* Replaces each other rank's text by that of `root`. Collective. */
 lf_status lf_ranks_broadcast(lf_ranks *ranks, lf_text *text, int root);
 
-/* `all` receives the `bytes` of each rank's `mine`, in order of rank. */
+/* `all` receives the `bytes` of each rank's `mine`, in order of rank. Collective. */
 lf_status lf_ranks_gather(lf_ranks *ranks, const void *mine, void *all, size_t bytes);
 
-/* Turns a code from the network into a status. */
+/* LF_OK for a code of 0 from the network, and otherwise LF_ERR_RANKS with MPI's message. */
 lf_status lf_ranks_status(lf_ranks *ranks, int code);
 
 /* Outside a collective call, keeps a failure for the next check. Returns `status`. */
 lf_status lf_ranks_defer(lf_ranks *ranks, lf_status status);
 
-/* The same number on all ranks, as long as they ask in step. */
+/* Counts up from 0, so ranks that make the same calls get the same number. Always 0 with one rank. Local. */
 int lf_ranks_next_serial(lf_ranks *ranks);
 
 /* Memory that the ranks map from each other. Each check also compares which of it they still have mapped. */
@@ -78,6 +81,7 @@ typedef struct {
     void *data;
 } lf_mappings;
 
+/* Has every later check compare the mappings. Only for a context with several ranks. Local. */
 void lf_ranks_watch_mappings(lf_ranks *ranks, lf_mappings mappings);
 
 #endif

@@ -1,7 +1,7 @@
 /* Nothing around the library changes its bits: compilers' flags, the caller's floating-point mode, or the
  * caller's use of FFTW. */
 #include "runtime/backend/cc.h"
-#include "runtime/backend/fft.h"
+#include "runtime/backend/fftw.h"
 #include "runtime/core/context.h"
 #include "tests/support/jobs.h"
 

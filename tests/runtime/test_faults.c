@@ -74,10 +74,10 @@ DEFINE_TEST(a_job_stops_at_once_leaks_nothing_and_can_be_run_again)
     countdown c;
     expect_ok(reopen_with_stop(has_run_out, &c, 0));
     for (size_t i = 0; i < COUNT(jobs); i++) {
-        for (int question = 1; question <= 3; question++) {
-            c = (countdown){.stops_at = question};
+        for (int check = 1; check <= 3; check++) {
+            c = (countdown){.stops_at = check};
             expect_error(job_run(context, &jobs[i], &answer), LF_ERR_STOPPED, "stopped");
-            expect_true(c.asked == question && lf_context_describe(context)->live_bytes == 0);
+            expect_true(c.asked == check && lf_context_describe(context)->live_bytes == 0);
         }
         c = (countdown){0};
         expect_true(job_answer(&jobs[i]) == wanted[i]);

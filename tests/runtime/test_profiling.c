@@ -116,7 +116,8 @@ DEFINE_TEST(the_tuners_trials_are_not_profiled)
     expect_true(lf_context_describe(context)->kernels_tuned == 1 && total_of(profile, "").calls == 1);
 }
 
-/* On a GPU these would be replayed in a graph, and launches go on being queued behind a closed gate. */
+/* On a GPU these would be replayed in a graph, and launches go on being queued after their skip flag is
+ * set. */
 DEFINE_TEST(a_profiled_solve_has_the_same_bits_and_counts_only_work_that_was_done)
 {
     lf_lattice *lattice = lattice_of(4, 2, 6, 4);
@@ -134,7 +135,7 @@ DEFINE_TEST(a_profiled_solve_has_the_same_bits_and_counts_only_work_that_was_don
     }
     expect_true(same_bits(x[0], x[1]) && report.iterations > 10);
     assert_int_equal(total_of(profile, "cg_step").calls, 2 * report.iterations);
-    /* The gate that an update closes keeps that iteration's direction for the run that follows. */
+    /* An update sets the skip flag, which leaves that iteration's direction for the run that follows. */
     assert_int_equal(total_of(profile, "gamma").calls, report.iterations);
 }
 

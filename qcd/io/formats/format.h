@@ -43,7 +43,8 @@ extern const lf_format lf_milc_format, lf_nersc_format, lf_ildg_format, lf_scida
 enum { LF_FORMATS = LF_FORMAT_OPENQCD + 1 };
 extern const lf_format *const lf_formats[LF_FORMATS];
 
-/* For a format in which the links fill the file after a header of `bytes`. */
+/* Places the section after a header of `bytes`, for a format whose links fill the rest of the file. Refuses a
+ * file that is shorter than the header. */
 lf_status lf_header_ends(const lf_input *in, size_t bytes, lf_header *header);
 
 #endif

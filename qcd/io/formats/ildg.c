@@ -12,7 +12,7 @@ static lf_status read_dims(lf_input *in, const lf_catalogue *c, int dims[4])
     LF_TRY(lf_lime_fetch_text(in, c->ildg_format));
     for (int mu = 0; mu < 4; mu++) {
         const int before = dims[mu];
-        LF_TRY(lf_xml_wholes(in, in->text, names[mu], 1, 1, INT_MAX, &dims[mu]));
+        LF_TRY(lf_xml_integers(in, in->text, names[mu], 1, 1, INT_MAX, &dims[mu]));
         if (before && before != dims[mu])
             return LF_BAD_FILE(in, "the records disagree: <%s> is %d, and <dims> has %d", names[mu], dims[mu],
                                before);
@@ -42,8 +42,8 @@ static lf_status read_ildg_format(lf_input *in, const lf_catalogue *c, lf_encodi
     int bits = 0;
     LF_TRY(lf_lime_fetch_text(in, c->ildg_format));
     LF_TRY(read_group(in, &e->nc));
-    LF_TRY(lf_xml_wholes(in, in->text, "rows", 1, 1, LF_MAX_LINK_NC, &e->rows));
-    LF_TRY(lf_xml_wholes(in, in->text, "precision", 1, 0, INT_MAX, &bits));
+    LF_TRY(lf_xml_integers(in, in->text, "rows", 1, 1, LF_MAX_LINK_NC, &e->rows));
+    LF_TRY(lf_xml_integers(in, in->text, "precision", 1, 0, INT_MAX, &bits));
     if (bits && bits != 32 && bits != 64)
         return LF_BAD_FILE(in, "<precision> is %d; allowed: 32 or 64", bits);
     e->precision = bits == 64 ? LF_DOUBLE : bits == 32 ? LF_SINGLE : LF_PRECISION_DEFAULT;

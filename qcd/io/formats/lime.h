@@ -17,13 +17,15 @@ typedef struct {
     char type[LF_LIME_TYPE_BYTES + 1];
 } lf_lime_record;
 
+/* Whether the input's text starts with LIME's magic number. */
 bool lf_lime_recognises(const lf_input *in);
 
 /* Replaces the record by the one that follows it, or a zeroed one by the first. After the last its data's
  * offset is 0. */
 lf_status lf_lime_next(const lf_input *in, lf_lime_record *record);
 
-/* Fetches the data as a string, which is empty if there is no such record. */
+/* Fetches a record's data into the input's text, with spaces for NULs. It is empty if there is no such
+ * record. */
 lf_status lf_lime_fetch_text(lf_input *in, lf_lime_data data);
 
 /* Appends the header of a record whose data is a multiple of 8 bytes. */

@@ -125,7 +125,7 @@ static lf_status parse(lf_input *in, lf_header *header)
             return LF_BAD_FILE(in, "the header has no %s", keys[k]);
     LF_TRY(parse_datatype(in, values[DATATYPE], &section->encoding));
     for (int k = DIMENSION_1; k < FLOATING_POINT; k++)
-        LF_TRY(lf_parse_whole(in, keys[k], values[k], 1, INT_MAX, &header->dims[k - DIMENSION_1]));
+        LF_TRY(lf_parse_integer(in, keys[k], values[k], 1, INT_MAX, &header->dims[k - DIMENSION_1]));
     /* MILC leaves the key out. */
     LF_TRY(parse_floating_point(in, values[FLOATING_POINT] ? values[FLOATING_POINT] : "IEEE32BIG", header));
     for (int i = 0; section->encoding.kind == LF_LINKS && i < LF_MEANS; i++)
@@ -134,7 +134,7 @@ static lf_status parse(lf_input *in, lf_header *header)
     if (!values[CHECKSUM])
         return LF_OK;
     section->checksum.kind = LF_NERSC_SUM;
-    return lf_parse_sum(in, keys[CHECKSUM], values[CHECKSUM], section->checksum.words);
+    return lf_parse_checksum(in, keys[CHECKSUM], values[CHECKSUM], section->checksum.words);
 }
 
 static void print_boundaries(const lf_header *header, lf_text *out)

@@ -91,7 +91,7 @@ static lf_status read_grids_dims(lf_input *in, const lf_catalogue *c, int dims[4
     int count = 0;
     for (const char *next; (next = lf_xml_find(at, "elem")) && *next && next < list + length; at = next)
         if (count++ < 4)
-            LF_TRY(lf_xml_wholes(in, at, "elem", 1, 1, INT_MAX, &dims[count - 1]));
+            LF_TRY(lf_xml_integers(in, at, "elem", 1, 1, INT_MAX, &dims[count - 1]));
     return !count || count == 4 ? LF_OK
                                 : LF_BAD_FILE(in, "the lattice has %d dimensions; only 4 can be read", count);
 }
@@ -100,23 +100,23 @@ lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *c, int dims[4])
 {
     int axes = 4, volume_format = 0, files = 1;
     LF_TRY(lf_lime_fetch_text(in, c->description));
-    LF_TRY(lf_xml_wholes(in, in->text, "spacetime", 1, 1, INT_MAX, &axes));
-    LF_TRY(lf_xml_wholes(in, in->text, "volfmt", 1, 0, INT_MAX, &volume_format));
-    LF_TRY(lf_xml_wholes(in, in->text, "multifile", 1, 0, INT_MAX, &files));
+    LF_TRY(lf_xml_integers(in, in->text, "spacetime", 1, 1, INT_MAX, &axes));
+    LF_TRY(lf_xml_integers(in, in->text, "volfmt", 1, 0, INT_MAX, &volume_format));
+    LF_TRY(lf_xml_integers(in, in->text, "multifile", 1, 0, INT_MAX, &files));
     if (axes != 4)
         return LF_BAD_FILE(in, "the lattice has %d dimensions; only 4 can be read", axes);
     if (volume_format || files > 1)
         return LF_BAD_FILE(in, "%s is %d: this is one part of a set of files; join them into a single file",
                            volume_format ? "<volfmt>" : "<multifile>", volume_format ? volume_format : files);
-    LF_TRY(lf_xml_wholes(in, in->text, "dims", 4, 1, INT_MAX, dims));
+    LF_TRY(lf_xml_integers(in, in->text, "dims", 4, 1, INT_MAX, dims));
     return dims[0] ? LF_OK : read_grids_dims(in, c, dims);
 }
 
 static lf_status read_slices(const lf_input *in, const int dims[4], lf_section *section)
 {
     int lower[4] = {0}, upper[4] = {-1};
-    LF_TRY(lf_xml_wholes(in, in->text, "hyperlower", 4, 0, INT_MAX - 1, lower));
-    LF_TRY(lf_xml_wholes(in, in->text, "hyperupper", 4, 0, INT_MAX - 1, upper));
+    LF_TRY(lf_xml_integers(in, in->text, "hyperlower", 4, 0, INT_MAX - 1, lower));
+    LF_TRY(lf_xml_integers(in, in->text, "hyperupper", 4, 0, INT_MAX - 1, upper));
     if (upper[0] < 0)
         return LF_OK;
     bool are_slices = lower[3] <= upper[3] && upper[3] < dims[3];
@@ -144,11 +144,11 @@ static lf_status read_description(const lf_input *in, lf_description *d)
     if (*precision.text && !d->precision)
         return LF_BAD_FILE(in, "the <datatype> \"%s\" has the <precision> \"%s\"; allowed: F or D",
                            d->datatype.text, precision.text);
-    LF_TRY(lf_xml_wholes(in, xml, "colors", 1, 0, INT_MAX, &d->colours));
-    LF_TRY(lf_xml_wholes(in, xml, "datacount", 1, 0, INT_MAX, &d->count));
-    LF_TRY(lf_xml_wholes(in, xml, "typesize", 1, 0, INT_MAX, &d->type_bytes));
-    LF_TRY(lf_xml_wholes(in, xml, "globaldata", 1, 0, INT_MAX, &record_type));
-    LF_TRY(lf_xml_wholes(in, xml, "recordtype", 1, 0, INT_MAX, &record_type));
+    LF_TRY(lf_xml_integers(in, xml, "colors", 1, 0, INT_MAX, &d->colours));
+    LF_TRY(lf_xml_integers(in, xml, "datacount", 1, 0, INT_MAX, &d->count));
+    LF_TRY(lf_xml_integers(in, xml, "typesize", 1, 0, INT_MAX, &d->type_bytes));
+    LF_TRY(lf_xml_integers(in, xml, "globaldata", 1, 0, INT_MAX, &record_type));
+    LF_TRY(lf_xml_integers(in, xml, "recordtype", 1, 0, INT_MAX, &record_type));
     d->is_global = record_type == 1;
     return LF_OK;
 }
@@ -164,8 +164,8 @@ bool lf_scidac_describes_links(const lf_description *d)
                       : d->count == 4;
 }
 
-/* Only ILDG's and tmLQCD's layouts may do without one. There the flags, unreliable as they are, tell that
- * from a file that was cut just before its checksum. */
+/* Only ILDG's and tmLQCD's layouts may lack a checksum. In those, LIME's end-of-message flags are the only
+ * way, though an unreliable one, to tell such a file from one that was cut just before its checksum. */
 static lf_status read_checksum(lf_input *in, const lf_catalogue *c, const lf_entry *entry, lf_checksum *sum)
 {
     if (!entry->checksum.offset) {
@@ -178,8 +178,8 @@ static lf_status read_checksum(lf_input *in, const lf_catalogue *c, const lf_ent
     }
     sum->kind = LF_SCIDAC_SUMS;
     LF_TRY(lf_lime_fetch_text(in, entry->checksum));
-    LF_TRY(lf_parse_sum(in, "<suma>", lf_xml_text(in->text, "suma").text, &sum->words[0]));
-    return lf_parse_sum(in, "<sumb>", lf_xml_text(in->text, "sumb").text, &sum->words[1]);
+    LF_TRY(lf_parse_checksum(in, "<suma>", lf_xml_text(in->text, "suma").text, &sum->words[0]));
+    return lf_parse_checksum(in, "<sumb>", lf_xml_text(in->text, "sumb").text, &sum->words[1]);
 }
 
 lf_status lf_scidac_describe(lf_input *in, const lf_catalogue *c, const lf_entry *entry, const int dims[4],

@@ -8,7 +8,7 @@
 /* A solution and its source take eight records. */
 enum { LF_MOST_SOLUTIONS = 1 << 14, LF_MOST_RECORDS = 16 * LF_MOST_SOLUTIONS };
 
-/* A binary record, and those that go with it. */
+/* A binary record, and the records that describe it. */
 typedef struct {
     lf_lime_data description, notes, numbers, checksum;
     bool is_ildg;
@@ -17,7 +17,7 @@ typedef struct {
     bool is_etmc, is_etmc_source;
 } lf_entry;
 
-/* Of the records that stand for the whole file, the first of each type counts. */
+/* A file's table of contents. Of the records that describe the whole file, the first of each type counts. */
 typedef struct {
     lf_lime_data description, notes, ildg_format, grid_format, xlf_info;
     lf_entry *entries;
@@ -33,10 +33,12 @@ typedef struct {
     bool is_global; /* no field at all */
 } lf_description;
 
-/* Fails unless there is an entry. The caller frees the entries, also after a failure. */
+/* Lists the file's records, with entries from the caller's frame. Fails unless there is at least one. */
 lf_status lf_scidac_catalogue(const lf_input *in, lf_catalogue *catalogue);
-/* They stay as they are if the file has none. */
+
+/* Reads the extents from SciDAC's record, or from Grid's. They stay as they are if the file has neither. */
 lf_status lf_scidac_dims(lf_input *in, const lf_catalogue *catalogue, int dims[4]);
+
 /* Fills in the description, and all of the section but the encoding's kind, size and precision. `dims` are
  * needed for a field that has only some time slices. */
 lf_status lf_scidac_describe(lf_input *in, const lf_catalogue *catalogue, const lf_entry *entry,
@@ -45,9 +47,14 @@ lf_status lf_scidac_describe(lf_input *in, const lf_catalogue *catalogue, const 
 /* Whether the description is that of four links a site. */
 bool lf_scidac_describes_links(const lf_description *description);
 
-/* The first two free the `notes`. The entry's binary record, and its checksum, are left to follow. */
+/* Appends the two records that describe the whole file. The second holds the `notes`, which are freed. */
 void lf_scidac_print_file(lf_text *out, const int dims[4], lf_text *notes);
+
+/* Appends the two records that describe a field. The second holds the `notes`, which are freed. The binary
+ * record and the checksum must follow. */
 void lf_scidac_print_entry(lf_text *out, const lf_encoding *encoding, lf_text *notes);
+
+/* Appends the checksum's record, which ends the field's LIME message. */
 void lf_scidac_print_checksum(lf_text *out, const lf_checksum *sum);
 
 #define LF_SCIDAC_NUMBERS "scidac-binary-data"

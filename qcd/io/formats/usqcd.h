@@ -22,8 +22,8 @@ lf_solution_label lf_usual_label(int member, int nc, int ns);
 /* Puts labels in the order of a file: propagator by propagator, and within each as `order` says. */
 void lf_labels_sort(lf_solution_label *labels, int count, lf_propagator_order order);
 
-/* Given the spins and colours in a file's order, sets the other members so that the set has colour fastest.
- * False if memory ran out. */
+/* Given labels that have only their spin and colour, in a file's order, sets each one's `propagator` and
+ * `member`, so that the set of solutions has colour fastest. False if memory ran out. */
 bool lf_labels_place(lf_solution_label *labels, int count);
 
 #endif

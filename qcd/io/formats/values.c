@@ -20,8 +20,8 @@ static void leave_c_locale(locale_t callers)
         freelocale(uselocale(callers));
 }
 
-lf_status lf_parse_whole(const lf_input *in, const char *name, const char *text, int least, int most,
-                         int *number)
+lf_status lf_parse_integer(const lf_input *in, const char *name, const char *text, int least, int most,
+                           int *number)
 {
     char *end;
     const long long value = strtoll(text, &end, 10);
@@ -32,7 +32,7 @@ lf_status lf_parse_whole(const lf_input *in, const char *name, const char *text,
     return LF_OK;
 }
 
-lf_status lf_parse_sum(const lf_input *in, const char *name, const char *text, uint32_t *word)
+lf_status lf_parse_checksum(const lf_input *in, const char *name, const char *text, uint32_t *word)
 {
     char *end;
     const unsigned long long value = strtoull(text, &end, 16);

@@ -50,8 +50,8 @@ const char *lf_xml_contents(const char *xml, const char *name, size_t *length)
     return start ? start : "";
 }
 
-lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, int count, int least, int most,
-                        int *numbers)
+lf_status lf_xml_integers(const lf_input *in, const char *xml, const char *name, int count, int least,
+                          int most, int *numbers)
 {
     const lf_xml_value given = lf_xml_text(xml, name);
     if (!*given.text)
@@ -61,7 +61,7 @@ lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, i
     char *rest, *word = strtok_r(words.text, BLANKS, &rest);
     int found = 0;
     for (; word && found < count; word = strtok_r(NULL, BLANKS, &rest))
-        LF_TRY(lf_parse_whole(in, tag.text, word, least, most, &numbers[found++]));
+        LF_TRY(lf_parse_integer(in, tag.text, word, least, most, &numbers[found++]));
     if (word || found < count)
         return LF_BAD_FILE(in, "%s is \"%s\"; expected %d number%s", tag.text, given.text, count,
                            count > 1 ? "s" : "");

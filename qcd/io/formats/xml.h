@@ -20,10 +20,12 @@ lf_xml_value lf_xml_text(const char *xml, const char *name);
  * bytes, and is empty if there is no such element. */
 const char *lf_xml_contents(const char *xml, const char *name, size_t *length);
 
-/* Exactly `count` whole numbers. They stay as they are if the element is absent or empty. */
-lf_status lf_xml_wholes(const lf_input *in, const char *xml, const char *name, int count, int least, int most,
-                        int *numbers);
+/* Reads exactly `count` integers from `least` to `most`. They stay as they are if the element is absent or
+ * empty. */
+lf_status lf_xml_integers(const lf_input *in, const char *xml, const char *name, int count, int least,
+                          int most, int *numbers);
 
+/* Appends the text with <, > and & as entities. */
 void lf_xml_print_escaped(lf_text *out, const char *text, size_t length);
 
 #endif

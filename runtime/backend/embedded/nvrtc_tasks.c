@@ -1,5 +1,7 @@
 /* The calls of NVRTC, which only the supervisor's worker makes. That process ends after one task, so nothing
  * is freed. The prototypes are written out here so that building needs no CUDA toolkit. */
+#include "runtime/backend/embedded/nvrtc_tasks.h"
+
 #include "runtime/backend/embedded/supervisor.h"
 
 #include <dlfcn.h>

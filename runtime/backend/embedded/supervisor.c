@@ -5,6 +5,8 @@
  * compiler's files. */
 #include "runtime/backend/embedded/supervisor.h"
 
+#include "runtime/backend/embedded/nvrtc_tasks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
