@@ -21,10 +21,14 @@ typedef struct {
 /* The entry and its texts last for the call only. */
 typedef void lf_cache_visitor(const lf_cache_entry *entry, void *data);
 
-/* Both visit the entries of this rank's disk cache. The second removes each first, and its `visit` may be
- * NULL. Other files in the folder are passed over, and kernels that are loaded stay so. */
+/* Calls `visit` for each entry of those kinds in this rank's disk cache, in the order of their files' names.
+ * Other files in the folder are ignored. LF_ERR_UNAVAILABLE if the context has no cache. Local. */
 LF_API lf_status lf_context_list_cache(lf_context *context, lf_cache_kind kinds, lf_cache_visitor *visit,
                                        void *data);
+
+/* Removes the entries of those kinds from this rank's disk cache, and calls `visit`, which may be NULL, after
+ * each. Other files in the folder stay, and so do kernels that are loaded. LF_ERR_UNAVAILABLE if the context
+ * has no cache, and LF_ERR_OUTPUT if an entry cannot be removed. Local. */
 LF_API lf_status lf_context_clear_cache(lf_context *context, lf_cache_kind kinds, lf_cache_visitor *visit,
                                         void *data);
 

@@ -23,7 +23,7 @@ typedef enum { LF_TUNING_DEFAULT, LF_TUNING_ON, LF_TUNING_OFF } lf_tuning;
  * gives MPI a GPU's pointers. */
 typedef enum { LF_POLICY_AUTO, LF_STAGED, LF_ZERO_COPY, LF_IPC, LF_DIRECT } lf_policy;
 
-/* How a lattice is shared out. */
+/* How a lattice is divided among the ranks. */
 typedef struct {
     int grid[4];       /* ranks along each axis; chosen for the least surface if zero */
     int self_exchange; /* bit mu: go through ghosts along mu even where one rank has all of it */
@@ -41,7 +41,7 @@ typedef struct {
     int device; /* CUDA device number. The ranks of a node take the GPUs in turn from this one */
     lf_tuning tuning;
     const char *cache_dir; /* default: LATFORGE_CACHE_DIR, else the user's cache folder */
-    /* Hears of trouble that is no error, such as a cache that cannot be written. */
+    /* Receives warnings about trouble that is no error, such as a cache that cannot be written. */
     void (*warn)(const char *message, void *data);
     void *warn_data;
     /* GPU kernels come from `kernel_dir`, as `make kernels` left them, if NVRTC is missing or `no_jit` is set
@@ -51,18 +51,18 @@ typedef struct {
     bool exact_device;    /* this rank takes `device` itself */
     bool alone;           /* one process, whatever MPI is doing */
     lf_division division; /* for lf_lattice_get(), and for files that are read */
-    /* Hears what happens up to `log_level`, on each rank's calling thread. It must not use the context. */
+    /* Receives the messages up to `log_level`, on each rank's calling thread. It must not use the context. */
     void (*log)(lf_log_level level, const char *message, void *data);
     void *log_data;
     lf_log_level log_level;
     /* Where to keep the source of every kernel that is loaded. Default: LATFORGE_SOURCE_DIR, else nowhere. */
     const char *source_dir;
-    /* Asked between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), and
-     * while a call compiles or tunes, on the calling thread. True on any rank ends that call on all with
-     * LF_ERR_STOPPED. It must not use the context. See docs/errors.md. */
+    /* Called between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), and
+     * while a call compiles or tunes, on the calling thread. If it returns true on any rank, that call ends
+     * on all with LF_ERR_STOPPED. It must not use the context. See docs/errors.md. */
     bool (*stop)(void *data);
     void *stop_data;
-    double stop_interval; /* the least seconds between two questions, for a callback that is slow */
+    double stop_interval; /* the least seconds between two calls of `stop`, if it is slow */
 } lf_context_params;
 
 typedef struct {
@@ -82,29 +82,35 @@ typedef struct {
     const char *cache_dir;       /* NULL if there is no cache */
 } lf_context_info;
 
-/* Joins all ranks of MPI_COMM_WORLD, if MPI is initialised or a launcher such as mpirun started several; it
- * then initialises MPI if need be, and in that case finalises it at exit. <latforge/mpi.h> takes any
- * communicator. `params` may be NULL. On failure *context still holds the message and must be destroyed. */
+/* Makes a context, which joins all ranks of MPI_COMM_WORLD if MPI is initialised or a launcher such as mpirun
+ * started several. If it has to initialise MPI, it also finalises it at exit. <latforge/mpi.h> takes any
+ * communicator. `params` may be NULL. After a failure *context still holds the message, and must be
+ * destroyed. Collective. */
 LF_API lf_status lf_context_create(const lf_context_params *params, lf_context **context);
 
 /* Waits for the device and the other ranks, then frees the context and everything made from it. Ranks that
- * are in another call get LF_ERR_RANKS from it. A rank that has had a second context beside this one is not
- * waited for, since it may be waiting there. NULL is allowed. */
+ * are in another call get LF_ERR_RANKS from that. It does not wait for a rank that has had a second context
+ * at the same time, since that rank may be waiting in the other. NULL is allowed. Collective. */
 LF_API void lf_context_destroy(lf_context *context);
 
-/* This process's rank among those that lf_context_create() would join, initialising MPI as that does. */
+/* This process's rank among those that lf_context_create() would join, initialising MPI as that does. It is 0
+ * if there is only this process. */
 LF_API int lf_world_rank(void);
 
-/* Collective. `all` receives the `bytes` of each rank's `mine`, in order of rank. */
+/* `all` receives the `bytes` of each rank's `mine`, in order of rank. Both are host memory, and `bytes` must
+ * be the same on all ranks. Collective. */
 LF_API lf_status lf_context_gather(lf_context *context, const void *mine, void *all, size_t bytes);
 
-/* The message of the latest failure. */
+/* The message of the latest failure, which the next failure overwrites. It is never NULL, even for a NULL
+ * context. Local. */
 LF_API const char *lf_context_error(const lf_context *context);
 
-/* The pointer stays valid, and its counters current, for the life of the context. */
+/* The context's device, ranks and counters, or NULL for a NULL context. The pointer stays valid, and the
+ * counters current, for the life of the context. Local. */
 LF_API const lf_context_info *lf_context_describe(const lf_context *context);
 
-/* Finds the compiler, and describes it: "ahead of time" where GPU kernels come from the kernel folder. */
+/* Finds the compiler, and gives its version and options as a text that the context owns. That is "ahead of
+ * time" where GPU kernels come from the kernel folder. LF_ERR_UNAVAILABLE if there is neither. Local. */
 LF_API lf_status lf_context_compiler(lf_context *context, const char **identity);
 
 /* Ends the compilers that a call is running, which then fails, and waits until their files are gone. It is
@@ -112,13 +118,16 @@ LF_API lf_status lf_context_compiler(lf_context *context, const char **identity)
  * after the program. NULL is allowed. */
 LF_API void lf_context_abandon_compiling(const lf_context *context);
 
-/* Waits for the work on all of the context's streams. */
+/* Waits for the work on all of the context's streams, and reports any fault in it. Local. */
 LF_API lf_status lf_context_wait(lf_context *context);
 
-/* Hands the pool of freed memory back to the system. That also happens by itself if memory runs short. */
+/* Hands the pool of freed memory back to the system. That also happens by itself if memory runs short.
+ * Local. */
 LF_API lf_status lf_context_trim(lf_context *context);
 
-/* Times a large copy within the device's memory, in GB/s read plus written. */
+/* Times a large copy within the device's memory, and gives the bytes read plus those written, in GB/s. It
+ * needs 2 GiB on a GPU, and 256 MiB on the host. Collective, but each rank gets the rate of its own
+ * device. */
 LF_API lf_status lf_context_copy_rate(lf_context *context, double *gbs);
 
 LF_END_DECLS

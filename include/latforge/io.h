@@ -1,7 +1,7 @@
 /* Gauge configurations, gauge transformations and propagators in files. docs/files.md describes the formats.
  *
- * Every call but the last is collective. It gives LF_ERR_RANKS, before anything is written, if the ranks
- * differ in its parameters, in an output's path, or in the bytes of an input.
+ * Every call but lf_context_abandon_write() is collective. It gives LF_ERR_RANKS, before anything is written,
+ * if the ranks differ in its parameters, in an output's path, or in the bytes of an input.
  *
  * A failed write leaves any earlier file at its path whole. A context remembers the files that it has read,
  * and refuses with LF_ERR_ARGUMENT an output that would replace one of another kind, or one that holds more
@@ -51,7 +51,10 @@ typedef struct {
     lf_propagator_order order; /* for propagators */
 } lf_write_params;
 
-/* Makes a double-precision field of the links as stored. `params` and `report` may be NULL. */
+/* Makes a double-precision field of the links as they are stored, without reunitarising them. The format is
+ * recognised from the file's contents. A file that is missing or cut short, or that disagrees with its own
+ * checksum, plaquette or link trace, gives LF_ERR_INPUT and a NULL *links. `params` and `report` may be
+ * NULL. */
 LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_read_params *params,
                                lf_field **links, lf_read_report *report);
 
@@ -64,8 +67,8 @@ LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_r
  * Nc 3 unless double is asked for, and otherwise NERSC. */
 LF_API lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params);
 
-/* Refuses the path and the parameters that lf_gauge_write() would, so that a long job can fail before it
- * starts. Leaves no file behind. */
+/* Gives the error that lf_gauge_write() would for this path, Nc and parameters, so that a long job can fail
+ * before it starts. It leaves no file behind. */
 LF_API lf_status lf_gauge_check_write(lf_context *context, const char *path, int nc,
                                       const lf_write_params *params);
 
@@ -77,7 +80,7 @@ LF_API lf_status lf_transform_read(lf_context *context, const char *path, const 
 /* Writes a gauge transformation, a field of LF_MATRICES, as NERSC in double precision. */
 LF_API lf_status lf_transform_write(const lf_field *g, const char *path);
 
-/* Refuses the path and the Nc that lf_transform_write() would. Leaves no file behind. */
+/* Gives the error that lf_transform_write() would for this path and Nc. It leaves no file behind. */
 LF_API lf_status lf_transform_check_write(lf_context *context, const char *path, int nc);
 
 /* Writes each of a set of solutions after its source, in USQCD's SciDAC layout, for ns 1 or 4. Members go by
@@ -88,8 +91,8 @@ LF_API lf_status lf_transform_check_write(lf_context *context, const char *path,
 LF_API lf_status lf_propagator_write(const lf_field *solutions, const lf_field *sources, const char *path,
                                      const char *description, const lf_write_params *params);
 
-/* Refuses what lf_propagator_write() would for sets of that many `sources` and `solutions`, with that nc and
- * ns, so that a job can fail before it solves. Leaves no file behind. `params` may be NULL. */
+/* Gives the error that lf_propagator_write() would for sets of that many `sources` and `solutions`, with that
+ * nc and ns, so that a job can fail before it solves. It leaves no file behind. `params` may be NULL. */
 LF_API lf_status lf_propagator_check_write(lf_context *context, const char *path, int nc, int ns, int sources,
                                            int64_t solutions, const lf_write_params *params);
 
@@ -103,7 +106,7 @@ LF_API lf_status lf_propagator_read(lf_context *context, const char *path, const
  * keeps its date. A pipe, a terminal or a standard stream, such as /dev/stdout, is written to as it is. */
 LF_API lf_status lf_file_save_text(lf_context *context, const char *path, const char *text);
 
-/* Refuses the path that lf_file_save_text() would. Leaves no file behind. */
+/* Gives the error that lf_file_save_text() would for this path. It leaves no file behind. */
 LF_API lf_status lf_file_check_save_text(lf_context *context, const char *path);
 
 /* Gives LF_ERR_ARGUMENT if two paths lead to one file, which need not exist yet. A job with several outputs

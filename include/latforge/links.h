@@ -1,4 +1,4 @@
-/* Measurements and projections of link fields. */
+/* Measurements and projections of link fields. All are collective. */
 #ifndef LATFORGE_LINKS_H
 #define LATFORGE_LINKS_H
 
@@ -6,7 +6,8 @@
 
 LF_BEGIN_DECLS
 
-/* Means of Re Tr P / Nc over all planes, the spatial ones and the temporal ones. Any may be NULL. */
+/* The means of Re Tr P / Nc over all plaquettes P, over the spatial ones and over the temporal ones. Unit
+ * links give 1. Any of the three may be NULL. */
 LF_API lf_status lf_links_plaquette(const lf_field *links, double *mean, double *spatial, double *temporal);
 
 /* Means over links of Re Tr U / Nc, Tr(U U^+) / Nc and Re (det U)^2. Any of the three may be NULL. */
@@ -15,30 +16,31 @@ LF_API lf_status lf_links_means(const lf_field *links, double *trace, double *no
 /* Sets links or matrices to the identity. They forget any file that they were read from. */
 LF_API lf_status lf_links_unit(lf_field *links);
 
-/* Gram-Schmidt of links or matrices onto SU(Nc), in place. A compressed field keeps its scale. `change` may
- * be NULL; it receives the most that an element moved. Links with dependent or non-finite rows stay as they
- * are and give LF_ERR_NUMERIC, unless they are just the last slice's time links and all zero: an open
- * boundary. */
+/* Projects links or matrices onto SU(Nc) by Gram-Schmidt on their rows, in place. A compressed field keeps
+ * its scale. `change` may be NULL; it receives the most that an element moved. Links with dependent or
+ * non-finite rows stay as they are and give LF_ERR_NUMERIC. An open boundary, where exactly the last slice's
+ * time links are zero, is no error. */
 LF_API lf_status lf_links_reunitarise(lf_field *links, double *change);
 
 /* A `change` above this is far beyond the rounding of a file in single precision. */
 #define LF_SUSPECT_CHANGE 1e-4
 
 /* Reunitarises links that are in SU(Nc) but for rounding, such as those of a file, and puts them in `out`,
- * which may be `in`. If an element would move by more than LF_SUSPECT_CHANGE, they are other links, such as
- * smeared ones or ones with a U(1) phase: the call gives LF_ERR_NUMERIC and leaves `out` as it was. The limit
- * is 1e-3 if `in` is in half precision, and 0.1 in quarter. An open boundary is kept. Needs room for a copy.
- */
+ * which may be `in`. If an element would move by more than LF_SUSPECT_CHANGE, the links were never in SU(Nc),
+ * as after smearing or with a U(1) phase: the call then gives LF_ERR_NUMERIC and leaves `out` as it was. The
+ * limit is 1e-3 if `in` is in half precision, and 0.1 in quarter. An open boundary is kept. It needs memory
+ * for a copy in double precision. */
 LF_API lf_status lf_links_remove_rounding(lf_field *out, const lf_field *in);
 
 /* out = in (in^+ in)^(-1/2), the nearest matrix in U(Nc), in double precision. `out` may be `in`.
  * `by_svd` may be NULL; it counts the links that took the SVD rather than the closed form for Nc 3. */
 LF_API lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by_svd);
 
-/* The same matrix over the principal Nc-th root of its determinant, in place: a projection onto SU(Nc) that
- * commutes with gauge transformations. A link fails if it is singular or not finite, or if the result, in
- * double precision, is further than `tolerance` from SU(Nc) in any element of U U^+ or in det U. Those stay
- * as they are, are counted in `failed`, which may be NULL, and give LF_ERR_NUMERIC. */
+/* Replaces each link U by W / det(W)^(1/Nc), where W = U (U^+ U)^(-1/2) and the root is the principal one.
+ * This projection onto SU(Nc) commutes with gauge transformations. A link fails if it is singular or not
+ * finite, or if the result, in double precision, is further than `tolerance` from SU(Nc) in any element of U
+ * U^+ or in det U. Such links stay as they are, are counted in `failed`, which may be NULL, and give
+ * LF_ERR_NUMERIC. */
 LF_API lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *failed);
 
 LF_END_DECLS

@@ -1,5 +1,5 @@
-/* A profile counts and times this rank's kernels for as long as it exists, and changes no result. A context
- * has at most one. See docs/profiling.md. */
+/* A profile counts and times this rank's kernels for as long as it exists, and changes no result. All calls
+ * are local. See docs/profiling.md. */
 #ifndef LATFORGE_PROFILE_H
 #define LATFORGE_PROFILE_H
 
@@ -17,10 +17,15 @@ typedef struct {
     double gflops, gbs;
 } lf_profile_entry;
 
+/* Starts profiling the work that is queued from now on. A context has at most one profile; a second gives
+ * LF_ERR_STATE. */
 LF_API lf_status lf_profile_create(lf_context *context, lf_profile **profile);
+
+/* Stops profiling, and frees the entries. NULL is allowed. */
 LF_API void lf_profile_destroy(lf_profile *profile);
 
-/* Waits for the kernels queued so far, and makes a table of all since the start, the longest first. */
+/* Waits for the kernels queued so far, and makes a table of `count` entries: one for each variant that has
+ * run since the profile was made, the longest first. */
 LF_API lf_status lf_profile_collect(lf_profile *profile, size_t *count);
 
 /* An entry of the latest table, valid until the next. NULL past the end. */

@@ -1,4 +1,4 @@
-/* Sources and noise. */
+/* Sources and noise. Each function overwrites the whole field, and is collective. */
 #ifndef LATFORGE_SPINOR_H
 #define LATFORGE_SPINOR_H
 
@@ -6,16 +6,20 @@
 
 LF_BEGIN_DECLS
 
-/* 1 in one spin and colour at `position`, and 0 elsewhere. */
+/* Sets the field to 1 in one spin and colour at `position`, and to 0 elsewhere. The position is x, y, z and t
+ * on the whole lattice; one outside it gives LF_ERR_ARGUMENT. */
 LF_API lf_status lf_spinor_point(lf_field *field, const int position[4], int spin, int colour);
 
-/* The same at every site of time slice `t` whose x, y and z are all even. */
+/* Sets the field to 1 in one spin and colour at every site of time slice `t` whose x, y and z are all even,
+ * and to 0 elsewhere. */
 LF_API lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour);
 
-/* A component is complex Gaussian with <|z|^2> = 1; has both parts uniform in [0, 1); is +-1; is i^n. */
+/* Of each component. GAUSSIAN is complex with <|z|^2> = 1, UNIFORM has both parts uniform in [0, 1), Z2 is +1
+ * or -1, and Z4 is one of 1, i, -1 and -i. */
 typedef enum { LF_GAUSSIAN, LF_UNIFORM, LF_Z2, LF_Z4 } lf_distribution;
 
-/* A seed gives the same values, to rounding, in any format and on any backend. A set's members all differ. */
+/* Fills the field with noise. A seed gives the same values, to rounding, in any format, on any backend and on
+ * any grid of ranks. The members of a set all differ. */
 LF_API lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, uint64_t seed);
 
 LF_END_DECLS

@@ -36,7 +36,10 @@ typedef enum {
     LF_ERR_STOPPED      /* the context's `stop` callback ended the job */
 } lf_status;
 
+/* A few words for the status, such as "out of memory". The text is static, and never NULL. */
 LF_API const char *lf_status_text(lf_status status);
+
+/* The library's version, as static text of the form MAJOR.MINOR.PATCH. */
 LF_API const char *lf_version(void);
 
 LF_END_DECLS

@@ -49,6 +49,7 @@ typedef struct {
     long long inner, outer;
 } lf_fft_shape;
 
+/* The number of points of one transform. */
 static inline long long lf_fft_length(const lf_fft_shape *shape)
 {
     long long length = 1;
