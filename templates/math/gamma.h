@@ -2,11 +2,12 @@
  * i sigma_3, 1, and gamma_5 = (1, 0; 0, -1). Here mu counts from 0, and gamma_5 is number 4. */
 #include "math/spinor.h"
 
-/* The one element of a row that is not zero is this power of i. */
+/* A row of a gamma matrix has one element that is not zero: i^power, in this column. */
 typedef struct {
     int column, power;
 } lf_gamma_row;
 
+/* That row of gamma_mu, in a basis. */
 LF_INLINE lf_gamma_row lf_gamma_element(int basis, int mu, int row)
 {
     const int is_lower = row / 2, is_negated = basis == LF_CHIRAL || (basis == LF_DIRAC_PAULI && mu != 3);
@@ -21,6 +22,7 @@ LF_INLINE lf_gamma_row lf_gamma_element(int basis, int mu, int row)
     return e;
 }
 
+/* i^power z, which is exact. */
 LF_INLINE lf_complex lf_times_power_of_i(int power, lf_complex z)
 {
     z = power & 1 ? lf_complex_of(-z.im, z.re) : z;
@@ -39,6 +41,7 @@ LF_INLINE lf_complex lf_gamma_component(const lf_spinor *v, int basis, int mu, i
     return lf_times_power_of_i(e.power, v->e[e.column * LF_CHUNK + colour]);
 }
 
+/* gamma_mu v */
 LF_INLINE lf_spinor lf_gamma(int basis, int mu, lf_spinor v)
 {
     lf_spinor w;

@@ -7,6 +7,7 @@ typedef struct {
     lf_complex e[LF_ELEMENTS]; /* row by row */
 } lf_link;
 
+/* value times the identity */
 LF_INLINE lf_link lf_link_diagonal(lf_real value)
 {
     lf_link u;
@@ -16,6 +17,7 @@ LF_INLINE lf_link lf_link_diagonal(lf_real value)
     return u;
 }
 
+/* a u */
 LF_INLINE lf_link lf_link_scale(lf_real a, lf_link u)
 {
     LF_UNROLL
@@ -33,6 +35,7 @@ LF_INLINE lf_link lf_link_axpy(lf_real a, lf_link u, lf_link v)
     return v;
 }
 
+/* u^+ */
 LF_INLINE lf_link lf_dagger(lf_link u)
 {
     lf_link d;
@@ -42,6 +45,7 @@ LF_INLINE lf_link lf_dagger(lf_link u)
     return d;
 }
 
+/* u v */
 LF_INLINE lf_link lf_link_times(lf_link u, lf_link v)
 {
     lf_link w;
@@ -69,6 +73,7 @@ LF_INLINE lf_spinor lf_link_apply(lf_link u, lf_spinor v, lf_spinor sum)
     return sum;
 }
 
+/* Re Tr u */
 LF_INLINE lf_value lf_real_trace(lf_link u)
 {
     lf_value sum = LF_SPREAD(lf_value, 0);
@@ -88,6 +93,7 @@ LF_INLINE lf_value lf_link_real_dot(lf_link u, lf_link v)
     return sum;
 }
 
+/* The largest magnitude of any real or imaginary part. */
 LF_INLINE lf_value lf_link_largest(lf_link u)
 {
     lf_value largest = LF_SPREAD(lf_value, 0);

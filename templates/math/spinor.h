@@ -18,6 +18,7 @@ LF_INLINE lf_spinor lf_spinor_zero(void)
     return v;
 }
 
+/* a x */
 LF_INLINE lf_spinor lf_spinor_scale(lf_value a, lf_spinor x)
 {
     LF_UNROLL
@@ -50,6 +51,7 @@ LF_INLINE lf_term lf_spinor_real_dot(lf_spinor x, lf_spinor y)
     return sum;
 }
 
+/* The largest magnitude of any real or imaginary part. */
 LF_INLINE lf_value lf_spinor_largest(lf_spinor x)
 {
     lf_value largest = LF_SPREAD(lf_value, 0);

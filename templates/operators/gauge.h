@@ -5,7 +5,8 @@
  * W = sum_mu g(x + mu) U_mu(x)^+ + g(x - mu) U_mu(x - mu). */
 #include "math/adjoint.h"
 
-/* Two rows of a product in SU(3) give the third, and g then needs no third row at all. */
+/* g(there) u. If both are in SU(3), two rows of the product give the third, so g's own third row is never
+ * rebuilt. */
 LF_INLINE lf_link carried_from(const lf_args *a, lf_site there, lf_link u)
 {
     u = lf_link_times(unscaled_around(a, there, 0), u);

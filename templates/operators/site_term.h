@@ -6,11 +6,13 @@
 #include "math/clover.h"
 #include "math/gamma.h"
 
+/* One of the four link-sized parts in which a site's two Hermitian blocks are stored. */
 LF_INLINE lf_link clover_half(const lf_args *a, lf_site x, int part, int is_inverse)
 {
     return is_inverse ? unscaled_clover_inverse(a, x, part) : unscaled_clover(a, x, part);
 }
 
+/* A v, or the field clover_inverse times v. */
 LF_INLINE lf_spinor clover_times(const lf_args *a, lf_site x, lf_spinor v, int is_inverse)
 {
     lf_spinor product;

@@ -5,12 +5,14 @@
  * The links carry neither the phases eta nor the sign of the time boundary. Both are applied by the kernel,
  * so that compression never meets them. */
 
+/* Whether a hop is one of the three-site terms. */
 LF_INLINE int is_long(int hop)
 {
     return hop != 1 && hop != -1;
 }
 
-/* hop_link() times hop_unit() brings a vector to x from `there`, which is `hop` along mu. */
+/* The link that carries a vector to x from `there`, which is x + hop mu. It still lacks the factor
+ * hop_unit(). */
 LF_INLINE lf_link hop_link(const lf_args *a, lf_site x, lf_site there, int mu, int hop)
 {
     const lf_site start = hop > 0 ? x : there;
@@ -18,12 +20,13 @@ LF_INLINE lf_link hop_link(const lf_args *a, lf_site x, lf_site there, int mu, i
     return hop > 0 ? u : lf_dagger(u);
 }
 
+/* The scale of the links that a hop uses. */
 LF_INLINE lf_real hop_unit(const lf_args *a, int hop)
 {
     return is_long(hop) ? unit_long_links(a) : unit_links(a);
 }
 
-/* The hop's sign, but for eta. */
+/* -1 for a backward hop, and again for one across an antiperiodic boundary. It leaves out eta. */
 LF_INLINE lf_real hop_sign(const lf_args *a, lf_site x, int mu, int hop)
 {
     const int flips = get_antiperiodic(a) && lf_crosses_time_boundary(&a->g, x, mu, hop);

@@ -8,14 +8,15 @@ enum { LF_CG_SYSTEMS = 6, LF_CG_SHIFTS = 15 };
 typedef struct {
     double shift;
     double r2, peak2;          /* |r|^2 now, and at its largest since the true one was measured */
-    double goal2, fall2;       /* iterating stops below the first, or below the second times the peak */
+    double goal2, fall2;       /* stop once |r|^2 <= goal2, or |r|^2 < fall2 * peak2 */
     double alpha, beta, gamma; /* z += alpha p; p = gamma r + beta p */
     double of_ap, of_p;        /* r += of_ap A p + of_p p */
     double last_alpha;         /* the same alpha, even once the host has taken the step */
     int broke_down;
 } lf_cg_scalars;
 
-/* A heavier system that rides along with one of those: q = zeta r + beta q; y += alpha q. */
+/* A system with a larger shift, which multi-shift CG solves along with one of those:
+ * q = zeta r + beta q; y += alpha q. */
 typedef struct {
     double more_shift;
     double zeta, next_zeta;
@@ -29,7 +30,7 @@ typedef struct {
     int skip;    /* set when the host is needed; all later launches then do nothing */
     int *signal; /* the same, in the host's memory */
     long long iterations, limit;
-    double gain; /* with the largest part of p, the unit of ap; 0 if ap is in plain numbers */
+    double gain; /* ap is in units of gain * (largest real of p); 0 if it is unscaled */
     int shifts;  /* of each system */
     lf_cg_scalars systems[LF_CG_SYSTEMS];
     lf_cg_shifted shifted[LF_CG_SYSTEMS * LF_CG_SHIFTS];

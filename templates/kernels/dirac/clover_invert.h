@@ -4,11 +4,13 @@
 
 #define N LF_BLOCK_ROWS
 
-/* Without exchanges, a pivot must have this share of the largest diagonal element, and no multiplier a larger
- * square than its reciprocal. Below the second share of the largest element, a pivot means nothing. */
+/* Elimination without row exchanges is safe if each pivot exceeds SAFE_PIVOT times the largest diagonal
+ * element, and no multiplier's square exceeds 1 / SAFE_PIVOT. A block is singular if even with exchanges a
+ * pivot is below LEAST_PIVOT times its largest element. */
 #define SAFE_PIVOT ((lf_real)1e-2)
 #define LEAST_PIVOT ((lf_real)(LF_ARITHMETIC_BITS == 64 ? 1e-13 : 1e-6))
 
+/* One chirality's block of A, or with the option square of A^2 + shift. */
 LF_INLINE lf_block block_to_invert(const lf_args *a, lf_site x, int chirality)
 {
     const lf_block b = lf_block_of(load_in(a, x, 2 * chirality), load_in(a, x, 2 * chirality + 1));

@@ -11,7 +11,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     const int mu = (int)get_mu(a), nu = (mu + (int)get_turn(a)) % 4;
     lf_link q = lf_link_diagonal(0);
-    /* Each leaf takes the steps +mu, +nu, -mu, -nu, starting from another of them. */
+    /* Each of the clover's four leaves takes the steps +mu, +nu, -mu, -nu, starting from another of them. */
     LF_ROLLED
     for (int leaf = 0; leaf < 4; leaf++) {
         lf_site x = t->x;

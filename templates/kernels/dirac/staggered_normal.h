@@ -1,12 +1,16 @@
-/* A site gathers t = D in from its neighbours, keeps the links, and adds link^+ t to each neighbour.
+/* D^+ D in one pass over the links. A site gathers t = D in from its neighbours, keeps the links that it
+ * used, and adds link^+ t to each neighbour's result.
  *
- * Every term is rounded to a count before it is added, so no order of threads or ranks changes the total. The
- * total is below 2 if no part of `in` exceeds `largest`, and `gain` bounds what D^+ D can make of a part. */
+ * The results are in the fixed-point order "counts": every term is rounded to an integer before it is added,
+ * so no order of threads or ranks changes the total. They are in units of gain * largest, in which the total
+ * is below 2, since no real of `in` exceeds `largest` and `gain` is half a bound on the growth under D^+
+ * D. */
 #include "operators/staggered.h"
 
 #define HOPS (LF_OPTION_IMPROVED ? 4 : 2)
 
-/* A thread for each axis keeps its links. One for a whole site has too many, and reads them again. */
+/* With a thread for each axis, a thread keeps its links in registers. With one for the whole site there are
+ * too many, and it reads them again. */
 #define KEEPS_LINKS (LF_ROLES > 1)
 #define LF_HOLDS
 #define LF_ALTERNATES
@@ -24,16 +28,19 @@ typedef struct {
     } axis[4][KEEPS_LINKS ? LF_NC : 1][LF_TILE];
 } lf_shared;
 
+/* The hops in order: +1, -1, +3, -3. */
 LF_INLINE int hop_of(int k)
 {
     return (k % 2 ? -1 : 1) * (k < 2 ? 1 : 3);
 }
 
+/* All that multiplies a hop's link: its sign, eta and the scale. */
 LF_INLINE lf_real hop_factor(const lf_args *a, lf_site x, int mu, int hop)
 {
     return hop_sign(a, x, mu, hop) * (lf_milc_phase(x, mu) ? -hop_unit(a, hop) : hop_unit(a, hop));
 }
 
+/* In the forms that read ahead, starts loading each hop's link and vector before they are needed. */
 LF_INLINE void lf_fetch(const lf_args *a, const lf_thread *t)
 {
     lf_held *held = (lf_held *)t->held;
@@ -57,6 +64,7 @@ LF_INLINE lf_link fetched_hop_link(const lf_args *a, lf_site x, lf_site there, i
     return hop > 0 ? u : lf_dagger(u);
 }
 
+/* The terms of D in along one axis. It leaves their links in `held`. */
 LF_INLINE lf_spinor gather_axis(const lf_args *a, lf_site x, int mu, lf_held *held)
 {
     lf_spinor sum = lf_spinor_zero();
@@ -79,8 +87,8 @@ LF_INLINE int shares_tile(lf_site x, lf_site other)
     return has_whole_rows || (!other.outside && (x.index ^ other.index) < LF_TILE);
 }
 
-/* The adds along x go where the first hops of nearby sites do. If such a site is in the same tile, its thread
- * adds for both. */
+/* Saves atomic adds along x. Each hop's target is also the +1 neighbour of a nearby site. If that site is in
+ * the same tile, the term is passed to its thread by a shuffle, and that thread makes one add for both. */
 LF_INLINE void add_pooled(const lf_args *a, lf_site x, lf_counts *counts)
 {
     LF_UNROLL
@@ -96,6 +104,7 @@ LF_INLINE void add_pooled(const lf_args *a, lf_site x, lf_counts *counts)
     }
 }
 
+/* Adds the site's terms of D^+ `hopped` to its neighbours along one axis. */
 LF_INLINE void scatter_axis(const lf_args *a, lf_site x, int mu, const lf_held *held, lf_spinor hopped)
 {
     lf_counts counts[HOPS];

@@ -15,7 +15,8 @@ typedef struct {
     lf_real theta;
 } lf_held;
 
-/* The reduction has a place for every thread. Atomics and turns share one. */
+/* The threads add their parts of K in one of three ways. By default each writes a place of its own, and all
+ * read all. With the options atomic and turns they add into one place, at once or one after another. */
 #define PLACES (LF_OPTION_ATOMIC || LF_OPTION_TURNS ? 1 : LF_ROLES)
 
 typedef struct {
@@ -32,6 +33,7 @@ LF_INLINE lf_site start_of(const lf_args *a, const lf_thread *t, int own)
     return is_forward(t, own) ? t->x : lf_step(&a->g, t->x, t->role % 4, -1);
 }
 
+/* Whether this thread's links are part of the gauge condition. Time links are not in Coulomb gauge. */
 LF_INLINE int counts(const lf_thread *t)
 {
     return !LF_OPTION_COULOMB || t->role % 4 != 3;
@@ -65,7 +67,8 @@ LF_INLINE void return_links(const lf_args *a, lf_thread *t, const lf_held *held)
     }
 }
 
-/* All steps but the last. The first thread sets the shared sum; the others add at once or in turn. */
+/* Contributes this thread's part of K, in the step that is its own. With one place, the first thread sets the
+ * sum and the others add to it. */
 LF_INLINE void share_part(const lf_thread *t, const lf_held *held, lf_subgroup s, int step)
 {
     if (step != (PLACES > 1 ? 0 : LF_OPTION_TURNS ? t->role : t->role > 0))
@@ -100,6 +103,7 @@ LF_INLINE lf_real theta_of(lf_su2 part)
     return lf_fma((lf_real)4 / LF_NC * part.a.im, part.a.im, 2 * lf_norm(part.b));
 }
 
+/* A subgroup's last step: finds the overrelaxed SU(2) matrix h, and applies it to the links and to g. */
 LF_INLINE void hit(const lf_args *a, const lf_thread *t, lf_held *held, lf_subgroup s)
 {
     lf_su2 part = shared_part(t, 0);

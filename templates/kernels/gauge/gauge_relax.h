@@ -1,7 +1,8 @@
 /* Overrelaxation that leaves the links alone: the hits of all subgroups go into g(x).
  *
- * theta sums |Delta|^2 before the hits and after them. The first stands in for the other parity, so together
- * they estimate the whole lattice's. Every link has one end on this parity, so the trace is exact. */
+ * theta sums |Delta|^2 both before the hits and after them. The value before stands in for the sites of the
+ * other parity, so that the two together estimate the whole lattice's theta. Every link has one end on this
+ * parity, so the trace is exact. */
 #include "math/su2.h"
 #include "operators/gauge.h"
 

@@ -1,6 +1,6 @@
-/* The unitary factor of each link, over the principal Nc-th root of its determinant. Of the Nc roots that one
- * leaves it nearest. A link that is singular, not finite, or further than `tolerance` from SU(Nc) at the end
- * stays as it is. */
+/* Each link's unitary factor, divided by the principal Nc-th root of its determinant. Of the Nc roots, that
+ * one changes it least. A link that is singular, not finite, or further than `tolerance` from SU(Nc) at the
+ * end stays as it is. */
 #include "math/polar.h"
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)

@@ -1,4 +1,5 @@
-/* A compressed field keeps its scale, as it can hold nothing else. */
+/* Gram-Schmidt onto SU(Nc). A link that fails stays as it is, and is also counted as `open` if it is a zero
+ * link across the time boundary. A compressed field keeps its scale, as it can hold nothing else. */
 #include "math/rows.h"
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)

@@ -1,7 +1,9 @@
-/* One thread for each system, which the launch passes off as a site. */
+/* The scalar steps of CG, on the device: alpha after A p, or with the option direction beta after the new
+ * residual. Each right-hand side has one thread, which the launch treats as a site. */
 #include "math/decode.h"
 #include "solver/cg_state.h"
 
+/* The value of an exact sum that another kernel has accumulated. */
 LF_INLINE double sum_in(const lf_word *words)
 {
     const int top = (int)words[LF_SUM_TOP];
@@ -11,14 +13,14 @@ LF_INLINE double sum_in(const lf_word *words)
                : lf_sum_decode(top, (long long)last[0], (long long)last[-1], (long long)last[-2]);
 }
 
-/* For the next iteration. This comes last, as no load can be started ahead of it. */
+/* Zeroes an accumulator for the next iteration. Call it last: the compiler cannot move a load ahead of it. */
 LF_INLINE void clear(lf_word *words)
 {
     for (int i = 0; i < LF_SUM_WORDS; i++)
         words[i] = 0;
 }
 
-/* The residuals of shifted systems stay parallel: theirs is zeta times r. */
+/* The step of one shifted system in multi-shift CG. Its residual is zeta times that of the base system. */
 LF_INLINE void step_shifted(lf_cg_shifted *w, const lf_cg_scalars *before, double alpha)
 {
     const double old = w->zeta, now = w->next_zeta;
@@ -31,6 +33,7 @@ LF_INLINE void step_shifted(lf_cg_shifted *w, const lf_cg_scalars *before, doubl
     w->iterations++;
 }
 
+/* alpha = |r|^2 / p^+ (A + shift) p for system i, and the coefficients that follow from it. */
 LF_INLINE void find_step_length(lf_cg_state *state, int i)
 {
     const lf_cg_scalars before = state->systems[i];
@@ -54,6 +57,8 @@ LF_INLINE void find_step_length(lf_cg_state *state, int i)
     clear(state->pap[i]);
 }
 
+/* beta = |r_new|^2 / |r|^2 for system i. It sets the skip flag when the host must take over: at convergence,
+ * a breakdown, the limit of iterations, or when a reliable update is due. */
 LF_INLINE void find_direction(lf_cg_state *state, int i)
 {
     lf_cg_scalars *s = &state->systems[i];
