@@ -63,8 +63,8 @@ LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_r
  * Links that were read from a file, and their copies, remember it. Its metadata goes into any format that has
  * a place for it. With no format given they go back in the file's, if that holds the precision asked for; and
  * with no precision either, in the file's precision if that holds them exactly. Other links that replace a
- * double-precision file which the context has read take its format. Failing all that, the format is MILC for
- * Nc 3 unless double is asked for, and otherwise NERSC. */
+ * file which the context has read take its metadata, and by default its format. Failing all that, the format
+ * is MILC for Nc 3 unless double is asked for, and otherwise NERSC. */
 LF_API lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params);
 
 /* Gives the error that lf_gauge_write() would for this path, Nc and parameters, so that a long job can fail

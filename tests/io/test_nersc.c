@@ -359,8 +359,9 @@ DEFINE_TEST(the_default_format_follows_nc_and_precision)
     const lf_field *original = random_links(3);
     for (lf_precision precision = LF_PRECISION_DEFAULT; precision <= LF_SINGLE; precision++) {
         const lf_write_params params = {sizeof params, LF_FORMAT_DEFAULT, .precision = precision};
-        expect_ok(lf_gauge_write(original, temporary("written"), &params) ||
-                  read_path(temporary("written"), NULL));
+        /* A file that has been read would pass on its own format. */
+        const char *path = temporary(text("written%d", precision));
+        expect_ok(lf_gauge_write(original, path, &params) || read_path(path, NULL));
         assert_string_equal(report.format, precision == LF_DOUBLE ? "nersc" : "milc");
         expect_true(same_bits(links, original) == (precision == LF_DOUBLE));
     }
