@@ -75,6 +75,7 @@ const char *lf_orders_of(lf_field_kind kind);
 /* Whether a link of nc 3 can be stored as that many reals. */
 bool lf_is_reconstruct(int reals);
 
+/* The values of the key "reconstruct", for messages. */
 #define LF_RECONSTRUCTS "\"none\", 18, 13, 12, 9, 8"
 
 /* Whether an anisotropy is folded into the stored links. Both 0 and 1 mean none. */

@@ -62,9 +62,9 @@ static inline long long lf_fft_length(const lf_fft_shape *shape)
 struct lf_backend_table {
     lf_backend kind;
     const char *name;
-    /* Opens device (number + turn) modulo the number of devices, so that the ranks of a node take one
+    /* Opens device number + node_place, modulo the number of devices, so that a node's ranks take one
      * each. */
-    lf_status (*open)(lf_device *device, int number, int turn);
+    lf_status (*open)(lf_device *device, int number, int node_place);
     /* Releases the device. It also follows an open() that failed. */
     void (*close)(lf_device *device);
 

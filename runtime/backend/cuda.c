@@ -87,7 +87,7 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 
-static lf_status cuda_open(lf_device *device, int number, int turn)
+static lf_status cuda_open(lf_device *device, int number, int node_place)
 {
     cuda_state *s = device->state = calloc(1, sizeof *s);
     if (!s)
@@ -100,8 +100,8 @@ static lf_status cuda_open(lf_device *device, int number, int turn)
     if (number < 0 || number >= count)
         return LF_FAIL(device->error, LF_ERR_UNAVAILABLE, "no GPU number %d: the CUDA driver sees %d", number,
                        count);
-    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, (number + turn) % count), "cuDeviceGet",
-                         device->error));
+    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, (number + node_place) % count),
+                         "cuDeviceGet", device->error));
     LF_TRY(lf_cuda_check(driver, driver->cuDevicePrimaryCtxRetain(&s->context, s->device), "opening the GPU",
                          device->error));
     return read_properties(device, s);

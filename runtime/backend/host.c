@@ -14,9 +14,9 @@ typedef void entry_point(const void *args, unsigned slice, unsigned first, unsig
 
 enum { ALIGNMENT = 256, COPY_PIECE = 1 << 20 };
 
-static lf_status host_open(lf_device *device, int number, int turn)
+static lf_status host_open(lf_device *device, int number, int node_place)
 {
-    (void)number, (void)turn;
+    (void)number, (void)node_place;
     const int threads = device->processors = device->host_threads;
     snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
     return LF_OK;

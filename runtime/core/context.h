@@ -89,6 +89,8 @@ struct lf_context {
 /* LF_OK, or LF_ERR_ARGUMENT with a message that names the pointer, if that is NULL. */
 #define LF_NOT_NULL(context, pointer)                                                                        \
     ((pointer) ? LF_OK : LF_REFUSE(context, "%s: %s is NULL", __func__, #pointer))
+
+/* Returns that refusal from a function that has not entered a frame. */
 #define LF_NEED(context, pointer) LF_TRY(LF_NOT_NULL(context, pointer))
 
 /* Whether launches may be recorded once and replayed. A profile could not time them then. */

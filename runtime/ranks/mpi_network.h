@@ -29,7 +29,7 @@ typedef struct mpi_network {
     bool is_closed; /* its context has gone, so it is freed when it ends */
 } mpi_network;
 
-/* MPI belongs to the process, and so does this. It is changed only under the MPI lock. */
+/* MPI belongs to the process, and so does this. The MPI lock guards its list of networks. */
 typedef struct {
     int least_ranks; /* by the launcher's variables as they were before MPI_Init, which may change them */
     bool is_set_up;

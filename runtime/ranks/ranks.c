@@ -154,8 +154,7 @@ static lf_status run_check(lf_ranks *ranks, lf_agreement agreement, lf_status st
     return LF_OK;
 }
 
-/* After a failure that all have heard of, the ranks are unwinding from different places and must hold no
- * check. */
+/* Once all ranks know of a failure they are unwinding from different places, so no further check is held. */
 static lf_status check(lf_ranks *ranks, lf_agreement agreement, lf_status status, lf_reduction slots[SLOTS])
 {
     lf_rank_group *group = ranks->group;
