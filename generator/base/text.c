@@ -25,7 +25,8 @@ void lf_text_append(lf_text *text, const void *bytes, size_t count)
 {
     if (!make_room(text, count))
         return;
-    memcpy(text->data + text->length, bytes, count);
+    if (count)
+        memcpy(text->data + text->length, bytes, count);
     text->length += count;
     text->data[text->length] = '\0';
 }

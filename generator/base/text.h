@@ -13,7 +13,7 @@ typedef struct {
     bool failed;
 } lf_text;
 
-/* Appends any bytes, NULs included. */
+/* Appends any bytes, NULs included. `bytes` may be NULL if there are none. */
 void lf_text_append(lf_text *text, const void *bytes, size_t count);
 
 /* Appends what printf() would print. */
