@@ -4,27 +4,29 @@
 #include "qcd/gauge/fixing.h"
 #include "qcd/gauge/gauge_measure.h"
 #include "runtime/algebra/fourier.h"
+#include "runtime/core/workspace.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Gradients are extrapolated no further than this many trial steps, so that their errors do not grow. */
 static const double most_kept = 2;
 
-/* The best steps scatter, so the trial step follows them only by this power. */
+/* The best step varies widely from one iteration to the next, so the trial step is multiplied only by this
+ * power of their ratio. */
 static const double following = 0.25;
 
 /* The search of one time slice, or of the lattice. */
 typedef struct {
     double step;       /* the latest trial step; 0 if g is at the point that the direction starts from */
-    double usual_step; /* the next, unless it is to stay */
+    double usual_step; /* the next trial step, unless the search stays */
     double slope;      /* along the direction, at its start */
     double functional; /* at the last trial that was taken */
     double norm;       /* gradient . weighted gradient */
     bool stays;        /* the next trial only measures the point */
 } search;
 
-/* Numbers that go to or come from the kernels, each with one for every search. */
+/* Rows of scalars, each with an entry for every search. Those before SENT are arguments of the kernels
+ * gauge_weight and gauge_step, and the rest are sums that come back. */
 enum { MIX, ALPHA, BETA, MORE, SENT, SLOPE = SENT, NORM, OVERLAP, ROWS };
 
 struct lf_fourier_cg {
@@ -79,7 +81,7 @@ static double judge_trial(const lf_fixing *f, search *s, double functional, doub
     const double rounding = (f->u->params.precision == LF_DOUBLE ? 1e-14 : 1e-6) * fabs(functional);
     const double fall = s->slope - slope;
     double kept = fall * most_kept > s->slope ? s->slope / fall : most_kept;
-    /* A slice that is done waits for the others. */
+    /* A time slice that has converged stays where it is until the others have too. */
     s->stays = theta < f->params.theta / 4;
     if (s->step == 0 || s->stays) {
         kept = 1;
@@ -169,41 +171,30 @@ static lf_status plan_transforms(lf_fourier_cg *cg, double *seconds)
 lf_status lf_fourier_cg_open(const lf_fixing *f, lf_fourier_cg **opened, double *planning_seconds)
 {
     const size_t count = (size_t)f->estimate.count;
-    lf_fourier_cg *cg = *opened = calloc(1, sizeof *cg);
-    if (!cg)
-        return LF_NO_MEMORY(&f->context->error);
+    LF_TRY(LF_BORROW(f->context, *opened, 1));
+    lf_fourier_cg *cg = *opened;
     cg->fixing = f;
-    cg->searches = calloc(count, sizeof *cg->searches);
-    cg->rows[0] = calloc(ROWS * count, sizeof(double));
-    if (!cg->searches || !cg->rows[0])
-        return LF_NO_MEMORY(&f->context->error);
+    LF_TRY(LF_BORROW(f->context, cg->searches, count));
+    LF_TRY(LF_BORROW(f->context, cg->rows[0], ROWS * count));
     for (size_t row = 1; row < ROWS; row++)
         cg->rows[row] = cg->rows[0] + row * count;
     for (size_t i = 0; i < count; i++)
         cg->searches[i].usual_step = 1;
     if (count > 1)
-        LF_TRY(lf_block_acquire(f->context, SENT * count * sizeof(double), LF_DEVICE_MEMORY, &cg->sent));
+        LF_TRY(lf_borrow_block(f->context, SENT * count * sizeof(double), LF_DEVICE_MEMORY, &cg->sent));
     const lf_field_params adjoint = {.size = sizeof adjoint,
                                      .nc = f->u->params.nc * f->u->params.nc / 2,
                                      .precision = LF_SINGLE,
                                      .order = LF_FLOAT2,
                                      .site_order = LF_LEXICOGRAPHIC};
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->z));
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->r));
-    LF_TRY(lf_field_create(f->u->lattice, &adjoint, &cg->direction));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->z));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->r));
+    LF_TRY(lf_borrow_field(f->u->lattice, &adjoint, &cg->direction));
     return plan_transforms(cg, planning_seconds);
 }
 
 void lf_fourier_cg_close(lf_fourier_cg *cg)
 {
-    if (!cg)
-        return;
-    lf_field_destroy(cg->z);
-    lf_field_destroy(cg->r);
-    lf_field_destroy(cg->direction);
-    lf_fourier_close(cg->fourier);
-    lf_block_release(cg->fixing->context, cg->sent);
-    free(cg->searches);
-    free(cg->rows[0]);
-    free(cg);
+    if (cg)
+        lf_fourier_close(cg->fourier);
 }

@@ -14,7 +14,6 @@
 #include <inttypes.h>
 #include <latforge/links.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -22,7 +21,7 @@ typedef struct {
     lf_field *links, *transform; /* the caller's */
     lf_field *result;            /* like the caller's links, which get it only on success */
     lf_fourier_cg *cg;
-    lf_gauge_slices previous, measured; /* the estimate of a sweep ago, and the truth about the result */
+    lf_gauge_slices previous, measured; /* the last sweep's estimate; the result's true values */
     lf_gaugefix_report report;
 } job;
 
@@ -39,7 +38,7 @@ static int usual_reconstruct(const lf_fixing *f, int nc)
                                                                                     : 8;
 }
 
-static lf_status create_native(const lf_field *links, lf_field_kind kind, int reconstruct, lf_field **field)
+static lf_status borrow_native(const lf_field *links, lf_field_kind kind, int reconstruct, lf_field **field)
 {
     const lf_field_params params = {.size = sizeof params,
                                     .kind = kind,
@@ -47,7 +46,7 @@ static lf_status create_native(const lf_field *links, lf_field_kind kind, int re
                                     .precision = links->params.precision,
                                     .reconstruct = reconstruct,
                                     .contents = LF_UNINITIALISED};
-    return lf_field_create(links->lattice, &params, field);
+    return lf_borrow_field(links->lattice, &params, field);
 }
 
 /* For fields that are known to fit the format of `to` at its scale. */
@@ -72,7 +71,7 @@ static lf_status take_links(job *j)
         f->u = j->links;
         return LF_OK;
     }
-    LF_TRY(create_native(j->links, LF_LINKS, reals, &f->u));
+    LF_TRY(borrow_native(j->links, LF_LINKS, reals, &f->u));
     return convert(f->u, j->links);
 }
 
@@ -95,15 +94,15 @@ static lf_status prepare(job *j)
     lf_fixing *f = &j->fixing;
     lf_gauge_slices *all[] = {&f->estimate, &j->previous, &j->measured, NULL};
     for (int i = 0; all[i]; i++)
-        LF_TRY(lf_gauge_slices_make(j->links->lattice, f->params.condition, all[i]));
+        LF_TRY(lf_gauge_slices_borrow(j->links->lattice, f->params.condition, all[i]));
     LF_TRY(take_links(j));
     if (j->transform || !is_in_place(f)) {
-        LF_TRY(create_native(j->links, LF_MATRICES, j->report.reconstruct ? 12 : 0, &f->g));
+        LF_TRY(borrow_native(j->links, LF_MATRICES, j->report.reconstruct ? 12 : 0, &f->g));
         LF_TRY(f->params.has_guess ? take_guess(j) : lf_links_unit(f->g));
     }
     lf_field_params like = j->links->params;
     like.contents = LF_UNINITIALISED;
-    LF_TRY(lf_field_create(j->links->lattice, &like, &j->result));
+    LF_TRY(lf_borrow_field(j->links->lattice, &like, &j->result));
     return f->params.method == LF_FOURIER ? lf_fourier_cg_open(f, &j->cg, &j->report.planning_seconds)
                                           : LF_OK;
 }
@@ -112,7 +111,7 @@ static lf_status make_result(job *j)
 {
     lf_fixing *f = &j->fixing;
     if (!j->cg && f->sweeps)
-        LF_TRY(lf_overrelax_tidy(f));
+        LF_TRY(lf_overrelax_reunitarise(f));
     LF_TRY(is_in_place(f) ? convert(j->result, f->u) : lf_links_transform(j->result, f->g, j->links));
     LF_TRY(lf_gauge_slices_measure(&j->measured, j->result));
     const lf_gauge_quality total = lf_gauge_slices_total(&j->measured);
@@ -163,7 +162,8 @@ static lf_status fall_short(const job *j, const char *how)
                    largest_change(j), p->functional_change);
 }
 
-/* Only a measurement of the result ends it. One that disappoints shows how far off the estimates are. */
+/* Sweeps until the tolerances are met. The sweeps' estimates only say when to measure the result, and that
+ * measurement decides. If it falls short, its ratio to the estimate corrects the later estimates. */
 static lf_status converge(job *j)
 {
     const lf_fixing *f = &j->fixing;
@@ -200,7 +200,7 @@ static lf_status count_sweeps(job *j)
     return make_result(j);
 }
 
-/* A field that is wider than the arithmetic gets matrices that are in SU(Nc) to its own precision. */
+/* If the caller's field is more precise than the arithmetic was, it is reunitarised to its own precision. */
 static lf_status return_transform(const job *j)
 {
     const lf_field_params *p = &j->transform->params;
@@ -241,11 +241,5 @@ lf_status lf_links_fix_gauge(lf_field *links, const lf_gaugefix_params *params, 
     j.report.boost = j.fixing.params.boost;
     const lf_status status = fix(&j, report);
     lf_fourier_cg_close(j.cg);
-    lf_field_destroy(j.result);
-    lf_field_destroy(j.fixing.g);
-    lf_field_destroy(j.fixing.u == links ? NULL : j.fixing.u);
-    free(j.fixing.estimate.functional);
-    free(j.previous.functional);
-    free(j.measured.functional);
     return lf_leave(&frame, status);
 }

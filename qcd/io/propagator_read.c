@@ -3,6 +3,7 @@
 #include "qcd/io/formats/etmc.h"
 #include "qcd/io/formats/usqcd.h"
 #include "runtime/core/frame.h"
+#include "runtime/core/workspace.h"
 #include "runtime/field/layout.h"
 
 #include <stdlib.h>
@@ -65,7 +66,7 @@ static lf_status read_marks(reader *r)
             strcmp(type.text + length, arrangements[i].suffix) == 0 ? &arrangements[i] : r->arranged;
     if (r->arranged == &unmarked)
         return LF_BAD_FILE(in, "the propagator's <type> is \"%s\", which is not known", type.text);
-    LF_TRY(lf_xml_wholes(in, in->text, LF_USQCD_COUNT, 1, 1, INT_MAX, &r->stated_count));
+    LF_TRY(lf_xml_integers(in, in->text, LF_USQCD_COUNT, 1, 1, INT_MAX, &r->stated_count));
     return keep_description(r);
 }
 
@@ -117,8 +118,8 @@ static lf_status read_label(reader *r, const lf_entry *entry, const lf_field_par
         if (xml && !r->kind)
             return LF_BAD_FILE(in, "the file is damaged: it has <%s> but no <%s>", lf_usqcd_kinds[i].solution,
                                lf_usqcd_kinds[i].file);
-        LF_TRY(lf_xml_wholes(in, xml, "spin", 1, 0, set->ns - 1, &label.spin));
-        LF_TRY(lf_xml_wholes(in, xml, "color", 1, 0, INT_MAX, &label.colour));
+        LF_TRY(lf_xml_integers(in, xml, "spin", 1, 0, set->ns - 1, &label.spin));
+        LF_TRY(lf_xml_integers(in, xml, "color", 1, 0, INT_MAX, &label.colour));
         r->is_labelled |= lf_xml_find(xml, "spin") || lf_xml_find(xml, "color");
     }
     /* Only in USQCD's layouts is each solution sure to be an entry of its own. */
@@ -181,7 +182,7 @@ static lf_status describe_entry(reader *r, int number)
     return role == SOLUTIONS ? read_label(r, entry, set) : LF_OK;
 }
 
-/* The override salvages the solutions that are there. */
+/* With ignore_checksum, the solutions that are there are kept. */
 static lf_status check_counts(const reader *r)
 {
     const lf_field_params *x = &r->sets[SOLUTIONS], *b = &r->sets[SOURCES];
@@ -225,9 +226,9 @@ static lf_status describe_file(reader *r)
         return refuse_links(in);
     LF_TRY(read_dims(r));
     LF_TRY(read_marks(r));
-    r->sections = calloc((size_t)r->catalogue.count, sizeof *r->sections);
+    LF_TRY(LF_BORROW(in->file.context, r->sections, r->catalogue.count));
     in->origin->labels = calloc((size_t)r->catalogue.count, sizeof *in->origin->labels);
-    if (!r->sections || !in->origin->labels)
+    if (!in->origin->labels)
         return LF_NO_MEMORY(&in->file.context->error);
     for (int i = 0; i < r->catalogue.count; i++)
         LF_TRY(describe_entry(r, i));
@@ -276,12 +277,8 @@ static lf_status read_fields(reader *r, lf_field *fields[2])
 static lf_status read_propagator(lf_input *in, lf_field *fields[2])
 {
     reader r = {.in = in};
-    lf_status status = describe_file(&r);
-    if (!status)
-        status = read_fields(&r, fields);
-    free(r.sections);
-    free(r.catalogue.entries);
-    return status;
+    LF_TRY(describe_file(&r));
+    return read_fields(&r, fields);
 }
 
 lf_status lf_propagator_read(lf_context *context, const char *path, const lf_read_params *params,

@@ -1,7 +1,7 @@
 /* The GPU backend: the driver API on the device's primary context, and NVRTC. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cuda_driver.h"
-#include "runtime/backend/fft.h"
+#include "runtime/backend/cufft.h"
 #include "runtime/backend/nvrtc.h"
 #include "runtime/backend/signal_handlers.h"
 
@@ -87,7 +87,7 @@ static lf_status read_properties(lf_device *device, cuda_state *s)
     return CALL(device, cuDeviceGetName, device->name, sizeof device->name, s->device);
 }
 
-static lf_status cuda_open(lf_device *device, int number, int turn)
+static lf_status cuda_open(lf_device *device, int number, int node_place)
 {
     cuda_state *s = device->state = calloc(1, sizeof *s);
     if (!s)
@@ -100,8 +100,8 @@ static lf_status cuda_open(lf_device *device, int number, int turn)
     if (number < 0 || number >= count)
         return LF_FAIL(device->error, LF_ERR_UNAVAILABLE, "no GPU number %d: the CUDA driver sees %d", number,
                        count);
-    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, (number + turn) % count), "cuDeviceGet",
-                         device->error));
+    LF_TRY(lf_cuda_check(driver, driver->cuDeviceGet(&s->device, (number + node_place) % count),
+                         "cuDeviceGet", device->error));
     LF_TRY(lf_cuda_check(driver, driver->cuDevicePrimaryCtxRetain(&s->context, s->device), "opening the GPU",
                          device->error));
     return read_properties(device, s);
@@ -159,8 +159,8 @@ static bool cuda_can_hold(lf_device *device, const void *memory, bool host)
     unsigned type = 0, managed = 0;
     /* Memory that CUDA does not know leaves both zero. */
     int attributes[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED};
-    void *answers[] = {&type, &managed};
-    RUN(device, cuPointerGetAttributes, 2, attributes, answers, memory);
+    void *values[] = {&type, &managed};
+    RUN(device, cuPointerGetAttributes, 2, attributes, values, memory);
     return managed || host != (type == CU_MEMORY_DEVICE);
 }
 

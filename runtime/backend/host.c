@@ -1,7 +1,7 @@
 /* The CPU backend: the system's C compiler, and OpenMP across tiles. All work is done as it is queued. */
 #include "runtime/backend/backend.h"
 #include "runtime/backend/cc.h"
-#include "runtime/backend/fft.h"
+#include "runtime/backend/fftw.h"
 #include "runtime/backend/float_mode.h"
 #include "runtime/backend/library.h"
 #include "runtime/backend/stack.h"
@@ -9,22 +9,14 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 typedef void entry_point(const void *args, unsigned slice, unsigned first, unsigned end, int reversed);
 
 enum { ALIGNMENT = 256, COPY_PIECE = 1 << 20 };
 
-double lf_seconds_now(void)
+static lf_status host_open(lf_device *device, int number, int node_place)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static lf_status host_open(lf_device *device, int number, int turn)
-{
-    (void)number, (void)turn;
+    (void)number, (void)node_place;
     const int threads = device->processors = device->host_threads;
     snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
     return LF_OK;

@@ -12,7 +12,7 @@ static lf_status read_dims(lf_input *in, const lf_catalogue *c, int dims[4])
     LF_TRY(lf_lime_fetch_text(in, c->ildg_format));
     for (int mu = 0; mu < 4; mu++) {
         const int before = dims[mu];
-        LF_TRY(lf_xml_wholes(in, in->text, names[mu], 1, 1, INT_MAX, &dims[mu]));
+        LF_TRY(lf_xml_integers(in, in->text, names[mu], 1, 1, INT_MAX, &dims[mu]));
         if (before && before != dims[mu])
             return LF_BAD_FILE(in, "the records disagree: <%s> is %d, and <dims> has %d", names[mu], dims[mu],
                                before);
@@ -42,8 +42,8 @@ static lf_status read_ildg_format(lf_input *in, const lf_catalogue *c, lf_encodi
     int bits = 0;
     LF_TRY(lf_lime_fetch_text(in, c->ildg_format));
     LF_TRY(read_group(in, &e->nc));
-    LF_TRY(lf_xml_wholes(in, in->text, "rows", 1, 1, LF_MAX_LINK_NC, &e->rows));
-    LF_TRY(lf_xml_wholes(in, in->text, "precision", 1, 0, INT_MAX, &bits));
+    LF_TRY(lf_xml_integers(in, in->text, "rows", 1, 1, LF_MAX_LINK_NC, &e->rows));
+    LF_TRY(lf_xml_integers(in, in->text, "precision", 1, 0, INT_MAX, &bits));
     if (bits && bits != 32 && bits != 64)
         return LF_BAD_FILE(in, "<precision> is %d; allowed: 32 or 64", bits);
     e->precision = bits == 64 ? LF_DOUBLE : bits == 32 ? LF_SINGLE : LF_PRECISION_DEFAULT;
@@ -116,8 +116,11 @@ static lf_status read_means(lf_input *in, const lf_catalogue *c, lf_header *head
     return LF_OK;
 }
 
-static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header *header)
+static lf_status parse(lf_input *in, lf_header *header)
 {
+    lf_catalogue catalogue;
+    const lf_catalogue *c = &catalogue;
+    LF_TRY(lf_scidac_catalogue(in, &catalogue));
     if (c->entries->is_etmc && !c->entries->is_ildg)
         return LF_BAD_FILE(in, "this is a propagator in tmLQCD's layout, not a gauge configuration");
     in->origin->format = c->entries->is_ildg ? LF_FORMAT_ILDG : LF_FORMAT_SCIDAC;
@@ -128,16 +131,6 @@ static lf_status parse_catalogue(lf_input *in, const lf_catalogue *c, lf_header 
         lf_input_warn(in, "the file has %d binary records, and only the first was read", c->count);
     LF_TRY(lf_lime_read_metadata(in, c));
     return read_means(in, c, header);
-}
-
-static lf_status parse(lf_input *in, lf_header *header)
-{
-    lf_catalogue catalogue;
-    lf_status status = lf_scidac_catalogue(in, &catalogue);
-    if (!status)
-        status = parse_catalogue(in, &catalogue, header);
-    free(catalogue.entries);
-    return status;
 }
 
 static void print_scidac_records(const lf_header *header, lf_text *before, lf_text *after)
