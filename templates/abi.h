@@ -57,14 +57,20 @@ typedef struct {
     unsigned tiles; /* to work on in a slice, over all parities */
     int first_parity, parities;
     const unsigned *list;         /* the sites to work on, if not all in their order */
-    unsigned long long *results;  /* [slice][result][LF_SUM_WORDS] */
+    unsigned long long *results;  /* [slice][vector, or pair of them][result][LF_SUM_WORDS] */
                                   /* For work that is queued ahead of the numbers that steer it. */
     const int *skip;              /* the launch does nothing if this is there and not zero */
-    unsigned long long on_device; /* bit i: argument i is the address of its real scalar */
+    unsigned long long on_device; /* bit i: argument i is the address of its scalar */
     void *state; /* of a kernel that has no fields; in a user's, the word that guard.h sets */
 } lf_geometry;
 
+/* A kernel that takes sets ends its arguments with an lf_axis, and then an lf_set for each field. */
 typedef struct {
+    unsigned length; /* the vectors, or tiles of vectors, that the launch runs along */
+    unsigned turn;   /* on a CPU, the one in hand */
+} lf_axis;
+
+typedef struct lf_view {
     /* Links: each direction's first byte. Spinors: the first byte, then the even and the odd sites' steps. */
     char *array[4];
 
@@ -74,5 +80,13 @@ typedef struct {
     double spatial, temporal; /* factors that the links carry in memory */
     char *ghosts;             /* records as halo.h numbers them, in native order. The last member */
 } lf_view;
+
+/* Where the vectors of a set lie, beyond the first, which its lf_view describes. */
+typedef struct {
+    long long pitch;     /* bytes from one vector to the next */
+    const lf_view *list; /* or each one's own view, if they are separate fields */
+    int count;
+    unsigned ghost_pitch; /* from one vector's ghosts to the next's, in units of LF_TILE bytes */
+} lf_set;
 
 #endif

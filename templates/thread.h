@@ -9,18 +9,32 @@ typedef union {
     const double *address;
 } lf_real_argument;
 
+typedef union {
+    double value[2];
+    const double *address;
+} lf_complex_argument;
+
 LF_INLINE int lf_is_maximum(int result)
 {
     return (int)((lf_word)LF_MAXIMA >> result) & 1;
 }
 
-/* Real argument number `slot`, which holds either its value or the value's address on the device. */
-LF_INLINE double lf_scalar(const lf_geometry *g, int slot, lf_real_argument argument)
+/* Real argument number `slot`. It holds either its value, or the address on the device of an array whose
+ * `entry` is wanted. */
+LF_INLINE double lf_scalar(const lf_geometry *g, int slot, lf_real_argument argument, unsigned entry)
 {
-    return g->on_device >> slot & 1 ? *argument.address : argument.value;
+    return g->on_device >> slot & 1 ? argument.address[entry] : argument.value;
 }
 
-/* The same, but the address is that of one value for each of the part's time slices. */
+/* The real or the imaginary part, 0 or 1, of such a complex argument. */
+LF_INLINE double lf_complex_scalar(const lf_geometry *g, int slot, lf_complex_argument argument,
+                                   unsigned entry, int part)
+{
+    return g->on_device >> slot & 1 ? argument.address[2 * (lf_word)entry + (unsigned)part]
+                                    : argument.value[part];
+}
+
+/* A real argument whose address is that of one value for each of the part's time slices. */
 LF_INLINE double lf_slice_scalar(const lf_geometry *g, int slot, lf_real_argument argument, lf_site x)
 {
     return g->on_device >> slot & 1 ? argument.address[x.at[3]] : argument.value;

@@ -48,6 +48,7 @@ static json_t *plainest_spec(const char *json)
         json_object_del(spec, "precision");
     json_object_del(spec, "reconstruct");
     json_object_del(spec, "dims");
+    json_object_del(spec, "vectors");
     json_object_del(spec, "divided");
     json_object_del(json_object_get(spec, "signature"), "packs");
     return spec;

@@ -75,7 +75,7 @@ void inputs_fill(const trial *t, const host_argument *a, uint64_t seed)
 {
     const int64_t volume = lf_lattice_volume(t->lattice);
 #pragma omp parallel for schedule(static)
-    for (int64_t site = 0; site < volume; site++) {
+    for (int64_t site = 0; site < volume * a->vectors; site++) {
         uint64_t state = seed + (uint64_t)site;
         state = random_bits(&state);
         cplx *values = a->before + site * a->site_size;

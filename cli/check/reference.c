@@ -94,6 +94,24 @@ static void copy(const host_call *call, int64_t site, cplx *terms)
                            call->arguments[1].parameter->field.basis);
 }
 
+static void block_dot(const host_call *call, int64_t site, cplx *terms)
+{
+    const cplx *x = input(call, "x", site), *y = input(call, "y", site);
+    cplx *dot = &terms[position(call, "dots")];
+    for (int i = 0; i < components(call); i++)
+        *dot += conj(x[i]) * y[i];
+}
+
+static void block_caxpy(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    const cplx a = scalar(call, "factor") * call->arguments[position(call, "a")].scalar,
+               *x = input(call, "x", site);
+    cplx *y = output(call, "y", site);
+    for (int i = 0; i < components(call); i++)
+        y[i] += a * x[i];
+}
+
 static void half_spinors(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
@@ -279,6 +297,8 @@ reference_kernel *reference_find(const char *kernel)
         reference_kernel *function;
     } references[] = {
         {"blas", interpret_expression},
+        {"block_caxpy", block_caxpy},
+        {"block_dot", block_dot},
         {"clover", site_term},
         {"clover_build", clover_build},
         {"clover_invert", clover_invert},

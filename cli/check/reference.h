@@ -15,6 +15,7 @@ enum { MAX_ARGUMENTS = 64 };
 typedef struct {
     const lf_parameter *parameter;
     int64_t site_size; /* complex numbers */
+    int vectors;       /* of a field, one after another. A reference sees one at a time */
     cplx *before;      /* if the kernel reads the field */
     cplx *after;       /* if it writes it; a copy of the first, or zero, until the reference has run */
     cplx scalar;

@@ -11,7 +11,7 @@ static const double input_size = 0.1;
 
 bool trial_is_possible(const lf_variant *variant)
 {
-    return variant->parameter_count > 0;
+    return variant->parameter_count > 0 && lf_variant_parameter(variant, 0)->kind == LF_ARG_FIELD;
 }
 
 bool trial_has_results(const trial *t, int argument)
@@ -29,9 +29,27 @@ int trial_slices(const trial *t)
     return t->call.variant->per_slice ? t->call.dims[3] : 1;
 }
 
+static int row_of(const trial *t, int argument)
+{
+    return argument * t->entries * t->call.dims[3];
+}
+
+/* Which vector of a field an entry has. Entries run over the columns of a block fastest. */
+static int vector_of(const trial *t, int argument, int entry)
+{
+    const host_argument *a = &t->call.arguments[argument];
+    return a->parameter->is_set && argument == 0 ? entry / (t->entries / a->vectors) : entry % a->vectors;
+}
+
+static cplx coefficient(int entry)
+{
+    uint64_t state = (uint64_t)entry;
+    return 0.5 * random_complex(&state);
+}
+
 cplx trial_result(const trial *t, int argument, int slice)
 {
-    const int row = argument * t->call.dims[3];
+    const int row = row_of(t, argument);
     return t->args[argument].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
                                                    : t->results[row + slice];
 }
@@ -129,6 +147,7 @@ static bool make_device_field(trial *t, int i)
     const host_argument *a = &t->call.arguments[i];
     lf_field_params params = a->parameter->field;
     params.parity = parity_of(t, a->parameter);
+    params.count = a->vectors;
     /* Whole links in fixed point need room for what they carry. */
     params.scale =
         inputs_scale(t, a->parameter) *
@@ -150,10 +169,12 @@ static bool make_device_field(trial *t, int i)
     cplx *own = allocate(t, (int64_t)reals, sizeof(double));
     const int64_t sites = own ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static)
-    for (int64_t site = 0; site < sites; site++)
-        if (trial_includes(t, params.parity, whole_site(t, site)))
+    for (int64_t site = 0; site < sites * a->vectors; site++)
+        if (trial_includes(t, params.parity, whole_site(t, site % sites)))
             memcpy(own + (params.parity == LF_BOTH ? site : site / 2) * a->site_size,
-                   a->before + whole_site(t, site) * a->site_size, (size_t)a->site_size * sizeof *own);
+                   a->before + (site / sites * lf_lattice_volume(t->lattice) + whole_site(t, site % sites)) *
+                                   a->site_size,
+                   (size_t)a->site_size * sizeof *own);
     const bool loaded = own && trial_accept(t, lf_field_load(t->fields[i], (const double *)own, reals));
     free(own);
     return loaded;
@@ -165,11 +186,26 @@ int64_t trial_high_integer(const lf_parameter *p)
     return p->top <= 1 << 20 ? p->top : p->low > 1 ? p->low : 1;
 }
 
+static bool make_matrix(trial *t, int i)
+{
+    const size_t reals = 2 * (size_t)t->entries;
+    cplx *values = allocate(t, t->entries, sizeof *values);
+    for (int entry = 0; values && entry < t->entries; entry++)
+        values[entry] = coefficient(entry);
+    const bool good = values && trial_accept(t, lf_scalars_create(t->context, reals, &t->matrix)) &&
+                      trial_accept(t, lf_scalars_load(t->matrix, 0, (const double *)values, reals));
+    free(values);
+    t->args[i] = lf_arg_device_complex(t->call.arguments[i].parameter->name, t->matrix, 0);
+    return good;
+}
+
 static bool make_argument(trial *t, int i, bool low_integers)
 {
     const lf_parameter *p = lf_variant_parameter(t->call.variant, i);
     host_argument *a = &t->call.arguments[i];
     uint64_t state = 2 * (uint64_t)i + low_integers;
+    if (p->is_matrix && !t->call.variant->is_own)
+        return make_matrix(t, i);
     if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
         a->scalar = inputs_draw_scalar(t, p, &state);
         const double re = creal(a->scalar), im = cimag(a->scalar);
@@ -180,13 +216,12 @@ static bool make_argument(trial *t, int i, bool low_integers)
         a->scalar = (double)value;
         t->args[i] = lf_arg_integer(p->name, value);
     } else if (p->kind != LF_ARG_FIELD) {
-        t->args[i] =
-            (lf_arg){p->name, p->kind, {.result = (double *)(t->results + (int64_t)i * t->call.dims[3])}};
+        t->args[i] = (lf_arg){p->name, p->kind, {.result = (double *)(t->results + row_of(t, i))}};
     } else {
         a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR     ? p->field.ns
                                                : p->field.kind == LF_MATRICES ? p->field.nc
                                                                               : 4 * p->field.nc);
-        const int64_t count = lf_lattice_volume(t->lattice) * a->site_size;
+        const int64_t count = lf_lattice_volume(t->lattice) * a->vectors * a->site_size;
         a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
         a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
         if (*t->verdict->failure)
@@ -200,7 +235,7 @@ static bool make_argument(trial *t, int i, bool low_integers)
     return true;
 }
 
-static void total_terms(trial *t, const cplx *terms, int64_t count)
+static void total_terms(trial *t, int entry, const cplx *terms, int64_t count)
 {
     const lf_variant *v = t->call.variant;
     const int slices = trial_slices(t);
@@ -215,10 +250,24 @@ static void total_terms(trial *t, const cplx *terms, int64_t count)
                 total = is_maximum ? fmaxl(creall(total), creal(term)) : total + term;
                 squares += creal(term) * creal(term) + cimag(term) * cimag(term);
             }
-            t->expected[i * t->call.dims[3] + slice] = (cplx)total;
-            t->size[i * t->call.dims[3] + slice] =
+            t->expected[row_of(t, i) + entry * slices + slice] = (cplx)total;
+            t->size[row_of(t, i) + entry * slices + slice] =
                 cabs((cplx)total) + (is_maximum ? 1 : sqrt(squares + input_size * input_size * (double)span));
         }
+}
+
+/* The call for one vector, or one pair of them. */
+static host_call call_for_entry(const trial *t, int entry)
+{
+    host_call call = t->call;
+    for (int i = 0; i < call.variant->parameter_count; i++) {
+        host_argument *a = &call.arguments[i];
+        const int64_t start = vector_of(t, i, entry) * lf_lattice_volume(t->lattice) * a->site_size;
+        a->before = a->before ? a->before + start : NULL;
+        a->after = a->after ? a->after + start : NULL;
+        a->scalar = a->parameter->is_matrix ? coefficient(entry) : a->scalar;
+    }
+    return call;
 }
 
 static bool run_reference(trial *t)
@@ -238,19 +287,22 @@ static bool run_reference(trial *t)
     cplx *terms = *t->verdict->failure ? NULL : allocate(t, volume * count + 1, sizeof *terms);
     if (!terms)
         return false;
+    for (int entry = 0; entry < t->entries; entry++) {
+        const host_call call = call_for_entry(t, entry);
 #pragma omp parallel for schedule(static)
-    for (int64_t site = 0; site < volume; site++) {
-        cplx own[MAX_ARGUMENTS];
-        memset(own, 0, (size_t)v->parameter_count * sizeof *own);
-        if (trial_includes(t, v->parity, site))
-            reference(&t->call, site, own);
-        memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
+        for (int64_t site = 0; site < volume; site++) {
+            cplx own[MAX_ARGUMENTS];
+            memset(own, 0, (size_t)v->parameter_count * sizeof *own);
+            if (trial_includes(t, v->parity, site))
+                reference(&call, site, own);
+            memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
+        }
+        total_terms(t, entry, terms, count);
     }
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < (t->call.spare ? volume : 0); site++)
         if (trial_includes(t, parity_of(t, t->call.arguments->parameter), site))
             reference_finish(&t->call, site);
-    total_terms(t, terms, count);
     free(terms);
     return true;
 }
@@ -268,7 +320,15 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
         !trial_accept(t, lf_kernel_from_variant(t->lattice, variant, &t->kernel)))
         return false;
     t->call.dims = lf_lattice_dims(t->lattice);
-    const int64_t table = (int64_t)MAX_ARGUMENTS * dims[3];
+    t->entries = 1;
+    for (int i = 0; i < variant->parameter_count; i++) {
+        const lf_parameter *p = lf_variant_parameter(variant, i);
+        /* The plainest form of a user's kernel takes one vector at a time. */
+        const int vectors = t->call.arguments[i].vectors =
+            p->field.count && !variant->is_own ? p->field.count : 1;
+        t->entries = p->is_set ? t->entries * vectors : vectors > t->entries ? vectors : t->entries;
+    }
+    const int64_t table = row_of(t, variant->parameter_count);
     t->results = allocate(t, 3 * table, sizeof(cplx));
     if (!t->results)
         return false;
@@ -319,15 +379,16 @@ static bool judge_field(trial *t, int i)
     uint64_t fingerprint = 0;
     const int64_t sites = good ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static) reduction(max : miss, size) reduction(+ : fingerprint)
-    for (int64_t own = 0; own < sites; own++) {
-        const int64_t site = whole_site(t, own);
+    for (int64_t own = 0; own < sites * a->vectors; own++) {
+        const int64_t site = whole_site(t, own % sites),
+                      place = own / sites * lf_lattice_volume(t->lattice) + site;
         if (!trial_includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity,
                             site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
-        miss = fmax(miss, plain_distance(a->site_size, at, a->after + site * a->site_size));
-        size = fmax(size, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
-        fingerprint += absorbed((uint64_t)site, at, a->site_size);
+        miss = fmax(miss, plain_distance(a->site_size, at, a->after + place * a->site_size));
+        size = fmax(size, plain_distance(a->site_size, a->after + place * a->site_size, NULL));
+        fingerprint += absorbed((uint64_t)place, at, a->site_size);
     }
     free(got);
     return good && add_fingerprints(t, fingerprint) && trial_largest(t, &miss) && trial_largest(t, &size) &&
@@ -336,8 +397,8 @@ static bool judge_field(trial *t, int i)
 
 static bool judge_result(trial *t, int i)
 {
-    for (int slice = 0; slice < trial_slices(t); slice++) {
-        const int row = i * t->call.dims[3];
+    for (int slice = 0; slice < t->entries * trial_slices(t); slice++) {
+        const int row = row_of(t, i);
         const cplx got = trial_result(t, i, slice);
         t->fingerprint = absorbed(t->fingerprint, &got, 1);
         if (!weigh(t, t->args[i].name, cabs(got - t->expected[row + slice]), creal(t->size[row + slice])))
@@ -352,7 +413,7 @@ bool trial_judge(trial *t)
     for (int i = 0; i < count; i++)
         if (t->call.arguments[i].after && !make_device_field(t, i))
             return false;
-    for (int i = 0; i < count * t->call.dims[3]; i++)
+    for (int i = 0; i < row_of(t, count); i++)
         t->results[i] = NAN * (1 + I);
     if (!trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args)))
         return false;
@@ -371,6 +432,7 @@ void trial_close(trial *t)
         free(t->call.arguments[i].before);
         free(t->call.arguments[i].after);
     }
+    lf_scalars_destroy(t->matrix);
     free(t->results);
     free(t->call.spare);
 }

@@ -19,14 +19,16 @@ typedef struct {
     host_call call;
     lf_arg args[MAX_ARGUMENTS + 1];
     lf_field *fields[MAX_ARGUMENTS];
-    /* Each is [argument][time slice], and a real result fills only the start of its row of `results`. `size`
-     * is what an error is measured against. */
+    /* Each is [argument][entry][time slice], and a real result fills only the start of its row of `results`.
+     * `size` is what an error is measured against. */
     cplx *results, *expected, *size;
+    int entries;          /* the vectors, or pairs of them, that the kernel runs along */
+    lf_scalars *matrix;   /* the coefficients of a block update */
     uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
     verdict *verdict;
 } trial;
 
-/* A kernel without fields works on a solver's own state, so only the solver's tests can run it. */
+/* A kernel without fields works on the library's own state, so only the tests of its user can run it. */
 bool trial_is_possible(const lf_variant *variant);
 
 /* These return whether all is well, and otherwise say why in the verdict.

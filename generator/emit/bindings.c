@@ -4,70 +4,106 @@
 #include "generator/emit/field_accessors.h"
 #include <string.h>
 
-static void emit_arguments(lf_text *out, const lf_descriptor *d)
+void lf_emit_arguments(lf_text *out, const lf_descriptor *d)
 {
-    static const char *const types[] = {
-        [LF_ARG_REAL] = "lf_real_argument", [LF_ARG_COMPLEX] = "double", [LF_ARG_INTEGER] = "long long"};
+    static const char *const types[] = {[LF_ARG_REAL] = "lf_real_argument",
+                                        [LF_ARG_COMPLEX] = "lf_complex_argument",
+                                        [LF_ARG_INTEGER] = "long long"};
     lf_text_print(out, "\n/* ---- arguments and accessors ---- */\ntypedef struct {\n    lf_geometry g;\n");
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
+        const char *members = d->slots[i].is_each ? "[LF_MEMBERS]" : "";
         if (d->slots[i].member)
             continue;
         if (p->kind == LF_ARG_FIELD)
-            lf_text_print(out, "    lf_view field_%s%s; /* %s */\n", d->slots[i].group,
-                          d->slots[i].is_each ? "[LF_MEMBERS]" : "", lf_storage_describe(&p->field).text);
+            lf_text_print(out, "    lf_view field_%s%s; /* %s */\n", d->slots[i].group, members,
+                          lf_storage_describe(&p->field).text);
         else if (!lf_is_result(p->kind))
-            lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], d->slots[i].group,
-                          p->kind == LF_ARG_COMPLEX ? "[2]"
-                          : d->slots[i].is_each     ? "[LF_MEMBERS]"
-                                                    : "");
+            lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], d->slots[i].group, members);
     }
+    if (lf_descriptor_has_axis(d))
+        lf_text_print(out, "    lf_axis axis;\n    lf_set sets[%d];\n", lf_descriptor_count(d, LF_ARG_FIELD));
     lf_text_print(out, "} lf_args;\n\n");
+}
+
+/* The expression for a scalar that is present. On the device it is an array over the vector axis, if any. */
+static void emit_scalar_value(lf_text *out, const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_parameter *p = &slot->parameter;
+    const int number = (int)(slot - d->slots);
+    const char *n = slot->group, *entry = p->is_matrix    ? "lf_matrix_entry(a, i, j)"
+                                          : d->along_sets ? "lf_axis_place(a)"
+                                                          : "0";
+    if (p->kind == LF_ARG_INTEGER)
+        lf_text_print(out, "a->scalar_%s", n);
+    else if (p->kind == LF_ARG_COMPLEX)
+        lf_text_print(out,
+                      "lf_complex_of((lf_real)lf_complex_scalar(&a->g, %d, a->scalar_%s, %s, 0),\n"
+                      "                       (lf_real)lf_complex_scalar(&a->g, %d, a->scalar_%s, %s, 1))",
+                      number, n, entry, number, n, entry);
+    else if (slot->is_sliced)
+        lf_text_print(out, "(lf_real)lf_slice_scalar(&a->g, %d, a->scalar_%s, x)", number, n);
+    else
+        lf_text_print(out, "(lf_real)lf_scalar(&a->g, %d%s, a->scalar_%s%s, %s)", number,
+                      slot->is_each ? " + member" : "", n, slot->is_each ? "[member]" : "", entry);
+}
+
+static void emit_scalar_getter(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
+{
+    static const char *const types[] = {
+        [LF_ARG_REAL] = "lf_real", [LF_ARG_COMPLEX] = "lf_complex", [LF_ARG_INTEGER] = "long long"};
+    const lf_parameter *p = &slot->parameter;
+    lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a%s)\n{ return ", types[p->kind], slot->group,
+                  p->is_matrix                 ? ", int i, int j"
+                  : slot->is_each              ? ", int member"
+                  : slot->is_sliced && present ? ", lf_site x"
+                                               : "");
+    if (present)
+        emit_scalar_value(out, d, slot);
+    else
+        lf_text_print(out, "(void)a, %s%s",
+                      p->is_matrix    ? "(void)i, (void)j, "
+                      : slot->is_each ? "(void)member, "
+                                      : "",
+                      p->kind == LF_ARG_COMPLEX ? "lf_complex_of(0, 0)" : "0");
+    lf_text_print(out, "; }\n");
+}
+
+/* A complex result takes the two parts of a term apart, as they are doubles whatever the arithmetic. */
+static void emit_result_adder(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
+{
+    const bool is_complex = slot->parameter.kind == LF_ARG_COMPLEX_RESULT,
+               is_tiled = lf_descriptor_tile(d, 0) || lf_descriptor_tile(d, 1);
+    const char *verb = slot->parameter.is_maximum ? "max" : "add",
+               *entry = slot->is_each ? "member"
+                        : !is_tiled   ? "0"
+                                      : "(i * (LF_COLUMN_TILE ? LF_COLUMN_TILE : 1) + j) * LF_ENTRY_SUMS";
+    lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %slf_term v%s)\n{ ", verb, slot->group,
+                  slot->is_each ? "int member, "
+                  : is_tiled    ? "int i, int j, "
+                                : "",
+                  is_complex ? ", lf_term w" : "");
+    for (int part = 0; part <= is_complex; part++) {
+        const char term = "vw"[part];
+        if (present && d->counts_terms)
+            lf_text_print(out, "%c = 1; ", term);
+        if (present)
+            lf_text_print(out, "lf_terms_%s(&t->sums[%d + %s], t->x, %c); ", verb, slot->sum + part, entry,
+                          term);
+        else
+            lf_text_print(out, "(void)t, (void)(%s), (void)%c; ", entry, term);
+    }
+    lf_text_print(out, "}\n");
 }
 
 static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
 {
-    const lf_parameter *p = &slot->parameter;
-    const char *verb = p->is_maximum ? "max" : "add",
-               *type = p->kind == LF_ARG_REAL ? "lf_real" : "long long";
-    if (p->kind == LF_ARG_FIELD) {
+    if (slot->parameter.kind == LF_ARG_FIELD)
         lf_emit_field_accessors(out, d, slot, present);
-    } else if (p->kind == LF_ARG_COMPLEX) {
-        lf_text_print(out,
-                      "LF_INLINE lf_complex get_%s(const lf_args *a)\n"
-                      "{ return lf_complex_of((lf_real)a->scalar_%s[0], (lf_real)a->scalar_%s[1]); }\n",
-                      p->name, p->name, p->name);
-    } else if (p->kind == LF_ARG_REAL && slot->is_each) {
-        lf_text_print(out, "LF_INLINE lf_real get_%s(const lf_args *a, int member) ", slot->group);
-        if (present)
-            lf_text_print(out, "{ return (lf_real)lf_scalar(&a->g, %d + member, a->scalar_%s[member]); }\n",
-                          (int)(slot - d->slots), slot->group);
-        else
-            lf_text_print(out, "{ return (void)a, (void)member, 0; }\n");
-    } else if (slot->is_sliced && present) {
-        lf_text_print(out,
-                      "LF_INLINE lf_real get_%s(const lf_args *a, lf_site x)\n"
-                      "{ return (lf_real)lf_slice_scalar(&a->g, %d, a->scalar_%s, x); }\n",
-                      p->name, (int)(slot - d->slots), p->name);
-    } else if (!lf_is_result(p->kind)) {
-        lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a) ", type, p->name);
-        if (present && p->kind == LF_ARG_REAL)
-            lf_text_print(out, "{ return (lf_real)lf_scalar(&a->g, %d, a->scalar_%s); }\n",
-                          (int)(slot - d->slots), p->name);
-        else if (present)
-            lf_text_print(out, "{ return a->scalar_%s; }\n", p->name);
-        else
-            lf_text_print(out, "{ return (void)a, 0; }\n");
-    } else if (!d->pointwise) {
-        const char *member = slot->is_each ? "member" : "0";
-        lf_text_print(out, "LF_INLINE void %s_%s(lf_thread *t, %slf_term v) ", verb, slot->group,
-                      slot->is_each ? "int member, " : "");
-        if (present)
-            lf_text_print(out, "{ %slf_terms_%s(&t->sums[%d + %s], t->x, v); }\n",
-                          d->counts_terms ? "v = 1; " : "", verb, slot->sum, member);
-        else
-            lf_text_print(out, "{ (void)t, (void)%s, (void)v; }\n", member);
-    }
+    else if (!lf_is_result(slot->parameter.kind))
+        emit_scalar_getter(out, d, slot, present);
+    else if (!d->pointwise)
+        emit_result_adder(out, d, slot, present);
 }
 
 static bool has_group(const lf_descriptor *d, const char *group)
@@ -80,7 +116,6 @@ static bool has_group(const lf_descriptor *d, const char *group)
 
 void lf_emit_bindings(lf_text *out, const lf_descriptor *d)
 {
-    emit_arguments(out, d);
     for (int i = 0; i < d->variant.parameter_count; i++)
         if (!d->slots[i].member)
             emit_accessors(out, d, &d->slots[i], true);

@@ -5,7 +5,10 @@
 #include "generator/base/text.h"
 #include "generator/spec/descriptor.h"
 
-/* The parts of lf_emit(): the argument struct with its accessors, and an expression's function. */
+/* The struct lf_args, which runtime/kernel/bind.c fills. */
+void lf_emit_arguments(lf_text *out, const lf_descriptor *d);
+
+/* The functions through which a kernel's header reaches each argument. They follow lf_args. */
 void lf_emit_bindings(lf_text *out, const lf_descriptor *d);
 
 #endif

@@ -86,7 +86,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         outputs += p->writes;
-        maxima |= (uint64_t)p->is_maximum << d->slots[i].sum;
+        for (int entry = 0; p->is_maximum && entry < lf_descriptor_tile_area(d); entry++)
+            maxima |= (uint64_t)1 << (entry * d->sum_count + d->slots[i].sum);
     }
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
     lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc * v->ns / d->spins,
@@ -100,7 +101,15 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     lf_text_print(out, "#define LF_STENCIL %d\n#define LF_DIVIDED %d\n", lf_descriptor_reach(d) > 0,
                   v->divided);
     lf_text_print(out, "#define LF_GUARDED %d\n", d->definition != NULL);
-    lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n", d->sum_count, maxima);
+    lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n",
+                  d->sum_count * lf_descriptor_tile_area(d), maxima);
+    lf_text_print(out, "#define LF_SETS %d\n", lf_descriptor_has_axis(d));
+    if (lf_descriptor_has_axis(d))
+        lf_text_print(out,
+                      "#define LF_ROW_FIELD (%d)\n#define LF_COLUMN_FIELD (%d)\n#define LF_ROW_TILE %d\n"
+                      "#define LF_COLUMN_TILE %d\n#define LF_ENTRY_SUMS %d\n",
+                      d->sides[0], d->sides[1], lf_descriptor_tile(d, 0), lf_descriptor_tile(d, 1),
+                      d->sum_count);
     if (d->pointwise)
         lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
                       outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
@@ -126,7 +135,8 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
             lf_slot_checks_links(d, &d->slots[i]))
             return false;
     }
-    return d->packs && form.roles == 1 && form.phases == 1;
+    return d->packs && form.roles == 1 && form.phases == 1 &&
+           d->spins * d->chunk == d->variant.ns * d->variant.nc;
 }
 
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build)
@@ -193,6 +203,9 @@ lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error
         paste(&e, "guard.h");
     paste_storage(&e, d, d->slots, d->variant.parameter_count);
     paste_storage(&e, d, d->absent, d->absent_count);
+    lf_emit_arguments(out, d);
+    if (lf_descriptor_has_axis(d))
+        paste(&e, "sets.h");
     lf_emit_bindings(out, d);
     paste_body(&e, d);
     const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;

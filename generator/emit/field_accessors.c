@@ -44,7 +44,7 @@ static void emit_format(lf_text *out, const lf_slot *slot, const char *ending)
 /* How an accessor names the field, and the part of a site: a direction, a member or a chunk. */
 typedef struct {
     const char *type, *parameters, *part, *unused;
-    char view[2 * LF_NAME_SIZE];
+    char view[8 * LF_NAME_SIZE];
     char guard[2][320]; /* the statements that open a load and a store, in a user's kernel */
 } access;
 
@@ -60,13 +60,42 @@ static double link_tolerance(const lf_descriptor *d)
     return tolerances[narrowest];
 }
 
+typedef struct {
+    char text[6 * LF_NAME_SIZE];
+} view_name;
+
+/* The lf_view of the one vector that an accessor touches. */
+static view_name view_of(const lf_descriptor *d, const lf_slot *slot)
+{
+    const char *n = slot->group, *member = slot->is_each ? "[member]" : "";
+    const int number = (int)(slot - d->slots);
+    view_name view;
+    if (slot->parameter.is_set)
+        snprintf(view.text, sizeof view.text, "lf_listed_view(a->field_%s, a->sets[%d], first_%s(a) + k)", n,
+                 number, n);
+    else if (lf_slot_is_along_axis(d, slot))
+        snprintf(view.text, sizeof view.text,
+                 "lf_vector_view(a->field_%s%s, a->sets[%d%s], lf_axis_place(a))", n, member, number,
+                 slot->is_each ? " + member" : "");
+    else
+        snprintf(view.text, sizeof view.text, "a->field_%s%s", n, member);
+    return view;
+}
+
 static void write_guard(char *guard, size_t size, const lf_descriptor *d, const lf_slot *slot, bool is_store)
 {
     const lf_parameter *p = &slot->parameter;
-    const bool has_parts = p->field.kind != LF_SPINOR || slot->is_each,
+    const bool has_parts = p->field.kind != LF_SPINOR || slot->is_each || p->is_set,
                is_local = is_store && !p->adds && !slot->arriving;
-    const char *part = slot->is_each ? "member" : has_parts ? "part" : "0";
-    const int parts = slot->is_each ? d->variant.members : has_parts && p->field.kind != LF_MATRICES ? 4 : 1;
+    const char *part = slot->is_each ? "member" : p->is_set ? "k" : has_parts ? "part" : "0";
+    char parts[2 * LF_NAME_SIZE];
+    if (p->is_set)
+        snprintf(parts, sizeof parts, "count_%s(a)", slot->group);
+    else
+        snprintf(parts, sizeof parts, "%d",
+                 slot->is_each                               ? d->variant.members
+                 : has_parts && p->field.kind != LF_MATRICES ? 4
+                                                             : 1);
     const int rules =
         (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
          : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
@@ -75,10 +104,10 @@ static void write_guard(char *guard, size_t size, const lf_descriptor *d, const 
         (is_local ? LF_STORING : 0) |
         (p->writes && !p->adds && (p->field.kind == LF_SPINOR || p->field.kind == LF_MATRICES) ? LF_IN_PLACE
                                                                                                : 0);
-    int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %d, %d, %d); ", (int)(slot - d->slots),
+    int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %s, %d, %d); ", (int)(slot - d->slots),
                           part, parts, p->reach, rules);
     if (has_parts)
-        length += snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %d); ", part, part,
+        length += snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %s); ", part, part,
                            parts);
     if (is_store && lf_slot_checks_links(d, slot))
         snprintf(guard + length, size - (size_t)length,
@@ -95,8 +124,11 @@ static access access_to(const lf_descriptor *d, const lf_slot *slot, bool presen
                  : links || d->pointwise
                      ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", .view = ""}
                      : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", .view = ""};
-    snprintf(how.view, sizeof how.view, "&a->g, a->field_%s%s, x", slot->group,
-             slot->is_each ? "[member]" : "");
+    if (slot->parameter.is_set)
+        how = d->chunk_limit ? (access){"lf_spinor", ", int k, int part", "part", "k", .view = ""}
+                             : (access){"lf_spinor", ", int k", "0", "k", .view = ""};
+    if (present)
+        snprintf(how.view, sizeof how.view, "&a->g, %s, x", view_of(d, slot).text);
     for (int is_store = 0; is_store < 2 && d->definition && present; is_store++)
         write_guard(how.guard[is_store], sizeof *how.guard, d, slot, is_store);
     return how;
@@ -210,6 +242,41 @@ static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bo
         emit_format(out, slot, " }");
 }
 
+/* A site of several chunks is stored with the largest part of them all, and then completed. */
+static void emit_chunk_storers(lf_text *out, const lf_slot *slot, const access *how, bool present)
+{
+    for (int finishes = 0; finishes < 2; finishes++) {
+        lf_text_print(out,
+                      "LF_INLINE void %s_%s(const lf_args *a, lf_site x, int k, %slf_value largest)\n{ %s",
+                      finishes ? "finish" : "store", slot->group, finishes ? "" : "int part, lf_spinor v, ",
+                      how->guard[1]);
+        if (!present) {
+            lf_text_print(out, "}\n");
+            continue;
+        }
+        lf_text_print(out, "%s(%s, %slargest, ", finishes ? "lf_step_store" : spinor_storer(slot), how->view,
+                      finishes ? "" : "part, v, ");
+        emit_format(out, slot, " }");
+    }
+}
+
+/* Which vectors of a set the thread has: those of its tile, or else all. */
+static void emit_set_range(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
+{
+    const int number = present ? (int)(slot - d->slots) : -1;
+    const char *side = number == d->sides[0] ? "LF_ROW_SIDE" : "LF_COLUMN_SIDE";
+    for (int is_count = 0; is_count < 2; is_count++) {
+        const char *what = is_count ? "count" : "first";
+        lf_text_print(out, "LF_INLINE int %s_%s(const lf_args *a) { return ", what, slot->group);
+        if (present && slot->parameter.tile)
+            lf_text_print(out, "lf_tile_%s(a, %s); }\n", what, side);
+        else if (present && is_count)
+            lf_text_print(out, "a->sets[%d].count; }\n", number);
+        else
+            lf_text_print(out, "(void)a, 0; }\n");
+    }
+}
+
 void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
 {
     const lf_parameter *p = &slot->parameter;
@@ -219,8 +286,13 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
     else
         lf_text_print(out, "enum { %s_%s = 0 };\n", p->field.kind != LF_SPINOR ? "reconstruct" : "basis",
                       slot->group);
+    if (d->raw && present && !slot->is_each)
+        lf_text_print(out, "LF_INLINE lf_view view_%s(const lf_args *a) { return %s; }\n", slot->group,
+                      view_of(d, slot).text);
     if (d->raw)
         return;
+    if (p->is_set)
+        emit_set_range(out, d, slot, present);
     if (d->pointwise && !*d->expression && p->reads && present) {
         lf_text_print(
             out, "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return lf_spinor_bound(%s, ",
@@ -238,7 +310,7 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
     if (d->fetches && !p->writes)
         emit_fetchers(out, slot, &how, present);
     if (p->writes && !d->pointwise)
-        emit_storer(out, slot, &how, present);
+        (d->chunk_limit ? emit_chunk_storers : emit_storer)(out, slot, &how, present);
 }
 
 /* templates/pointwise.h stores all outputs together: their chunks, or their steps. */
@@ -253,8 +325,8 @@ void lf_emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
         const lf_parameter *p = &d->slots[i].parameter;
         if (!p->writes)
             continue;
-        lf_text_print(out, "    %s(&a->g, a->field_%s, x, ",
-                      steps ? "lf_step_store" : spinor_storer(&d->slots[i]), p->name);
+        lf_text_print(out, "    %s(&a->g, %s, x, ", steps ? "lf_step_store" : spinor_storer(&d->slots[i]),
+                      view_of(d, &d->slots[i]).text);
         if (!steps)
             lf_text_print(out, "chunk, v[%d], ", output);
         lf_text_print(out, "largest[%d], ", output++);

@@ -85,7 +85,11 @@ static void add_arguments(launcher *l, const json_t *entries, lf_arg_kind kind)
     size_t i;
     const json_t *entry;
     json_array_foreach (entries, i, entry) {
-        const argument a = {text_of(entry, "name"), json_object_get(entry, "range") ? LF_ARG_INTEGER : kind,
+        const lf_arg_kind complex_kind = kind == LF_ARG_RESULT ? LF_ARG_COMPLEX_RESULT : LF_ARG_COMPLEX;
+        const argument a = {text_of(entry, "name"),
+                            json_object_get(entry, "range")     ? LF_ARG_INTEGER
+                            : json_object_get(entry, "complex") ? complex_kind
+                                                                : kind,
                             json_object_get(entry, "each"), json_object_get(entry, "access")};
         int known = 0;
         while (known < l->count && strcmp(l->arguments[known].name, a.name) != 0)

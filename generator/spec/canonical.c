@@ -71,6 +71,8 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
         lf_text_print(&name, "_ns%d", v->ns);
     if (v->members > 1)
         lf_text_print(&name, "_by%d", v->members);
+    if (d->along_sets)
+        lf_text_print(&name, "_sets");
     if (common_reconstruct(d))
         lf_text_print(&name, "_r%d", common_reconstruct(d));
     for (int i = 0; i < d->option_count; i++)
@@ -154,6 +156,9 @@ char *lf_descriptor_json(const lf_descriptor *d)
         failed |= set_definition(spec, d->definition);
     if (v->members > 1)
         failed |= json_object_set_new(spec, "members", json_integer(v->members));
+    /* Any count above 1 names the same variant. */
+    if (d->along_sets)
+        failed |= json_object_set_new(spec, "vectors", json_integer(2));
     if (v->divided)
         failed |= json_object_set_new(spec, "divided", json_string(lf_axes_name(v->divided).text));
     for (int i = 0; i < d->option_count; i++)
@@ -161,7 +166,7 @@ char *lf_descriptor_json(const lf_descriptor *d)
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         const lf_field_params implied = implied_storage(d, &d->slots[i]);
-        if (p->kind == LF_ARG_COMPLEX)
+        if (p->kind == LF_ARG_COMPLEX && *d->expression)
             failed |= set_member(spec, "scalars", p->name, json_string("complex"));
         if (p->kind == LF_ARG_FIELD && !lf_storage_equal(&p->field, &implied))
             failed |= set_member(spec, "fields", d->slots[i].group, storage_json(&p->field));

@@ -32,11 +32,25 @@ static int choose_chunk(const lf_descriptor *d)
     return colours;
 }
 
+/* One thread takes all chunks in turn. An output in fixed point then costs a second pass, so a small site of
+ * that sort stays whole. */
+static void cut_to_limit(lf_descriptor *d, bool ignores_spin)
+{
+    const int components = d->variant.ns * d->variant.nc;
+    if (components <= d->chunk_limit ||
+        (lf_descriptor_fixed_outputs(d) && components <= WHOLE_SITE_COMPONENTS))
+        return;
+    d->spins = ignores_spin && spins_run_on(d) ? 1 : d->spins;
+    d->chunk = d->chunk_limit > d->spins ? d->chunk_limit / d->spins : 1;
+}
+
 void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
 {
     const int components = d->variant.ns * d->variant.nc;
     d->spins = d->variant.ns;
     d->chunk = d->variant.nc;
+    if (d->chunk_limit > 0)
+        cut_to_limit(d, ignores_spin);
     if (!(d->pointwise || (d->raw && d->slots->parameter.field.kind == LF_SPINOR)) ||
         components <= WHOLE_SITE_COMPONENTS)
         return;

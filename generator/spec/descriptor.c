@@ -103,21 +103,52 @@ const char *lf_variant_expression(const lf_variant *variant)
     return variant ? lf_descriptor_of(variant)->expression : "";
 }
 
+int lf_descriptor_tile_area(const lf_descriptor *d)
+{
+    const int rows = lf_descriptor_tile(d, 0), columns = lf_descriptor_tile(d, 1);
+    return (rows ? rows : 1) * (columns ? columns : 1);
+}
+
+double lf_descriptor_flops(const lf_descriptor *d, const int *counts)
+{
+    for (int i = 0; d->along_sets && i < d->variant.parameter_count; i++)
+        if (lf_slot_is_along_axis(d, &d->slots[i]))
+            return d->flops * counts[i];
+    return d->flops * (d->sides[0] < 0 ? 1 : counts[d->sides[0]]) *
+           (d->sides[1] < 0 ? 1 : counts[d->sides[1]]);
+}
+
+double lf_descriptor_bytes(const lf_descriptor *d, const int *counts, lf_parity parity)
+{
+    double bytes = 0;
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        bytes += (double)lf_site_bytes(&p->field) * counts[i] * (p->reads + p->writes) *
+                 lf_parity_count(lf_parameter_parity(p, parity));
+    }
+    return bytes / lf_parity_count(parity);
+}
+
+typedef struct {
+    int of[LF_MAX_PARAMETERS];
+} vector_counts;
+
+static vector_counts counts_in_spec(const lf_descriptor *d)
+{
+    vector_counts counts = {{0}};
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        counts.of[i] = d->slots[i].parameter.field.count ? d->slots[i].parameter.field.count : 1;
+    return counts;
+}
+
 double lf_variant_flops(const lf_variant *variant)
 {
-    return variant ? lf_descriptor_of(variant)->flops : 0;
+    const lf_descriptor *d = lf_descriptor_of(variant);
+    return d ? lf_descriptor_flops(d, counts_in_spec(d).of) : 0;
 }
 
 double lf_variant_bytes(const lf_variant *variant, lf_parity parity)
 {
-    if (!variant)
-        return 0;
-    parity = parity ? parity : variant->parity;
-    double bytes = 0;
-    for (int i = 0; i < lf_descriptor_count(lf_descriptor_of(variant), LF_ARG_FIELD); i++) {
-        const lf_parameter *p = lf_variant_parameter(variant, i);
-        bytes += (double)lf_site_bytes(&p->field) * (p->reads + p->writes) *
-                 lf_parity_count(lf_parameter_parity(p, parity));
-    }
-    return bytes / lf_parity_count(parity);
+    const lf_descriptor *d = lf_descriptor_of(variant);
+    return d ? lf_descriptor_bytes(d, counts_in_spec(d).of, parity ? parity : variant->parity) : 0;
 }

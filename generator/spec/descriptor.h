@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <latforge/spec.h>
 
-enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4 };
+enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4, LF_MAX_VECTORS = 1 << 15 };
 
 typedef struct {
     lf_parameter parameter;
@@ -60,8 +60,11 @@ typedef struct {
     bool any_extents;  /* a stencil that runs too seldom to be compiled for each lattice */
     bool packs;        /* its body can run on several sites at once, in a CPU's SIMD lanes */
     bool counts_terms; /* every term of a result is taken as 1 */
-    double flops;
-    int sum_count, ratio_count;
+    bool along_sets;   /* this variant runs along the vectors of its spinors */
+    int sides[2];    /* the slots of its first two fields that are a "set", or -1: the rows and the columns */
+    int chunk_limit; /* the components that a thread of such a kernel holds at a time; 0 for a whole site */
+    double flops;    /* for one vector, or one pair of a row and a column */
+    int sum_count, ratio_count; /* likewise */
     bool pointwise;
     bool raw;  /* it moves stored numbers without reading them as reals */
     int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
@@ -75,6 +78,38 @@ static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
 }
 
 int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* Whether any field is a "set". */
+static inline bool lf_descriptor_has_sides(const lf_descriptor *d)
+{
+    return d->sides[0] >= 0;
+}
+
+/* Whether the variant has a vector axis, of either sort. */
+static inline bool lf_descriptor_has_axis(const lf_descriptor *d)
+{
+    return d->along_sets || lf_descriptor_has_sides(d);
+}
+
+/* Whether the variant runs along the vectors of this field. */
+static inline bool lf_slot_is_along_axis(const lf_descriptor *d, const lf_slot *slot)
+{
+    return d->along_sets && slot->parameter.kind == LF_ARG_FIELD && slot->parameter.field.kind == LF_SPINOR &&
+           !slot->is_adjoint;
+}
+
+/* The vectors of side 0 or 1 that a thread takes, or 0 if that side is not cut into tiles. */
+static inline int lf_descriptor_tile(const lf_descriptor *d, int side)
+{
+    return d->sides[side] < 0 ? 0 : d->slots[d->sides[side]].parameter.tile;
+}
+
+/* The entries of a tile, for each of which a thread keeps every sum. */
+int lf_descriptor_tile_area(const lf_descriptor *d);
+
+/* Work for each site, where field i has counts[i] vectors. */
+double lf_descriptor_flops(const lf_descriptor *d, const int *counts);
+double lf_descriptor_bytes(const lf_descriptor *d, const int *counts, lf_parity parity);
 
 /* The furthest hop at which any field is read: 0 unless it is a stencil. */
 int lf_descriptor_reach(const lf_descriptor *d);

@@ -217,6 +217,8 @@ static lf_status add_field(resolver *r, const json_t *entry)
     slot->arriving = value_of(r, entry, "arriving", 0);
     slot->projected = slot->projector = count_of(r, entry, "projected", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
+    p->tile = count_of(r, entry, "tile", 0);
+    p->is_set = p->tile || value_of(r, entry, "set", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
     if (present) {
         LF_TRY(lf_storage_choose(&r->storage, entry, slot));
@@ -255,7 +257,11 @@ static void add_scalars_and_results(resolver *r)
     bool present;
     json_array_foreach (json_object_get(r->signature, "scalars"), i, entry) {
         const json_t *range = json_object_get(entry, "range");
-        lf_slot *slot = add_slot(r, entry, range ? LF_ARG_INTEGER : LF_ARG_REAL, &present);
+        const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX
+                                 : range                          ? LF_ARG_INTEGER
+                                                                  : LF_ARG_REAL;
+        lf_slot *slot = add_slot(r, entry, kind, &present);
+        slot->parameter.is_matrix = value_of(r, entry, "matrix", 0);
         range = range ? range : json_object_get(entry, "between");
         slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
         slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
@@ -265,7 +271,8 @@ static void add_scalars_and_results(resolver *r)
             number_members(r);
     }
     json_array_foreach (json_object_get(r->signature, "results"), i, entry) {
-        add_slot(r, entry, LF_ARG_RESULT, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+        const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX_RESULT : LF_ARG_RESULT;
+        add_slot(r, entry, kind, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
         if (present)
             number_members(r);
     }
@@ -275,6 +282,32 @@ static void add_scalars_and_results(resolver *r)
             lf_is_result(slot->parameter.kind) + (slot->parameter.kind == LF_ARG_COMPLEX_RESULT);
     }
     r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+}
+
+/* The spec's counts are those that checks and benchmarks use. They are no part of the variant's source. */
+static lf_status add_vector_axis(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    static const char *const keys[] = {"vectors", "columns"};
+    int counts[] = {1, 1}, sides = 0;
+    d->sides[0] = d->sides[1] = -1;
+    for (int i = 0; i < d->variant.parameter_count && sides < 2; i++)
+        if (d->slots[i].parameter.is_set)
+            d->sides[sides++] = i;
+    d->variant.takes_sets = value_of(r, r->signature, "sets", 0);
+    d->chunk_limit = count_of(r, r->signature, "chunk", 0);
+    for (int side = 0; side < 2; side++) {
+        const int most = side < sides + d->variant.takes_sets ? LF_MAX_VECTORS : 1;
+        LF_TRY(lf_key_count(r->choice, keys[side], &counts[side], r->error));
+        if (counts[side] > most)
+            return LF_FAIL(r->error, LF_ERR_SPEC, "\"%s\" is %d; allowed here: up to %d", keys[side],
+                           counts[side], most);
+    }
+    d->along_sets = d->variant.takes_sets && counts[0] > 1;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (d->slots[i].parameter.is_set || lf_slot_is_along_axis(d, &d->slots[i]))
+            d->slots[i].parameter.field.count = counts[i == d->sides[1]];
+    return LF_OK;
 }
 
 /* Only 16-bit records leave the registers for it, and only native ones are laid out as their ghosts are. */
@@ -312,7 +345,7 @@ static void read_traits(resolver *r)
     lf_descriptor *d = r->d;
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
-    d->one_pass = value_of(r, r->signature, "one_pass", 0);
+    d->one_pass = value_of(r, r->signature, "one_pass", 0) && !lf_descriptor_has_sides(d);
     d->in_double = value_of(r, r->signature, "in_double", 0);
     d->variant.varies = value_of(r, r->signature, "varies", 0);
     d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
@@ -345,6 +378,7 @@ static lf_status resolve(resolver *r, json_t *given)
     LF_TRY(lf_storage_check_choices(&r->storage, value_of(r, r->signature, "changes_basis", 0)));
     lf_descriptor_divide(r->d, r->d->variant.divided);
     add_scalars_and_results(r);
+    LF_TRY(add_vector_axis(r));
     add_forms(r);
     read_traits(r);
     r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);

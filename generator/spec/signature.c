@@ -48,6 +48,8 @@ static const rule field_rules[] = {
     FORMULAE("arriving"),
     FORMULAE("projected"),
     FORMULAE("streamed"),
+    FORMULAE("set"),
+    FORMULAE("tile"),
     FORMULAE("each"),
     FORMULAE("when"),
     {0}};
@@ -56,11 +58,17 @@ static const rule scalar_rules[] = {{"name", NAME, .is_required = true},
                                     {"between", .type = BOUNDS},
                                     FORMULAE("per_slice"),
                                     FORMULAE("per_rank"),
+                                    FORMULAE("complex"),
+                                    FORMULAE("matrix"),
                                     FORMULAE("each"),
                                     FORMULAE("when"),
                                     {0}};
-static const rule result_rules[] = {
-    {"name", NAME, .is_required = true}, FORMULAE("maximum"), FORMULAE("each"), FORMULAE("when"), {0}};
+static const rule result_rules[] = {{"name", NAME, .is_required = true},
+                                    FORMULAE("maximum"),
+                                    FORMULAE("complex"),
+                                    FORMULAE("each"),
+                                    FORMULAE("when"),
+                                    {0}};
 static const rule form_rules[] = {
     FORMULAE("roles"), FORMULAE("phases"), FORMULAE("ahead"), FORMULAE("when"), {0}};
 static const rule requirement_rules[] = {
@@ -80,6 +88,8 @@ static const rule signature_rules[] = {{"name", .type = NAME},
                                        {"parity", CHOICE, .words = "even odd both"},
                                        {"expression", .type = SWITCH},
                                        FORMULAE("members"),
+                                       FORMULAE("sets"),
+                                       FORMULAE("chunk"),
                                        FORMULAE("per_slice"),
                                        FORMULAE("flops"),
                                        FORMULAE("tune_launch_bounds"),

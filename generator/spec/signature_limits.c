@@ -7,6 +7,27 @@
 
 enum { MAX_BLOCK_THREADS = 1024, MAX_PHASES = 1 << 16 };
 
+static const char *fault_of_set(const lf_descriptor *d, const lf_slot *slot, bool is_spinor)
+{
+    const lf_parameter *p = &slot->parameter;
+    const int index = (int)(slot - d->slots);
+    if (d->variant.takes_sets && ((p->writes && !is_spinor) || p->adds || p->is_set))
+        return "a kernel with \"sets\" writes only spinors, adds to none, and has no \"set\" or \"tile\"";
+    if (p->is_set &&
+        (!is_spinor || slot->is_each || slot->projected || p->adds || d->pointwise || d->raw || d->fetches))
+        return "\"set\" and \"tile\" are for spinors without \"each\", \"projected\" or the access \"add\", "
+               "in a "
+               "kernel that is not \"pointwise\", \"raw\" or \"ahead\"";
+    if (p->tile && (p->tile < 0 || p->tile > LF_MAX_SUMS || (index != d->sides[0] && index != d->sides[1])))
+        return "\"tile\" is 1 to 32, and only for the first two fields that are a set";
+    for (int side = 0; side < 2; side++)
+        if (p->writes && lf_descriptor_tile(d, side) && index != d->sides[side])
+            return "all tiles of another field would write it at once";
+    if (d->chunk_limit && (d->chunk_limit < 0 || !p->is_set || p->reach))
+        return "\"chunk\" is positive, and needs every field to be a set without \"reach\"";
+    return NULL;
+}
+
 static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
@@ -32,7 +53,7 @@ static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
         return "\"each\" is for spinors";
     if (d->pointwise && (!is_spinor || p->reach || slot->is_each))
         return "a \"pointwise\" kernel takes only spinors, without \"reach\" or \"each\"";
-    return NULL;
+    return fault_of_set(d, slot, is_spinor);
 }
 
 static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
@@ -50,15 +71,29 @@ static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
     if ((p->kind == LF_ARG_INTEGER && slot->is_each) ||
         (slot->is_sliced && (p->kind != LF_ARG_REAL || slot->is_each)))
         return "\"each\" and \"per_slice\" are for reals, and exclude each other";
+    if ((p->kind == LF_ARG_COMPLEX || p->kind == LF_ARG_COMPLEX_RESULT) &&
+        (slot->is_each || p->is_maximum || p->low || p->top))
+        return "\"complex\" excludes \"each\", \"maximum\", \"range\" and \"between\"";
+    if (p->is_matrix &&
+        (!lf_descriptor_has_sides(d) || p->kind == LF_ARG_INTEGER || slot->is_each || slot->is_sliced))
+        return "\"matrix\" needs a field that is a set, and excludes \"range\", \"each\" and \"per_slice\"";
+    if (lf_is_result(p->kind) && slot->is_each && lf_descriptor_has_sides(d))
+        return "beside a field that is a set, no result has \"each\"";
+    if (lf_is_result(p->kind) && lf_descriptor_tile_area(d) * d->sum_count > LF_MAX_SUMS)
+        return "a thread has room for 32 real sums, over all entries of its \"tile\"";
     return NULL;
 }
 
 static const char *fault_of_whole(const lf_descriptor *d)
 {
     const int fields = lf_descriptor_count(d, LF_ARG_FIELD);
-    int outputs = 0;
-    for (int i = 0; i < fields; i++)
+    int outputs = 0, spinors = 0;
+    for (int i = 0; i < fields; i++) {
         outputs += d->slots[i].parameter.writes;
+        spinors += d->slots[i].parameter.field.kind == LF_SPINOR && !d->slots[i].is_adjoint;
+    }
+    if (d->variant.takes_sets && !spinors)
+        return "\"sets\" needs a spinor to run along";
     if (fields < d->variant.is_own + d->raw || fields > LF_MAX_FIELDS)
         return "it needs 1 to 32 \"fields\", and two if it is \"raw\"";
     if (d->sum_count > LF_MAX_SUMS || (d->pointwise && outputs > LF_MAX_OUTPUTS))

@@ -30,7 +30,8 @@ typedef struct {
     bool lends_rounded;
 } lf_ghosts_params;
 
-/* Allocates the ghosts of one field on the device, and their buffers, once. Collective. Handles with the same
+/* Allocates the ghosts of one field on the device, and their buffers, once. Those of a set have its
+ * count, and all its vectors travel in one message for each face. Collective. Handles with the same
  * depth, corners and format on the way share their ghosts. So does a launch that needs just those, which then
  * sends them only if the field may have been written since it was packed. */
 LF_API lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *params, lf_ghosts **ghosts);

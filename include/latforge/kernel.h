@@ -3,6 +3,7 @@
 #ifndef LATFORGE_KERNEL_H
 #define LATFORGE_KERNEL_H
 
+#include <latforge/scalars.h>
 #include <latforge/spec.h>
 #include <latforge/stream.h>
 
@@ -23,7 +24,11 @@ typedef struct {
         double real;
         lf_complex number;
         int64_t integer;
-        double *result; /* one real or complex number, or one for each time slice; NULL to discard it */
+        double *result; /* [vector][time slice], as far as the launch has those; NULL to discard it */
+        struct {
+            double *address;
+            const lf_scalars *owner;
+        } device; /* as the lf_arg_device_ functions set it */
     } as;
 } lf_arg;
 
@@ -34,6 +39,21 @@ LF_API lf_arg lf_arg_integer(const char *name, int64_t value);
 LF_API lf_arg lf_arg_result(const char *name, double *result);
 LF_API lf_arg lf_arg_complex_result(const char *name, lf_complex *result);
 LF_API lf_arg lf_arg_end(void);
+
+/* A real scalar that the kernel reads, when it runs, from place `at` of `scalars`. In a launch along sets the
+ * place starts an array with one for each vector, and for a "matrix" one for each entry. The launch is
+ * refused if they do not all fit. */
+LF_API lf_arg lf_arg_device_real(const char *name, const lf_scalars *scalars, size_t at);
+
+/* The same for a complex scalar. `at` still counts doubles. */
+LF_API lf_arg lf_arg_device_complex(const char *name, const lf_scalars *scalars, size_t at);
+
+/* A real result that goes to `scalars` from place `at` on, with the order and the bits that the host would
+ * get. On one rank the launch does not wait for it. Several ranks wait to add up their parts. */
+LF_API lf_arg lf_arg_device_result(const char *name, lf_scalars *scalars, size_t at);
+
+/* The same for a complex result. */
+LF_API lf_arg lf_arg_device_complex_result(const char *name, lf_scalars *scalars, size_t at);
 
 /* `json` must describe exactly one variant. */
 LF_API lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel **kernel);
@@ -46,10 +66,11 @@ LF_API lf_status lf_kernel_from_args(const char *name, const char *options, cons
 
 LF_API const lf_variant *lf_kernel_variant(const lf_kernel *kernel);
 
-/* Queues the kernel for the sites of `parity`; if a result is wanted, also waits for it.
+/* Queues the kernel for the sites of `parity`; if the host wants a result, also waits for it.
  * LF_PARITY_DEFAULT is the parity of the spec or else of the signature. If neither has one, it is all sites
  * that the fields cover. A field may be both written and read only where each site reads no other site that
- * is written.
+ * is written. If the signature has "sets", the spinors may be sets of one count: one launch then serves all
+ * their vectors, and each result is an array over them.
  * Collective. Ranks that differ in the kernel, the parity or a scalar get LF_ERR_RANKS, and the outputs are
  * then worthless. Only a scalar that the signature marks "per_rank" may differ. */
 LF_API lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *stream, const lf_arg *args);

@@ -27,6 +27,7 @@
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
+#include <latforge/scalars.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>

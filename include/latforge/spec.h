@@ -40,7 +40,10 @@ typedef enum {
     LF_ARG_COMPLEX_RESULT,
     /* Arguments for real and complex parameters, which a kernel reads from the device's memory as it runs. */
     LF_ARG_DEVICE_REAL,
-    LF_ARG_DEVICE_COMPLEX
+    LF_ARG_DEVICE_COMPLEX,
+    /* Arguments for results, which stay in the device's memory. */
+    LF_ARG_DEVICE_RESULT,
+    LF_ARG_DEVICE_COMPLEX_RESULT
 } lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */
@@ -61,6 +64,9 @@ typedef struct {
     bool corners;     /* it is also read off the axes, up to that far along each */
     int64_t low, top; /* the range of an integer, or if they differ of a real */
     bool is_maximum;  /* the result is a maximum rather than a sum */
+    bool is_set;      /* the field may have any count, whatever the others have */
+    bool is_matrix;   /* the scalar has an entry for each pair of vectors of the first two such fields */
+    int tile; /* if not 0, a thread takes that many vectors of the set, and results have an axis for it */
 } lf_parameter;
 
 /* A validated variant. Only the library makes these. */
@@ -74,9 +80,10 @@ typedef struct {
     lf_parity parity; /* where it runs unless a launch, or the fields given to one, say otherwise */
     bool per_slice;   /* each result is an array over time slices */
     int parameter_count;
-    int form_count; /* ways to run it that give the same bits; the tuner picks one */
-    bool varies;    /* it adds reals atomically, so its last bits differ from run to run */
-    bool is_own;    /* a user's, rather than built in */
+    int form_count;  /* ways to run it that give the same bits; the tuner picks one */
+    bool varies;     /* it adds reals atomically, so its last bits differ from run to run */
+    bool is_own;     /* a user's, rather than built in */
+    bool takes_sets; /* its spinors may be sets of one count, and a launch then runs along them */
 } lf_variant;
 
 LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);
@@ -85,7 +92,8 @@ LF_API bool lf_variant_option(const lf_variant *variant, const char *option);
 /* The expression in normal form, or "" for a kernel that has none. */
 LF_API const char *lf_variant_expression(const lf_variant *variant);
 
-/* Work for each site that the kernel runs on. Bytes are the compulsory ones: each value moved once. */
+/* Work for each site that the kernel runs on, for as many vectors as the spec names. Bytes are the compulsory
+ * ones: each value moved once. */
 LF_API double lf_variant_flops(const lf_variant *variant);
 LF_API double lf_variant_bytes(const lf_variant *variant, lf_parity parity);
 

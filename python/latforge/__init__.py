@@ -5,7 +5,7 @@ latforge.solve(links, action="hisq", mass=0.1).correlator
 """
 
 from ._library import function as _function
-from .algebra import axpy, blas, dot, norm2
+from .algebra import axpy, blas, block_axpy, block_dot, dot, norm2
 from .arrays import from_numpy, wrap
 from .cache import CacheEntry, clear_cache, list_cache
 from .context import Context, default_context
@@ -44,6 +44,7 @@ from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
 from .quark import Quark
+from .scalars import Scalars
 from .solving import Inversion, SolveReport
 from .staggered import Staggered
 
@@ -75,6 +76,7 @@ __all__ = [
     "Quark",
     "RanksError",
     "Result",
+    "Scalars",
     "SolveReport",
     "SpecError",
     "Staggered",
@@ -83,6 +85,8 @@ __all__ = [
     "UnavailableError",
     "axpy",
     "blas",
+    "block_axpy",
+    "block_dot",
     "clear_cache",
     "correlator",
     "default_context",

@@ -10,7 +10,9 @@ import numpy as np
 from . import _abi
 from ._marshal import pointer, refuse, struct, to_c
 from .context import Context, Handle
+from .errors import ArgumentError
 from .field import Field, expect_field
+from .scalars import Scalars
 
 RESULT_TYPES: dict[str, np.dtype[Any]] = {"result": np.dtype(float), "complex-result": np.dtype(complex)}
 
@@ -21,19 +23,33 @@ def by_name(keywords: Mapping[str, object]) -> dict[str, object]:
 
 
 def kind_of(value: object) -> str:
+    if isinstance(value, Scalars):
+        return value._kind
     return "field" if isinstance(value, Field) else "real" if isinstance(value, numbers.Real) else "complex"
 
 
 def parameters_of(kernel: Handle) -> tuple[dict[str, Any], dict[str, str]]:
-    """The kernel's lf_variant, and the kind of each argument."""
+    """The kernel's lf_variant, with the tile of each of its `sets`, and the kind of each argument."""
     context = kernel.context
     with context._turn.lock:
         variant = context._run("lf_kernel_variant", [kernel])
         found = [context._ask("lf_variant_parameter", variant, i) for i in range(variant.contents.parameter_count)]
-        return context._ask("lf_kernel_variant", kernel), {p["name"]: p["kind"] for p in found}
+        sets = {p["name"]: p["tile"] for p in found if p["is_set"]}
+        return context._ask("lf_kernel_variant", kernel) | {"sets": sets}, {p["name"]: p["kind"] for p in found}
+
+
+def _device_argument(context: Context, name: str, kind: str, value: Scalars) -> Any:
+    if kind != value._kind:
+        raise ArgumentError(f"{name} is a {kind} argument, but the Scalars given serve as a {value._kind} one")
+    argument = struct(_abi.lf_arg, name=name, kind=f"device-{kind}")
+    made = context._run(f"lf_arg_device_{kind.replace('-', '_')}", [None, value._handle, value._at])
+    setattr(argument, "as", getattr(made, "as"))
+    return argument
 
 
 def _argument(context: Context, name: str, kind: str, value: Any) -> Any:
+    if isinstance(value, Scalars):
+        return _device_argument(context, name, kind, value)
     argument = struct(_abi.lf_arg, name=name, kind=kind)
     held = getattr(argument, "as")
     if kind == "field":
@@ -67,7 +83,13 @@ def launch(
     """`call` is a function's name and its arguments before the list. The library refuses names that it lacks."""
     results = {name: np.zeros(result_shape, RESULT_TYPES[kind]) for name, kind in kinds.items() if kind in RESULT_TYPES}
     for name in results.keys() & values.keys():
-        raise TypeError(f"{name} is a result, which is returned rather than given")
+        place = values[name]
+        if not isinstance(place, Scalars):
+            raise TypeError(f"{name} is a result, which is returned rather than given")
+        # The library knows only where the whole array ends, and not a view of it.
+        if place.shape != result_shape:
+            raise ArgumentError(f"the result {name} has the shape {result_shape}, but its Scalars have {place.shape}")
+        del results[name]
     with context._turn.lock:
         context._call(*call, argument_list(context, kinds, {**values, **results}))
     return {name: array if result_shape else array.item() for name, array in results.items()}

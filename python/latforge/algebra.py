@@ -2,14 +2,19 @@
 
 import ctypes
 import weakref
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
 from ._arguments import by_name, kind_of, launch, parameters_of
-from ._marshal import struct
+from ._marshal import pointer, struct
 from .context import Context, Handle
 from .errors import ArgumentError
 from .field import Field, expect_field
+from .scalars import Scalars
 
 # Resolving an expression takes far longer than a launch.
 _kinds: weakref.WeakKeyDictionary[Context, dict[tuple[object, ...], dict[str, str]]] = weakref.WeakKeyDictionary()
@@ -36,11 +41,12 @@ def _resolve(expression: str, given: dict[str, str], model: Field) -> dict[str, 
 
 
 def blas(
-    expression: str, /, parity: str | None = None, slices: bool = False, **arguments: Field | complex
+    expression: str, /, parity: str | None = None, slices: bool = False, **arguments: Field | Scalars | complex
 ) -> dict[str, Any]:
     """Runs an expression such as "y += a*x; s = norm2(y)" as one kernel, and returns its sums by name.
 
     A sum is a number, or an array with an axis over the members of a set and, with `slices`, one over time.
+    A scalar may be `Scalars`, and a sum that is given their `out` stays on the device and is not returned.
     """
     values = by_name(arguments)
     model = next((value for value in values.values() if isinstance(value, Field)), None)
@@ -66,6 +72,57 @@ def dot(x: Field, y: Field) -> Any:
     return blas("s = cdot(x, y)", x=expect_field("x", x), y=expect_field("y", y))["s"]
 
 
-def axpy(a: complex, x: Field, y: Field) -> None:
+def axpy(a: complex | Scalars, x: Field, y: Field) -> None:
     """y += a x"""
     blas("y += a*x", x=expect_field("x", x), y=expect_field("y", y), a=a)
+
+
+Vectors = Field | Sequence[Field]
+
+
+def _block(function: str, before: tuple[Any, ...], sides: list[list[Field]]) -> None:
+    context, lists = sides[0][0].context, []
+    with context._turn.lock:
+        for name, side in zip("xy", sides, strict=True):
+            lists += [(ctypes.c_void_p * len(side))(*(context._address(name, field) for field in side)), len(side)]
+        context._call(function, *before, *lists)
+
+
+def _sides(x: Vectors, y: Vectors) -> tuple[list[list[Field]], tuple[int, ...]]:
+    """The fields of a block's rows and columns, and the shape of its matrix."""
+    sides = [
+        [expect_field(name, field) for field in (side if isinstance(side, Sequence) else [side])]
+        for name, side in (("x", x), ("y", y))
+    ]
+    if not all(sides):
+        raise ArgumentError("a block needs at least one x and one y")
+    return sides, tuple(sum(field.storage["count"] for field in side) for side in sides)
+
+
+def _whole_matrix(name: str, matrix: Scalars, shape: tuple[int, ...]) -> Handle:
+    if not isinstance(matrix, Scalars) or matrix.shape != shape or matrix.dtype.kind != "c" or matrix._at:
+        raise ArgumentError(f"{name} is {matrix!r}; expected complex Scalars of shape {shape} that are no view")
+    return matrix._handle
+
+
+def block_dot(x: Vectors, y: Vectors, out: Scalars | None = None) -> NDArray[Any] | None:
+    """The matrix of all x_i^+ y_j, for two sets or lists of fields. With `out`, it is left there on the device."""
+    sides, shape = _sides(x, y)
+    if out is not None:
+        _block("lf_blas_block_dot_on_device", (_whole_matrix("out", out, shape),), sides)
+        return None
+    dots = np.empty(shape, complex)
+    _block("lf_blas_block_dot", (pointer(dots, _abi.lf_complex),), sides)
+    return dots
+
+
+def block_axpy(a: ArrayLike | Scalars, x: Vectors, y: Vectors, factor: float = 1) -> None:
+    """y_j += factor sum_i a[i, j] x_i, for two sets or lists of fields."""
+    sides, shape = _sides(x, y)
+    if isinstance(a, Scalars):
+        _block("lf_blas_block_caxpy_on_device", (factor, _whole_matrix("a", a, shape)), sides)
+        return
+    matrix = np.ascontiguousarray(factor * np.asarray(a), complex)
+    if matrix.shape != shape:
+        raise ArgumentError(f"a has the shape {matrix.shape}, but the block has {shape}")
+    _block("lf_blas_block_caxpy", (pointer(matrix, _abi.lf_complex),), sides)

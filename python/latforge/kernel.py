@@ -12,6 +12,7 @@ from .context import Context, Handle
 from .errors import ArgumentError, SpecError
 from .field import Field, expect_lattice
 from .lattice import Lattice
+from .scalars import Scalars
 
 # By the kernel's address, which is its own for the life of the context. Reading them takes longer than a launch.
 _parameters: weakref.WeakKeyDictionary[Context, dict[int | None, tuple[dict[str, Any], dict[str, str]]]]
@@ -45,7 +46,18 @@ class Kernel(Handle):
         variant, kinds = known[address]
         self.parameters: dict[str, str] = dict(kinds)
         self.name: str = variant["name"]
-        self._result_shape = lattice.dims[3:] if variant["per_slice"] else ()
+        self._slices = lattice.dims[3:] if variant["per_slice"] else ()
+        self._takes_sets: bool = variant["takes_sets"]
+        self._tiled = [name for name, tile in variant["sets"].items() if tile]
+
+    def _result_shape(self, values: Mapping[str, object]) -> tuple[int, ...]:
+        """An axis for the vectors that the launch runs along, or for each tiled set, and then one for time."""
+        if not self._takes_sets and not self._tiled:
+            return self._slices
+        counts = {name: value.storage["count"] for name, value in values.items() if isinstance(value, Field)}
+        longest = max(counts.values(), default=1)
+        along = (longest,) if self._takes_sets and longest > 1 else ()
+        return (*along, *(counts.get(name, 1) for name in self._tiled), *self._slices)
 
     def _load(self, lattice: Lattice, path: os.PathLike[str]) -> None:
         context, variants = self.context, Handle(self.context, "lf_variants_destroy")
@@ -57,13 +69,14 @@ class Kernel(Handle):
         with context._turn.lock:
             context._call("lf_kernel_from_variant", lattice, context._run("lf_variants_get", [variants, 0]), self)
 
-    def __call__(self, /, parity: str | None = None, **arguments: Field | complex) -> dict[str, Any]:
+    def __call__(self, /, parity: str | None = None, **arguments: Field | Scalars | complex) -> dict[str, Any]:
         """Launches it on the sites of `parity`, and returns its sums. `in_` is "in".
 
         By default the parity is that of the spec or the signature, and if they have none, all that the fields cover.
+        A scalar may be `Scalars`, and a sum that is given their `out` stays on the device and is not returned.
         """
-        call = ("lf_kernel_launch", self, parity, None)
-        return launch(self.context, call, self.parameters, by_name(arguments), self._result_shape)
+        call, values = ("lf_kernel_launch", self, parity, None), by_name(arguments)
+        return launch(self.context, call, self.parameters, values, self._result_shape(values))
 
     def __repr__(self) -> str:
         return f"<latforge.Kernel {self.name}({', '.join(self.parameters)})>"
@@ -74,7 +87,7 @@ def run(
     /,
     parity: str | None = None,
     options: str | Iterable[str] | None = None,
-    **arguments: Field | complex,
+    **arguments: Field | Scalars | complex,
 ) -> dict[str, Any]:
     """Launches the variant of a built-in or defined kernel that fits the fields given, and returns its sums.
 

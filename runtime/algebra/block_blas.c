@@ -1,25 +1,28 @@
-/* N x M block operations, cut into tiles. A tile is one expression, and reads each vector once. */
-#include "generator/expression/expression.h"
+/* N x M block operations. The kernels block_dot and block_caxpy cut them into tiles along their vector axis.
+ */
+#include "launchers.h"
 #include "runtime/core/frame.h"
-#include "runtime/field/field.h"
+#include "runtime/core/workspace.h"
 #include "runtime/field/layout.h"
+#include "runtime/kernel/args.h"
 
 #include <latforge/blas.h>
-#include <stdlib.h>
-
-/* Dot products are bound by the registers of their sums. Updates hold all their outputs in registers. */
-enum { DOT_TILE = 9, UPDATE_TILE = 32, UPDATE_ROWS = 16, UPDATE_OUTPUT_BYTES = 384 };
+#include <string.h>
 
 typedef struct {
     lf_field *items; /* borrowed */
     int count;
 } vector_list;
 
+/* The matrix is either on the host or on the device. */
 typedef struct {
     lf_context *context;
     vector_list x, y;
-    const lf_complex *a; /* for an update */
-    lf_complex *dots;    /* for dot products */
+    bool is_update;
+    double factor;
+    const lf_complex *a;
+    lf_complex *dots;
+    const lf_scalars *on_device;
 } block;
 
 static lf_status list_vectors(lf_context *context, lf_field *const *fields, int count, vector_list *list)
@@ -29,18 +32,17 @@ static lf_status list_vectors(lf_context *context, lf_field *const *fields, int 
         LF_NEED(context, fields[i]);
         total += (size_t)fields[i]->params.count;
     }
-    if (total < 1 || total > 1 << 15)
-        return LF_REFUSE(context, "a side of a block has %zu vectors; allowed: 1 to %d", total, 1 << 15);
-    list->items = calloc(total, sizeof *list->items);
-    if (!list->items)
-        return LF_NO_MEMORY(&context->error);
+    if (total < 1 || total > LF_MAX_VECTORS)
+        return LF_REFUSE(context, "a side of a block has %zu vectors; allowed: 1 to %d", total,
+                         LF_MAX_VECTORS);
+    LF_TRY(LF_BORROW(context, list->items, total));
     for (int i = 0; i < count; i++)
         for (int member = 0; member < fields[i]->params.count; member++)
             list->items[list->count++] = lf_field_member(fields[i], member);
     return LF_OK;
 }
 
-/* All is checked before the first tile, so that a refusal leaves every y as it was. */
+/* All is checked before the first launch, so that a refusal leaves every y as it was. */
 static lf_status check_vectors(const block *b)
 {
     const lf_field *first = b->x.items;
@@ -56,7 +58,7 @@ static lf_status check_vectors(const block *b)
                              "%c[%d] does not match x[0]: a block needs spinors on the device, of one "
                              "lattice, parity, nc, ns and basis",
                              is_y ? 'y' : 'x', index);
-        for (int j = 0; b->a && is_y && j < i; j++)
+        for (int j = 0; b->is_update && is_y && j < i; j++)
             if (lf_fields_overlap(v, sites, j < b->x.count ? b->x.items + j : b->y.items + (j - b->x.count),
                                   sites))
                 return LF_REFUSE(b->context, "y[%d] shares memory with another vector of the block", index);
@@ -64,95 +66,146 @@ static lf_status check_vectors(const block *b)
     return LF_OK;
 }
 
-static lf_status run_tile(const block *b, int first_row, int rows, int first_column, int columns)
+/* The vectors from `first` on that have its format, and so can share a launch. */
+static vector_list run_from(vector_list all, int first)
 {
-    lf_arg args[LF_MAX_PARAMETERS + 1] = {{0}};
-    char names[LF_MAX_PARAMETERS][24];
-    lf_text expression = {0};
-    int n = 0;
-    for (; n < rows + columns; n++) {
-        snprintf(names[n], sizeof *names, "%c%d", n < rows ? 'x' : 'y', n < rows ? n : n - rows);
-        args[n] = lf_arg_field(names[n], n < rows ? b->x.items + first_row + n
-                                                  : b->y.items + first_column + (n - rows));
-    }
-    for (int i = 0; i < rows; i++)
-        for (int j = 0; j < columns; j++, n++) {
-            const size_t at = (size_t)(first_row + i) * (size_t)b->y.count + (size_t)(first_column + j);
-            snprintf(names[n], sizeof *names, "c%d", i * columns + j);
-            args[n] =
-                b->a ? lf_arg_complex(names[n], b->a[at]) : lf_arg_complex_result(names[n], b->dots + at);
-            if (b->a)
-                lf_text_print(&expression, "y%d += %s*x%d; ", j, names[n], i);
-            else
-                lf_text_print(&expression, "%s = cdot(x%d, y%d); ", names[n], i, j);
-        }
-    lf_status status = lf_text_check(&expression, &b->context->error);
-    if (!status)
-        status = lf_blas_run(expression.data, LF_PARITY_DEFAULT, args);
-    lf_text_free(&expression);
-    return status;
+    vector_list run = {all.items + first, 1};
+    while (first + run.count < all.count &&
+           lf_storage_equal(&run.items->params, &run.items[run.count].params))
+        run.count++;
+    return run;
 }
 
-static int least(int a, int b)
+/* A copy on the device, until the frame is left. `values` is from the workspace, and so is not pinned: the
+ * copy has read it on return. */
+static lf_status upload(lf_context *context, const void *values, size_t bytes, const void **copy)
 {
-    return a < b ? a : b;
+    lf_block *memory;
+    LF_TRY(lf_borrow_block(context, bytes, LF_DEVICE_MEMORY, &memory));
+    *copy = memory->memory;
+    return LF_DEVICE(context, copy, memory->memory, values, bytes, context->stream);
 }
 
-/* The shape depends only on N, M and the formats, and so do the roundings of a y in fixed point. */
-static lf_status run_tiles(const block *b)
+static bool is_part_of_one_set(vector_list run)
 {
-    const lf_field_params *y = &b->y.items->params;
-    int rows, columns;
-    if (b->a) {
-        const int held = least(2 * y->ns * y->nc, 32) * (y->precision == LF_DOUBLE ? 8 : 4);
-        columns = least(b->y.count, least(LF_MAX_OUTPUTS, UPDATE_OUTPUT_BYTES / held));
-        rows = least(UPDATE_ROWS, UPDATE_TILE / columns);
-    } else {
-        columns = least(b->y.count, DOT_TILE / least(b->x.count, 3));
-        rows = DOT_TILE / columns;
-    }
-    for (int j = 0; j < b->y.count; j += columns)
-        for (int i = 0; i < b->x.count; i += rows)
-            LF_TRY(run_tile(b, i, least(rows, b->x.count - i), j, least(columns, b->y.count - j)));
+    const lf_field *first = run.items;
+    for (int i = 1; i < run.count; i++)
+        if (run.items[i].block != first->block ||
+            run.items[i].arrays[0] != first->arrays[0] + (size_t)i * first->layout.bytes)
+            return false;
+    return true;
+}
+
+/* The vectors as one borrowed set. Separate fields need a list of their views on the device. */
+static lf_status as_set(lf_context *context, vector_list run, lf_field *set)
+{
+    *set = run.items[0];
+    set->params.count = run.count;
+    if (is_part_of_one_set(run))
+        return LF_OK;
+    lf_view *views;
+    const void *list;
+    LF_TRY(LF_BORROW(context, views, run.count));
+    for (int i = 0; i < run.count; i++)
+        views[i] = lf_field_view(&run.items[i]);
+    LF_TRY(upload(context, views, (size_t)run.count * sizeof *views, &list));
+    set->list = list;
     return LF_OK;
 }
 
-static lf_context *context_of(lf_field *const *x, int x_count, lf_field *const *y, int y_count)
+/* Launches the block's kernel on two sets, with `matrix` as its last argument. */
+static lf_status launch(const block *b, const lf_field *x, const lf_field *y, lf_arg matrix)
 {
-    return lf_field_context(x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL);
+    lf_kernel *kernel;
+    lf_arg by_slot[LF_MAX_PARAMETERS];
+    LF_TRY(b->is_update ? lf_typed_resolve(&lf_block_caxpy_type,
+                                           &(lf_block_caxpy_args){.x = x, .y = y, .factor = b->factor}, NULL,
+                                           &kernel, by_slot)
+                        : lf_typed_resolve(&lf_block_dot_type, &(lf_block_dot_args){.x = x, .y = y}, NULL,
+                                           &kernel, by_slot));
+    by_slot[kernel->asked.variant.parameter_count - 1] = matrix;
+    return lf_launch(kernel, by_slot, lf_on(x->params.parity));
 }
 
-static lf_status run_block(block b, lf_field *const *x, int x_count, lf_field *const *y, int y_count)
+/* The part of the block whose rows and columns are these runs. */
+static lf_status run_part(const block *b, vector_list rows, vector_list columns)
 {
-    b.context = context_of(x, x_count, y, y_count);
-    LF_NEED_HANDLE(b.context);
+    lf_field x, y;
+    LF_TRY(as_set(b->context, rows, &x));
+    LF_TRY(as_set(b->context, columns, &y));
+    for (int j = 0; b->is_update && j < columns.count; j++)
+        lf_field_touch(&columns.items[j]);
+    if (b->on_device)
+        return launch(b, &x, &y,
+                      b->is_update ? lf_arg_device_complex("a", b->on_device, 0)
+                                   : lf_arg_device_complex_result("dots", (lf_scalars *)b->on_device, 0));
+    const size_t height = (size_t)rows.count, width = (size_t)columns.count, pitch = (size_t)b->y.count;
+    const size_t corner = (size_t)(rows.items - b->x.items) * pitch + (size_t)(columns.items - b->y.items);
+    lf_complex *part;
+    LF_TRY(LF_BORROW(b->context, part, height * width));
+    if (!b->is_update) {
+        LF_TRY(launch(b, &x, &y, lf_arg_complex_result("dots", part)));
+        for (size_t i = 0; i < height; i++)
+            memcpy(b->dots + corner + i * pitch, part + i * width, width * sizeof *part);
+        return LF_OK;
+    }
+    const void *a;
+    for (size_t i = 0; i < height; i++)
+        memcpy(part + i * width, b->a + corner + i * pitch, width * sizeof *part);
+    lf_note_reals(b->context, (const double *)part, 2 * height * width);
+    LF_TRY(upload(b->context, part, height * width * sizeof *part, &a));
+    return launch(b, &x, &y, lf_arg_on_device(lf_arg_complex("a", (lf_complex){0, 0}), a));
+}
 
-    LF_NEED(b.context, x);
-    LF_NEED(b.context, y);
-    if (!b.a && !b.dots)
-        return LF_REFUSE(b.context, "the block's matrix is NULL");
-    lf_status status = list_vectors(b.context, x, x_count, &b.x);
-    if (!status)
-        status = list_vectors(b.context, y, y_count, &b.y);
-    if (!status)
-        status = check_vectors(&b);
-    if (!status)
-        status = run_tiles(&b);
-    free(b.x.items);
-    free(b.y.items);
-    return status;
+static lf_status run_parts(const block *b)
+{
+    if (b->on_device && (run_from(b->x, 0).count < b->x.count || run_from(b->y, 0).count < b->y.count))
+        return LF_REFUSE(b->context,
+                         "with its matrix on the device, a block needs all x in one format, and all y");
+    for (int j = 0; j < b->y.count; j += run_from(b->y, j).count)
+        for (int i = 0; i < b->x.count; i += run_from(b->x, i).count)
+            LF_TRY(run_part(b, run_from(b->x, i), run_from(b->y, j)));
+    return LF_OK;
+}
+
+static lf_status run_block(block b, const char *call, lf_field *const *x, int x_count, lf_field *const *y,
+                           int y_count)
+{
+    b.context = lf_field_context(x && x_count > 0 && x[0] ? x[0] : y && y_count > 0 ? y[0] : NULL);
+    LF_NEED_HANDLE(b.context);
+    lf_frame frame = lf_enter(b.context, call);
+    if (!x || !y || (!b.a && !b.dots && !b.on_device))
+        return lf_leave(&frame, LF_REFUSE(b.context, "%s: %s is NULL", call,
+                                          !x   ? "x"
+                                          : !y ? "y"
+                                               : "the block's matrix"));
+    LF_STEP(list_vectors(b.context, x, x_count, &b.x));
+    LF_STEP(list_vectors(b.context, y, y_count, &b.y));
+    LF_STEP(check_vectors(&b));
+    return lf_leave(&frame, run_parts(&b));
 }
 
 lf_status lf_blas_block_caxpy(const lf_complex *a, lf_field *const *x, int x_count, lf_field *const *y,
                               int y_count)
 {
-    lf_frame frame = lf_enter(context_of(x, x_count, y, y_count), __func__);
-    return lf_leave(&frame, run_block((block){.a = a}, x, x_count, y, y_count));
+    return run_block((block){.is_update = true, .factor = 1, .a = a}, __func__, x, x_count, y, y_count);
 }
 
 lf_status lf_blas_block_dot(lf_complex *dots, lf_field *const *x, int x_count, lf_field *const *y,
                             int y_count)
 {
-    lf_frame frame = lf_enter(context_of(x, x_count, y, y_count), __func__);
-    return lf_leave(&frame, run_block((block){.dots = dots}, x, x_count, y, y_count));
+    return run_block((block){.dots = dots}, __func__, x, x_count, y, y_count);
+}
+
+lf_status lf_blas_block_caxpy_on_device(double factor, const lf_scalars *a, lf_field *const *x, int x_count,
+                                        lf_field *const *y, int y_count)
+{
+    return run_block((block){.is_update = true, .factor = factor, .on_device = a}, __func__, x, x_count, y,
+                     y_count);
+}
+
+lf_status lf_blas_block_dot_on_device(lf_scalars *dots, lf_field *const *x, int x_count, lf_field *const *y,
+                                      int y_count)
+{
+    return run_block((block){.on_device = dots}, __func__, x, x_count, y, y_count);
 }

@@ -3,6 +3,7 @@
 #include "runtime/algebra/sets.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/stream.h"
+#include "runtime/core/workspace.h"
 #include "runtime/ghosts/overlap.h"
 #include "runtime/kernel/args.h"
 #include "runtime/kernel/bind.h"
@@ -22,6 +23,7 @@ static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_pla
     LF_TRY(lf_lattice_split(kernel->lattice, kernel->lattice->part.halo, &inner, &outer));
     lf_call uncounted = *call;
     uncounted.wants_results = false;
+    uncounted.own_sums = NULL;
     uncounted.is_counted = true;
     uncounted.slices = 1;
     lf_call_select(&uncounted, outer);
@@ -56,8 +58,8 @@ static lf_status run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call
     return run_whole(kernel, plan, call, stream);
 }
 
-/* What the ranks must give alike. They compare it at a meeting that they hold anyway. Scalars in the device's
- * memory are the library's own, and come from sums over all ranks. */
+/* What the ranks must give alike. They compare it in an agreement check that they make anyway. Device
+ * scalars come from sums over all ranks, or were compared when they were loaded. */
 static void note_arguments(const lf_kernel *kernel, const lf_call *call)
 {
     lf_context *context = kernel->lattice->context;
@@ -71,15 +73,50 @@ static void note_arguments(const lf_kernel *kernel, const lf_call *call)
         const lf_arg *arg = &call->by_slot[i];
         if (d->slots[i].is_per_rank)
             continue;
-        /* Adding 0 makes -0 agree with 0. */
-        if (arg->kind == LF_ARG_INTEGER)
+        if (arg->kind == LF_ARG_FIELD && lf_descriptor_has_axis(d))
+            lf_ranks_note(&context->ranks, &arg->as.field->params.count, sizeof(int));
+        else if (arg->kind == LF_ARG_INTEGER)
             lf_ranks_note(&context->ranks, &arg->as.integer, sizeof arg->as.integer);
         else if (arg->kind == LF_ARG_REAL)
-            lf_ranks_note(&context->ranks, &(double){arg->as.real + 0}, sizeof(double));
+            lf_note_reals(context, &arg->as.real, 1);
         else if (arg->kind == LF_ARG_COMPLEX)
-            lf_ranks_note(&context->ranks, &(lf_complex){arg->as.number.re + 0, arg->as.number.im + 0},
-                          sizeof(lf_complex));
+            lf_note_reals(context, (const double[]){arg->as.number.re, arg->as.number.im}, 2);
     }
+}
+
+static lf_status run_and_deliver(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    const lf_status status = run(kernel, plan, call, stream);
+    lf_call_note_writes(call, kernel);
+    return status ? status : lf_results_deliver(kernel, call, stream);
+}
+
+/* Makes the work that `second` gets from now on follow what `first` has. */
+static lf_status order_streams(lf_context *context, void *first, void *second)
+{
+    void *event;
+    if (first == second)
+        return LF_OK;
+    LF_TRY(LF_DEVICE(context, event_create, false, &event));
+    lf_status status = LF_DEVICE(context, event_record, event, first);
+    if (!status)
+        status = LF_DEVICE(context, event_precede, event, second);
+    LF_DEVICE(context, event_destroy, event);
+    return status;
+}
+
+/* The workspace lends in the order of the context's stream, so a launch on another takes its turn there. */
+static lf_status run_with_own_sums(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
+{
+    lf_context *context = kernel->lattice->context;
+    lf_frame frame = lf_enter_locally(context);
+    lf_block *sums;
+    LF_STEP(lf_borrow_block(context, lf_results_own_bytes(kernel, call), LF_DEVICE_MEMORY, &sums));
+    call->own_sums = (unsigned long long *)sums->memory;
+    LF_STEP(order_streams(context, context->stream, stream));
+    const lf_status status = run_and_deliver(kernel, plan, call, stream);
+    const lf_status ordered = order_streams(context, stream, context->stream);
+    return lf_leave(&frame, status ? status : ordered);
 }
 
 lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
@@ -88,6 +125,7 @@ lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site whe
     lf_call call;
     void *queue;
     LF_TRY(lf_stream_handle(context, where.stream, &queue));
+    LF_TRY(lf_kernel_for_counts(&kernel, by_slot));
     LF_TRY(lf_call_bind(&call, kernel, where.parity, by_slot));
     note_arguments(kernel, &call);
     if (kernel->compiled.variant.divided)
@@ -99,9 +137,8 @@ lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site whe
         LF_TRY(lf_plan_choose(kernel, &call, plan));
     call.packed.geometry.skip = where.skip;
     call.packed.geometry.results = where.sums;
-    const lf_status status = run(kernel, plan, &call, queue);
-    lf_call_note_writes(&call, kernel);
-    LF_TRY(status ? status : lf_results_deliver(kernel, &call, queue));
+    const bool needs_own_sums = !where.sums && lf_results_own_bytes(kernel, &call);
+    LF_TRY((needs_own_sums ? run_with_own_sums : run_and_deliver)(kernel, plan, &call, queue));
     if (is_untried)
         LF_TRY(LF_DEVICE(context, wait, queue));
     return lf_violation_report(kernel);

@@ -1,6 +1,7 @@
 #include "runtime/algebra/sets.h"
 
 #include "runtime/field/layout.h"
+#include "runtime/kernel/args.h"
 
 static const lf_field *spinor_in(const lf_arg *arg)
 {
@@ -49,8 +50,11 @@ static lf_status launch_member(lf_kernel *kernel, const lf_arg *args, lf_launch_
         if (spinor_in(&args[i])) {
             members[i] = lf_field_member(args[i].as.field, member);
             own[i].as.field = &members[i];
-        } else if (lf_is_result(args[i].kind) && args[i].as.result) {
-            own[i].as.result += (size_t)member * values * (args[i].kind == LF_ARG_COMPLEX_RESULT ? 2 : 1);
+        } else if (lf_is_result(lf_arg_parameter_kind(&args[i])) && args[i].as.result) {
+            own[i].as.result += (size_t)member * values * lf_arg_doubles(&args[i]);
+        } else if (lf_arg_is_on_device(&args[i]) && args[i].as.device.address &&
+                   !kernel->asked.slots[i].is_sliced) {
+            own[i].as.device.address += (size_t)member * lf_arg_doubles(&args[i]);
         }
     }
     return lf_launch(kernel, own, where);
@@ -59,12 +63,15 @@ static lf_status launch_member(lf_kernel *kernel, const lf_arg *args, lf_launch_
 lf_status lf_launch_sets(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
 {
     const lf_field *first = spinor_in(by_slot);
-    if (!first)
+    if (!first || lf_descriptor_has_sides(&kernel->asked))
         return lf_launch(kernel, by_slot, where);
     const bool follows_fields = !where.parity && *kernel->asked.expression;
     LF_TRY(check_fields_match(kernel, first, follows_fields, by_slot));
     where.parity = follows_fields ? first->params.parity : where.parity;
-    if (first->params.count == 1)
+    /* Kernels that were built ahead, for a machine without a compiler, may be for single fields only. */
+    const bool runs_along =
+        kernel->asked.variant.takes_sets && !*kernel->lattice->context->why_no_jit.message;
+    if (first->params.count == 1 || runs_along)
         return lf_launch(kernel, by_slot, where);
     LF_TRY(check_members_apart(kernel, where.parity ? where.parity : first->params.parity, by_slot));
     for (int member = 0; member < first->params.count; member++)

@@ -30,6 +30,9 @@ struct lf_field {
     lf_block *block;        /* NULL in an outline */
     lf_origin *origin;      /* NULL unless its values came from a file */
     const lf_field *handle; /* itself, unless it is borrowed */
+    /* In a borrowed set that stands for separate fields: the view of each, on the device. The rest describes
+     * the first. Only a field that a signature marks as a "set" may be such a list. */
+    const lf_view *list;
 };
 
 typedef struct {

@@ -9,7 +9,9 @@
 static bool serves(const lf_ghost_buffer *buffer, const lf_field *field, const lf_halo *halo, lf_wire wire)
 {
     return lf_wires_equal(buffer->wire, wire) && buffer->source.block == field->block &&
-           buffer->source.arrays[0] == field->arrays[0] && memcmp(&buffer->halo, halo, sizeof *halo) == 0;
+           buffer->source.arrays[0] == field->arrays[0] &&
+           buffer->source.params.count == field->params.count &&
+           memcmp(&buffer->halo, halo, sizeof *halo) == 0;
 }
 
 static lf_status allocate(lf_ghost_buffer *buffer)
@@ -18,7 +20,9 @@ static lf_status allocate(lf_ghost_buffer *buffer)
     const size_t records = 2 * (size_t)buffer->halo.directions * lf_halo_places(&buffer->halo);
     lf_field *ghosts = &buffer->ghosts;
     *ghosts = lf_flat_field(buffer->source.lattice, &buffer->source.params, NULL, records);
-    LF_TRY(lf_block_acquire(context, ghosts->layout.bytes + 1, LF_DEVICE_MEMORY, &ghosts->block));
+    ghosts->params.count = buffer->source.params.count;
+    LF_TRY(lf_block_acquire(context, ghosts->layout.bytes * (size_t)ghosts->params.count + 1,
+                            LF_DEVICE_MEMORY, &ghosts->block));
     ghosts->arrays[0] = ghosts->block->memory;
     LF_TRY(LF_DEVICE(context, event_create, false, &buffer->filled));
     LF_TRY(LF_DEVICE(context, fill, ghosts->block->memory, 0, ghosts->block->bytes, context->stream));

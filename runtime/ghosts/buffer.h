@@ -9,7 +9,7 @@ typedef struct lf_ghost_buffer {
     lf_field source;              /* borrowed, and the zone goes when its block does */
     lf_halo halo;
     lf_wire wire;     /* launches use the zone that has none, or only a projection */
-    lf_field ghosts;  /* flat, with a block of its own */
+    lf_field ghosts;  /* flat, with as many vectors, and a block of its own */
     int handles;      /* lf_ghosts that use it */
     int busy_handles; /* and those of them that are between packing and unpacking */
     void *filled;     /* an event, recorded when a handle has unpacked */

@@ -74,6 +74,7 @@ lf_status lf_channel_open(const lf_routes *routes, const lf_field_params *format
     lf_context *context = routes->lattice->context;
     lf_field_params sent = *format;
     sent.precision = wire.precision ? wire.precision : format->precision;
+    const size_t vectors = (size_t)format->count;
     lf_channel *c = malloc(sizeof *c);
     *channel = NULL;
     if (!c)
@@ -82,8 +83,9 @@ lf_status lf_channel_open(const lf_routes *routes, const lf_field_params *format
                       .routes = routes,
                       .wire = wire,
                       .policy = policy,
-                      .record_bytes = LF_ROUTE_GRAIN * lf_record_bytes(format),
-                      .wire_bytes = (wire.project ? LF_TILE : LF_ROUTE_GRAIN) * lf_record_bytes(&sent)};
+                      .record_bytes = LF_ROUTE_GRAIN * vectors * lf_record_bytes(format),
+                      .wire_bytes =
+                          (wire.project ? LF_TILE : LF_ROUTE_GRAIN) * vectors * lf_record_bytes(&sent)};
     const lf_status status = connect(c);
     if (status)
         lf_channel_close(c);

@@ -29,7 +29,7 @@ typedef struct lf_channel {
     lf_wire wire;
     lf_policy policy;
     int serial;
-    size_t record_bytes, wire_bytes; /* of LF_ROUTE_GRAIN slots */
+    size_t record_bytes, wire_bytes; /* of LF_ROUTE_GRAIN slots, for all vectors of a set */
     bool reversed;                   /* from the ghosts to their owners */
     lf_block *device[2];             /* out and in */
     void *pinned[2];

@@ -48,10 +48,9 @@ static lf_status complete_params(const lf_field *field, lf_ghosts_params *p)
     p->depth = p->depth ? p->depth : 1;
     p->parity = p->parity ? p->parity : f->parity;
     p->precision = p->precision ? p->precision : f->precision;
-    if (f->count > 1 || lf_field_is_remote(field) || f->order == LF_COUNTS || f->kind == LF_CLOVER)
+    if (lf_field_is_remote(field) || f->order == LF_COUNTS || f->kind == LF_CLOVER)
         return LF_REFUSE(
-            context,
-            "ghosts are of a single field on the device, in any order but counts, and of no clover term");
+            context, "ghosts are of a field on the device, in any order but counts, and of no clover term");
     if (p->depth < 0 || (unsigned)p->policy > LF_DIRECT)
         return LF_REFUSE(context, "the depth is negative, or the policy is no lf_policy");
     if ((p->parity & ~f->parity) || (f->kind != LF_SPINOR && p->parity != LF_BOTH))
@@ -97,7 +96,7 @@ lf_status lf_ghosts_create(lf_field *field, const lf_ghosts_params *params, lf_g
     LF_STEP(complete_params(field, &p));
     const lf_field_params *f = &field->params;
     lf_ranks_note(&context->ranks, &field->lattice->shape, sizeof field->lattice->shape);
-    lf_ranks_note(&context->ranks, LF_NUMBERS(f->nc, f->ns, f->precision, f->reconstruct, f->basis,
+    lf_ranks_note(&context->ranks, LF_NUMBERS(f->nc, f->ns, f->count, f->precision, f->reconstruct, f->basis,
                                               p.precision, p.project, p.lends_rounded));
     lf_ghosts *g = lf_owned_create(context, sizeof *g, finish_ghosts);
     if (!g)

@@ -60,7 +60,7 @@ static lf_status find_need(const lf_kernel *kernel, lf_call *call, int slot, int
     if (!n->buffer->is_loaded)
         LF_TRY(lf_channel_load(n->channel, n->ends));
     n->buffer->is_loaded = true;
-    lf_call_set_ghosts(call, slot, n->buffer->ghosts.arrays[0]);
+    lf_call_set_ghosts(call, kernel, slot, &n->buffer->ghosts);
     return LF_OK;
 }
 

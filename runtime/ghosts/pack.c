@@ -98,13 +98,18 @@ static lf_status move_run(const lf_channel *c, lf_route run, lf_ends ends, bool 
     const lf_site_list sites = {(const unsigned *)table->memory + run.first, run.count};
     char *buffer = (c->device[inwards] ? c->device[inwards]->memory : (char *)c->pinned[inwards]) +
                    lf_wire_offset(c, run.first);
-    const lf_field plain = lf_flat_field(
-        field->lattice, &field->params,
-        c->plain ? c->plain->memory + run.first / LF_ROUTE_GRAIN * c->record_bytes : buffer, run.count);
+    const unsigned vectors = (unsigned)field->params.count;
+    char *records = c->plain ? c->plain->memory + run.first / LF_ROUTE_GRAIN * c->record_bytes : buffer;
+    /* The records of a set lie a tile of each vector in turn, and are converted as if of one field. */
+    lf_field packed =
+        lf_flat_field(field->lattice, &field->params, records, vectors > 1 ? LF_TILE : run.count);
+    packed.params.count = field->params.count;
+    run.count *= vectors;
+    const lf_field plain = lf_flat_field(field->lattice, &field->params, records, run.count);
     if (c->plain && inwards)
         LF_TRY(convert(c, run, plain, buffer, true, stream));
-    LF_TRY(
-        lf_records_move(inwards ? field : &plain, inwards ? &plain : field, inwards, LF_EVEN, sites, stream));
+    LF_TRY(lf_records_move(inwards ? field : &packed, inwards ? &packed : field, inwards, LF_EVEN, sites,
+                           stream));
     return c->plain && !inwards ? convert(c, run, plain, buffer, false, stream) : LF_OK;
 }
 

@@ -20,6 +20,12 @@ typedef struct {
     lf_wire wire;
 } request;
 
+/* What travels for one ghost site. */
+static size_t slot_bytes(lf_ends ends)
+{
+    return (size_t)ends.owned->params.count * lf_record_bytes(&ends.owned->params);
+}
+
 /* Leaves NULL if the policy cannot work here, or is not safe to try. An MPI may say that it is CUDA-aware and
  * still crash on a GPU's pointer, which no trial would survive, so it gets those only if the caller asks. */
 static lf_status try_open(const request *q, lf_policy policy, lf_channel **channel)
@@ -84,8 +90,8 @@ static lf_status recall_or_search(const request *q, lf_text *key, lf_text *name,
                   "policy, %dx%dx%dx%d on %d,%d,%d,%d, axes %d, %d ranks a node, %u records of %zu bytes, "
                   "wire %d %d, on %s\n",
                   e[0], e[1], e[2], e[3], g[0], g[1], g[2], g[3], lattice->part.divided, sharers,
-                  q->routes->slots, lf_record_bytes(&q->ends.owned->params), q->wire.precision,
-                  q->wire.project, context->device.name);
+                  q->routes->slots, slot_bytes(q->ends), q->wire.precision, q->wire.project,
+                  context->device.name);
     LF_TRY(lf_text_check(key, &context->error));
     if (!context->info.rank)
         lf_cache_get(context->cache, "tune", key, name);
@@ -147,7 +153,7 @@ lf_status lf_channel_open_best(const lf_routes *routes, lf_ends ends, lf_wire wi
 lf_status lf_channel_get(const lf_routes *routes, lf_ends ends, lf_wire wire, int use, lf_channel **channel)
 {
     lf_exchanges *kept = routes->lattice->exchanges;
-    const size_t bytes = LF_ROUTE_GRAIN * lf_record_bytes(&ends.owned->params);
+    const size_t bytes = LF_ROUTE_GRAIN * slot_bytes(ends);
     for (*channel = kept->channels; *channel; *channel = (*channel)->next)
         if ((*channel)->routes == routes && (*channel)->record_bytes == bytes && (*channel)->use == use &&
             lf_wires_equal((*channel)->wire, wire))

@@ -1,5 +1,7 @@
 #include "runtime/kernel/args.h"
 
+#include "runtime/kernel/scalars.h"
+
 lf_arg lf_arg_field(const char *name, const lf_field *field)
 {
     return (lf_arg){name, LF_ARG_FIELD, {.field = field}};
@@ -30,6 +32,35 @@ lf_arg lf_arg_complex_result(const char *name, lf_complex *result)
     return (lf_arg){name, LF_ARG_COMPLEX_RESULT, {.result = (double *)result}};
 }
 
+/* A place beyond the array gets no address, which the launch refuses. */
+static lf_arg device_argument(const char *name, lf_arg_kind kind, const lf_scalars *scalars, size_t at)
+{
+    return (lf_arg){
+        name,
+        kind,
+        {.device = {scalars && at < scalars->count ? lf_scalars_data(scalars) + at : NULL, scalars}}};
+}
+
+lf_arg lf_arg_device_real(const char *name, const lf_scalars *scalars, size_t at)
+{
+    return device_argument(name, LF_ARG_DEVICE_REAL, scalars, at);
+}
+
+lf_arg lf_arg_device_complex(const char *name, const lf_scalars *scalars, size_t at)
+{
+    return device_argument(name, LF_ARG_DEVICE_COMPLEX, scalars, at);
+}
+
+lf_arg lf_arg_device_result(const char *name, lf_scalars *scalars, size_t at)
+{
+    return device_argument(name, LF_ARG_DEVICE_RESULT, scalars, at);
+}
+
+lf_arg lf_arg_device_complex_result(const char *name, lf_scalars *scalars, size_t at)
+{
+    return device_argument(name, LF_ARG_DEVICE_COMPLEX_RESULT, scalars, at);
+}
+
 lf_arg lf_arg_end(void)
 {
     return (lf_arg){0};
@@ -47,12 +78,45 @@ lf_arg lf_arg_on_device(lf_arg scalar, const void *address)
 {
     return (lf_arg){scalar.name,
                     scalar.kind == LF_ARG_COMPLEX ? LF_ARG_DEVICE_COMPLEX : LF_ARG_DEVICE_REAL,
-                    {.result = (double *)address}};
+                    {.device = {(double *)address, NULL}}};
 }
 
 lf_arg_kind lf_arg_parameter_kind(const lf_arg *arg)
 {
-    return arg->kind == LF_ARG_DEVICE_REAL      ? LF_ARG_REAL
-           : arg->kind == LF_ARG_DEVICE_COMPLEX ? LF_ARG_COMPLEX
-                                                : arg->kind;
+    switch (arg->kind) {
+    case LF_ARG_DEVICE_REAL:
+        return LF_ARG_REAL;
+    case LF_ARG_DEVICE_COMPLEX:
+        return LF_ARG_COMPLEX;
+    case LF_ARG_DEVICE_RESULT:
+        return LF_ARG_RESULT;
+    case LF_ARG_DEVICE_COMPLEX_RESULT:
+        return LF_ARG_COMPLEX_RESULT;
+    default:
+        return arg->kind;
+    }
+}
+
+lf_status lf_arg_check_room(lf_context *context, const lf_arg *arg, size_t values)
+{
+    const lf_scalars *owner = arg->as.device.owner;
+    const double *address = arg->as.device.address;
+    const size_t needed = values * lf_arg_doubles(arg);
+    if (!owner)
+        return address ? LF_OK : LF_REFUSE(context, "the device scalars of \"%s\" are NULL", arg->name);
+    if (owner->owned.context != context)
+        return LF_REFUSE(context, "the device scalars of \"%s\" belong to another context", arg->name);
+    const size_t room = address ? owner->count - (size_t)(address - lf_scalars_data(owner)) : 0;
+    if (room < needed)
+        return LF_REFUSE(context,
+                         "\"%s\" needs %zu doubles, but its device scalars have %zu from its place on",
+                         arg->name, needed, room);
+    return LF_OK;
+}
+
+void lf_note_reals(lf_context *context, const double *values, size_t count)
+{
+    /* Adding 0 makes -0 agree with 0. */
+    for (size_t i = 0; context->ranks.group && i < count; i++)
+        lf_ranks_note(&context->ranks, &(double){values[i] + 0}, sizeof(double));
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/field/layout.h"
 #include "runtime/kernel/args.h"
+#include "runtime/kernel/axis.h"
 #include "runtime/kernel/kernel.h"
 
 #include <inttypes.h>
@@ -18,9 +19,6 @@ static lf_status check_field(const lf_kernel *kernel, const lf_parameter *p, con
     if (lf_field_is_remote(field))
         return LF_REFUSE(context, "the field \"%s\" is in host memory; copy it to a field on the device",
                          p->name);
-    if (field->params.count > 1)
-        return LF_REFUSE(context, "the field \"%s\" is a set of %d; pass a view of one member", p->name,
-                         field->params.count);
     if (!lf_storage_equal(&field->params, &p->field))
         return LF_REFUSE(context, "the field \"%s\" holds %s, but this variant takes %s", p->name,
                          lf_storage_describe(&field->params).text, lf_storage_describe(&p->field).text);
@@ -64,12 +62,25 @@ static const char *alias_hazard(const lf_descriptor *d, const lf_slot *written, 
         return "holds the same memory in another arrangement";
     if (other->parameter.writes)
         return "is too";
+    if (written->parameter.is_set || other->parameter.is_set)
+        return "may be read for another vector";
     if (other->parameter.reach)
         return "is read from neighbouring sites";
     for (int i = 0; d->definition && !d->pointwise && i < d->variant.form_count; i++)
         if (d->forms[i].roles > 1)
             return "may be read by another of the site's threads";
     return other->last_read > written->first_write ? "is still to be read" : NULL;
+}
+
+/* Sets in the caller's memory, and views of members, may meet at other vectors than their first. Whoever
+ * makes a list answers for its fields. */
+static bool meet_at_different_members(const lf_call *call, const lf_descriptor *d, int i, int j)
+{
+    const lf_field *a = call->by_slot[i].as.field, *b = call->by_slot[j].as.field;
+    const bool stay =
+        d->slots[i].parameter.sites == LF_SITES_SAME && d->slots[j].parameter.sites == LF_SITES_SAME;
+    return i != j && (a->params.count > 1 || b->params.count > 1) && !a->list && !b->list &&
+           lf_members_cross(a, b, stay ? call->parity : LF_BOTH);
 }
 
 static lf_status check_aliases(const lf_call *call, lf_context *context, const lf_descriptor *d,
@@ -89,6 +100,9 @@ static lf_status check_aliases(const lf_call *call, lf_context *context, const l
                     context,
                     "\"%s\" and \"%s\" must be different fields, as the first is written while the second %s",
                     written->name, other->name, hazard);
+            if (meet_at_different_members(call, d, i, j))
+                return LF_REFUSE(context, "the sets \"%s\" and \"%s\" share memory at different members",
+                                 written->name, other->name);
         }
     return LF_OK;
 }
@@ -116,50 +130,84 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
     lf_call_select(call, (lf_site_list){NULL, (unsigned)(part->sites / 2)});
 }
 
-void lf_call_set_ghosts(lf_call *call, int slot, char *ghosts)
+void lf_call_set_ghosts(lf_call *call, const lf_kernel *kernel, int slot, const lf_field *ghosts)
 {
-    memcpy(call->packed.rest + (size_t)slot * sizeof(lf_view) + offsetof(lf_view, ghosts), &ghosts,
-           sizeof ghosts);
+    memcpy(call->packed.rest + (size_t)slot * sizeof(lf_view) + offsetof(lf_view, ghosts), ghosts->arrays,
+           sizeof(char *));
+    if (lf_descriptor_has_axis(&kernel->asked))
+        lf_axis_set(call, slot)->ghost_pitch = (unsigned)(ghosts->layout.bytes / LF_TILE);
 }
 
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field, const lf_field *stand_in)
 {
     const lf_view view = lf_field_view(stand_in);
-    for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++)
-        if (call->by_slot[i].as.field == field)
-            memcpy(call->packed.rest + (size_t)i * sizeof view, &view, offsetof(lf_view, ghosts));
+    for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++) {
+        if (call->by_slot[i].as.field != field)
+            continue;
+        memcpy(call->packed.rest + (size_t)i * sizeof view, &view, offsetof(lf_view, ghosts));
+        if (lf_descriptor_has_axis(&kernel->asked))
+            lf_axis_set(call, i)->pitch = 0;
+    }
+}
+
+static lf_status check_scalar(lf_context *context, const lf_parameter *p, const lf_arg *arg)
+{
+    if (p->kind == LF_ARG_INTEGER && (arg->as.integer < p->low || arg->as.integer > p->top))
+        return LF_REFUSE(context, "\"%s\" is %" PRId64 "; allowed: %" PRId64 " to %" PRId64, p->name,
+                         arg->as.integer, p->low, p->top);
+    if (arg->kind == LF_ARG_REAL && p->low < p->top &&
+        !(arg->as.real >= (double)p->low && arg->as.real <= (double)p->top))
+        return LF_REFUSE(context, "\"%s\" is %g; allowed: %" PRId64 " to %" PRId64, p->name, arg->as.real,
+                         p->low, p->top);
+    return LF_OK;
+}
+
+static lf_status bind_on_device(lf_call *call, const lf_kernel *kernel, int slot)
+{
+    const lf_lattice *lattice = kernel->lattice;
+    const lf_slot *s = &kernel->asked.slots[slot];
+    lf_arg *arg = &call->by_slot[slot];
+    LF_TRY(lf_arg_check_room(lattice->context, arg, lf_axis_values(call, kernel, s)));
+    call->packed.geometry.on_device |= 1ULL << slot;
+    call->has_device_results |= lf_is_result(s->parameter.kind);
+    if (!s->is_sliced || !arg->as.device.owner)
+        return LF_OK;
+    /* A user's array covers all time, and a kernel counts slices from its own part's first. */
+    if (lf_lattice_is_extended(lattice))
+        return LF_REFUSE(lattice->context, "on an extended lattice, \"%s\" cannot differ between time slices",
+                         arg->name);
+    arg->as.device.address += lattice->part.origin[3];
+    return LF_OK;
 }
 
 static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *by_slot)
 {
     lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
+    const int fields = lf_descriptor_count(d, LF_ARG_FIELD);
     if ((unsigned)parity > LF_BOTH)
         return LF_REFUSE(context, "the parity is %d, which is no lf_parity", parity);
     memset(call, 0, sizeof *call);
     memcpy(call->by_slot, by_slot, (size_t)d->variant.parameter_count * sizeof *by_slot);
     parity = parity ? parity : parity_of_fields(call, d);
     unsigned char *next = call->packed.rest;
-    for (int i = 0; i < d->variant.parameter_count; i++) {
+    for (int i = 0; i < fields; i++) {
+        LF_TRY(check_field(kernel, &d->slots[i].parameter, by_slot[i].as.field, parity));
+        const lf_view view = lf_field_view(by_slot[i].as.field);
+        next = mempcpy(next, &view, sizeof view);
+    }
+    LF_TRY(lf_axis_measure(call, kernel));
+    for (int i = fields; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         const lf_arg *arg = &call->by_slot[i];
-        call->wants_results |= lf_is_result(arg->kind) && arg->as.result;
-        call->packed.geometry.on_device |= (unsigned long long)(lf_arg_parameter_kind(arg) != arg->kind) << i;
-        if (p->kind == LF_ARG_INTEGER && (arg->as.integer < p->low || arg->as.integer > p->top))
-            return LF_REFUSE(context, "\"%s\" is %" PRId64 "; allowed: %" PRId64 " to %" PRId64, p->name,
-                             arg->as.integer, p->low, p->top);
-        if (arg->kind == LF_ARG_REAL && p->low < p->top &&
-            !(arg->as.real >= (double)p->low && arg->as.real <= (double)p->top))
-            return LF_REFUSE(context, "\"%s\" is %g; allowed: %" PRId64 " to %" PRId64, p->name, arg->as.real,
-                             p->low, p->top);
-        if (p->kind == LF_ARG_FIELD) {
-            LF_TRY(check_field(kernel, p, arg->as.field, parity));
-            const lf_view view = lf_field_view(arg->as.field);
-            next = mempcpy(next, &view, sizeof view);
-        } else if (!lf_is_result(p->kind)) {
-            next = mempcpy(next, &arg->as, p->kind == LF_ARG_COMPLEX ? sizeof(lf_complex) : sizeof(double));
-        }
+        LF_TRY(lf_arg_is_on_device(arg) ? bind_on_device(call, kernel, i) : check_scalar(context, p, arg));
+        if (lf_is_result(p->kind))
+            call->wants_results |= arg->as.result != NULL;
+        else
+            next = mempcpy(next, &arg->as, lf_arg_doubles(arg) * sizeof(double));
     }
+    call->axis_offset = (size_t)(next - call->packed.rest);
+    lf_axis_pack(call, kernel);
     if (d->raw && call->by_slot[0].as.field->params.scale != call->by_slot[1].as.field->params.scale)
         return LF_REFUSE(context,
                          "the fields have different scales, so their stored numbers mean different links");

@@ -14,9 +14,10 @@ void lf_call_note_writes(const lf_call *call, const lf_kernel *kernel);
 /* Narrows the call to these sites, of each of its parities and in equal shares of its slices. */
 void lf_call_select(lf_call *call, lf_site_list sites);
 
-void lf_call_set_ghosts(lf_call *call, int slot, char *ghosts);
+/* Gives the field of that slot its ghosts, which are flat and have as many vectors. */
+void lf_call_set_ghosts(lf_call *call, const lf_kernel *kernel, int slot, const lf_field *ghosts);
 
-/* Makes the call use `stand_in` wherever it has `field`. */
+/* Makes the call use the one vector of `stand_in` for every vector of `field`. */
 void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *field,
                       const lf_field *stand_in);
 

@@ -42,6 +42,25 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     return status;
 }
 
+lf_status lf_kernel_for_counts(lf_kernel **kernel, const lf_arg *by_slot)
+{
+    lf_kernel *given = *kernel;
+    bool has_set = false;
+    for (int i = 0; i < given->asked.variant.parameter_count; i++)
+        has_set |=
+            by_slot[i].kind == LF_ARG_FIELD && by_slot[i].as.field && by_slot[i].as.field->params.count > 1;
+    if (!has_set || !given->asked.variant.takes_sets)
+        return LF_OK;
+    if (!given->along_sets) {
+        lf_descriptor d = given->asked;
+        d.along_sets = true;
+        LF_TRY(lf_descriptor_name(&d, &given->lattice->context->error));
+        LF_TRY(lf_kernel_from_variant(given->lattice, &d.variant, &given->along_sets));
+    }
+    *kernel = given->along_sets;
+    return LF_OK;
+}
+
 lf_status lf_kernel_from_json(lf_lattice *lattice, const char *json, lf_kernel **kernel)
 {
     LF_NEED_HANDLE(lattice);

@@ -20,6 +20,7 @@ struct lf_kernel {
     lf_unit unit;           /* points to those three */
     lf_plan plans[2];       /* for one parity, and for both */
     lf_plan brief;          /* for short lists of sites, which are not worth tuning */
+    lf_kernel *along_sets;  /* the variant that runs along sets, once it has been needed */
     void *violation;        /* a pinned int, once a user's kernel has been launched */
 };
 
@@ -27,14 +28,23 @@ struct lf_kernel {
 typedef struct lf_call {
     struct {
         lf_geometry geometry;
-        unsigned char rest[LF_MAX_FIELDS * sizeof(lf_view) + LF_MAX_PARAMETERS * sizeof(lf_complex)];
+        unsigned char rest[LF_MAX_FIELDS * (sizeof(lf_view) + sizeof(lf_set)) +
+                           LF_MAX_PARAMETERS * sizeof(lf_complex) + sizeof(lf_axis)];
     } packed;
     lf_arg by_slot[LF_MAX_PARAMETERS];
     lf_parity parity;
     unsigned slices;
-    bool wants_results;
-    bool is_counted; /* a profile has seen another part of it */
+    unsigned places;    /* on the vector axis: vectors, or tiles of them */
+    size_t entries;     /* the vectors, or pairs of them, that each have their own results */
+    size_t axis_offset; /* of the lf_axis within `rest` */
+    bool wants_results, has_device_results;
+    unsigned long long *own_sums; /* accumulators that are this call's alone, in place of the context's */
+    bool is_counted;              /* a profile has seen another part of it */
 } lf_call;
+
+/* Replaces `kernel` by its variant that runs along sets of any count, if it has one and is given a set.
+ * Local. */
+lf_status lf_kernel_for_counts(lf_kernel **kernel, const lf_arg *by_slot);
 
 /* Puts the kernel's name before the context's message, and gives LF_ERR_ARGUMENT. */
 lf_status lf_kernel_refuse(const lf_kernel *kernel);

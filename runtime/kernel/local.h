@@ -19,4 +19,8 @@ typedef struct {
 /* The kernel is no stencil, and has no results. */
 lf_status lf_launch_locally(const lf_kernel_type *type, const void *args, lf_local_site where);
 
+/* The same for a kernel that reads `sums`, the accumulators of another launch. */
+lf_status lf_launch_on_sums(const lf_kernel_type *type, const void *args, lf_local_site where,
+                            unsigned long long *sums);
+
 #endif

@@ -4,13 +4,16 @@
 #include "runtime/core/profile.h"
 #include "runtime/kernel/kernel.h"
 
-enum { USUAL_BLOCK = 128, MAX_HOST_THREADS = 1024 };
+enum { USUAL_BLOCK = 128, MAX_HOST_THREADS = 1024, SUMMING_BLOCKS_PER_PROCESSOR = 12 };
 
-static lf_status complete_for_gpu(lf_context *context, int threads, lf_launch_config *c)
+static lf_status complete_for_gpu(lf_context *context, const lf_descriptor *d, lf_launch_config *c)
 {
     const lf_device *device = &context->device;
+    const int threads = d->forms[c->form].lanes * d->forms[c->form].roles;
+    /* The more tiles a block holds, the more often each vector that it reads is used. */
+    const int usual = lf_descriptor_has_sides(d) ? LF_DEFAULT_MAX_THREADS : USUAL_BLOCK;
     if (!c->block)
-        c->block = threads > USUAL_BLOCK ? threads : USUAL_BLOCK / threads * threads;
+        c->block = threads > usual ? threads : usual / threads * threads;
     if (!c->max_threads)
         c->max_threads = c->block > LF_DEFAULT_MAX_THREADS ? c->block : LF_DEFAULT_MAX_THREADS;
     if (c->block < 0 || c->block % threads || c->block > device->max_block)
@@ -35,7 +38,7 @@ lf_status lf_config_complete(const lf_kernel *kernel, lf_launch_config *c)
     if (c->grid < 0)
         return LF_REFUSE(context, "grid is %d; it cannot be negative", c->grid);
     if (context->device.max_block)
-        return complete_for_gpu(context, d->forms[c->form].lanes * d->forms[c->form].roles, c);
+        return complete_for_gpu(context, d, c);
     if (c->grid > MAX_HOST_THREADS)
         return LF_REFUSE(context, "grid is %d; allowed on a CPU: up to %d threads", c->grid,
                          MAX_HOST_THREADS);
@@ -63,13 +66,38 @@ static lf_work work_of(const lf_kernel *kernel, const lf_plan *plan, const lf_ca
 {
     const lf_geometry *g = &call->packed.geometry;
     const lf_variant *variant = &kernel->asked.variant;
+    int counts[LF_MAX_FIELDS] = {0};
+    for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++)
+        counts[i] = call->by_slot[i].as.field->params.count;
     const double sites = plan == &kernel->brief && g->list ? 0 : (double)g->span * g->parities * call->slices;
     return (lf_work){variant->name,
                      kernel->asked.expression,
-                     sites * lf_variant_flops(variant),
-                     sites * lf_variant_bytes(variant, call->parity),
+                     sites * lf_descriptor_flops(&kernel->asked, counts),
+                     sites * lf_descriptor_bytes(&kernel->asked, counts, call->parity),
                      g->skip,
                      call->is_counted};
+}
+
+/* A CPU's threads, or a GPU's blocks. A block holds several teams, each of which works on one unit at a time.
+ */
+static unsigned grid_for(const lf_kernel *kernel, const lf_launch_config *c, unsigned units, unsigned places)
+{
+    const lf_descriptor *d = &kernel->compiled;
+    const uint64_t processors = (uint64_t)kernel->lattice->context->device.processors;
+    if (!c->block) {
+        const uint64_t threads = c->grid ? (uint64_t)c->grid : processors;
+        return (unsigned)(units < threads ? units : threads);
+    }
+    const uint64_t teams = (uint64_t)(c->block / (d->forms[c->form].lanes * d->forms[c->form].roles));
+    const uint64_t work = ((uint64_t)units * places + teams - 1) / teams;
+    /* Along the vector axis every warp publishes its sums, so it should first add up many sites. */
+    uint64_t most = d->one_pass                                 ? work
+                    : c->grid                                   ? (uint64_t)c->grid
+                    : lf_descriptor_has_axis(d) && d->sum_count ? SUMMING_BLOCKS_PER_PROCESSOR * processors
+                                                                : INT32_MAX / teams;
+    /* Every place on the axis has as many teams, and at least one. */
+    most = ((most * teams + places - 1) / places * places + teams - 1) / teams;
+    return (unsigned)(work < most ? work : most);
 }
 
 lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
@@ -79,14 +107,9 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
     const int *skip = call->packed.geometry.skip;
     const lf_form form = kernel->compiled.forms[c->form];
     const unsigned units = call->packed.geometry.tiles * (unsigned)(LF_TILE / form.lanes);
-    const unsigned held = c->block ? (unsigned)(c->block / (form.lanes * form.roles)) : 1;
-    const unsigned work = (units + held - 1) / held;
-    const unsigned most = c->grid && !(c->block && kernel->compiled.one_pass) ? (unsigned)c->grid
-                          : c->block                                          ? work
-                                     : (unsigned)context->device.processors;
     const lf_launch_shape shape = {.units = units,
                                    .slices = call->slices,
-                                   .grid = work < most ? work : most,
+                                   .grid = grid_for(kernel, c, units, call->places),
                                    .block = (unsigned)c->block,
                                    .shared_bytes = (unsigned)c->shared_bytes,
                                    .stack_bytes = lf_descriptor_stack_bytes(&kernel->compiled, form),

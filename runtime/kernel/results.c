@@ -1,15 +1,39 @@
 #include "runtime/kernel/results.h"
 
-#include "runtime/kernel/kernel.h"
+#include "launchers.h"
+#include "runtime/kernel/args.h"
+#include "runtime/kernel/axis.h"
 
 #include "templates/math/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Beyond this, accumulators are not worth keeping between launches, nor copying whole. */
+enum { MOST_SHARED_BYTES = 1 << 21 };
+
+/* The accumulators of one slice. */
+static size_t sums_of(const lf_kernel *kernel, const lf_call *call)
+{
+    return call->entries * (size_t)kernel->asked.sum_count;
+}
+
 static size_t result_bytes(const lf_kernel *kernel, const lf_call *call)
 {
-    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices * (size_t)kernel->asked.sum_count;
+    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices * sums_of(kernel, call);
+}
+
+static bool is_large(const lf_kernel *kernel, const lf_call *call)
+{
+    return call->entries > 1 && result_bytes(kernel, call) > MOST_SHARED_BYTES;
+}
+
+size_t lf_results_own_bytes(const lf_kernel *kernel, const lf_call *call)
+{
+    const size_t bytes = result_bytes(kernel, call);
+    return is_large(kernel, call)     ? bytes + bytes / LF_SUM_WORDS * LF_KEPT_WORDS
+           : call->has_device_results ? bytes
+                                      : 0;
 }
 
 void lf_results_free(lf_context *context)
@@ -41,24 +65,28 @@ lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
     const size_t bytes = result_bytes(kernel, call);
     if (!bytes)
         return LF_OK;
-    LF_TRY(reserve(context, bytes));
+    if (!call->own_sums)
+        LF_TRY(reserve(context, bytes));
     call->packed.geometry.results =
-        context->results.device +
-        (call->wants_results ? 0 : context->results.bytes / sizeof(unsigned long long));
+        call->own_sums ? call->own_sums
+                       : context->results.device +
+                             (call->wants_results ? 0 : context->results.bytes / sizeof(unsigned long long));
     return LF_DEVICE(context, fill, call->packed.geometry.results, 0, bytes, stream);
 }
 
-static lf_reduction tally_of(const unsigned long long *words)
+/* `kept` is as lf_sum_keep() leaves it. */
+static lf_reduction reduction_of(const unsigned long long *kept, bool is_maximum)
 {
-    lf_reduction sum = {.top = words[LF_SUM_TOP]};
-    for (unsigned k = 0; k < LF_SUM_DIGITS && sum.top && sum.top != LF_SUM_NOT_FINITE; k++)
-        sum.digit[k] = (int64_t)words[sum.top - k];
-    return sum;
+    if (is_maximum)
+        return (lf_reduction){LF_REDUCE_MAXIMUM, .top = kept[0]};
+    return (lf_reduction){LF_REDUCE_SUM, kept[0], {(int64_t)kept[1], (int64_t)kept[2], (int64_t)kept[3]}};
 }
 
-static lf_reduction maximum_of(const unsigned long long *words)
+static lf_reduction reduction_in(const unsigned long long *words, bool is_maximum)
 {
-    return (lf_reduction){LF_REDUCE_MAXIMUM, .top = words[LF_SUM_TOP]};
+    unsigned long long kept[LF_KEPT_WORDS];
+    lf_sum_keep(words, kept);
+    return reduction_of(kept, is_maximum);
 }
 
 static double decode(const lf_reduction *t)
@@ -71,45 +99,120 @@ static double decode(const lf_reduction *t)
     return lf_sum_decode((int)t->top, t->digit[0], t->digit[1], t->digit[2]);
 }
 
-/* `values` is [slice of the whole lattice][sum], and this rank fills in its own slices. */
+/* Runs the kernel read_sums for `count` of the call's own accumulators. */
+static lf_status read_sums(const lf_kernel *kernel, const lf_call *call, lf_read_sums_args args, size_t count,
+                           void *to, void *stream)
+{
+    const lf_local_site where = {
+        .sites = {NULL, (unsigned)count}, .stream = stream, .lattice = kernel->lattice, .state = to};
+    return lf_launch_on_sums(&lf_read_sums_type, &args, where, call->own_sums);
+}
+
+/* Brings the accumulators to the context's host buffer, and waits. Of a large array, only the words that
+ * count travel. */
+static lf_status download(const lf_kernel *kernel, const lf_call *call, void *stream)
+{
+    lf_context *context = kernel->lattice->context;
+    const size_t count = call->slices * sums_of(kernel, call);
+    unsigned long long *from = call->packed.geometry.results;
+    size_t bytes = result_bytes(kernel, call);
+    if (is_large(kernel, call)) {
+        from += count * LF_SUM_WORDS;
+        bytes = bytes / LF_SUM_WORDS * LF_KEPT_WORDS;
+        LF_TRY(read_sums(kernel, call, (lf_read_sums_args){.with.digits = true}, count, from, stream));
+    }
+    LF_TRY(reserve(context, bytes));
+    LF_TRY(LF_DEVICE(context, copy, context->results.host, from, bytes, stream));
+    return LF_DEVICE(context, wait, stream);
+}
+
+/* `values` is [slice of the whole lattice][entry][sum], and this rank fills in its own slices. */
 static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_reduction *values, size_t slices)
 {
+    lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
     const size_t first = d->variant.per_slice ? (size_t)kernel->lattice->base->part.origin[3] : 0;
-    const size_t sums = (size_t)d->sum_count;
+    const size_t sums = sums_of(kernel, call);
+    const bool are_kept = is_large(kernel, call);
     for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
-        for (size_t slice = 0; slot->parameter.is_maximum && slice < slices; slice++)
-            values[slice * sums + (size_t)slot->sum].kind = LF_REDUCE_MAXIMUM;
+        for (size_t i = (size_t)slot->sum; slot->parameter.is_maximum && i < slices * sums;
+             i += (size_t)d->sum_count)
+            values[i].kind = LF_REDUCE_MAXIMUM;
     for (size_t i = 0; i < call->slices * sums; i++) {
-        const unsigned long long *words = kernel->lattice->context->results.host + i * LF_SUM_WORDS;
         lf_reduction *own = &values[first * sums + i];
-        *own = (own->kind == LF_REDUCE_MAXIMUM ? maximum_of : tally_of)(words);
+        const bool is_maximum = own->kind == LF_REDUCE_MAXIMUM;
+        *own = are_kept ? reduction_of(context->results.host + i * LF_KEPT_WORDS, is_maximum)
+                        : reduction_in(context->results.host + i * LF_SUM_WORDS, is_maximum);
     }
     return lf_ranks_reduce(
-        &kernel->lattice->context->ranks,
+        &context->ranks,
         lf_agreement_on("the kernel whose sums they want", d->variant.name, strlen(d->variant.name)), values,
         slices * sums);
+}
+
+/* Writes one result as [entry][slice][part]. */
+static lf_status hand_over(const lf_kernel *kernel, const lf_call *call, int slot, const lf_reduction *values,
+                           size_t slices, void *stream)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    const lf_arg *arg = &call->by_slot[slot];
+    const size_t parts = lf_arg_doubles(arg), count = call->entries * slices * parts;
+    double *result = lf_arg_is_on_device(arg) ? malloc(count * sizeof *result) : arg->as.result,
+           *next = result;
+    if (!result)
+        return LF_NO_MEMORY(&context->error);
+    for (size_t entry = 0; entry < call->entries; entry++)
+        for (size_t slice = 0; slice < slices; slice++)
+            for (size_t part = 0; part < parts; part++)
+                *next++ = decode(values + (slice * call->entries + entry) * (size_t)d->sum_count +
+                                 d->slots[slot].sum + part);
+    if (!lf_arg_is_on_device(arg))
+        return LF_OK;
+    lf_status status =
+        LF_DEVICE(context, copy, arg->as.device.address, result, count * sizeof *result, stream);
+    if (!status)
+        status = LF_DEVICE(context, wait, stream);
+    free(result);
+    return status;
+}
+
+static lf_status decode_on_device(const lf_kernel *kernel, const lf_call *call, int slot, void *stream)
+{
+    const lf_slot *s = &kernel->asked.slots[slot];
+    const lf_arg *arg = &call->by_slot[slot];
+    const lf_read_sums_args args = {.entries = (int64_t)call->entries,
+                                    .slices = call->slices,
+                                    .sums = kernel->asked.sum_count,
+                                    .first = s->sum,
+                                    .parts = (int64_t)lf_arg_doubles(arg),
+                                    .maximum = s->parameter.is_maximum};
+    const size_t count = lf_axis_values(call, kernel, s) * lf_arg_doubles(arg);
+    return read_sums(kernel, call, args, count, arg->as.device.address, stream);
 }
 
 lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void *stream)
 {
     lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
-    if (!call->wants_results)
-        return LF_OK;
-    LF_TRY(LF_DEVICE(context, copy, context->results.host, context->results.device,
-                     result_bytes(kernel, call), stream));
-    LF_TRY(LF_DEVICE(context, wait, stream));
-    const size_t slices = d->variant.per_slice ? (size_t)kernel->lattice->shape.dims[3] : 1;
-    lf_reduction *values = calloc(slices * (size_t)d->sum_count, sizeof *values);
-    const lf_status status = values ? combine(kernel, call, values, slices) : LF_NO_MEMORY(&context->error);
-    for (int i = 0; !status && i < d->variant.parameter_count; i++) {
-        const lf_slot *slot = &d->slots[i];
-        double *result = lf_is_result(slot->parameter.kind) ? call->by_slot[i].as.result : NULL;
-        for (size_t slice = 0; result && slice < slices; slice++)
-            for (int part = 0; part <= (slot->parameter.kind == LF_ARG_COMPLEX_RESULT); part++)
-                *result++ = decode(&values[slice * (size_t)d->sum_count + (size_t)(slot->sum + part)]);
+    uint64_t through_host = 0;
+    for (int i = 0; call->wants_results && i < d->variant.parameter_count; i++) {
+        if (!lf_is_result(d->slots[i].parameter.kind) || !call->by_slot[i].as.result)
+            continue;
+        if (lf_arg_is_on_device(&call->by_slot[i]) && !context->ranks.group)
+            LF_TRY(decode_on_device(kernel, call, i, stream));
+        else
+            through_host |= (uint64_t)1 << i;
     }
+    if (!through_host)
+        return LF_OK;
+    LF_TRY(download(kernel, call, stream));
+    const size_t slices = d->variant.per_slice ? (size_t)kernel->lattice->shape.dims[3] : 1;
+    lf_reduction *values = calloc(slices * sums_of(kernel, call), sizeof *values);
+    lf_status status = values ? combine(kernel, call, values, slices) : LF_NO_MEMORY(&context->error);
+    for (int i = 0; !status && i < d->variant.parameter_count; i++)
+        if (through_host >> i & 1)
+            status = hand_over(kernel, call, i, values, slices, stream);
     free(values);
     return status;
 }
@@ -123,7 +226,7 @@ lf_status lf_results_fetch(lf_context *context, const unsigned long long *sums, 
     LF_TRY(LF_DEVICE(context, copy, context->results.host, sums, bytes, context->stream));
     LF_TRY(LF_DEVICE(context, wait, context->stream));
     for (int i = 0; i < count; i++)
-        values[i] = (maxima >> i & 1 ? maximum_of : tally_of)(context->results.host + i * LF_SUM_WORDS);
+        values[i] = reduction_in(context->results.host + i * LF_SUM_WORDS, maxima >> i & 1);
     LF_TRY(
         lf_ranks_reduce(&context->ranks, (lf_agreement){"the solver's sums", maxima}, values, (size_t)count));
     for (int i = 0; i < count; i++)

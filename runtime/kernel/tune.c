@@ -7,6 +7,7 @@
 #include "runtime/core/timing.h"
 #include "runtime/core/trace.h"
 #include "runtime/field/transfer.h"
+#include "runtime/kernel/axis.h"
 #include "runtime/kernel/bind.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/kernel/plan.h"
@@ -18,6 +19,8 @@
 /* Candidates come simplest first, and a later one must win by more than noise. */
 static const double winning_ratio = 0.997;
 static const double batch_seconds = 5e-4;
+
+enum { MOST_TIMED_VECTORS = 16 };
 
 static const int blocks_per_processor[] = {2, 3, 4, 6, 8, 16};
 
@@ -140,6 +143,7 @@ static lf_status run_search(const lf_kernel *kernel, const lf_call *call, lf_tex
     lf_context *context = kernel->lattice->context;
     search s = {.kernel = kernel, .context = context, .call = *call, .best_seconds = INFINITY};
     s.call.wants_results = false;
+    lf_axis_shorten(&s.call, MOST_TIMED_VECTORS);
     LF_TRY(load_builds(&s));
     if (context->info.rank)
         return LF_OK;
@@ -229,7 +233,8 @@ lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *
     lf_context *context = kernel->lattice->context;
     /* Work that is still queued must neither change what is copied nor count as time spent here. */
     LF_TRY(lf_context_wait(context));
-    if (context->params.tuning == LF_TUNING_OFF)
+    /* One plan serves blocks of every shape, so the shape of the first must not choose it. */
+    if (context->params.tuning == LF_TUNING_OFF || lf_descriptor_has_sides(&kernel->asked))
         return lf_plan_make(kernel, (lf_launch_config){0}, plan);
     const double start = lf_context_working_seconds(context);
     lf_text key = {0}, choice = {0};

@@ -30,7 +30,15 @@ LF_INLINE void lf_fetch_for(const lf_args *a, lf_thread t, unsigned slice, unsig
     (void)a, (void)t, (void)slice, (void)unit;
 }
 
-LF_INLINE lf_word *lf_result_words(const lf_args *a, unsigned slice, int result)
+/* Adds a partial sum to its accumulator. */
+LF_INLINE void lf_result_publish(const lf_args *a, unsigned slice, int result, lf_sum sum)
 {
-    return a->g.results + ((lf_word)slice * LF_RESULTS + (lf_word)result) * LF_SUM_WORDS;
+#if LF_SETS
+    lf_word *words = lf_set_result_words(a, slice, result);
+    if (!words)
+        return;
+#else
+    lf_word *words = a->g.results + ((lf_word)slice * LF_RESULTS + (lf_word)result) * LF_SUM_WORDS;
+#endif
+    lf_sum_publish(words, sum, lf_is_maximum(result));
 }

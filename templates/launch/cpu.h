@@ -21,8 +21,8 @@ LF_INLINE int lf_pack_count(const lf_thread *t, const lf_geometry *g, unsigned s
 }
 #endif
 
-/* One CPU thread's share: the units from `first` up to `end` of one slice. */
-void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
+/* Runs the units from `first` up to `end` of one slice, and publishes their sums. */
+LF_INLINE void lf_run_units(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
 {
     lf_unit_memory memory;
     lf_held held[LF_LANES * LF_ROLES];
@@ -53,7 +53,22 @@ void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, in
                 lf_body(a, &t);
             }
     for (int i = 0; i < LF_RESULTS; i++)
-        lf_sum_publish(lf_result_words(a, slice, i), sums[i], lf_is_maximum(i));
+        lf_result_publish(a, slice, i, sums[i]);
+}
+
+/* One CPU thread's share of a slice. */
+void LF_ENTRY(const lf_args *a, unsigned slice, unsigned first, unsigned end, int reversed)
+{
+#if LF_SETS
+    /* Few enough that what all vectors read of these sites stays in the cache. */
+    const unsigned batch = 8;
+    lf_args own = *a;
+    for (; first < end; first += batch)
+        for (own.axis.turn = 0; own.axis.turn < a->axis.length; own.axis.turn++)
+            lf_run_units(&own, slice, first, end - first < batch ? end : first + batch, reversed);
+#else
+    lf_run_units(a, slice, first, end, reversed);
+#endif
 }
 
 #endif

@@ -39,6 +39,21 @@ LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
     return sum;
 }
 
+#if LF_SETS
+
+/* The warps of a block are at different places on the vector axis, so each publishes its own sums. */
+LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
+{
+#pragma unroll
+    for (int i = 0; i < LF_RESULTS; i++) {
+        const lf_sum total = lf_warp_total(sums[i], lf_is_maximum(i));
+        if (threadIdx.x % LF_TILE == 0)
+            lf_result_publish(a, blockIdx.y, i, total);
+    }
+}
+
+#else
+
 LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
 {
     __shared__ lf_sum of_warp[LF_SUM_SLOTS][LF_MAX_THREADS / LF_TILE];
@@ -58,9 +73,11 @@ LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
         const lf_sum part = lane < blockDim.x / LF_TILE ? of_warp[i][lane] : lf_sum_zero();
         const lf_sum total = lf_warp_total(part, lf_is_maximum(i));
         if (lane == 0)
-            lf_sum_publish(lf_result_words(a, blockIdx.y, i), total, lf_is_maximum(i));
+            lf_result_publish(a, blockIdx.y, i, total);
     }
 }
+
+#endif
 
 /* A block holds whole units, and strides over the slice blockIdx.y. */
 extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_args args)
@@ -86,13 +103,22 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_
     t.held = &held;
 #endif
     t.sums = sums;
-    const unsigned stride = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
-    const int holds_one = LF_MAX_THREADS == LF_LANES * LF_ROLES, is_always_full = holds_one && LF_FILLS_TILES;
+    const unsigned teams = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
+    const int holds_one = LF_MAX_THREADS == LF_LANES * LF_ROLES,
+              is_always_full = holds_one && LF_FILLS_TILES && !LF_SETS;
     const unsigned slice = LF_PER_SLICE ? blockIdx.y : 0, own = holds_one ? 0 : row / LF_ROLES;
-    lf_fetch_for(&args, t, slice, blockIdx.x * at_once + own);
+#if LF_SETS
+    /* A team, the threads of one unit, keeps its place on the vector axis. All places have as many teams, and
+     * those left over get no sites. */
+    const unsigned stride = teams / args.axis.length, rank = (blockIdx.x * at_once + own) / args.axis.length;
+    const unsigned start = 0, offset = rank < stride ? rank : units;
+#else
+    const unsigned stride = teams, start = blockIdx.x * at_once, offset = own;
+#endif
+    lf_fetch_for(&args, t, slice, start + offset);
 #pragma unroll 1
-    for (unsigned first = blockIdx.x * at_once, turn = 0; first < units; first += stride, turn++) {
-        const int has_site = lf_thread_place(&t, &args.g, slice, first + own) || is_always_full;
+    for (unsigned first = start, turn = 0; first < units; first += stride, turn++) {
+        const int has_site = lf_thread_place(&t, &args.g, slice, first + offset) || is_always_full;
         t.shared = &memory[turn % LF_SHARED_COPIES][own];
 #if !LF_AHEAD
         lf_held held;
@@ -108,7 +134,7 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_
             if (has_site)
                 lf_body(&args, &t);
             if (phase == 0)
-                lf_fetch_for(&args, t, slice, first + stride + own);
+                lf_fetch_for(&args, t, slice, first + stride + offset);
             if (LF_PHASES > 1 && (phase + 1 < LF_PHASES || (LF_SHARED_COPIES == 1 && first + stride < units)))
                 __syncthreads();
         }

@@ -16,6 +16,16 @@ typedef __int128 lf_wide;
 __extension__ typedef __int128 lf_wide;
 #endif
 
+#define LF_KEPT_WORDS (1 + LF_SUM_DIGITS)
+
+/* All that counts of an accumulator: its top word, and then the digits from there down, if it has any. */
+LF_INLINE void lf_sum_keep(const unsigned long long *words, unsigned long long *kept)
+{
+    const unsigned long long top = kept[0] = words[LF_SUM_TOP];
+    for (unsigned k = 0; k < LF_SUM_DIGITS; k++)
+        kept[1 + k] = top >= LF_SUM_DIGITS && top < LF_SUM_TOP ? words[top - k] : 0;
+}
+
 LF_INLINE double lf_sum_decode(int top, lf_wide high, lf_wide middle, lf_wide low)
 {
     const long long base = 1LL << 32;

@@ -1,0 +1,78 @@
+#include "runtime/kernel/axis.h"
+
+static int count_in(const lf_call *call, int slot)
+{
+    return slot < 0 ? 1 : call->by_slot[slot].as.field->params.count;
+}
+
+lf_status lf_axis_measure(lf_call *call, const lf_kernel *kernel)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    int along = 0;
+    for (int i = 0; i < d->variant.parameter_count && d->slots[i].parameter.kind == LF_ARG_FIELD; i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        const int count = count_in(call, i);
+        if (lf_slot_is_along_axis(d, &d->slots[i])) {
+            along = along ? along : count;
+            if (count != along)
+                return LF_REFUSE(context, "the field \"%s\" has %d members, and another has %d", p->name,
+                                 count, along);
+        } else if (count > (p->is_set ? LF_MAX_VECTORS : 1)) {
+            return p->is_set
+                       ? LF_REFUSE(context, "the set \"%s\" has %d vectors; allowed: up to %d", p->name,
+                                   count, LF_MAX_VECTORS)
+                       : LF_REFUSE(context, "the field \"%s\" is a set of %d; pass a view of one member",
+                                   p->name, count);
+        }
+    }
+    call->entries = call->places = along ? (unsigned)along : 1;
+    for (int side = 0; side < 2; side++) {
+        const int tile = lf_descriptor_tile(d, side), count = count_in(call, d->sides[side]);
+        call->places *= tile ? (unsigned)((count + tile - 1) / tile) : 1;
+        call->entries *= tile ? (size_t)count : 1;
+    }
+    return LF_OK;
+}
+
+static lf_axis *axis_of(lf_call *call)
+{
+    return (lf_axis *)(call->packed.rest + call->axis_offset);
+}
+
+lf_set *lf_axis_set(lf_call *call, int slot)
+{
+    return (lf_set *)(axis_of(call) + 1) + slot;
+}
+
+void lf_axis_pack(lf_call *call, const lf_kernel *kernel)
+{
+    if (!lf_descriptor_has_axis(&kernel->asked))
+        return;
+    axis_of(call)->length = call->places;
+    for (int i = 0; i < lf_descriptor_count(&kernel->asked, LF_ARG_FIELD); i++) {
+        const lf_field *field = call->by_slot[i].as.field;
+        *lf_axis_set(call, i) = (lf_set){(long long)field->layout.bytes, field->list, field->params.count, 0};
+        /* A kernel moves all three of a spinor's addresses from vector to vector, so none may be NULL. */
+        lf_view *view = (lf_view *)call->packed.rest + i;
+        if (field->params.kind == LF_SPINOR && !view->array[1])
+            view->array[1] = view->array[2] = view->array[0];
+    }
+}
+
+void lf_axis_shorten(lf_call *call, unsigned most)
+{
+    if (call->places > most)
+        call->entries = call->places = axis_of(call)->length = most;
+}
+
+size_t lf_axis_values(const lf_call *call, const lf_kernel *kernel, const lf_slot *slot)
+{
+    const lf_descriptor *d = &kernel->asked;
+    const size_t slices = (size_t)kernel->lattice->shape.dims[3];
+    if (lf_is_result(slot->parameter.kind))
+        return call->entries * (d->variant.per_slice ? slices : 1);
+    if (slot->parameter.is_matrix)
+        return (size_t)count_in(call, d->sides[0]) * (size_t)count_in(call, d->sides[1]);
+    return slot->is_sliced ? slices : d->along_sets ? call->entries : 1;
+}
