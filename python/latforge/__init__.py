@@ -40,6 +40,7 @@ from .fixing import GaugeFixing, gauge_transform, gaugefix
 from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, generate, link_trace, plaquette, reunitarise
+from .linop import LinearOperator, Solver
 from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
@@ -67,6 +68,7 @@ __all__ = [
     "Kernel",
     "LatforgeWarning",
     "Lattice",
+    "LinearOperator",
     "NumericError",
     "OutOfMemoryError",
     "OutputError",
@@ -78,6 +80,7 @@ __all__ = [
     "Result",
     "Scalars",
     "SolveReport",
+    "Solver",
     "SpecError",
     "Staggered",
     "StateError",
