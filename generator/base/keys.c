@@ -13,9 +13,9 @@ const lf_vocabulary lf_scalar_types = {scalar_types, LF_COUNT(scalar_types)};
 
 lf_names lf_spec_keys(bool has_expression)
 {
-    lf_names keys = lf_names_from(
-        "kernel precision nc ns reconstruct order site_order basis parity dims "
-        "divided members vectors columns options fields $schema header signature expression scalars");
+    lf_names keys = lf_names_from("kernel precision nc ns reconstruct order site_order basis parity dims "
+                                  "divided members vectors columns device_complex options fields $schema "
+                                  "header signature expression scalars");
     keys.count -= has_expression ? 0 : 2;
     return keys;
 }

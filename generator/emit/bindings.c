@@ -36,6 +36,9 @@ static void emit_scalar_value(lf_text *out, const lf_descriptor *d, const lf_slo
                                                           : "0";
     if (p->kind == LF_ARG_INTEGER)
         lf_text_print(out, "a->scalar_%s", n);
+    else if (lf_slot_is_plain_complex(slot) && !d->device_complex)
+        lf_text_print(out, "lf_complex_of((lf_real)a->scalar_%s.value[0], (lf_real)a->scalar_%s.value[1])", n,
+                      n);
     else if (p->kind == LF_ARG_COMPLEX)
         lf_text_print(out,
                       "lf_complex_of((lf_real)lf_complex_scalar(&a->g, %d, a->scalar_%s, %s, 0),\n"

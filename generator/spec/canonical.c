@@ -73,6 +73,8 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
         lf_text_print(&name, "_by%d", v->members);
     if (d->along_sets)
         lf_text_print(&name, "_sets");
+    if (d->device_complex)
+        lf_text_print(&name, "_device_complex");
     if (common_reconstruct(d))
         lf_text_print(&name, "_r%d", common_reconstruct(d));
     for (int i = 0; i < d->option_count; i++)
@@ -156,6 +158,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
         failed |= set_definition(spec, d->definition);
     if (v->members > 1)
         failed |= json_object_set_new(spec, "members", json_integer(v->members));
+    if (d->device_complex)
+        failed |= json_object_set_new(spec, "device_complex", json_true());
     /* Any count above 1 names the same variant. */
     if (d->along_sets)
         failed |= json_object_set_new(spec, "vectors", json_integer(2));

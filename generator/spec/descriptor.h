@@ -61,6 +61,8 @@ typedef struct {
     bool packs;        /* its body can run on several sites at once, in a CPU's SIMD lanes */
     bool counts_terms; /* every term of a result is taken as 1 */
     bool along_sets;   /* this variant runs along the vectors of its spinors */
+    /* It can read complex scalars from the device. That costs registers, which a variant without it saves. */
+    bool device_complex;
     int sides[2];    /* the slots of its first two fields that are a "set", or -1: the rows and the columns */
     int chunk_limit; /* the components that a thread of such a kernel holds at a time; 0 for a whole site */
     double flops;    /* for one vector, or one pair of a row and a column */
@@ -78,6 +80,12 @@ static inline const lf_descriptor *lf_descriptor_of(const lf_variant *variant)
 }
 
 int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
+
+/* Whether the slot is a scalar that only a `device_complex` variant reads from the device. */
+static inline bool lf_slot_is_plain_complex(const lf_slot *slot)
+{
+    return slot->parameter.kind == LF_ARG_COMPLEX && !slot->parameter.is_matrix;
+}
 
 /* Whether any field is a "set". */
 static inline bool lf_descriptor_has_sides(const lf_descriptor *d)

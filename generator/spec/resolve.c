@@ -310,6 +310,18 @@ static lf_status add_vector_axis(resolver *r)
     return LF_OK;
 }
 
+static lf_status read_device_complex(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    bool has_complex = false;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        has_complex |= lf_slot_is_plain_complex(&d->slots[i]);
+    LF_TRY(lf_key_boolean(r->choice, "device_complex", &d->device_complex, r->error));
+    if (d->device_complex && !has_complex)
+        return LF_FAIL(r->error, LF_ERR_SPEC, "\"device_complex\" is for a kernel with a complex scalar");
+    return LF_OK;
+}
+
 /* Only 16-bit records leave the registers for it, and only native ones are laid out as their ghosts are. */
 static bool suits_fetching(const lf_descriptor *d)
 {
@@ -379,6 +391,7 @@ static lf_status resolve(resolver *r, json_t *given)
     lf_descriptor_divide(r->d, r->d->variant.divided);
     add_scalars_and_results(r);
     LF_TRY(add_vector_axis(r));
+    LF_TRY(read_device_complex(r));
     add_forms(r);
     read_traits(r);
     r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);

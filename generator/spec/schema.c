@@ -83,6 +83,7 @@ static void define_values(lf_text *out)
     define(out, "dims",
            "'type': 'array', 'minItems': 4, 'maxItems': 4,"
            " 'items': {'type': 'integer', 'minimum': 2, 'multipleOf': 2}");
+    define(out, "device_complex", "'type': 'boolean'");
     define(out, "option", "'type': 'boolean'");
     define(out, "schema", "'type': 'string'");
     open_value(out, "expression");

@@ -144,6 +144,10 @@ static lf_status copy_members(lf_field *to, const lf_field *from)
     const lf_parity parity = (lf_parity)(to->params.parity & from->params.parity);
     bool is_itself;
     LF_TRY(check_overlap(to, from, parity, &is_itself));
+    /* A conversion within the device runs along the whole set. */
+    if (to->params.count > 1 && !lf_field_is_remote(to) && !lf_field_is_remote(from) && !is_itself &&
+        !bytes_mean_the_same(to, from, parity))
+        return convert(to, from, parity);
     for (int i = 0; i < to->params.count && !is_itself; i++) {
         lf_field target = lf_field_member(to, i);
         const lf_field source = lf_field_member(from, i);

@@ -125,7 +125,7 @@ lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site whe
     lf_call call;
     void *queue;
     LF_TRY(lf_stream_handle(context, where.stream, &queue));
-    LF_TRY(lf_kernel_for_counts(&kernel, by_slot));
+    LF_TRY(lf_kernel_for_call(&kernel, by_slot));
     LF_TRY(lf_call_bind(&call, kernel, where.parity, by_slot));
     note_arguments(kernel, &call);
     if (kernel->compiled.variant.divided)

@@ -42,22 +42,27 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     return status;
 }
 
-lf_status lf_kernel_for_counts(lf_kernel **kernel, const lf_arg *by_slot)
+lf_status lf_kernel_for_call(lf_kernel **kernel, const lf_arg *by_slot)
 {
-    lf_kernel *given = *kernel;
-    bool has_set = false;
-    for (int i = 0; i < given->asked.variant.parameter_count; i++)
-        has_set |=
-            by_slot[i].kind == LF_ARG_FIELD && by_slot[i].as.field && by_slot[i].as.field->params.count > 1;
-    if (!has_set || !given->asked.variant.takes_sets)
-        return LF_OK;
-    if (!given->along_sets) {
-        lf_descriptor d = given->asked;
-        d.along_sets = true;
-        LF_TRY(lf_descriptor_name(&d, &given->lattice->context->error));
-        LF_TRY(lf_kernel_from_variant(given->lattice, &d.variant, &given->along_sets));
+    const lf_descriptor *asked = &(*kernel)->asked;
+    bool along_sets = asked->along_sets, device_complex = asked->device_complex;
+    for (int i = 0; i < asked->variant.parameter_count; i++) {
+        const lf_field *field = by_slot[i].kind == LF_ARG_FIELD ? by_slot[i].as.field : NULL;
+        along_sets |= asked->variant.takes_sets && field && field->params.count > 1;
+        device_complex |=
+            by_slot[i].kind == LF_ARG_DEVICE_COMPLEX && lf_slot_is_plain_complex(&asked->slots[i]);
     }
-    *kernel = given->along_sets;
+    if (along_sets == asked->along_sets && device_complex == asked->device_complex)
+        return LF_OK;
+    lf_kernel **relative = &(*kernel)->relatives[along_sets][device_complex];
+    if (!*relative) {
+        lf_descriptor d = *asked;
+        d.along_sets = along_sets;
+        d.device_complex = device_complex;
+        LF_TRY(lf_descriptor_name(&d, &(*kernel)->lattice->context->error));
+        LF_TRY(lf_kernel_from_variant((*kernel)->lattice, &d.variant, relative));
+    }
+    *kernel = *relative;
     return LF_OK;
 }
 

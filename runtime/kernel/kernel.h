@@ -16,12 +16,12 @@ struct lf_kernel {
     lf_kernel *next;
     lf_lattice *lattice;
     lf_descriptor asked;
-    lf_descriptor compiled; /* the same, but a GPU stencil has the lattice's extents built in */
-    lf_unit unit;           /* points to those three */
-    lf_plan plans[2];       /* for one parity, and for both */
-    lf_plan brief;          /* for short lists of sites, which are not worth tuning */
-    lf_kernel *along_sets;  /* the variant that runs along sets, once it has been needed */
-    void *violation;        /* a pinned int, once a user's kernel has been launched */
+    lf_descriptor compiled;     /* the same, but a GPU stencil has the lattice's extents built in */
+    lf_unit unit;               /* points to those three */
+    lf_plan plans[2];           /* for one parity, and for both */
+    lf_plan brief;              /* for short lists of sites, which are not worth tuning */
+    lf_kernel *relatives[2][2]; /* those that have been needed, by `along_sets` and `device_complex` */
+    void *violation;            /* a pinned int, once a user's kernel has been launched */
 };
 
 /* One launch's arguments, checked. */
@@ -42,9 +42,9 @@ typedef struct lf_call {
     bool is_counted;              /* a profile has seen another part of it */
 } lf_call;
 
-/* Replaces `kernel` by its variant that runs along sets of any count, if it has one and is given a set.
- * Local. */
-lf_status lf_kernel_for_counts(lf_kernel **kernel, const lf_arg *by_slot);
+/* Replaces `kernel` by the relative that these arguments need, if any: one that runs along sets, or reads
+ * complex scalars from the device, or both. Local. */
+lf_status lf_kernel_for_call(lf_kernel **kernel, const lf_arg *by_slot);
 
 /* Puts the kernel's name before the context's message, and gives LF_ERR_ARGUMENT. */
 lf_status lf_kernel_refuse(const lf_kernel *kernel);

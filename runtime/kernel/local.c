@@ -10,7 +10,7 @@ lf_status lf_launch_on_sums(const lf_kernel_type *type, const void *args, lf_loc
     lf_arg by_slot[LF_MAX_PARAMETERS];
     lf_call call;
     LF_TRY(lf_typed_resolve(type, args, where.lattice, &kernel, by_slot));
-    LF_TRY(lf_kernel_for_counts(&kernel, by_slot));
+    LF_TRY(lf_kernel_for_call(&kernel, by_slot));
     LF_TRY(lf_call_bind(&call, kernel, where.parity, by_slot));
     if (!kernel->brief.module)
         LF_TRY(lf_plan_make(kernel, (lf_launch_config){0}, &kernel->brief));

@@ -260,6 +260,17 @@ DEFINE_TEST(signatures_that_misuse_the_axis_are_refused)
         expect_error(lf_kernel_define(context, spec_of(BODY "{}", cases[i][0])), LF_ERR_SPEC, cases[i][1]);
 }
 
+DEFINE_TEST(tuning_along_a_set_leaves_its_vectors_alone)
+{
+    reopen_context(LF_TUNING_ON, temporary("cache"));
+    lf_field *x = noisy(spinor_field(whole_lattice(0), .count = 20), 1), *y = copy_of(x);
+    const int64_t tuned = lf_context_describe(context)->kernels_tuned;
+    expect_ok(lf_blas_axpy(-2, x, y));
+    expect_true(lf_context_describe(context)->kernels_tuned == tuned + 1);
+    expect_ok(lf_blas_axpy(2, x, y));
+    expect_true(same_bits(x, y) && lf_context_describe(context)->kernels_tuned == tuned + 1);
+}
+
 DEFINE_TEST(two_ranks_do_the_same)
 {
     expect_exit(mpirun(2, built("tests/test_sets"), write_stencil()), 0, "");
@@ -276,6 +287,7 @@ int main(int argc, char **argv)
         TEST(the_ghosts_of_a_set_are_those_of_its_members)};
     const struct CMUnitTest alone[] = {TEST(a_kernel_steps_along_a_set_as_a_fifth_dimension),
                                        TEST(signatures_that_misuse_the_axis_are_refused),
+                                       TEST(tuning_along_a_set_leaves_its_vectors_alone),
                                        TEST(two_ranks_do_the_same)};
     common_spec = argc > 1 ? argv[1] : NULL;
     const int failed = cmocka_run_group_tests(on_any_ranks, NULL, NULL);
