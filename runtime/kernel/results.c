@@ -158,8 +158,8 @@ static lf_status hand_over(const lf_kernel *kernel, const lf_call *call, int slo
     const lf_descriptor *d = &kernel->asked;
     const lf_arg *arg = &call->by_slot[slot];
     const size_t parts = lf_arg_doubles(arg), count = call->entries * slices * parts;
-    double *result = lf_arg_is_on_device(arg) ? malloc(count * sizeof *result) : arg->as.result,
-           *next = result;
+    const bool is_for_device = lf_arg_is_on_device(arg);
+    double *result = is_for_device ? malloc(count * sizeof *result) : arg->as.result, *next = result;
     if (!result)
         return LF_NO_MEMORY(&context->error);
     for (size_t entry = 0; entry < call->entries; entry++)
@@ -167,7 +167,7 @@ static lf_status hand_over(const lf_kernel *kernel, const lf_call *call, int slo
             for (size_t part = 0; part < parts; part++)
                 *next++ = decode(values + (slice * call->entries + entry) * (size_t)d->sum_count +
                                  d->slots[slot].sum + part);
-    if (!lf_arg_is_on_device(arg))
+    if (!is_for_device)
         return LF_OK;
     lf_status status =
         LF_DEVICE(context, copy, arg->as.device.address, result, count * sizeof *result, stream);

@@ -78,8 +78,9 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
         return;
     }
     if (LF_NC % LF_CHUNK && chunk == LF_CHUNKS - 1) {
+        const int cleared = writing ? 0 : (2 * LF_COMPONENTS * precision + 3) / 4;
         LF_UNROLL
-        for (int word = 0; !writing && word < (2 * LF_COMPONENTS * precision + 3) / 4; word++)
+        for (int word = 0; word < cleared; word++)
             r->by4[word] = 0;
         lf_colours_move(r, g, view, x, LF_NC - LF_LAST_CHUNK, LF_LAST_CHUNK, precision, layout, writing);
     } else {

@@ -268,7 +268,7 @@ DEFINE_TEST(tuning_along_a_set_leaves_its_vectors_alone)
     expect_ok(lf_blas_axpy(-2, x, y));
     expect_true(lf_context_describe(context)->kernels_tuned == tuned + 1);
     expect_ok(lf_blas_axpy(2, x, y));
-    expect_true(same_bits(x, y) && lf_context_describe(context)->kernels_tuned == tuned + 1);
+    expect_true(lf_context_describe(context)->kernels_tuned == tuned + 1 && same_bits(x, y));
 }
 
 DEFINE_TEST(two_ranks_do_the_same)
