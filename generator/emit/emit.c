@@ -77,6 +77,20 @@ static void emit_spec_in_comment(lf_text *out, const char *spec)
             lf_text_append(out, c, 1);
 }
 
+/* A signature's "chunk" saves a GPU's registers. A CPU gains more from packs of sites, which must be whole.
+ */
+static void emit_site_constants(lf_text *out, const lf_descriptor *d)
+{
+    const int components = d->variant.nc * d->variant.ns, colours = components / d->spins;
+    const bool is_whole_on_cpu = d->chunk_limit && d->chunk < colours && components <= MOST_PACKED_COMPONENTS;
+    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n", colours, d->spins);
+    if (is_whole_on_cpu)
+        lf_text_print(out, "#ifndef __CUDACC__\n#define LF_CHUNK %d\n#define LF_RECORD_REALS %d\n#else\n",
+                      colours, 2 * components);
+    lf_text_print(out, "#define LF_CHUNK %d\n#define LF_RECORD_REALS %d\n%s", d->chunk,
+                  lf_descriptor_record_reals(d), is_whole_on_cpu ? "#endif\n" : "");
+}
+
 static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
 {
     static const char axes[] = "XYZT";
@@ -90,11 +104,9 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
             maxima |= (uint64_t)1 << (entry * d->sum_count + d->slots[i].sum);
     }
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
-    lf_text_print(out, "#define LF_NC %d\n#define LF_NS %d\n#define LF_CHUNK %d\n", v->nc * v->ns / d->spins,
-                  d->spins, d->chunk);
+    emit_site_constants(out, d);
     lf_text_print(out, "#define LF_ARITHMETIC_BITS %d\n",
                   d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 64 : 32);
-    lf_text_print(out, "#define LF_RECORD_REALS %d\n", lf_descriptor_record_reals(d));
     for (int mu = 0; mu < 4; mu++)
         lf_text_print(out, "#define LF_%c %d%s\n", axes[mu], v->dims[mu],
                       v->dims[mu] ? "" : " /* an argument */");
@@ -135,8 +147,7 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
             lf_slot_checks_links(d, &d->slots[i]))
             return false;
     }
-    return d->packs && form.roles == 1 && form.phases == 1 &&
-           d->spins * d->chunk == d->variant.ns * d->variant.nc;
+    return d->packs && form.roles == 1 && form.phases == 1;
 }
 
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build)
