@@ -90,7 +90,9 @@ class Translator:
         else:
             if any(member.bitsize for member in body.decls):
                 sys.exit(f"write_abi.py: {name} has a bit field")
-            fields = "".join(f"        ({m.name!r}, {self.spell(m.type, f'_{name}_{m.name}')}),\n" for m in body.decls)
+            # One underscore only: within a class, Python would mangle a name that starts with two.
+            stem = "_" + name.lstrip("_")
+            fields = "".join(f"        ({m.name!r}, {self.spell(m.type, f'{stem}_{m.name}')}),\n" for m in body.decls)
             base = "Union" if isinstance(body, c_ast.Union) else "Structure"
             self.classes.append(f"class {name}({base}):\n    _fields_ = [\n{fields}    ]\n")
         self.defined.add(name)
