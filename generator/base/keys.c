@@ -63,13 +63,14 @@ static lf_status copy_keys(json_t *copy, json_t *object, const lf_names *allowed
     json_object_foreach (object, key, value) {
         const char *name = lf_names_find(allowed, key);
         if (!name) {
+            lf_error_blame(error, key);
             lf_error_set(error, "unknown %s \"%.*s\"", what, MOST_SHOWN, key);
             lf_make_printable(error->message);
             return offer_names(allowed, key, error);
         }
         if (json_object_get(copy, name))
-            return LF_FAIL(error, LF_ERR_SPEC, "duplicate %s \"%s\": an earlier one also means \"%s\"", what,
-                           key, name);
+            return LF_BAD_KEY(error, key, "duplicate %s \"%s\": an earlier one also means \"%s\"", what, key,
+                              name);
         if (json_object_set(copy, name, value))
             return LF_NO_MEMORY(error);
     }
@@ -106,6 +107,7 @@ static lf_status show_value(const char *key, const json_t *value, lf_error *erro
         lf_text_print(&shown, "\"%s\"", json_string_value(value));
     else if (value)
         lf_json_print(&shown, value);
+    lf_error_blame(error, key);
     lf_error_set(error, "\"%.*s\" is %.*s", MOST_SHOWN, key, MOST_SHOWN,
                  value ? lf_text_string(&shown) : "missing");
     lf_make_printable(error->message);
@@ -198,7 +200,7 @@ lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error)
     }
     if ((double)dims[0] * dims[1] * dims[2] * dims[3] > (double)LF_MAX_LOCAL_VOLUME)
         return lf_key_refuse("dims", given, "at most 2^28 sites, which is what one rank holds", error);
-    return lf_dims_check(dims, error) ? LF_FAIL(error, LF_ERR_SPEC, "\"dims\": %s", error->message) : LF_OK;
+    return lf_dims_check(dims, error) ? LF_BAD_KEY(error, "dims", "\"dims\": %s", error->message) : LF_OK;
 }
 
 static lf_status read_reconstruct(json_t *object, int *value, lf_error *error)

@@ -212,16 +212,18 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
 }
 
 #define REFUSE(...) LF_FAIL(error, LF_ERR_ARGUMENT, __VA_ARGS__)
+#define REFUSE_KEY(key, ...) (lf_error_blame(error, key), REFUSE(__VA_ARGS__))
 
 static lf_status check_reconstruct(const lf_field_params *field, lf_error *error)
 {
     const int reals = field->reconstruct;
     if (reals && (field->kind == LF_SPINOR || field->kind == LF_CLOVER))
-        return REFUSE("\"reconstruct\" is %d, but only links can be compressed", reals);
+        return REFUSE_KEY("reconstruct", "\"reconstruct\" is %d, but only links can be compressed", reals);
     if (reals && !lf_is_reconstruct(reals))
-        return REFUSE("\"reconstruct\" is %d; allowed: " LF_RECONSTRUCTS, reals);
+        return REFUSE_KEY("reconstruct", "\"reconstruct\" is %d; allowed: " LF_RECONSTRUCTS, reals);
     if (reals && field->nc != 3)
-        return REFUSE(
+        return REFUSE_KEY(
+            "reconstruct",
             "\"reconstruct\" is %d, which needs nc 3, but nc is %d; use \"none\" to store full links", reals,
             field->nc);
     return LF_OK;
@@ -236,8 +238,9 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
     const bool can_interleave = has_whole_sites || o == LF_FLOAT2;
     const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS;
     if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !can_interleave)))
-        return REFUSE("\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
-                      site_orders[field->site_order].name, orders[o].name, is_fixed ? "" : ", \"odd-even\"");
+        return REFUSE_KEY("site_order", "\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
+                          site_orders[field->site_order].name, orders[o].name,
+                          is_fixed ? "" : ", \"odd-even\"");
     if (field->parity != LF_BOTH && (field->kind != LF_SPINOR || field->site_order == LF_LEXICOGRAPHIC))
         return REFUSE("%s have both parities",
                       field->kind == LF_SPINOR ? "lexicographic spinors" : "fields other than spinors");
@@ -247,15 +250,16 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
 static lf_status check_conventions(const lf_field_params *field, lf_error *error)
 {
     if (field->basis && field->ns != 4)
-        return REFUSE("\"basis\" is \"%s\", which needs spinors of ns 4", bases[field->basis].name);
+        return REFUSE_KEY("basis", "\"basis\" is \"%s\", which needs spinors of ns 4",
+                          bases[field->basis].name);
     if (!(field->anisotropy >= 0 && field->anisotropy < 1e6) ||
         (field->anisotropy != 0 && field->anisotropy < 1e-6))
-        return REFUSE("\"anisotropy\" is %g; allowed: 1e-6 to 1e6", field->anisotropy);
+        return REFUSE_KEY("anisotropy", "\"anisotropy\" is %g; allowed: 1e-6 to 1e6", field->anisotropy);
     const char *key = field->phases              ? "phases"
                       : field->boundary_sign     ? "boundary_sign"
                       : lf_is_anisotropic(field) ? "anisotropy"
                                                  : NULL;
-    return key && field->kind != LF_LINKS ? REFUSE("\"%s\" applies only to links", key) : LF_OK;
+    return key && field->kind != LF_LINKS ? REFUSE_KEY(key, "\"%s\" applies only to links", key) : LF_OK;
 }
 
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
@@ -268,15 +272,17 @@ lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
     const bool links = field->kind != LF_SPINOR;
     const int most = links ? LF_MAX_LINK_NC : LF_MAX_SPINOR_NC;
     if (field->nc < 1 || field->nc > most)
-        return REFUSE("\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind), most);
+        return REFUSE_KEY("nc", "\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind),
+                          most);
     if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
-        return REFUSE("\"ns\" is %d; allowed: %s", field->ns, links ? "1 for all but spinors" : "1, 2, 4");
+        return REFUSE_KEY("ns", "\"ns\" is %d; allowed: %s", field->ns,
+                          links ? "1 for all but spinors" : "1, 2, 4");
     if (!lf_order_suits(field->order, field->kind))
-        return REFUSE("\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
-                      lf_orders_of(field->kind));
+        return REFUSE_KEY("order", "\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
+                          lf_orders_of(field->kind));
     if (field->order == LF_COUNTS && field->precision >= LF_HALF)
-        return REFUSE("\"precision\" is \"%s\"; allowed for counts: \"double\", \"single\"",
-                      precisions[field->precision].name);
+        return REFUSE_KEY("precision", "\"precision\" is \"%s\"; allowed for counts: \"double\", \"single\"",
+                          precisions[field->precision].name);
     LF_TRY(check_site_order(field, error));
     LF_TRY(check_conventions(field, error));
     return check_reconstruct(field, error);

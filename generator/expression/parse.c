@@ -46,8 +46,8 @@ lf_status lf_expression_refuse(const lf_expression *e, int column, lf_error *err
     const int start = column > 60 ? column - 60 : 0;
     snprintf(excerpt, sizeof excerpt, "%.79s", e->text + start);
     lf_make_printable(excerpt);
-    return LF_FAIL(error, LF_ERR_SPEC, "\"expression\", column %d: %s\n    %s\n    %*s", column, reason,
-                   excerpt, column - start, "^");
+    return LF_BAD_KEY(error, "expression", "\"expression\", column %d: %s\n    %s\n    %*s", column, reason,
+                      excerpt, column - start, "^");
 }
 
 static int column(parser *p)
@@ -241,8 +241,8 @@ static lf_node *assigned_value(parser *p, const lf_node *target)
 lf_status lf_expression_parse(lf_expression *e, const char *text, lf_error *error)
 {
     if (snprintf(e->text, sizeof e->text, "%s", text) > LF_MAX_EXPRESSION)
-        return LF_FAIL(error, LF_ERR_SPEC, "\"expression\" has %zu characters; the limit is %d", strlen(text),
-                       LF_MAX_EXPRESSION);
+        return LF_BAD_KEY(error, "expression", "\"expression\" has %zu characters; the limit is %d",
+                          strlen(text), LF_MAX_EXPRESSION);
     parser p = {e, e->text, 0, false, error};
     do {
         if (e->statement_count == LF_MAX_STATEMENTS)
@@ -258,8 +258,8 @@ lf_status lf_expression_parse(lf_expression *e, const char *text, lf_error *erro
     if (*p.next)
         refuse(&p, column(&p), "expected an operator or ;");
     if (!p.failed && strlen(e->normal) > LF_MAX_EXPRESSION)
-        return LF_FAIL(error, LF_ERR_SPEC,
-                       "\"expression\" is too long with spaces around its operators; the limit is %d",
-                       LF_MAX_EXPRESSION);
+        return LF_BAD_KEY(error, "expression",
+                          "\"expression\" is too long with spaces around its operators; the limit is %d",
+                          LF_MAX_EXPRESSION);
     return p.failed ? LF_ERR_SPEC : LF_OK;
 }

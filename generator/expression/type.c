@@ -141,10 +141,11 @@ static lf_status check_limits(const lf_expression *e, lf_error *error)
     if (fields && fields <= LF_MAX_FIELDS && outputs <= LF_MAX_OUTPUTS && ratios <= LF_MAX_RATIOS &&
         sums <= LF_MAX_SUMS)
         return LF_OK;
-    return LF_FAIL(error, LF_ERR_SPEC,
-                   "\"expression\" has %d fields, %d of them assigned, and %d real sums, %d of them "
-                   "heavy_quark; allowed: 1 to %d, %d, %d and %d",
-                   fields, outputs, sums, ratios, LF_MAX_FIELDS, LF_MAX_OUTPUTS, LF_MAX_SUMS, LF_MAX_RATIOS);
+    return LF_BAD_KEY(error, "expression",
+                      "\"expression\" has %d fields, %d of them assigned, and %d real sums, %d of them "
+                      "heavy_quark; allowed: 1 to %d, %d, %d and %d",
+                      fields, outputs, sums, ratios, LF_MAX_FIELDS, LF_MAX_OUTPUTS, LF_MAX_SUMS,
+                      LF_MAX_RATIOS);
 }
 
 lf_status lf_expression_type(lf_expression *e, lf_error *error)

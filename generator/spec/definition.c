@@ -120,10 +120,10 @@ static lf_status parse_signature(lf_definition *made, const lf_text *text, const
     size_t offset;
     lf_status status = lf_syntax_parse(text, &given, &offset, error);
     if (!status && (status = keep_signature(made, given, error)))
-        offset = lf_syntax_locate(text, 0, error->message);
+        offset = lf_syntax_locate(text, 0, error->key, "");
     json_decref(given);
     if (status == LF_ERR_SPEC)
-        lf_error_set(error, "%s:%d: %s", origin, lf_line_at(text, offset), error->message);
+        return LF_BAD_KEY(error, "signature", "%s:%d: %s", origin, lf_line_at(text, offset), error->message);
     return status;
 }
 
@@ -175,8 +175,12 @@ static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, l
     LF_TRY(read_name(made, choice, error));
     LF_TRY(read_signature(made, scope, json_object_get(choice, "signature"), error));
     if (!scope.known)
-        return LF_FAIL(error, LF_ERR_SPEC, "\"header\" needs a context to keep it in");
-    LF_TRY(read_header(made, scope, json_object_get(choice, "header"), error));
+        return LF_BAD_KEY(error, "header", "\"header\" needs a context to keep it in");
+    const lf_status status = read_header(made, scope, json_object_get(choice, "header"), error);
+    if (status) {
+        lf_error_blame(error, "header");
+        return status;
+    }
     made->hash = lf_hash(&made->signature) + made->header.hash;
     return LF_OK;
 }

@@ -24,7 +24,7 @@ static lf_status declare_names(lf_expression *e, json_t *choice, lf_error *error
         int type = LF_TYPE_REAL;
         LF_TRY(lf_key_term(scalars, name, &lf_scalar_types, &type, error));
         if (symbol->type)
-            return LF_FAIL(error, LF_ERR_SPEC, "the scalar \"%s\" is also listed as a field", name);
+            return LF_BAD_KEY(error, name, "the scalar \"%s\" is also listed as a field", name);
         symbol->type = (lf_type)type;
     }
     return LF_OK;

@@ -95,10 +95,10 @@ static lf_status respell_choice(resolver *r, json_t *given, bool has_expression)
 static lf_status check_site_size(const lf_variant *v, lf_error *error)
 {
     if (v->nc > LF_MAX_SPINOR_NC)
-        return LF_FAIL(error, LF_ERR_SPEC, "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without",
-                       v->nc, LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
+        return LF_BAD_KEY(error, "nc", "\"nc\" is %d; allowed: 1 to %d with links, 1 to %d without", v->nc,
+                          LF_MAX_LINK_NC, LF_MAX_SPINOR_NC);
     if (v->ns == 3 || v->ns > 4)
-        return LF_FAIL(error, LF_ERR_SPEC, "\"ns\" is %d; allowed: 1, 2, 4", v->ns);
+        return LF_BAD_KEY(error, "ns", "\"ns\" is %d; allowed: 1, 2, 4", v->ns);
     return LF_OK;
 }
 
@@ -125,6 +125,16 @@ static lf_status read_choices(resolver *r)
     return lf_key_storage(r->choice, &r->storage.common, r->error);
 }
 
+/* The first of nc, ns, members and the options that is both in the formula and in the spec, or "". */
+static const char *key_in_formula(const resolver *r, const json_t *options, const char *formula)
+{
+    for (const lf_binding *b = r->bindings; b->name; b++)
+        if (strstr(formula, b->name) &&
+            (json_object_get(r->choice, b->name) || json_object_get(options, b->name)))
+            return b->name;
+    return "";
+}
+
 static lf_status read_options(resolver *r)
 {
     lf_descriptor *d = r->d;
@@ -148,11 +158,12 @@ static lf_status read_options(resolver *r)
     }
     const int most = count_of(r, r->signature, "members", 1);
     if (d->variant.members > most)
-        return LF_FAIL(r->error, LF_ERR_SPEC, "\"members\" is %d; allowed here: up to %d", d->variant.members,
-                       most);
+        return LF_BAD_KEY(r->error, "members", "\"members\" is %d; allowed here: up to %d",
+                          d->variant.members, most);
     size_t i;
     json_array_foreach (json_object_get(r->signature, "requires"), i, entry)
         if (!value_of(r, entry, "that", 1)) {
+            lf_error_blame(r->error, key_in_formula(r, given, text_of(entry, "that", "")));
             lf_error_set(r->error, "%s", text_of(entry, "because", ""));
             lf_make_printable(r->error->message);
             return LF_ERR_SPEC;

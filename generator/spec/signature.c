@@ -250,8 +250,8 @@ static lf_status check_object(checker *c, const rule *rules, json_t *given, json
     for (const rule *r = rules; r->key; r++)
         LF_TRY(check_value(c, r, *copy));
     if (json_object_get(*copy, "range") && json_object_get(*copy, "between"))
-        return LF_FAIL(c->error, LF_ERR_SPEC,
-                       "\"range\" is for an integer and \"between\" for a real; give one");
+        return LF_BAD_KEY(c->error, "range",
+                          "\"range\" is for an integer and \"between\" for a real; give one");
     return LF_OK;
 }
 

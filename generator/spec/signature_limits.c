@@ -117,11 +117,11 @@ lf_status lf_signature_check_variant(const lf_descriptor *d, lf_error *error)
 {
     const char *fault = fault_of_whole(d);
     if (fault)
-        return LF_FAIL(error, LF_ERR_SPEC, "the signature of %s: %s", d->variant.kernel, fault);
+        return LF_BAD_KEY(error, "signature", "the signature of %s: %s", d->variant.kernel, fault);
     for (const lf_slot *slot = d->slots; !*d->expression && slot < d->slots + d->variant.parameter_count;
          slot++)
         if ((fault = fault_of_slot(d, slot)))
-            return LF_FAIL(error, LF_ERR_SPEC, "the signature of %s, argument %s: %s", d->variant.kernel,
-                           slot->group, fault);
+            return LF_BAD_KEY(error, "signature", "the signature of %s, argument %s: %s", d->variant.kernel,
+                              slot->group, fault);
     return LF_OK;
 }

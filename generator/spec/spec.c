@@ -48,6 +48,7 @@ static lf_status find_axes(product *p, json_t *object, int depth, lf_error *erro
             return lf_key_refuse(key, value, "a value, or a list of at least one", error);
         p->combinations *= json_array_size(value);
         if (p->combinations > LF_MAX_VARIANTS) {
+            lf_error_blame(error, key);
             lf_error_set(error, "with \"%.80s\" the lists make too many variants; the limit is %d", key,
                          LF_MAX_VARIANTS);
             lf_make_printable(error->message);
@@ -136,6 +137,7 @@ static lf_status add_entries(lf_descriptor_list *list, json_t *names, json_t *ro
 static lf_status add_text(lf_descriptor_list *list, const lf_text *text, size_t *offset, lf_error *error)
 {
     json_t *root;
+    *error->key = *error->field = '\0';
     LF_TRY(lf_syntax_parse(text, &root, offset, error));
     json_t *names = json_object();
     const size_t before = list->count;
@@ -146,7 +148,7 @@ static lf_status add_text(lf_descriptor_list *list, const lf_text *text, size_t 
     lf_definitions_settle(list->scope.known ? *list->scope.known : NULL, !status);
     if (status) {
         list->count = before;
-        *offset = lf_syntax_locate(text, entry, error->message);
+        *offset = lf_syntax_locate(text, entry, error->key, error->field);
     }
     return status;
 }

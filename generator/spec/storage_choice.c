@@ -27,13 +27,13 @@ static lf_status check_against_signature(const lf_storage_chooser *c, const json
     if (precisions && !array_has(precisions, precision, 0)) {
         json_array_foreach (precisions, i, item)
             lf_text_print(&allowed, "%s\"%s\"", i ? ", " : "", json_string_value(item));
-        status = LF_FAIL(c->error, LF_ERR_SPEC, "\"precision\" is \"%s\"; allowed in %s: %s", precision,
-                         c->d->variant.kernel, lf_text_string(&allowed));
+        status = LF_BAD_KEY(c->error, "precision", "\"precision\" is \"%s\"; allowed in %s: %s", precision,
+                            c->d->variant.kernel, lf_text_string(&allowed));
     } else if (field->reconstruct && !array_has(reconstructs, NULL, field->reconstruct)) {
         json_array_foreach (reconstructs, i, item)
             lf_text_print(&allowed, ", %d", (int)json_integer_value(item));
-        status = LF_FAIL(c->error, LF_ERR_SPEC, "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
-                         field->reconstruct, lf_text_string(&allowed));
+        status = LF_BAD_KEY(c->error, "reconstruct", "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
+                            field->reconstruct, lf_text_string(&allowed));
     }
     status = allowed.failed ? LF_NO_MEMORY(c->error) : status;
     lf_text_free(&allowed);
@@ -80,10 +80,10 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
     LF_TRY(lf_storage_check(field, c->error));
     if (needs_counts ? field->order != LF_COUNTS
                      : field->order == LF_COUNTS && (slot->parameter.reach || c->d->raw))
-        return LF_FAIL(c->error, LF_ERR_SPEC, "\"order\" %s be \"counts\" here",
-                       needs_counts ? "must" : "cannot");
+        return LF_BAD_KEY(c->error, "order", "\"order\" %s be \"counts\" here",
+                          needs_counts ? "must" : "cannot");
     if (slot->is_adjoint && (field->order != LF_FLOAT2 || field->site_order != LF_LEXICOGRAPHIC))
-        return LF_FAIL(c->error, LF_ERR_SPEC, "\"order\" must be \"float2\" here, with lexicographic sites");
+        return LF_BAD_KEY(c->error, "order", "\"order\" must be \"float2\" here, with lexicographic sites");
     if (field->reconstruct == 18)
         field->reconstruct = 0;
     return check_against_signature(c, entry, field);
@@ -92,9 +92,10 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
 lf_status lf_storage_choose(const lf_storage_chooser *c, const json_t *entry, lf_slot *slot)
 {
     const lf_status status = read_storage(c, entry, slot);
-    if (status && status != LF_ERR_MEMORY)
-        return LF_FAIL(c->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, c->error->message);
-    return status;
+    if (!status || status == LF_ERR_MEMORY)
+        return status;
+    snprintf(c->error->field, sizeof c->error->field, "%s", slot->group);
+    return LF_FAIL(c->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, c->error->message);
 }
 
 static lf_status check_one_basis(const lf_storage_chooser *c)
@@ -103,8 +104,8 @@ static lf_status check_one_basis(const lf_storage_chooser *c)
     for (int i = 0; i < lf_descriptor_count(c->d, LF_ARG_FIELD); i++) {
         const lf_parameter *p = &c->d->slots[i].parameter;
         if (p->field.kind == LF_SPINOR && first && p->field.basis != first->field.basis)
-            return LF_FAIL(
-                c->error, LF_ERR_SPEC,
+            return LF_BAD_KEY(
+                c->error, "basis",
                 "\"basis\" differs between the fields %s and %s; copy one into the other's basis first",
                 first->name, p->name);
         first = first || p->field.kind != LF_SPINOR ? first : p;
@@ -120,8 +121,8 @@ static lf_status check_raw(const lf_storage_chooser *c)
         const lf_field_params *f = &c->d->slots[i].parameter.field;
         if (f->precision != first->precision || f->reconstruct != first->reconstruct || f->phases ||
             f->boundary_sign || lf_is_anisotropic(f))
-            return LF_FAIL(
-                c->error, LF_ERR_SPEC,
+            return LF_BAD_KEY(
+                c->error, "fields",
                 "\"fields\" of %s may differ only in their order, and carry no weights; a copy converts",
                 c->d->variant.kernel);
     }

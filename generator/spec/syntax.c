@@ -107,24 +107,20 @@ lf_status lf_syntax_parse(const lf_text *text, json_t **root, size_t *offset, lf
     return *root ? LF_OK : explain(text, &syntax, offset, error);
 }
 
+/* The text of a string's token, without its quotes, and cut as lf_error's key is. */
 typedef struct {
-    char text[96];
-} word;
+    char text[sizeof((lf_error *)NULL)->key];
+} key_name;
 
-/* What follows `opening` in the text, up to the first of `endings`. */
-static word word_after(const char *text, const char *opening, const char *endings)
+static key_name unquoted(token string)
 {
-    word w = {0};
-    if (text && strncmp(text, opening, strlen(opening)) == 0)
-        snprintf(w.text, sizeof w.text, "%.*s", (int)strcspn(text + strlen(opening), endings),
-                 text + strlen(opening));
-    return w;
+    key_name name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)string.length - 2, string.start + 1);
+    return name;
 }
 
-size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *message)
+size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *wanted, const char *field)
 {
-    const word wanted = word_after(strchr(message, '"'), "\"", "\""),
-               field = word_after(message, "field ", ":");
     token t = first_token(text);
     const int top = starts_with_any(t, "[") ? 2 : 1;
     if (top == 2)
@@ -138,15 +134,16 @@ size_t lf_syntax_locate(const lf_text *text, size_t entry, const char *message)
         t = next_token(text, t);
         if (!starts_with_any(t, ":"))
             continue;
-        const word key = word_after(name.start, "\"", "\"");
-        const bool is_exact = strcmp(key.text, wanted.text) == 0;
+        const key_name key = unquoted(name);
+        const bool is_exact = *wanted && strcmp(key.text, wanted) == 0;
+        /* The field's own key beats the spec's, which beats any other; then the exact spelling wins. */
         const int rank = 1 + is_exact + (t.depth == top ? 2 : in_field && t.depth > top + 1 ? 4 : 0);
-        if (rank > best && (is_exact || lf_name_means(key.text, wanted.text))) {
+        if (rank > best && (is_exact || lf_name_means(key.text, wanted))) {
             best = rank;
             place = name.start;
         }
         if (t.depth <= top + 1)
-            in_field = t.depth > top && lf_name_means(key.text, field.text);
+            in_field = t.depth > top && lf_name_means(key.text, field);
     }
     return (size_t)(place - text->data);
 }

@@ -103,7 +103,7 @@ static bool is_wrong(const lf_linop *A, const slice_norms *n, int t)
 
 static void name_wrong_slices(const lf_linop *A, lf_problem *p, const slice_norms *n)
 {
-    lf_error list = {""};
+    lf_error list = {0};
     for (int first = 0, end; first < n->count; first = end + 1) {
         for (end = first; end < n->count && is_wrong(A, n, end);)
             end++;

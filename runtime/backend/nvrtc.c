@@ -54,7 +54,7 @@ static lf_status ask_library(lf_children *children, const char *name, lf_nvrtc_f
 static lf_status choose_among(lf_nvrtc *n, const lf_text *names, int arch, lf_cuda_version wanted,
                               lf_error *error)
 {
-    lf_error refusal = {""};
+    lf_error refusal = {0};
     for (size_t at = 0; n->target != arch && at < names->length; at += strlen(names->data + at) + 1) {
         lf_nvrtc_facts facts;
         lf_error why;

@@ -28,7 +28,7 @@ typedef struct {
 } lf_cleanup;
 
 /* The number of values in an agreement check, and the number that carry a failure's status and message. */
-enum { LF_CHECK_SLOTS = 7, LF_MESSAGE_VALUES = 43 };
+enum { LF_CHECK_SLOTS = 7, LF_MESSAGE_VALUES = 45 };
 
 /* A rank that leaves takes part in one more agreement check, and in the exchange of a message that follows
  * it. These are its values for both. */

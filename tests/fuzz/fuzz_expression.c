@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .precision = size % 2 ? LF_DOUBLE : LF_HALF,
                           .nc = size % 3 ? 3 : 40};
     lf_descriptor d;
-    lf_error error = {""};
+    lf_error error = {0};
     const lf_status status = lf_descriptor_from_struct(&d, (lf_scope){0}, &spec, &error);
     if (status)
         check_refusal(status, &error);

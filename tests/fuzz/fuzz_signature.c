@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *choice = json_pack("{ss ss so si}", "kernel", "mine", "header", "examples/kernels/scalar.h",
                                "signature", signature, "members", size % 4 ? 1 : 3);
     lf_descriptor d;
-    lf_error error = {""};
+    lf_error error = {0};
     const lf_status status = lf_descriptor_resolve(&d, scope, choice, &error);
     if (status)
         check_refusal(status, &error);

@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     lf_descriptor_list list = {0};
-    lf_error error = {""};
+    lf_error error = {0};
     const lf_status status = lf_spec_parse(&list, (const char *)data, size, "fuzz", &error);
     promise((list.count > 0) == !status, "a spec is taken or refused whole", error.message);
     if (status) {

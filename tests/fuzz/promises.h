@@ -32,7 +32,7 @@ static inline void check_variant(const lf_descriptor *d, lf_scope scope)
     promise(json, "a variant has a spec", name);
     lf_descriptor_list again = {.scope = scope};
     lf_text source = {0}, second_source = {0};
-    lf_error error = {""};
+    lf_error error = {0};
     promise(!lf_spec_parse(&again, json, strlen(json), json, &error) && again.count == 1 &&
                 !lf_emit(&source, d, lf_default_build, &error) &&
                 !lf_emit(&second_source, again.items, lf_default_build, &error),

@@ -164,6 +164,33 @@ DEFINE_TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed)
         LF_ERR_SPEC, "too many variants");
 }
 
+DEFINE_TEST(the_line_is_that_of_the_key_at_fault)
+{
+    static const char *const cases[][2] = {
+        {"{'kernel': 'noise',\n'ns': 3}", "spec:2: "},
+        {"{'kernel': 'noise',\n'nc': 70000}", "spec:2: "},
+        {"{'kernel': 'noise',\n'members': 2}", "spec:2: "},
+        {"{'kernel': 'noise',\n'dims': [4, 4, 5, 4]}", "spec:2: "},
+        {"{'kernel': 'noise',\n'basis': 'ukqcd'}", "spec:2: "},
+        {"{'kernel': 'noise',\n'site_order': 'lexicographic'}", "spec:2: "},
+        {"{'kernel': 'link_project',\n'prec': 'half'}", "spec:2: "},
+        {"{'kernel': 'staggered_dslash',\n'ns': 4}", "spec:2: "},
+        {"{'kernel': 'staggered_dslash', 'options': {'dagger': true,\n'dot': true}}", "spec:2: "},
+        {"{'kernel': 'blas',\n'expression': 'y = x +'}", "spec:2: "},
+        {"{'kernel': 'copy_spinor', 'precision': 'half', 'fields': {\n'in': {'precision': 'single'},\n"
+         "'out': {'precision': 'quad'}}}",
+         "spec:3: "},
+        {"{'kernel': 'noise',\n'pr\xc3\xa9"
+         "cision': 'half'}",
+         "spec:2: "},
+        /* A key that is missing has no line, so the spec's own is given. */
+        {"[{'kernel': 'noise'},\n{'nc': 3,\n'ns': 1}]", "spec:2: "},
+    };
+    lf_variants *variants = expand("{'kernel': 'source'}");
+    for (size_t i = 0; i < COUNT(cases); i++)
+        expect_error(lf_variants_add_json(variants, quoted(cases[i][0])), LF_ERR_SPEC, cases[i][1]);
+}
+
 DEFINE_TEST(a_damaged_spec_is_taken_or_refused_whole)
 {
     static const char replacements[] = "{}[]\",:\\ 0123456789-.etrufalsn\n\xff";
@@ -210,4 +237,5 @@ TEST_MAIN(TEST(lists_give_every_combination_once), TEST(omitted_keys_take_their_
           TEST(flops_and_bytes_are_the_textbook_ones), TEST(a_variants_own_json_gives_it_back),
           TEST(a_struct_and_json_give_the_same_kernel),
           TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed),
-          TEST(a_damaged_spec_is_taken_or_refused_whole), TEST(formulae_follow_the_rules_of_c))
+          TEST(the_line_is_that_of_the_key_at_fault), TEST(a_damaged_spec_is_taken_or_refused_whole),
+          TEST(formulae_follow_the_rules_of_c))

@@ -109,7 +109,7 @@ static void fail_in_turn(attempt *try, void (*forget)(void), const void *input, 
     const int files = open_files(), before = faults.failures;
     for (bool has_failed = true; has_failed;) {
         double answer = NAN;
-        lf_error error = {""};
+        lf_error error = {0};
         is_armed = true;
         const lf_status status = try(input, &answer, &error);
         has_failed = !is_armed;
@@ -178,7 +178,7 @@ DEFINE_TEST(while_reading_specs_and_writing_source)
         utf16[i] = i ? (uint16_t)spec[i - 1] : 0xfeff;
     const char *path = write_file(temporary("spec.json"), utf16, 2 * (strlen(spec) + 1));
     double wanted;
-    expect_ok(try_generating(path, &wanted, &(lf_error){""}));
+    expect_ok(try_generating(path, &wanted, &(lf_error){0}));
     fail_in_turn(try_generating, NULL, path, wanted);
 }
 
@@ -278,7 +278,7 @@ DEFINE_TEST(while_carrying_metadata)
 {
     const char *const paths[] = {shared_path("gauge/unity.lime"), temporary("copy")};
     double wanted;
-    expect_ok(try_carrying(paths, &wanted, &(lf_error){""}));
+    expect_ok(try_carrying(paths, &wanted, &(lf_error){0}));
     fail_in_turn(try_carrying, NULL, paths, wanted);
 }
 

@@ -173,7 +173,7 @@ static lf_status read_checksum(lf_input *in, const lf_catalogue *c, const lf_ent
         if ((entry->is_ildg || entry->is_etmc) &&
             !(is_last && c->ends_open && (c->closes_messages || entry->description.offset)))
             return LF_OK;
-        return lf_input_mismatch(in, &(lf_error){"no record " CHECKSUM " follows the data"},
+        return lf_input_mismatch(in, &(lf_error){.message = "no record " CHECKSUM " follows the data"},
                                  "the file is cut short or damaged");
     }
     sum->kind = LF_SCIDAC_SUMS;
