@@ -249,7 +249,7 @@ lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product 
     return LF_OK;
 }
 
-lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_product product)
+lf_status lf_wilson_apply_site_inverse(const lf_wilson *op, lf_product product)
 {
     const lf_site_term term = site_term_of(op, product.precision, true, product.dagger);
     for (int m = 0; m < product.width; m++)
@@ -264,7 +264,7 @@ lf_status lf_wilson_schur(const lf_wilson *op, lf_schur_form form, lf_product pr
 {
     lf_product first = product, second = product;
     if (form == LF_SYMMETRIC && product.dagger && lf_wilson_has_site_term(op)) {
-        LF_TRY(lf_wilson_undo_site_term(op, product));
+        LF_TRY(lf_wilson_apply_site_inverse(op, product));
         first.in = (const lf_field *const *)product.out;
     }
     first.out = product.scratch;

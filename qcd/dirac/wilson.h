@@ -44,7 +44,7 @@ typedef struct {
 lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product product);
 
 /* out = B^-1 in, for an operator that has a site term. Collective. */
-lf_status lf_wilson_undo_site_term(const lf_wilson *op, lf_product product);
+lf_status lf_wilson_apply_site_inverse(const lf_wilson *op, lf_product product);
 
 /* Applies the even-odd operator, or its adjoint, on the product's parity. The product needs scratch fields of
  * the other parity. Collective. */

@@ -36,7 +36,7 @@ static lf_status reconstruct(const lf_linop *A, lf_parity other, const lf_system
 static lf_status undo_site_term(const lf_linop *A, lf_precision precision, lf_field *out,
                                 const lf_field *residual)
 {
-    return lf_wilson_undo_site_term(
+    return lf_wilson_apply_site_inverse(
         A->data, (lf_product){precision, 1, &out, &residual, .parity = out->params.parity});
 }
 

@@ -16,7 +16,7 @@
 /* More than any signature or binary header. */
 enum { ZEROS_AFTER_TEXT = 256 };
 
-lf_status lf_file_blame(lf_context *context, const char *path, lf_status status)
+lf_status lf_file_prefix_error(lf_context *context, const char *path, lf_status status)
 {
     return status ? LF_FAIL(&context->error, status, "%s: %s", path, context->error.message) : LF_OK;
 }
@@ -71,7 +71,7 @@ lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind
     LF_TRY(lf_params_start_report(context, &in.report, sizeof in.report, report, "lf_read_report"));
     in.report.checksum = "ok";
     lf_status status = read_and_remember(&in, read, fields);
-    status = lf_file_blame(context, path, status);
+    status = lf_file_prefix_error(context, path, status);
     status = lf_owned_keep(context, status, NULL);
     for (int i = 0; status && i < 2; i++) {
         lf_field_destroy(fields[i]);
@@ -171,5 +171,5 @@ lf_status lf_input_verify(lf_input *in, const lf_section *section, const lf_fiel
         in->report.checksum = "mismatch";
         LF_TRY(lf_input_mismatch(in, &finding, "the file is corrupt"));
     }
-    return lf_flow_expect_finite(field, &scan->own, LF_ERR_INPUT);
+    return lf_findings_expect_finite(field, &scan->own, LF_ERR_INPUT);
 }

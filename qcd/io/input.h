@@ -2,7 +2,7 @@
 #ifndef LF_QCD_IO_INPUT_H
 #define LF_QCD_IO_INPUT_H
 
-#include "qcd/io/flow.h"
+#include "qcd/io/section_io.h"
 #include "runtime/core/inputs.h"
 
 #include <latforge/io.h>
@@ -55,6 +55,6 @@ lf_status lf_input_verify(lf_input *in, const lf_section *section, const lf_fiel
                           const lf_scan *scan);
 
 /* Puts the path before the message of a failure. Returns `status`. */
-lf_status lf_file_blame(lf_context *context, const char *path, lf_status status);
+lf_status lf_file_prefix_error(lf_context *context, const char *path, lf_status status);
 
 #endif

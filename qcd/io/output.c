@@ -76,7 +76,7 @@ lf_status lf_output_write(const lf_file *file, int64_t *position, lf_section sec
     section.offset = *position + (int64_t)texts[TRIAL].length;
     lf_status status = lf_text_check(&texts[TRIAL], &file->context->error);
     if (!status)
-        status = lf_flow_out(file, &section, buffer_bytes, field);
+        status = lf_section_write(file, &section, buffer_bytes, field);
     print(&section, data, &texts[BEFORE], &texts[AFTER]);
     if (!status)
         status = lf_file_write_text(file, *position, &texts[BEFORE]);

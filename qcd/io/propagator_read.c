@@ -267,7 +267,7 @@ static lf_status read_fields(reader *r, lf_field *fields[2])
             target.params.count = target.params.ns * target.params.nc;
         filled[role] += target.params.count;
         lf_scan scan;
-        LF_TRY(lf_flow_in(&in->file, section, in->params.buffer_bytes, &target, true, &scan));
+        LF_TRY(lf_section_read(&in->file, section, in->params.buffer_bytes, &target, true, &scan));
         LF_TRY(lf_input_verify(in, section, &target, &scan));
         in->origin->precision = section->encoding.precision;
     }

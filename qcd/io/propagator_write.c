@@ -68,7 +68,7 @@ static lf_status write_member(const lf_file *draft, int64_t *position, const wri
         .encoding = {LF_SPINOR, set->params.nc, set->params.ns, w->params.precision, .is_big_endian = true},
         .checksum.kind = LF_SCIDAC_SUMS};
     lf_field *copy;
-    LF_TRY(lf_flow_prepare(&member, &copy));
+    LF_TRY(lf_section_plain_copy(&member, &copy));
     const lf_status status =
         lf_output_write(draft, position, section, w->params.buffer_bytes, copy ? copy : &member, frame, w);
     lf_field_destroy(copy);
@@ -156,7 +156,7 @@ lf_status lf_propagator_write(const lf_field *solutions, const lf_field *sources
     writer w = {.sources = sources, .solutions = solutions, .description = description};
     const lf_status status = write_file(path, params, &w);
     free(w.labels);
-    return lf_leave(&frame, lf_file_blame(context, path, status));
+    return lf_leave(&frame, lf_file_prefix_error(context, path, status));
 }
 
 lf_status lf_propagator_check_write(lf_context *context, const char *path, int nc, int ns, int sources,
@@ -166,8 +166,8 @@ lf_status lf_propagator_check_write(lf_context *context, const char *path, int n
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, path));
     const lf_status status = choose(context, path, nc, ns, sources, solutions, params, &(writer){0});
-    return lf_leave(
-        &frame,
-        lf_file_blame(context, path,
-                      status ? status : lf_output_create(context, path, LF_PROPAGATOR_FILE, NULL, NULL)));
+    return lf_leave(&frame,
+                    lf_file_prefix_error(
+                        context, path,
+                        status ? status : lf_output_create(context, path, LF_PROPAGATOR_FILE, NULL, NULL)));
 }

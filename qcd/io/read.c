@@ -73,7 +73,7 @@ static lf_status settle_byte_order(const lf_input *in, lf_header *header, lf_fie
     lf_section other = header->section;
     lf_scan trial;
     other.encoding.is_big_endian = !other.encoding.is_big_endian;
-    LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, field, false, &trial));
+    LF_TRY(lf_section_read(&in->file, &other, in->params.buffer_bytes, field, false, &trial));
     bool is_other = trial.unit_share > 0.5;
     if (is_other && header->byte_order == LF_BYTES_CLAIMED)
         lf_input_warn(in, "read as %s-endian, against its header",
@@ -87,7 +87,7 @@ static lf_status settle_byte_order(const lf_input *in, lf_header *header, lf_fie
     if (!is_other)
         return LF_OK;
     header->section = other;
-    return lf_flow_in(&in->file, &other, in->params.buffer_bytes, field, true, scan);
+    return lf_section_read(&in->file, &other, in->params.buffer_bytes, field, true, scan);
 }
 
 /* Even in double, a header may print more digits than its writer's sum had right. */
@@ -106,12 +106,12 @@ static lf_status refuse_ddalphaamg(const lf_input *in, const lf_header *header, 
     lf_scan scan;
     double plaquette;
     other.encoding.order = LF_BY_SITE_T_FIRST;
-    LF_TRY(lf_flow_in(&in->file, &other, in->params.buffer_bytes, links, true, &scan));
+    LF_TRY(lf_section_read(&in->file, &other, in->params.buffer_bytes, links, true, &scan));
     LF_TRY(lf_links_plaquette(links, &plaquette, NULL, NULL));
     if (!mean_differs(other.encoding.precision, &header->means[LF_MEAN_PLAQUETTE], plaquette))
         return LF_BAD_FILE(in, "this is a DDalphaAMG file, which cannot be read: its plaquette fits that "
                                "order of the links, not openQCD's");
-    return lf_flow_in(&in->file, &header->section, in->params.buffer_bytes, links, true, &scan);
+    return lf_section_read(&in->file, &header->section, in->params.buffer_bytes, links, true, &scan);
 }
 
 static lf_status verify_means(const lf_input *in, const lf_header *header, lf_field *links)
@@ -165,7 +165,7 @@ static lf_status read_field(lf_input *in, lf_field *fields[2])
     lf_scan scan;
     LF_TRY(lf_lattice_get(in->file.context, header.dims, &lattice));
     LF_TRY(lf_field_create(lattice, &params, field));
-    LF_TRY(lf_flow_in(&in->file, &header.section, in->params.buffer_bytes, *field, true, &scan));
+    LF_TRY(lf_section_read(&in->file, &header.section, in->params.buffer_bytes, *field, true, &scan));
     LF_TRY(settle_byte_order(in, &header, *field, &scan));
     LF_TRY(lf_input_verify(in, &header.section, *field, &scan));
     LF_TRY(verify_means(in, &header, *field));

@@ -51,7 +51,7 @@ lf_status lf_file_save_text(lf_context *context, const char *path, const char *t
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, path));
     LF_STEP(LF_NOT_NULL(context, text));
-    return lf_leave(&frame, lf_file_blame(context, path, save(context, path, text)));
+    return lf_leave(&frame, lf_file_prefix_error(context, path, save(context, path, text)));
 }
 
 lf_status lf_file_check_save_text(lf_context *context, const char *path)
@@ -59,5 +59,5 @@ lf_status lf_file_check_save_text(lf_context *context, const char *path)
     LF_TRY(lf_context_ready(context));
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, path));
-    return lf_leave(&frame, lf_file_blame(context, path, save(context, path, NULL)));
+    return lf_leave(&frame, lf_file_prefix_error(context, path, save(context, path, NULL)));
 }

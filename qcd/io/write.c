@@ -93,7 +93,7 @@ static lf_status keep_encoding_if_exact(writer *w)
     if (old.precision == chosen->precision && old.rows == chosen->rows)
         return LF_OK;
     lf_scan scan;
-    LF_TRY(lf_flow_rehearse(w->field, &old, w->params.buffer_bytes, &scan));
+    LF_TRY(lf_section_dry_run(w->field, &old, w->params.buffer_bytes, &scan));
     *chosen = scan.is_exact ? old : *chosen;
     return LF_OK;
 }
@@ -136,7 +136,7 @@ static lf_status measure_links(writer *w)
     if (e->precision == LF_SINGLE && stretch2 > 2)
         LF_TRY(measure_rounded_means(w->field, &w->header));
     if (w->format->states_boundary)
-        LF_TRY(lf_flow_rehearse(w->field, e, w->params.buffer_bytes, &scan));
+        LF_TRY(lf_section_dry_run(w->field, e, w->params.buffer_bytes, &scan));
     w->header.has_open_time = scan.has_open_time;
     return LF_OK;
 }
@@ -188,7 +188,7 @@ static lf_status choose_and_write(writer *w, const char *path, const lf_write_pa
     return LF_OK;
 }
 
-/* The field can flow. */
+/* The field is in the format that lf_section_write() takes. */
 static lf_status write_plain(const lf_field *field, const char *path, const lf_write_params *asked)
 {
     writer w = {.params = *asked, .field = field};
@@ -206,11 +206,11 @@ static lf_status write_file(const lf_field *field, lf_field_kind kind, const cha
     lf_field *copy = NULL;
     lf_status status = lf_output_params(context, params, &asked);
     if (!status)
-        status = lf_flow_prepare(field, &copy);
+        status = lf_section_plain_copy(field, &copy);
     if (!status)
         status = write_plain(copy ? copy : field, path, &asked);
     lf_field_destroy(copy);
-    return lf_file_blame(context, path, status);
+    return lf_file_prefix_error(context, path, status);
 }
 
 /* The format that links came in is taken only where it holds them, so it needs no check. */
@@ -243,8 +243,8 @@ lf_status lf_gauge_check_write(lf_context *context, const char *path, int nc, co
     LF_TRY(lf_context_ready(context));
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, path));
-    return lf_leave(&frame,
-                    lf_file_blame(context, path, check_file(context, path, LF_GAUGE_FILE, nc, params)));
+    return lf_leave(
+        &frame, lf_file_prefix_error(context, path, check_file(context, path, LF_GAUGE_FILE, nc, params)));
 }
 
 lf_status lf_transform_check_write(lf_context *context, const char *path, int nc)
@@ -252,6 +252,7 @@ lf_status lf_transform_check_write(lf_context *context, const char *path, int nc
     LF_TRY(lf_context_ready(context));
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, path));
-    return lf_leave(&frame, lf_file_blame(context, path,
-                                          check_file(context, path, LF_TRANSFORM_FILE, nc, &of_transforms)));
+    return lf_leave(&frame,
+                    lf_file_prefix_error(context, path,
+                                         check_file(context, path, LF_TRANSFORM_FILE, nc, &of_transforms)));
 }

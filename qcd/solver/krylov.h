@@ -10,7 +10,7 @@
 
 enum { LF_MAX_RESTART = 32 };
 
-/* (A + shift + more_shift) y = r, which multi-shift CG solves beside its system. */
+/* (A + shift + extra_shift) y = r, which multi-shift CG solves beside its system. */
 typedef struct {
     lf_field *y, *q; /* the solution and its direction */
     lf_cg_shifted scalars;

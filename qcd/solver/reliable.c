@@ -104,7 +104,7 @@ static void begin(const pass_state *v, history *h)
     for (int i = 0; i < v->k->shifts; i++) {
         const double looser = p->shifted[i]->tolerance / p->tolerance;
         s->shifted[i].scalars = (lf_cg_shifted){
-            .more_shift = lf_iterated_shift(v->solver, p->shifted[i]->shift) - s->shift,
+            .extra_shift = lf_iterated_shift(v->solver, p->shifted[i]->shift) - s->shift,
             .zeta = 1,
             .next_zeta = 1,
             .skip = 1,

@@ -123,7 +123,7 @@ lf_status lf_context_clear_cache(lf_context *context, lf_cache_kind kinds, lf_ca
     return run(&(walk){context, kinds, true, visit, data});
 }
 
-void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
+void lf_context_cache_put(lf_context *context, const char *kind, const lf_text *key, const lf_text *value)
 {
     lf_error why;
     if (!lf_cache_put(context->cache, kind, key, value, &why))

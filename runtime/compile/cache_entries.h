@@ -7,6 +7,6 @@
 #include <latforge/context.h>
 
 /* Puts an entry in the disk cache, and warns if that fails. */
-void lf_context_remember(lf_context *context, const char *kind, const lf_text *key, const lf_text *value);
+void lf_context_cache_put(lf_context *context, const char *kind, const lf_text *key, const lf_text *value);
 
 #endif

@@ -7,7 +7,7 @@ void lf_compilations_keep(lf_context *context, const lf_compilation *compilation
     for (const lf_compilation *c = compilations; c < compilations + count; c++) {
         context->info.kernels_compiled += c->is_done;
         if (c->is_done)
-            lf_context_remember(context, "code", &c->key, &c->binary);
+            lf_context_cache_put(context, "code", &c->key, &c->binary);
     }
 }
 

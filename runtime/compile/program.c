@@ -140,7 +140,7 @@ static lf_status get_missing(const lf_unit *unit, const lf_build *builds, int co
         /* The first rank is the one that compiles a single build, so later runs must find it in that rank's
          * cache. */
         if (!modules[i] && !jobs[i].is_needed && !context->info.rank)
-            lf_context_remember(context, "code", &jobs[i].key, &jobs[i].binary);
+            lf_context_cache_put(context, "code", &jobs[i].key, &jobs[i].binary);
         if (!modules[i])
             LF_TRY(load(context, name, builds[i], &jobs[i].binary, name, &modules[i]));
     }

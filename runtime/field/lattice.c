@@ -68,7 +68,7 @@ lf_status lf_lattice_outline(lf_context *context, const lf_lattice_params *param
     for (int i = 0; i < LF_COUNT(p.division.reserved); i++)
         if (p.division.reserved[i])
             return LF_REFUSE(context, "the division's reserved members must be zero");
-    LF_TRY(lf_grid_settle(p.division.grid, p.dims, ranks, &context->error));
+    LF_TRY(lf_grid_complete(p.division.grid, p.dims, ranks, &context->error));
     const lf_shape shape = {{p.dims[0], p.dims[1], p.dims[2], p.dims[3]}, {0}, p.division};
     LF_TRY(check_size(context, &shape));
     *outline = outline_of(context, &shape, 0);

@@ -109,7 +109,7 @@ static lf_status recall_or_search(const request *q, lf_text *key, lf_text *name,
     lf_text_print(name, "%s", *channel ? lf_policy_name((*channel)->policy) : "");
     lf_log(context, LF_LOG_INFO, "tuned the policy for ghosts: %s", lf_text_string(name));
     if (!context->info.rank)
-        lf_context_remember(context, "tune", key, name);
+        lf_context_cache_put(context, "tune", key, name);
     return LF_OK;
 }
 

@@ -224,7 +224,7 @@ static lf_status recall_or_search(const lf_kernel *kernel, const lf_call *call, 
     lf_text_free(choice);
     LF_TRY(run_search(kernel, call, choice));
     if (!context->info.rank)
-        lf_context_remember(context, "tune", key, choice);
+        lf_context_cache_put(context, "tune", key, choice);
     return adopt(kernel, choice, plan);
 }
 

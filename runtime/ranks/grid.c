@@ -77,7 +77,7 @@ static lf_status refuse(const int dims[4], int ranks, lf_error *error)
     return LF_ERR_ARGUMENT;
 }
 
-lf_status lf_grid_settle(int grid[4], const int dims[4], int ranks, lf_error *error)
+lf_status lf_grid_complete(int grid[4], const int dims[4], int ranks, lf_error *error)
 {
     const int *d = dims, *g = grid;
     const double product = (double)g[0] * g[1] * g[2] * g[3];

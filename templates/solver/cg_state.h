@@ -18,7 +18,7 @@ typedef struct {
 /* A system with a larger shift, which multi-shift CG solves along with one of those:
  * q = zeta r + beta q; y += alpha q. */
 typedef struct {
-    double more_shift;
+    double extra_shift;
     double zeta, next_zeta;
     double alpha, beta;
     double floor2; /* it is done when its own |r|^2 is below this */

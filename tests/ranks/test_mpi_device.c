@@ -138,7 +138,7 @@ static lf_policy policy_after_tuning(const char *cached)
         "policy, 4x2x2x2 on 1,1,1,2, axes 8, 2 ranks a node, 128 records of 48 bytes, wire 0 0, on %s\n",
         context->device.name);
     lf_text_print(&value, "%s", cached);
-    lf_context_remember(context, "tune", &key, &value);
+    lf_context_cache_put(context, "tune", &key, &value);
     lf_text_free(&key);
     lf_text_free(&value);
     return lf_ghosts_policy(ghosts_by(LF_POLICY_AUTO));

@@ -27,7 +27,7 @@ LF_INLINE void step_shifted(lf_cg_shifted *w, const lf_cg_scalars *before, doubl
     w->zeta = now;
     w->next_zeta =
         now * old * before->last_alpha /
-        (alpha * before->beta * (old - now) + old * before->last_alpha * (1 + w->more_shift * alpha));
+        (alpha * before->beta * (old - now) + old * before->last_alpha * (1 + w->extra_shift * alpha));
     w->alpha = alpha * w->next_zeta / now;
     w->beta = before->beta * (now / old) * (now / old);
     w->iterations++;

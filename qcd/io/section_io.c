@@ -1,4 +1,4 @@
-#include "qcd/io/flow.h"
+#include "qcd/io/section_io.h"
 
 #include "qcd/io/checksum.h"
 #include "runtime/core/frame.h"
@@ -29,8 +29,8 @@ static lf_status start(const lf_field *field, const lf_section *section, size_t 
                           NULL);
 }
 
-lf_status lf_flow_in(const lf_file *file, const lf_section *section, size_t buffer_bytes, lf_field *field,
-                     bool fills, lf_scan *scan)
+lf_status lf_section_read(const lf_file *file, const lf_section *section, size_t buffer_bytes,
+                          lf_field *field, bool fills, lf_scan *scan)
 {
     lf_frame frame = lf_enter_locally(file->context);
     lf_partial_checksum partial = {.context = file->context,
@@ -51,7 +51,8 @@ lf_status lf_flow_in(const lf_file *file, const lf_section *section, size_t buff
     return lf_leave(&frame, total_findings(&chunk, scan));
 }
 
-lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_bytes, const lf_field *field)
+lf_status lf_section_write(const lf_file *file, lf_section *section, size_t buffer_bytes,
+                           const lf_field *field)
 {
     lf_frame frame = lf_enter_locally(file->context);
     lf_error *error = &file->context->error;
@@ -63,7 +64,7 @@ lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_by
     while (lf_chunk_advance(&chunk)) {
         LF_STEP(lf_chunk_transfer(&chunk, false));
         lf_chunk_encode(&chunk, &findings);
-        if (lf_flow_expect_finite(field, &findings, LF_ERR_NUMERIC))
+        if (lf_findings_expect_finite(field, &findings, LF_ERR_NUMERIC))
             return lf_leave(&frame, LF_FAIL(error, LF_ERR_NUMERIC, "not written: %s", error->message));
         lf_checksum_add(&partial, &chunk.part);
         LF_STEP(lf_file_write(file, &chunk.part));
@@ -71,8 +72,8 @@ lf_status lf_flow_out(const lf_file *file, lf_section *section, size_t buffer_by
     return lf_leave(&frame, lf_checksum_finish(&partial, &section->checksum));
 }
 
-lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
-                           lf_scan *scan)
+lf_status lf_section_dry_run(const lf_field *field, const lf_encoding *encoding, size_t buffer_bytes,
+                             lf_scan *scan)
 {
     lf_frame frame = lf_enter_locally(field->owned.context);
     const lf_section section = {.encoding = *encoding};
@@ -87,7 +88,7 @@ lf_status lf_flow_rehearse(const lf_field *field, const lf_encoding *encoding, s
     return lf_leave(&frame, total_findings(&chunk, scan));
 }
 
-lf_status lf_flow_prepare(const lf_field *field, lf_field **copy)
+lf_status lf_section_plain_copy(const lf_field *field, lf_field **copy)
 {
     const lf_field_params *p = &field->params;
     const lf_field_params wanted = {.size = sizeof wanted, .kind = p->kind, .nc = p->nc, .ns = p->ns};
@@ -99,7 +100,7 @@ lf_status lf_flow_prepare(const lf_field *field, lf_field **copy)
     return lf_field_clone(field, &wanted, copy);
 }
 
-lf_status lf_flow_expect_finite(const lf_field *field, const lf_findings *findings, lf_status failure)
+lf_status lf_findings_expect_finite(const lf_field *field, const lf_findings *findings, lf_status failure)
 {
     static const char *const links[] = {"x link", "y link", "z link", "t link"};
     const lf_field_kind kind = field->params.kind;
