@@ -1,4 +1,4 @@
-/* Open boundaries in time. docs/wilson.md describes the quark operator that goes with them. */
+/* Open boundaries in time. docs/quarks.md describes the quark operator that goes with them. */
 #ifndef LATFORGE_BOUNDARY_H
 #define LATFORGE_BOUNDARY_H
 

@@ -1,5 +1,5 @@
 /* What acts within a site of a Wilson spinor: gamma matrices, the twist and the clover term. See
- * docs/wilson.md.
+ * docs/quarks.md.
  *
  * Each function on spinors acts on the sites of `out`, and on each member of a set. All are collective. */
 #ifndef LATFORGE_CLOVER_H

@@ -1,4 +1,4 @@
-/* Covariant shifts, the Laplacian and Wuppertal smearing, for any number of spins. See docs/wilson.md.
+/* Covariant shifts, the Laplacian and Wuppertal smearing, for any number of spins. See docs/quarks.md.
  *
  * Each acts on the sites of `out` and on each member of a set, is queued on the context's stream, and is
  * collective. Unless `periodic_time` is set, a hop across the time boundary changes sign. */

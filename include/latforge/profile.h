@@ -1,5 +1,5 @@
 /* A profile counts and times this rank's kernels for as long as it exists, and changes no result. All calls
- * are local. See docs/profiling.md. */
+ * are local. See docs/compiling.md. */
 #ifndef LATFORGE_PROFILE_H
 #define LATFORGE_PROFILE_H
 

@@ -1,4 +1,4 @@
-/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/staggered.md. */
+/* The staggered operator M = 2m + D, with MILC's phases, and its solver. See docs/quarks.md. */
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 

@@ -1,4 +1,4 @@
-/* Wilson, clover, twisted-mass and twisted-clover quarks. See docs/wilson.md.
+/* Wilson, clover, twisted-mass and twisted-clover quarks. See docs/quarks.md.
  * M = B - kappa Hop, with B = A + 2 i kappa mu gamma_5. */
 #ifndef LATFORGE_WILSON_H
 #define LATFORGE_WILSON_H

@@ -1,4 +1,4 @@
-"""The time and speed of each kernel. docs/profiling.md has the meaning of the figures."""
+"""The time and speed of each kernel. docs/compiling.md has the meaning of the figures."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-/* Open boundaries in time, as openQCD has them. See docs/wilson.md. All calls are collective. */
+/* Open boundaries in time, as openQCD has them. See docs/quarks.md. All calls are collective. */
 #ifndef LF_QCD_DIRAC_BOUNDARY_H
 #define LF_QCD_DIRAC_BOUNDARY_H
 
