@@ -90,7 +90,7 @@ $(BUILD)/launchers/launchers.h: $(BUILD)/launchers/launchers.c ;
 $(BUILD)/obj/launchers.o: $(BUILD)/launchers/launchers.c
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-$(filter $(addprefix $(BUILD)/obj/,runtime/kernel/% runtime/ghosts/% runtime/algebra/% qcd/%),$(LAUNCHING_OBJECTS)): | $(BUILD)/launchers/launchers.h
+$(LAUNCHING_OBJECTS) $(call objects,tests/*/*.c): | $(BUILD)/launchers/launchers.h
 
 # The library carries this program. It goes without CFLAGS, whose sanitizers NVRTC could not bear.
 SUPERVISOR_SOURCES := $(addprefix runtime/backend/embedded/,supervisor.c nvrtc_tasks.c)
