@@ -139,4 +139,5 @@ static int extra_vectors(const lf_krylov *k)
     return 3;
 }
 
-const lf_method lf_bicgstab = {"BiCGStab", extra_vectors, LF_SUMS_BYTES, 0, run, NULL};
+const lf_method lf_bicgstab = {
+    .name = "BiCGStab", .extra_vectors = extra_vectors, .state_bytes = LF_SUMS_BYTES, .run = run};

@@ -274,4 +274,9 @@ static const lf_field *direction(const lf_krylov *k, const lf_krylov_system *s)
     return k->A->is_positive ? s->p : s->w;
 }
 
-const lf_method lf_cg = {"CG", extra_vectors, sizeof(lf_cg_state), sizeof(pinned_memory), run, direction};
+const lf_method lf_cg = {.name = "CG",
+                         .extra_vectors = extra_vectors,
+                         .state_bytes = sizeof(lf_cg_state),
+                         .pinned_bytes = sizeof(pinned_memory),
+                         .run = run,
+                         .direction = direction};

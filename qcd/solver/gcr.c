@@ -80,4 +80,9 @@ static int extra_vectors(const lf_krylov *k)
     return 0;
 }
 
-const lf_method lf_gcr = {"GCR", extra_vectors, LF_SUMS_BYTES, 0, run, NULL};
+const lf_method lf_gcr = {.name = "GCR",
+                          .extra_vectors = extra_vectors,
+                          .state_bytes = LF_SUMS_BYTES,
+                          .run = run,
+                          .keeps_basis = true,
+                          .takes_preconditioner = true};

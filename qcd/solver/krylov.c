@@ -35,7 +35,7 @@ static lf_status provide_vectors(lf_krylov *k, lf_krylov_system *s)
     for (int i = 0; i < LF_COUNT(sloppy); i++)
         LF_TRY(provide(lattice, i < 2 + k->method->extra_vectors(k) ? &k->sloppy : NULL, sloppy[i]));
     for (int i = 0; i < 2 * LF_MAX_RESTART; i++)
-        LF_TRY(provide(lattice, k->method == &lf_gcr && i < 2 * k->restart ? &k->sloppy : NULL,
+        LF_TRY(provide(lattice, k->method->keeps_basis && i < 2 * k->restart ? &k->sloppy : NULL,
                        &s->basis[i / 2][i % 2]));
     for (int i = 0; i < LF_CG_SHIFTS; i++) {
         LF_TRY(provide(lattice, i < k->shifts ? &precise : NULL, &s->shifted[i].y));

@@ -62,6 +62,8 @@ struct lf_method {
     lf_status (*run)(lf_krylov *k, int64_t limit, int64_t *iterations);
     /* The vector along which z lacks the step alpha. NULL if it never does. */
     const lf_field *(*direction)(const lf_krylov *k, const lf_krylov_system *s);
+    bool keeps_basis; /* of `restart` directions, which all systems start again together at each update */
+    bool takes_preconditioner;
 };
 
 extern const lf_method lf_bicgstab, lf_cg, lf_gcr, lf_mr;

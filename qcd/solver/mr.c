@@ -30,4 +30,5 @@ static int extra_vectors(const lf_krylov *k)
     return 1;
 }
 
-const lf_method lf_mr = {"MR", extra_vectors, LF_SUMS_BYTES, 0, run, NULL};
+const lf_method lf_mr = {
+    .name = "MR", .extra_vectors = extra_vectors, .state_bytes = LF_SUMS_BYTES, .run = run};

@@ -199,12 +199,12 @@ static int64_t iterations_left(const pass_state *v, const history *h)
     return v->is_sloppy && to_update < in_all ? to_update : in_all;
 }
 
-/* A system that is half way to its next update joins the one that called for this, so they stay in step. GCR
- * restarts for all at once. */
+/* A system that is half way to its next update joins the one that called for this, so they stay in step. A
+ * method with a basis restarts for all at once. */
 static bool is_due(const pass_state *v, const history *h)
 {
     return has_asked_for_update(&h->now.system->scalars) || iterations_left(v, h) <= 0 ||
-           v->k->method == &lf_gcr || (v->is_against_drift && 2 * unchecked_iterations(h) >= v->interval);
+           v->k->method->keeps_basis || (v->is_against_drift && 2 * unchecked_iterations(h) >= v->interval);
 }
 
 /* The systems share one interval, which the one that drifts fastest sets. */

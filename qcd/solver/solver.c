@@ -81,7 +81,7 @@ static lf_status choose_iterated(lf_solver *solver, const lf_linop *K)
         return LF_OK;
     if (K->lattice != A->lattice || K->nc != A->nc || K->ns != A->ns || K->parity != solver->iterated.parity)
         return LF_REFUSE(context, "the preconditioner must have the operator's lattice, nc, ns and sites");
-    if (solver->params.method && solver->params.method != LF_GCR)
+    if (solver->params.method && !lf_method_of(solver->params.method)->takes_preconditioner)
         return LF_REFUSE(context, "only GCR takes a preconditioner");
     solver->preconditioner = *K;
     solver->krylov.preconditioner = &solver->preconditioner;

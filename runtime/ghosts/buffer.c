@@ -29,11 +29,11 @@ static lf_status allocate(lf_ghost_buffer *buffer)
     return LF_DEVICE(context, wait, context->stream);
 }
 
-/* Freeing a zone frees others if a stencil has read its ghosts as a field, so each search restarts. */
+/* Freeing a buffer frees others if a stencil has read its ghosts as a field, so each search restarts. */
 static void drop_where(lf_context *context, const lf_block *owner, const lf_lattice *lattice)
 {
     for (lf_ghost_buffer *buffer = context->ghost_buffers; buffer;)
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed zone has left the list */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed buffer has left the list */
         if (buffer->source.block == owner || (buffer->source.lattice == lattice && !buffer->handles)) {
             lf_ghost_buffer_free(buffer);
             buffer = context->ghost_buffers;

@@ -1,4 +1,4 @@
-/* A zone holds one field's ghosts of one shape, and knows whether they are still true copies. */
+/* A ghost buffer holds one field's ghosts of one shape, and knows whether they are still true copies. */
 #ifndef LF_GHOSTS_BUFFER_H
 #define LF_GHOSTS_BUFFER_H
 
@@ -6,9 +6,9 @@
 
 typedef struct lf_ghost_buffer {
     struct lf_ghost_buffer *next; /* in the context */
-    lf_field source;              /* borrowed, and the zone goes when its block does */
+    lf_field source;              /* borrowed, and the buffer goes when its block does */
     lf_halo halo;
-    lf_wire wire;     /* launches use the zone that has none, or only a projection */
+    lf_wire wire;     /* launches use the buffer that has none, or only a projection */
     lf_field ghosts;  /* flat, with as many vectors, and a block of its own */
     int handles;      /* lf_ghosts that use it */
     int busy_handles; /* and those of them that are between packing and unpacking */

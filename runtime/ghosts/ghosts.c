@@ -283,7 +283,7 @@ lf_status lf_ghosts_inject(lf_ghosts *ghosts, int faces, lf_stream *stream)
     return lf_leave(&frame, status);
 }
 
-/* A lattice of 2 x 2 x 2 rows on each rank has the zone's own layout. */
+/* A lattice of 2 x 2 x 2 rows on each rank has the buffer's own layout. */
 lf_status lf_ghosts_field(lf_ghosts *ghosts, lf_field **field)
 {
     LF_NEED_HANDLE(ghosts);

@@ -19,7 +19,7 @@ typedef struct {
     lf_halo halo;
     lf_field_kind kind;
     lf_parity parity;
-    int fills_part; /* the ghosts are the halo of an extended lattice, and not a zone beside it */
+    int fills_part; /* the ghosts are the halo of an extended lattice, and not a buffer beside it */
 } lf_route_key;
 
 /* One message: a run of a buffer's slots, each with one record. */

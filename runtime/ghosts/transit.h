@@ -4,7 +4,7 @@
 
 #include "runtime/ghosts/channel.h"
 
-/* The steps between, in their order. send() must follow a meeting that came after ready() on all
+/* The steps between, in their order. send() must follow an agreement check that came after ready() on all
  * ranks, and posts its messages whatever fails. */
 lf_status lf_channel_gather(lf_channel *channel, int faces, void *stream);
 
@@ -17,7 +17,7 @@ lf_status lf_channel_finish(lf_channel *channel, int faces, bool *arrived);
 
 lf_status lf_channel_scatter(lf_channel *channel, int faces, void *stream);
 
-/* ready(), the meeting and send(); and all steps from packing to unpacking. Collective. */
+/* ready(), the agreement check and send(); and all steps from packing to unpacking. Collective. */
 lf_status lf_channel_start(lf_channel *channel, int faces, void *stream);
 
 lf_status lf_channel_exchange(lf_channel *channel, int faces, lf_ends ends, void *stream);

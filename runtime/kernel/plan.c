@@ -116,7 +116,7 @@ lf_status lf_plan_run(const lf_kernel *kernel, const lf_plan *plan, lf_call *cal
                                    .reversed = c->reversed,
                                    .is_chained =
                                        skip && !kernel->compiled.variant.divided && !context->profile};
-    /* A CPU's gate is final by the time of the launch. */
+    /* A CPU's skip flag is final by the time of the launch. */
     if (!units || (skip && !context->device.has_own_memory && *skip))
         return LF_OK;
     const bool is_watched = lf_work_is_watched(context);

@@ -24,19 +24,19 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     product dots[LF_ROW_TILE][LF_COLUMN_TILE] = {0};
     LF_ROLLED
     for (int chunk = 0; chunk < LF_CHUNKS; chunk++) {
-        /* A short tile reads its last row again, which keeps branches from between the loads. */
-        lf_spinor x[LF_ROW_TILE];
+        /* A short tile reads its last row or column again, which keeps branches from between the loads. */
+        lf_spinor x[LF_ROW_TILE], y[LF_COLUMN_TILE];
         LF_UNROLL
         for (int i = 0; i < LF_ROW_TILE; i++)
             x[i] = load_x(a, t->x, i < rows ? i : rows - 1, chunk);
         LF_UNROLL
+        for (int j = 0; j < LF_COLUMN_TILE; j++)
+            y[j] = load_y(a, t->x, j < columns ? j : columns - 1, chunk);
+        LF_UNROLL
         for (int j = 0; j < LF_COLUMN_TILE; j++) {
-            if (j && j >= columns)
-                continue;
-            const lf_spinor y = load_y(a, t->x, j, chunk);
             LF_UNROLL
-            for (int i = 0; i < LF_ROW_TILE; i++)
-                dots[i][j] = add_product(dots[i][j], x[i], y);
+            for (int i = 0; i < LF_ROW_TILE && (j == 0 || j < columns); i++)
+                dots[i][j] = add_product(dots[i][j], x[i], y[j]);
         }
     }
     LF_UNROLL
