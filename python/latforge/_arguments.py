@@ -79,8 +79,15 @@ def launch(
     kinds: Mapping[str, str],
     values: Mapping[str, object],
     result_shape: tuple[int, ...],
+    vectors: int,
 ) -> dict[str, Any]:
-    """`call` is a function's name and its arguments before the list. The library refuses names that it lacks."""
+    """`call` is a function's name and its arguments before the list. The library refuses names that it lacks.
+
+    `vectors` is the length of the sets that the launch runs along, or 1.
+    """
+    for name, value in values.items():
+        if isinstance(value, Scalars) and vectors > 1 and value.shape[:1] != (vectors,):
+            raise ArgumentError(f"{name} needs an entry for each of {vectors} vectors, but has the shape {value.shape}")
     results = {name: np.zeros(result_shape, RESULT_TYPES[kind]) for name, kind in kinds.items() if kind in RESULT_TYPES}
     for name in results.keys() & values.keys():
         place = values[name]

@@ -59,7 +59,7 @@ def blas(
     count = model.storage["count"]
     shape = ((count,) if count > 1 else ()) + (model.lattice.dims[3:] if slices else ())
     call = ("lf_blas_run_slices" if slices else "lf_blas_run", expression, parity)
-    return launch(model.context, call, known[key], values, shape)
+    return launch(model.context, call, known[key], values, shape, count)
 
 
 def norm2(x: Field) -> Any:

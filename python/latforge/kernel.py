@@ -50,13 +50,18 @@ class Kernel(Handle):
         self._takes_sets: bool = variant["takes_sets"]
         self._tiled = [name for name, tile in variant["sets"].items() if tile]
 
+    def _vectors(self, values: Mapping[str, object]) -> int:
+        """How many the launch runs along."""
+        fields = [value for value in values.values() if isinstance(value, Field) and self._takes_sets]
+        return int(max((field.storage["count"] for field in fields), default=1))
+
     def _result_shape(self, values: Mapping[str, object]) -> tuple[int, ...]:
         """An axis for the vectors that the launch runs along, or for each tiled set, and then one for time."""
         if not self._takes_sets and not self._tiled:
             return self._slices
         counts = {name: value.storage["count"] for name, value in values.items() if isinstance(value, Field)}
-        longest = max(counts.values(), default=1)
-        along = (longest,) if self._takes_sets and longest > 1 else ()
+        vectors = self._vectors(values)
+        along = (vectors,) if vectors > 1 else ()
         return (*along, *(counts.get(name, 1) for name in self._tiled), *self._slices)
 
     def _load(self, lattice: Lattice, path: os.PathLike[str]) -> None:
@@ -76,7 +81,7 @@ class Kernel(Handle):
         A scalar may be `Scalars`, and a sum that is given their `out` stays on the device and is not returned.
         """
         call, values = ("lf_kernel_launch", self, parity, None), by_name(arguments)
-        return launch(self.context, call, self.parameters, values, self._result_shape(values))
+        return launch(self.context, call, self.parameters, values, self._result_shape(values), self._vectors(values))
 
     def __repr__(self) -> str:
         return f"<latforge.Kernel {self.name}({', '.join(self.parameters)})>"

@@ -35,6 +35,8 @@ def test_one_expression_reads_the_sums_of_another(lattice, random):
     assert abs(latforge.dot(x, y)).max() < 1e-10 < abs(d.to_numpy()).min()
     with pytest.raises(latforge.ArgumentError, match="shape"):
         latforge.blas("n = norm2(x)", x=x, n=n[0].out)
+    with pytest.raises(latforge.ArgumentError, match="each of 3 vectors"):
+        latforge.axpy(n[0], x, y)
     with pytest.raises(latforge.ArgumentError, match="complex-result"):
         latforge.blas("n = norm2(x)", x=x, n=d.out)
     with pytest.raises(latforge.ArgumentError, match="float64"):

@@ -18,8 +18,12 @@ static lf_status precondition(const lf_krylov *k, int n)
     for (int i = 0; i < k->count; i++) {
         const lf_field *r = k->active[i]->r;
         lf_field *p = k->active[i]->basis[n][P];
-        LF_TRY(K ? K->apply(K, (lf_product){LF_DOUBLE, 1, &p, &r, K->parity, k->scratch, false, NULL})
-                 : lf_field_copy(p, r));
+        const lf_status status =
+            K ? K->apply(K, (lf_product){LF_DOUBLE, 1, &p, &r, K->parity, k->scratch, false, NULL})
+              : lf_field_copy(p, r);
+        /* An inner solve that falls short of its tolerance still gives a direction. */
+        if (status && status != LF_ERR_CONVERGENCE)
+            return status;
     }
     return LF_OK;
 }

@@ -82,7 +82,7 @@ static lf_status restore_scale(const solution *s, lf_problem *p)
     double largest = 0;
     LF_TRY(lf_blas_max(&p->x, &largest));
     const double restored = largest / p->unit;
-    if (p->has_converged && !(restored > 1e-290 && restored < 1e300))
+    if (p->has_converged && largest != 0 && !(restored > 1e-290 && restored < 1e300))
         return LF_FAIL(&s->context->error, LF_ERR_NUMERIC,
                        "the solution for source %d leaves the range of a double; rescale the source",
                        (int)(p - s->problems) % s->sources);

@@ -141,8 +141,10 @@ static lf_status apply_in_double(lf_solver *solver, lf_field *out, const lf_fiel
     LF_STEP(lf_borrow_like(in, LF_DOUBLE, in->params.parity, &x));
     LF_STEP(lf_borrow_like(in, LF_DOUBLE, in->params.parity, &b));
     LF_STEP(lf_field_copy(b, in));
-    LF_STEP(lf_solver_apply(solver, x, b, NULL));
-    return lf_leave(&frame, lf_field_copy(out, x));
+    const lf_status status = lf_solver_apply(solver, x, b, NULL);
+    if (!status || status == LF_ERR_CONVERGENCE)
+        LF_STEP(lf_field_copy(out, x));
+    return lf_leave(&frame, status);
 }
 
 static lf_status apply_inverse(const lf_linop *inverse, lf_product product)

@@ -120,6 +120,39 @@ DEFINE_TEST(a_preconditioner_may_be_on_the_odd_sites_or_on_all)
     }
 }
 
+DEFINE_TEST(an_inner_solve_that_stops_short_still_preconditions)
+{
+    const lf_linop *M = wilson_on(LF_BOTH, LF_SYMMETRIC);
+    const lf_field *b = fill_random(spinor_field(small_lattice(), .ns = 4), 4);
+    lf_solver *capped = solver_of(wilson_on(LF_EVEN, LF_SYMMETRIC), LF_GCR, NULL,
+                                  params_of(.max_iterations = 3, .inner = LF_DOUBLE));
+    const lf_field *x =
+        solved(solver_of(M, LF_GCR, lf_solver_as_linop(capped), params_of(.inner = LF_DOUBLE)), b);
+    expect_below(residual_of(M, 0, x, b), 1e-10);
+}
+
+DEFINE_TEST(a_smoother_takes_a_source_of_any_size_but_none_that_is_not_finite)
+{
+    lf_solver *smoother =
+        solver_of(wilson_on(LF_EVEN, LF_SYMMETRIC), LF_MR, NULL, params_of(.steps = 4, .inner = LF_HALF));
+    lf_field *b = fill_random(spinor_field(small_lattice(), .ns = 4, .parity = LF_EVEN), 8);
+    const lf_field *plain = solved(smoother, b);
+    expect_ok(lf_blas_scale(0x1p-600, b));
+    lf_field *x = solved(smoother, b);
+    expect_ok(lf_blas_scale(0x1p600, x));
+    expect_true(report.iterations == 4 && same_bits(x, plain));
+    expect_ok(lf_blas_scale(NAN, b));
+    expect_error(lf_solver_apply(smoother, x, b, NULL), LF_ERR_NUMERIC, "not finite");
+}
+
+DEFINE_TEST(a_tolerance_that_zero_meets_gives_zero)
+{
+    lf_field *b = fill_random(spinor_field(small_lattice(), .parity = LF_EVEN), 9);
+    expect_ok(lf_blas_scale(8, b));
+    const lf_field *x = solved(solver_of(staggered_on(LF_EVEN), LF_CG, NULL, params_of(.tolerance = 2)), b);
+    expect_true(report.iterations == 0 && inner_product(x, x) == 0);
+}
+
 static lf_status apply_linop(lf_field *out, const lf_field *in, bool dagger, void *A)
 {
     return lf_linop_apply(A, dagger, out, in);
@@ -194,4 +227,6 @@ TEST_MAIN(TEST(gcr_preconditioned_by_mr_in_half_precision_solves_a_clover_system
           TEST(a_preconditioner_may_be_on_the_odd_sites_or_on_all),
           TEST(shifts_come_in_any_order_each_with_its_tolerance_for_any_positive_operator),
           TEST(a_solver_gives_the_same_bits_each_time_and_those_of_the_actions_own_solve),
-          TEST(what_cannot_go_together_is_refused))
+          TEST(an_inner_solve_that_stops_short_still_preconditions),
+          TEST(a_smoother_takes_a_source_of_any_size_but_none_that_is_not_finite),
+          TEST(a_tolerance_that_zero_meets_gives_zero), TEST(what_cannot_go_together_is_refused))
