@@ -20,3 +20,13 @@ def test_the_hop_is_antihermitian(links):
     hop(parity="both", out=out, in_=b, links=links, antiperiodic=1)
     sums = latforge.blas("n = norm2(y); d = cdot(x, y)", x=b, y=out)
     assert abs(sums["d"].real) < 1e-13 * sums["n"] and sums["n"] > 0
+
+
+def test_a_smoother_preconditions_gcr(links):
+    clover = latforge.Quark(links, "clover", kappa=0.1)
+    smoother = latforge.Solver(latforge.LinearOperator.of(clover, "even"), "mr", steps=4, inner="half")
+    solver = latforge.Solver(latforge.LinearOperator.of(clover), "gcr", smoother, tol=1e-8)
+
+    source = latforge.Field(links.lattice, ns=4)
+    source.noise(seed=1)
+    assert solver.solve(source).reports[0].converged
