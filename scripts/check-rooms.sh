@@ -17,7 +17,7 @@ objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedde
 {
     nm -D --defined-only "$build/lib/liblatforge.so" | sed 's/.* /public /'
     nm -A -g $objects | sed "s|^$build/obj/||; s|\.o:[0-9a-f]*||"
-} | awk -v rooms="$(echo $rooms)" '
+} | ROOMS=$rooms awk '
     function room_of(file, i) {
         for (i = 1; i <= count; i++)
             if (index(file, room[i] "/") == 1)
@@ -25,7 +25,7 @@ objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedde
         complain(file ".c is in no room")
     }
     function complain(message) { if (!said[message]++) print message; failed = 1 }
-    BEGIN { count = split(rooms, room, " ") }
+    BEGIN { count = split(ENVIRON["ROOMS"], room, " ") }
     $1 == "public" { is_public[$2] = 1; next }
     $2 == "U" { user[++uses] = $1; used[uses] = $3; next }
     $3 != "main" { home[$3] = $1 }

@@ -93,9 +93,9 @@ void lf_krylov_forget_graph(lf_krylov *k)
 void lf_krylov_free(lf_krylov *k)
 {
     for (lf_krylov_system *s = k->systems; s < k->systems + LF_MAX_WIDTH; s++) {
-        lf_field *vectors[] = {s->z, s->r, s->p, s->w, s->t, s->shadow, k->scratch[s - k->systems]};
+        lf_field **vectors[] = {&s->z, &s->r, &s->p, &s->w, &s->t, &s->shadow, &k->scratch[s - k->systems]};
         for (int i = 0; i < LF_COUNT(vectors); i++)
-            lf_field_destroy(vectors[i]);
+            lf_field_destroy(*vectors[i]);
         for (int i = 0; i < 2 * LF_MAX_RESTART; i++)
             lf_field_destroy(s->basis[i / 2][i % 2]);
         for (int i = 0; i < LF_CG_SHIFTS; i++) {
