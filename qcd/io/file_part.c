@@ -66,9 +66,10 @@ static lf_status read_back(const lf_file *file, int64_t offset, void *bytes, siz
 static lf_status each_span(const lf_file *file, const lf_file_part *part,
                            lf_status (*step)(const lf_file *, int64_t, void *, size_t))
 {
-    char *bytes = part->bytes;
-    for (int i = 0; i < part->spans; bytes += part->lengths[i++])
-        LF_TRY(step(file, part->offsets[i], bytes, (size_t)part->lengths[i]));
+    size_t done = 0;
+    /* An empty part may have no bytes to point into. */
+    for (int i = 0; part->bytes && i < part->spans; done += (size_t)part->lengths[i++])
+        LF_TRY(step(file, part->offsets[i], (char *)part->bytes + done, (size_t)part->lengths[i]));
     return LF_OK;
 }
 

@@ -35,8 +35,9 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
         LF_UNROLL
         for (int j = 0; j < LF_COLUMN_TILE; j++) {
             LF_UNROLL
-            for (int i = 0; i < LF_ROW_TILE && (j == 0 || j < columns); i++)
-                dots[i][j] = add_product(dots[i][j], x[i], y[j]);
+            for (int i = 0; i < LF_ROW_TILE; i++)
+                if (j == 0 || j < columns)
+                    dots[i][j] = add_product(dots[i][j], x[i], y[j]);
         }
     }
     LF_UNROLL
