@@ -178,12 +178,12 @@ static void print_other_record(const lf_header *header, int number, lf_text *out
 {
     lf_text both = {0};
     lf_metadata_get_bytes(header->metadata, key_of_record(number).text, &both);
-    const char *data = strchr(lf_text_string(&both), '\n');
+    const char *newline = strchr(lf_text_string(&both), '\n');
     char type[LF_LIME_TYPE_BYTES];
     snprintf(type, sizeof type, "%.*s", (int)strcspn(lf_text_string(&both), "\n"), lf_text_string(&both));
-    if (data++ && is_carried_as_it_is(type))
+    if (newline && is_carried_as_it_is(type))
         lf_lime_print_record(out, type, LF_LIME_BEGINS | LF_LIME_ENDS,
-                             (lf_piece){data, both.length - (size_t)(data - both.data)});
+                             (lf_piece){newline + 1, both.length - (size_t)(newline + 1 - both.data)});
     out->failed |= both.failed;
     lf_text_free(&both);
 }
