@@ -200,8 +200,7 @@ lf_status lf_staggered_linop(lf_staggered *op, lf_parity parity, lf_linop **A)
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, A));
     *A = NULL;
-    if (parity < LF_EVEN || parity > LF_BOTH)
-        return lf_leave(&frame, LF_REFUSE(context, "the parity is %d; it must be even, odd or both", parity));
+    LF_STEP(lf_linop_check_parity(context, parity));
     lf_ranks_note(&context->ranks, LF_NUMBERS(parity));
     const lf_linop described = linop_of(op, parity);
     return lf_leave(&frame, lf_linop_keep(&described, A));

@@ -114,8 +114,7 @@ lf_status lf_wilson_linop(lf_wilson *op, lf_parity parity, lf_schur_form form, l
     LF_STEP(LF_NOT_NULL(context, A));
     *A = NULL;
     LF_STEP(check_form(context, form));
-    if (parity < LF_EVEN || parity > LF_BOTH)
-        return lf_leave(&frame, LF_REFUSE(context, "the parity is %d; it must be even, odd or both", parity));
+    LF_STEP(lf_linop_check_parity(context, parity));
     lf_ranks_note(&context->ranks, LF_NUMBERS(parity, form));
     const lf_linop described = linop_of(op, parity, form);
     return lf_leave(&frame, lf_linop_keep(&described, A));

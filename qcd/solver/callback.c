@@ -23,52 +23,50 @@ static lf_status apply(const lf_linop *A, lf_product product)
     return multiply(&A->callback, product.out[0], product.in[0], product.dagger);
 }
 
-/* u^+ A u must equal the conjugate of u^+ A^+ u, and for a positive A be positive. */
-static lf_status try_on_noise(const lf_operator *op, bool needs_adjoint, lf_field *u, lf_field *product)
+/* An operator that is not what it claims would otherwise use up all the iterations. For a noise vector u, u^+
+ * A u must equal the conjugate of u^+ A^+ u, and for a positive A be positive. */
+static lf_status try_on_noise(const lf_operator *op, bool needs_adjoint, const lf_field *model)
 {
-    lf_context *context = u->owned.context;
+    lf_context *context = model->owned.context;
+    lf_field *u, *product;
     lf_complex forward, backward;
     double size2, u2;
-    LF_TRY(lf_spinor_noise(u, LF_Z4, 1));
-    LF_TRY(multiply(op, product, u, false));
-    LF_TRY(lf_blas_complex_dot(u, product, &forward));
-    LF_TRY(lf_blas_norm2(product, &size2));
-    LF_TRY(lf_blas_norm2(u, &u2));
+    lf_frame frame = lf_enter_locally(context);
+    LF_STEP(lf_borrow_like(model, LF_DOUBLE, model->params.parity, &u));
+    LF_STEP(lf_borrow_like(model, LF_DOUBLE, model->params.parity, &product));
+    LF_STEP(lf_spinor_noise(u, LF_Z4, 1));
+    LF_STEP(multiply(op, product, u, false));
+    LF_STEP(lf_blas_complex_dot(u, product, &forward));
+    LF_STEP(lf_blas_norm2(product, &size2));
+    LF_STEP(lf_blas_norm2(u, &u2));
     if (!(size2 > 0 && isfinite(size2)))
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC, "the operator gives %s",
-                       size2 == 0 ? "zero" : "numbers that are not finite");
+        return lf_leave(&frame, LF_FAIL(&context->error, LF_ERR_NUMERIC, "the operator gives %s",
+                                        size2 == 0 ? "zero" : "numbers that are not finite"));
     backward = forward;
     if (needs_adjoint && !op->is_positive) {
-        LF_TRY(multiply(op, product, u, true));
-        LF_TRY(lf_blas_complex_dot(u, product, &backward));
+        LF_STEP(multiply(op, product, u, true));
+        LF_STEP(lf_blas_complex_dot(u, product, &backward));
     }
     /* Links in fixed point leave this much. */
     const bool is_adjoint = hypot(forward.re - backward.re, forward.im + backward.im) <= 1e-4 * sqrt(size2);
     if (op->is_positive && !(is_adjoint && forward.re > 0))
-        return LF_REFUSE(context,
-                         "the operator is said to be Hermitian and positive, but for some unit vector u, u^+ "
-                         "A u is %.3g%+.3gi",
-                         forward.re / u2, forward.im / u2);
-    return is_adjoint || !needs_adjoint
-               ? LF_OK
-               : LF_REFUSE(context, "CG needs the operator's adjoint, and \"dagger\" does not give it");
-}
-
-/* An operator that is not what it claims would otherwise use up all the iterations. */
-static lf_status try_operator(const lf_linop *A, bool needs_adjoint, const lf_field *model)
-{
-    lf_field *u, *product;
-    lf_frame frame = lf_enter_locally(model->owned.context);
-    LF_STEP(lf_borrow_like(model, LF_DOUBLE, A->parity, &u));
-    LF_STEP(lf_borrow_like(model, LF_DOUBLE, A->parity, &product));
-    return lf_leave(&frame, try_on_noise(&A->callback, needs_adjoint, u, product));
+        return lf_leave(
+            &frame,
+            LF_REFUSE(context,
+                      "the operator is said to be Hermitian and positive, but for some unit vector u, u^+ "
+                      "A u is %.3g%+.3gi",
+                      forward.re / u2, forward.im / u2));
+    return lf_leave(
+        &frame, is_adjoint || !needs_adjoint
+                    ? LF_OK
+                    : LF_REFUSE(context, "CG needs the operator's adjoint, and \"dagger\" does not give it"));
 }
 
 /* For a single solve, the function is first called once all else has been checked. */
 static lf_status admit_once(const lf_linop *A, const lf_solve_params *params, lf_field *x, const lf_field *b)
 {
     (void)x;
-    return try_operator(A, params->method == LF_CG, b);
+    return try_on_noise(&A->callback, params->method == LF_CG, b);
 }
 
 static lf_status describe(const lf_operator *op, const lf_field *model, const char *caller, lf_linop *A)
@@ -98,7 +96,7 @@ lf_status lf_linop_create(const lf_operator *op, const lf_field *model, lf_linop
     LF_STEP(LF_NOT_NULL(model->owned.context, A));
     *A = NULL;
     LF_STEP(describe(op, model, __func__, &described));
-    LF_STEP(try_operator(&described, false, model));
+    LF_STEP(try_on_noise(&described.callback, false, model));
     return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 

@@ -8,6 +8,13 @@ static void finish_linop(lf_owned *object)
     (void)object;
 }
 
+lf_status lf_linop_check_parity(lf_context *context, lf_parity parity)
+{
+    if (parity < LF_EVEN || parity > LF_BOTH)
+        return LF_REFUSE(context, "the parity is %d; it must be even, odd or both", parity);
+    return LF_OK;
+}
+
 lf_status lf_linop_keep(const lf_linop *model, lf_linop **A)
 {
     lf_context *context = model->lattice->context;

@@ -118,6 +118,9 @@ static inline bool lf_is_empty_slice(const lf_linop *A, int t)
     return A->has_open_time && (t == 0 || t == A->lattice->shape.dims[3] - 1);
 }
 
+/* Refuses a parity that is not even, odd or both. */
+lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);
+
 /* A public handle with a copy of `model`. */
 lf_status lf_linop_keep(const lf_linop *model, lf_linop **A);
 
