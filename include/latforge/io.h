@@ -64,7 +64,8 @@ LF_API lf_status lf_gauge_read(lf_context *context, const char *path, const lf_r
  * a place for it. With no format given they go back in the file's, if that holds the precision asked for; and
  * with no precision either, in the file's precision if that holds them exactly. Other links that replace a
  * file which the context has read take its metadata, and by default its format. Failing all that, the format
- * is MILC for Nc 3 unless double is asked for, and otherwise NERSC. */
+ * is NERSC, but for Nc 3 it is MILC if single is asked for, or by default if single holds the links exactly
+ * or they come from lf_links_generate(). */
 LF_API lf_status lf_gauge_write(const lf_field *links, const char *path, const lf_write_params *params);
 
 /* Gives the error that lf_gauge_write() would for this path, Nc and parameters, so that a long job can fail

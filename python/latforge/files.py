@@ -54,7 +54,7 @@ def read_gauge(path: FilePath, **reading: Unpack[Reading]) -> Field:
 def write_gauge(links: Field, path: FilePath, format: str | None = None, precision: str | None = None) -> None:
     """Links that were read from a file go back in its format, with its metadata and without losing precision.
 
-    Others are by default MILC for Nc 3 unless double is asked for, and otherwise NERSC.
+    Others are by default NERSC in double precision, or MILC if they are generated or single precision holds them.
     """
     expect_field("links", links).context._call("lf_gauge_write", links, path, write_params(format, precision))
 

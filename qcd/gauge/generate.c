@@ -8,6 +8,7 @@
 #include <latforge/links.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Bins of the measured sweeps, which should each outlast the plaquette's autocorrelation. */
 enum { MOST_BINS = 20, LEAST_BIN = 4 };
@@ -101,6 +102,17 @@ static void average(chain *c)
     c->report.plaquette_error = bins > 1 ? sqrt(spread / measured / (bins - 1)) : NAN;
 }
 
+static lf_status mark_as_generated(lf_field *links)
+{
+    lf_origin *origin = lf_origin_share(calloc(1, sizeof *origin));
+    if (!origin)
+        return LF_NO_MEMORY(&links->owned.context->error);
+    origin->is_generated = true;
+    lf_field_set_origin(links, origin);
+    lf_origin_release(origin);
+    return LF_OK;
+}
+
 lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, lf_generate_report *report)
 {
     lf_frame frame = lf_enter(lf_field_context(links), __func__);
@@ -124,5 +136,5 @@ lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, l
     c.report.seconds = lf_context_working_seconds(context) - started;
     average(&c);
     lf_params_export(report, &c.report);
-    return lf_leave(&frame, LF_OK);
+    return lf_leave(&frame, mark_as_generated(links));
 }

@@ -20,6 +20,7 @@ lf_status lf_field_record_job(lf_field *field, const char *job, const lf_text *r
         origin->format = old->format;
         origin->precision = old->precision;
         origin->rows = old->rows;
+        origin->is_generated = old->is_generated;
         lf_metadata_print(&old->metadata, (const char *[]){start_of_line, NULL}, &origin->metadata);
     }
     if (!lf_metadata_put_bytes(&origin->metadata, key, record->data, record->length))

@@ -83,6 +83,22 @@ static lf_status find_earlier_format(writer *w, const char *path, lf_file_format
     return of_replaced ? lf_ranks_broadcast(&context->ranks, &w->inherited, 0) : LF_OK;
 }
 
+/* With nothing asked for, MILC's single precision is taken only where it loses nothing. Generated links are
+ * the exception: a rounded sample of the ensemble is as good as the sample. */
+static lf_status keep_double_if_needed(writer *w)
+{
+    const lf_field_params *p = &w->field->params;
+    const lf_origin *origin = w->field->origin;
+    if (w->params.format || w->params.precision || !holds(&lf_milc_format, p->nc, LF_SINGLE) ||
+        (origin && origin->is_generated))
+        return LF_OK;
+    const lf_encoding single = {p->kind, p->nc, p->nc, LF_SINGLE, .order = lf_milc_format.order};
+    lf_scan scan;
+    LF_TRY(lf_section_dry_run(w->field, &single, w->params.buffer_bytes, &scan));
+    w->params.precision = scan.is_exact ? LF_SINGLE : LF_DOUBLE;
+    return LF_OK;
+}
+
 /* Links go back as compactly as they came, unless they have changed so that this would lose something. */
 static lf_status keep_encoding_if_exact(writer *w)
 {
@@ -171,6 +187,8 @@ static lf_status choose_and_write(writer *w, const char *path, const lf_write_pa
     const lf_origin *origin = file_origin(field);
     lf_file_format earlier;
     LF_TRY(find_earlier_format(w, path, &earlier));
+    if (!earlier)
+        LF_TRY(keep_double_if_needed(w));
     LF_TRY(choose(context, p->nc, earlier, &w->params));
     LF_TRY(agree(context, path, p->nc, &w->params));
     w->format = lf_formats[w->params.format];

@@ -1,4 +1,5 @@
-/* What a field remembers of the file that it was read from, so that writing it back loses nothing. */
+/* What a field remembers of the file that it was read from, or the job that made it, so that writing it back
+ * loses nothing. */
 #ifndef LF_CORE_ORIGIN_H
 #define LF_CORE_ORIGIN_H
 
@@ -19,6 +20,7 @@ typedef struct {
     lf_file_format format;
     lf_precision precision;
     int rows;                  /* stored of each link */
+    bool is_generated;         /* by lf_links_generate(), so there was no file */
     lf_text metadata;          /* see qcd/io/formats/metadata.h */
     lf_text description;       /* of a propagator, as XML */
     lf_solution_label *labels; /* one for each solution, in the file's order; NULL if the file has none */

@@ -110,9 +110,10 @@ void lf_field_set_origin(lf_field *field, lf_origin *origin)
 /* Not spinors, which solvers copy into each other's places. */
 void lf_field_inherit_origin(lf_field *to, const lf_field *from)
 {
-    /* An origin that holds only a job's record has no format, and must not displace a file's. */
-    if (from->origin && to->params.kind != LF_SPINOR &&
-        (from->origin->format || !to->origin || !to->origin->format))
+    /* Only another file's origin displaces a file's. */
+    const bool is_from_file = from->origin && from->origin->format,
+               has_file = to->origin && to->origin->format;
+    if (to->params.kind != LF_SPINOR && (is_from_file || !has_file))
         lf_field_set_origin(to, from->origin);
 }
 

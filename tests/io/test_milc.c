@@ -10,7 +10,7 @@ static lf_field *original, *links;
 static char *sound_file(size_t *size)
 {
     original = fill_gauge(link_field(lattice_of(2, 4, 2, 6), .nc = 3), 1, 1);
-    expect_ok(lf_gauge_write(original, temporary("sound"), NULL));
+    expect_ok(lf_gauge_write(original, temporary("sound"), &as_milc));
     return read_file(temporary("sound"), size);
 }
 

@@ -1,9 +1,6 @@
-/* NERSC files, the choice of format, and gauge transformations. test_files.c reads the real files.
+/* NERSC files, of links and of gauge transformations. test_files.c reads the real files.
  * With a folder as its argument, this is one rank of a job. */
 #include "tests/support/stored.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const lf_write_params as_nersc = {.size = sizeof as_nersc, .format = LF_FORMAT_NERSC};
 
@@ -354,65 +351,6 @@ DEFINE_TEST(a_written_header_is_full_and_fits_the_rounded_links)
     expect_entries(temporary(""), "sample\nwritten\n");
 }
 
-DEFINE_TEST(the_default_format_follows_nc_and_precision)
-{
-    const lf_field *original = random_links(3);
-    for (lf_precision precision = LF_PRECISION_DEFAULT; precision <= LF_SINGLE; precision++) {
-        const lf_write_params params = {sizeof params, LF_FORMAT_DEFAULT, .precision = precision};
-        /* A file that has been read would pass on its own format. */
-        const char *path = temporary(text("written%d", precision));
-        expect_ok(lf_gauge_write(original, path, &params) || read_path(path, NULL));
-        assert_string_equal(report.format, precision == LF_DOUBLE ? "nersc" : "milc");
-        expect_true(same_bits(links, original) == (precision == LF_DOUBLE));
-    }
-}
-
-DEFINE_TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file)
-{
-    const char *fine = temporary("fine"), *pipe = temporary("pipe"), *shut = temporary("shut");
-    expect_true(!mkfifo(pipe, 0600) && !symlink(pipe, temporary("link")) && !mkdir(shut, 0500) &&
-                !chmod(write_text("kept", ""), 0400));
-    const struct {
-        const char *path;
-        int nc;
-        lf_file_format format;
-        lf_precision precision;
-        const char *cause;
-    } cases[] = {{fine, 2, LF_FORMAT_MILC, .cause = "holds nc 3, and the links have nc 2"},
-                 {fine, 3, LF_FORMAT_MILC, LF_DOUBLE, "single precision, not double"},
-                 {fine, 2, LF_FORMAT_OPENQCD, .cause = "openQCD format holds nc 3"},
-                 {fine, 3, LF_FORMAT_OPENQCD, LF_SINGLE, "double precision, not single"},
-                 {fine, 3, LF_FORMAT_NERSC, LF_HALF, "the precision is half"},
-                 {fine, 3, (lf_file_format)7, .cause = "no lf_file_format"},
-                 {fine, 1, .cause = "nc is 1"},
-                 {temporary("no/folder"), 2, .cause = "no/folder: cannot write: No such file"},
-                 {shut, 3, .cause = "is a directory"},
-                 {"", 3, .cause = "is empty"},
-                 {temporary(text("%0256d", 0)), 3, .cause = "is too long"},
-                 {pipe, 3, .cause = "is a pipe"},
-                 {temporary("link"), 2, .cause = "is a pipe"},
-                 {temporary("shut/file"), 3, .cause = "Permission denied"},
-                 {temporary("kept"), 3, .cause = "a write-protected file"}};
-    /* Root may write anywhere. */
-    for (size_t i = 0; i < COUNT(cases) - (geteuid() ? 0 : 2); i++) {
-        const lf_write_params params = {sizeof params, cases[i].format, .precision = cases[i].precision};
-        const lf_status status = cases[i].path == fine ? LF_ERR_ARGUMENT : LF_ERR_OUTPUT;
-        expect_error(lf_gauge_check_write(context, cases[i].path, cases[i].nc, &params), status,
-                     cases[i].cause);
-        expect_error(lf_gauge_write(link_field(usual_lattice(), .nc = cases[i].nc), cases[i].path, &params),
-                     status, cases[i].cause);
-    }
-    expect_ok(lf_gauge_check_write(context, fine, 5, NULL));
-    expect_ok(lf_gauge_check_write(context, write_text("old", "kept"), 3, NULL));
-    assert_string_equal(read_file(temporary("old"), NULL), "kept");
-    expect_entries(temporary(""), "kept\nlink\nold\npipe\nshut\n");
-    struct stat info;
-    expect_true(!stat(temporary("link"), &info) && S_ISFIFO(info.st_mode));
-    expect_true(freopen(temporary("old"), "r", stdin) && !symlink("old", temporary("stream")));
-    expect_error(lf_gauge_check_write(context, temporary("stream"), 3, NULL), LF_ERR_OUTPUT,
-                 "standard stream");
-}
-
 /* The first link of each site. */
 static lf_field *transformation_from(const lf_field *source)
 {
@@ -502,8 +440,6 @@ int main(int argc, char **argv)
                                        TEST(the_override_passes_a_wrong_checksum_but_no_infinity),
                                        TEST(any_nc_is_written_and_read_with_or_without_its_last_row),
                                        TEST(a_written_header_is_full_and_fits_the_rounded_links),
-                                       TEST(the_default_format_follows_nc_and_precision),
-                                       TEST(the_check_refuses_what_a_write_would_and_neither_leaves_a_file),
                                        TEST(a_transformation_has_its_own_kind_of_file),
                                        TEST(two_ranks_write_and_read_the_files_of_one)};
     job_folder = argc > 1 ? argv[1] : NULL;

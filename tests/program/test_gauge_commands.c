@@ -148,7 +148,7 @@ DEFINE_TEST(the_heatbath_and_overrelaxation_have_the_same_bits_on_1_2_and_3_rank
 DEFINE_TEST(the_fourier_method_takes_the_same_steps_on_several_ranks)
 {
     const char *in = temporary("in");
-    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 12), .nc = 3), 0.4, 1), in, NULL));
+    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 12), .nc = 3), 0.4, 1), in, &as_milc));
     const struct {
         int ranks;
         const char *gauge, *grid;

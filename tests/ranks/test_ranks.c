@@ -4,7 +4,8 @@
 static const char *seeded_file(int x, int y, int z, int t)
 {
     const char *path = temporary("gauge");
-    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(x, y, z, t), .nc = 3), 0.4, 1), path, NULL));
+    expect_ok(
+        lf_gauge_write(fill_gauge(link_field(lattice_of(x, y, z, t), .nc = 3), 0.4, 1), path, &as_milc));
     return path;
 }
 

@@ -60,10 +60,12 @@ json_t *json_of(outcome result, int exit_status)
     return keep_json(object);
 }
 
+const lf_write_params as_milc = {.size = sizeof as_milc, .format = LF_FORMAT_MILC};
+
 const char *gauge_file(double roughness)
 {
     expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = 3), roughness, 1),
-                             temporary("gauge"), NULL));
+                             temporary("gauge"), &as_milc));
     return temporary("gauge");
 }
 

@@ -146,6 +146,7 @@ const char *dozing(void);
 #define mpirun(ranks, ...) (need_mpi(), run_among_ranks("mpirun", "-np", text("%d", ranks), __VA_ARGS__))
 /* The one JSON object on stdout, from a run that must have ended with `exit_status`. */
 json_t *json_of(outcome result, int exit_status);
+extern const lf_write_params as_milc;
 /* Inputs for the program: a 4x6x2x8 MILC file, and a spec of two naive hops. */
 const char *gauge_file(double roughness);
 const char *two_hops(void);
