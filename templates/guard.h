@@ -55,3 +55,11 @@ LF_INLINE int lf_guard_part(int part, int parts)
 {
     return (unsigned)part < (unsigned)parts ? part : 0;
 }
+
+/* i, or 0 if that is no index below `count` into argument `slot`. The runtime then hears of it. */
+LF_INLINE int lf_guard_index(const lf_geometry *g, int slot, int i, int count)
+{
+    if ((unsigned)i >= (unsigned)count)
+        lf_complain(g, slot, LF_NO_SUCH_ELEMENT);
+    return lf_guard_part(i, count);
+}

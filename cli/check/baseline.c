@@ -35,15 +35,17 @@ static bool allows_double(const json_t *spec)
     return !precisions;
 }
 
-/* Of a field's storage, only its gamma basis can change what the kernel computes. NULL without memory. */
+/* Of a field's storage, only its shape and its gamma basis can change what the kernel computes. NULL without
+ * memory. */
 static json_t *plainest_spec(const char *json)
 {
     json_t *spec = json_loads(json, 0, NULL), *storage, *value;
     const char *name, *key;
     void *next;
     json_object_foreach (json_object_get(spec, "fields"), name, storage)
-        json_object_foreach_safe(storage, next, key, value) if (strcmp(key, "basis") != 0)
-            json_object_del(storage, key);
+        json_object_foreach_safe(storage, next, key,
+                                 value) if (strcmp(key, "basis") != 0 && strcmp(key, "nc") != 0 &&
+                                            strcmp(key, "ns") != 0) json_object_del(storage, key);
     if (allows_double(spec))
         json_object_del(spec, "precision");
     json_object_del(spec, "reconstruct");

@@ -28,8 +28,10 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
     dims = variant->dims[0] ? variant->dims : dims;
     /* The long lattice would make large sites slow. */
     bool is_large = variant->ns * variant->nc > 64;
-    for (int i = 0; i < variant->parameter_count; i++)
-        is_large |= lf_variant_parameter(variant, i)->field.kind != LF_SPINOR && variant->nc > 12;
+    for (int i = 0; i < variant->parameter_count; i++) {
+        const lf_field_params *f = &lf_variant_parameter(variant, i)->field;
+        is_large |= f->kind == LF_SPINOR ? f->ns * f->nc > 64 : f->nc > 12;
+    }
     const struct {
         const int *dims;
         bool low_integers, all_forms;

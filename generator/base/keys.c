@@ -22,7 +22,7 @@ lf_names lf_spec_keys(bool has_expression)
 
 lf_names lf_storage_keys(void)
 {
-    lf_names keys = lf_names_from("reconstruct anisotropy");
+    lf_names keys = lf_names_from("nc ns reconstruct anisotropy");
     for (int i = 0; i < LF_FORMAT_KEYS; i++)
         lf_names_add(&keys, lf_format_keys[i].key);
     return keys;

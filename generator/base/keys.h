@@ -50,7 +50,8 @@ lf_status lf_key_dims(json_t *object, int dims[4], lf_error *error);
 /* Reads letters such as "zt", and gives bit mu for each axis mu among them. */
 lf_status lf_key_axes(json_t *object, const char *key, int *axes, lf_error *error);
 
-/* Reads all the keys of lf_storage_keys() into `field`. It does not check that they go together. */
+/* Reads the keys of lf_storage_keys(), but for nc and ns, into `field`. It does not check that they go
+ * together. */
 lf_status lf_key_storage(json_t *object, lf_field_params *field, lf_error *error);
 
 #endif

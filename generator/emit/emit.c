@@ -169,6 +169,10 @@ static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slo
 {
     for (int i = 0; i < count; i++) {
         const lf_parameter *p = &slots[i].parameter;
+        if (slots[i].has_own_shape)
+            paste(e, "storage/element.h");
+        if (lf_slot_has_other_shape(d, &slots[i]))
+            continue;
         if (p->kind == LF_ARG_FIELD)
             paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
         if (p->field.order == LF_COUNTS)

@@ -1,6 +1,7 @@
 #include "generator/emit/field_accessors.h"
 
 #include "generator/emit/emit.h"
+#include "generator/emit/shaped_accessors.h"
 
 #include "templates/abi.h"
 
@@ -109,7 +110,13 @@ static void write_guard(char *guard, size_t size, const lf_descriptor *d, const 
     if (has_parts)
         length += snprintf(guard + length, size - (size_t)length, "%s = lf_guard_part(%s, %s); ", part, part,
                            parts);
-    if (is_store && lf_slot_checks_links(d, slot))
+    if (is_store && lf_slot_checks_links(d, slot) && lf_slot_has_other_shape(d, slot))
+        snprintf(guard + length, size - (size_t)length,
+                 "lf_guard_elements(v.e, &a->g, a->field_%s, x, part, lf_shape_of(%d, %d, 1), layout_%s, %d, "
+                 "1.0 / %d); ",
+                 slot->group, p->field.nc, p->field.nc, slot->group, (int)(slot - d->slots),
+                 (int)(1 / link_tolerance(d)));
+    else if (is_store && lf_slot_checks_links(d, slot))
         snprintf(guard + length, size - (size_t)length,
                  "lf_guard_link(&a->g, a->field_%s, x, part, v, %d, 1.0 / %d, precision_%s, reconstruct_%s, "
                  "layout_%s); ",
@@ -293,6 +300,11 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         return;
     if (p->is_set)
         emit_set_range(out, d, slot, present);
+    if (slot->has_own_shape)
+        lf_emit_shaped_accessors(out, d, slot,
+                                 (lf_accessor_text){how.parameters, how.view, how.guard[0], how.guard[1]});
+    if (lf_slot_has_other_shape(d, slot))
+        return;
     if (d->pointwise && !*d->expression && p->reads && present) {
         lf_text_print(
             out, "LF_INLINE lf_real bound_%s(const lf_args *a, lf_site x)\n{ return lf_spinor_bound(%s, ",

@@ -21,8 +21,8 @@ static lf_field_params implied_storage(const lf_descriptor *d, const lf_slot *sl
 {
     const lf_field_params *field = &slot->parameter.field;
     return (lf_field_params){.kind = field->kind,
-                             .nc = field->nc,
-                             .ns = field->ns,
+                             .nc = slot->any_nc ? d->variant.nc : field->nc,
+                             .ns = slot->any_ns && field->kind == LF_SPINOR ? d->variant.ns : field->ns,
                              .precision = lf_descriptor_precision(d),
                              .reconstruct = slot->compressible ? common_reconstruct(d) : 0};
 }
@@ -33,6 +33,10 @@ static void name_field(lf_text *name, const lf_descriptor *d, const lf_slot *slo
     if (slot->member || lf_storage_equal(field, &implied))
         return;
     lf_text_print(name, "_%s", slot->group);
+    if (field->nc != implied.nc)
+        lf_text_print(name, "_nc%d", field->nc);
+    if (field->ns != implied.ns)
+        lf_text_print(name, "_ns%d", field->ns);
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (lf_format_get(field, key) != lf_format_get(&implied, key))
             lf_text_print(name, "_%s", key->vocabulary->terms[lf_format_get(field, key)].tag);
@@ -122,6 +126,18 @@ static json_t *storage_json(const lf_field_params *field)
     return failed ? NULL : storage;
 }
 
+/* storage_json() with those of the field's nc and ns that are asked for, and set. */
+static json_t *shaped_storage_json(const lf_field_params *field, bool with_nc, bool with_ns)
+{
+    json_t *storage = storage_json(field);
+    if ((with_nc && field->nc && json_object_set_new(storage, "nc", json_integer(field->nc))) ||
+        (with_ns && field->ns && json_object_set_new(storage, "ns", json_integer(field->ns)))) {
+        json_decref(storage);
+        return NULL;
+    }
+    return storage;
+}
+
 static int set_dims(json_t *spec, const int dims[4])
 {
     if (!dims[0] && !dims[1] && !dims[2] && !dims[3])
@@ -173,7 +189,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
         if (p->kind == LF_ARG_COMPLEX && *d->expression)
             failed |= set_member(spec, "scalars", p->name, json_string("complex"));
         if (p->kind == LF_ARG_FIELD && !lf_storage_equal(&p->field, &implied))
-            failed |= set_member(spec, "fields", d->slots[i].group, storage_json(&p->field));
+            failed |= set_member(spec, "fields", d->slots[i].group,
+                                 shaped_storage_json(&p->field, d->slots[i].any_nc, d->slots[i].any_ns));
         else if (p->kind == LF_ARG_FIELD && *d->expression)
             failed |= set_member(spec, "fields", p->name, json_object());
     }
@@ -226,7 +243,7 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_s
         failed |= json_object_set_new(choice, "parity",
                                       json_string(lf_vocabulary_name(&lf_parities, spec->parity)));
     for (const lf_spec_field *field = spec->fields; field && field->name; field++) {
-        json_t *storage = storage_json(field->storage);
+        json_t *storage = shaped_storage_json(field->storage, true, true);
         if (!field->storage->order)
             failed |= json_object_set_new(storage, "order", json_string("native"));
         failed |= set_member(choice, "fields", field->name, storage);

@@ -37,6 +37,18 @@ const lf_definition *lf_definition_find(const lf_definition *list, const char *n
     return found;
 }
 
+lf_status lf_signature_find(const lf_definition *list, const char *name, json_t **signature, lf_error *error)
+{
+    const lf_definition *own = lf_definition_find(list, name);
+    *signature = NULL;
+    if (own)
+        return lf_json_load(own->signature.data, own->signature.length, signature, NULL, error);
+    const lf_names kernels = lf_kernel_names();
+    const char *found = lf_names_find(&kernels, name);
+    return found ? lf_signature_load((int)((found - *kernels.items) / LF_NAME_SIZE), signature, error)
+                 : LF_OK;
+}
+
 void lf_definitions_settle(lf_definition *list, bool keep)
 {
     for (; list; list = list->next) {

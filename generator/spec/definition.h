@@ -38,6 +38,10 @@ void lf_definitions_settle(lf_definition *list, bool keep);
 /* The latest of that name, or NULL. */
 const lf_definition *lf_definition_find(const lf_definition *list, const char *name);
 
+/* The signature of the kernel of that name, in the list or built in, to be released. NULL if there is none.
+ */
+lf_status lf_signature_find(const lf_definition *list, const char *name, json_t **signature, lf_error *error);
+
 /* Replaces `definition`, which may be another list's or NULL, by this list's own equal one. */
 lf_status lf_definition_adopt(lf_definition **list, const lf_definition **definition, lf_error *error);
 

@@ -45,7 +45,9 @@ int lf_descriptor_record_reals(const lf_descriptor *d)
     int most = 0;
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
-        const int reals = f->kind != LF_SPINOR ? lf_record_reals(f) : 2 * d->spins * d->chunk;
+        const int reals = lf_slot_has_other_shape(d, &d->slots[i]) ? 2
+                          : f->kind != LF_SPINOR                   ? lf_record_reals(f)
+                                                                   : 2 * d->spins * d->chunk;
         most = reals > most ? reals : most;
     }
     return most;
@@ -59,8 +61,11 @@ size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
     const size_t any_thread_has = 256 << 10, for_the_rest = 2 << 20, most = 512 << 20;
     /* One CPU thread holds what all threads of a tile keep from phase to phase. */
     const int keepers = form.phases > 1 && !d->pointwise ? form.lanes * form.roles : 0;
-    const size_t likely =
-        (size_t)(COPIES + KEPT * keepers) * (size_t)lf_descriptor_record_reals(d) * sizeof(double);
+    int reals = lf_descriptor_record_reals(d);
+    for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
+        if (lf_slot_has_other_shape(d, slot) && lf_record_reals(&slot->parameter.field) > reals)
+            reals = lf_record_reals(&slot->parameter.field);
+    const size_t likely = (size_t)(COPIES + KEPT * keepers) * (size_t)reals * sizeof(double);
     if (likely <= any_thread_has)
         return 0;
     return for_the_rest + (MARGIN * likely < most ? MARGIN * likely : most);

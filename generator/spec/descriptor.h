@@ -23,6 +23,8 @@ typedef struct {
     bool is_adjoint;  /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
     bool is_sliced;   /* a real scalar that the library may give for each time slice */
     bool is_per_rank; /* a scalar that need not be the same on all ranks */
+    bool has_own_shape;         /* the signature gives the field an "nc" or an "ns" of its own */
+    bool any_nc, any_ns;        /* and leaves that one to the spec */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
     int sum;                    /* a result's first accumulator; a complex one has two */
@@ -87,6 +89,14 @@ static inline bool lf_slot_is_plain_complex(const lf_slot *slot)
     return slot->parameter.kind == LF_ARG_COMPLEX && !slot->parameter.is_matrix;
 }
 
+/* Whether the field's Nc or Ns is not the kernel's, so that an lf_spinor or an lf_link cannot hold it. */
+static inline bool lf_slot_has_other_shape(const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    return slot->has_own_shape &&
+           (f->nc != d->variant.nc || (f->kind == LF_SPINOR && f->ns != d->variant.ns));
+}
+
 /* Whether any field is a "set". */
 static inline bool lf_descriptor_has_sides(const lf_descriptor *d)
 {
@@ -146,7 +156,8 @@ static inline bool lf_slot_checks_links(const lf_descriptor *d, const lf_slot *s
 /* Whether it writes any field in fixed point. */
 bool lf_descriptor_fixed_outputs(const lf_descriptor *d);
 
-/* The reals of the largest spinor, chunk or link that a thread holds. */
+/* The reals of the largest spinor, chunk or link that a thread holds, among those of the kernel's own
+ * shape. */
 int lf_descriptor_record_reals(const lf_descriptor *d);
 
 /* NULL if no slot that is present has the name. */

@@ -113,7 +113,7 @@ static lf_status read_choices(resolver *r)
     LF_TRY(lf_key_term(r->signature, "parity", &lf_parities, &parity, r->error));
     r->d->usual_parity = (lf_parity)parity;
     const lf_field_params usual = {.size = sizeof usual, .precision = LF_DOUBLE, .parity = LF_BOTH};
-    r->storage = (lf_storage_chooser){r->d, r->choice, r->signature, usual, r->error};
+    r->storage = (lf_storage_chooser){r->d, r->choice, r->signature, usual, r->scope.has_formats, r->error};
     LF_TRY(lf_key_count(r->choice, "nc", &v->nc, r->error));
     LF_TRY(lf_key_count(r->choice, "ns", &v->ns, r->error));
     LF_TRY(check_site_size(v, r->error));
@@ -204,6 +204,20 @@ static void number_members(resolver *r)
     }
 }
 
+/* A field has the kernel's Nc and Ns unless its entry says otherwise. */
+static void read_shape(resolver *r, const json_t *entry, lf_slot *slot)
+{
+    const lf_variant *v = &r->d->variant;
+    const json_t *nc = json_object_get(entry, "nc"), *ns = json_object_get(entry, "ns");
+    lf_field_params *field = &slot->parameter.field;
+    const int usual_ns = field->kind == LF_SPINOR && !slot->is_adjoint ? v->ns : 1;
+    slot->has_own_shape = nc || ns;
+    slot->any_nc = lf_signature_says_any(nc);
+    slot->any_ns = lf_signature_says_any(ns);
+    field->nc = slot->any_nc ? v->nc : count_of(r, entry, "nc", v->nc);
+    field->ns = slot->any_ns ? usual_ns : count_of(r, entry, "ns", usual_ns);
+}
+
 static lf_status add_field(resolver *r, const json_t *entry)
 {
     bool present;
@@ -231,10 +245,10 @@ static lf_status add_field(resolver *r, const json_t *entry)
     p->tile = count_of(r, entry, "tile", 0);
     p->is_set = p->tile || value_of(r, entry, "set", 0);
     slot->compressible = json_object_get(entry, "reconstruct");
-    if (present) {
-        LF_TRY(lf_storage_choose(&r->storage, entry, slot));
+    read_shape(r, entry, slot);
+    LF_TRY(present ? lf_storage_choose(&r->storage, entry, slot) : lf_storage_check_shape(&r->storage, slot));
+    if (present)
         number_members(r);
-    }
     return LF_OK;
 }
 
@@ -256,8 +270,10 @@ static lf_status add_signature_fields(resolver *r)
 static lf_status add_expression_fields(resolver *r)
 {
     LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
-    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++)
+    for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
+        read_shape(r, NULL, &r->d->slots[i]);
         LF_TRY(lf_storage_choose(&r->storage, NULL, &r->d->slots[i]));
+    }
     return LF_OK;
 }
 
@@ -363,6 +379,12 @@ static void add_forms(resolver *r)
         d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE, false};
 }
 
+/* What moves an element at a time does so for one site. */
+static bool suits_packs(const lf_slot *slot)
+{
+    return !slot->has_own_shape;
+}
+
 static void read_traits(resolver *r)
 {
     lf_descriptor *d = r->d;
@@ -373,6 +395,8 @@ static void read_traits(resolver *r)
     d->variant.varies = value_of(r, r->signature, "varies", 0);
     d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
     d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms;
+    for (int i = 0; i < d->variant.parameter_count + d->absent_count; i++)
+        d->packs &= suits_packs(i < d->absent_count ? &d->absent[i] : &d->slots[i - d->absent_count]);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     NAME,
     SWITCH,
     FORMULA,
+    SIZE, /* a formula, or "any" */
     CHOICE,
     NUMBER,
     OPTIONS,
@@ -43,6 +44,8 @@ static const rule field_rules[] = {
     {"access", CHOICE, .words = "read write update add"},
     {"sites", CHOICE, .words = "same opposite all"},
     {"reconstruct", NUMBERS, .words = "18 13 12 9 8"},
+    {"nc", .type = SIZE},
+    {"ns", .type = SIZE},
     FORMULAE("reach"),
     FORMULAE("corners"),
     FORMULAE("arriving"),
@@ -122,6 +125,11 @@ lf_status lf_identifier_check(const char *key, const json_t *value, lf_error *er
                ? LF_OK
                : lf_key_refuse(key, value, "up to 30 small letters, digits and _, starting with a letter",
                                error);
+}
+
+bool lf_signature_says_any(const json_t *value)
+{
+    return json_is_string(value) && lf_name_means(json_string_value(value), "any");
 }
 
 static lf_status check_formula(const checker *c, const char *key, const json_t *value)
@@ -230,6 +238,8 @@ static lf_status check_value(checker *c, const rule *r, json_t *object)
         return json_is_boolean(value) ? LF_OK : lf_key_refuse(r->key, value, "true, false", c->error);
     case FORMULA:
         return check_formula(c, r->key, value);
+    case SIZE:
+        return lf_signature_says_any(value) ? LF_OK : check_formula(c, r->key, value);
     case CHOICE:
     case NUMBER:
         return check_choice(c, r, object, r->type == NUMBER);

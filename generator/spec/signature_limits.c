@@ -53,6 +53,11 @@ static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
         return "\"each\" is for spinors";
     if (d->pointwise && (!is_spinor || p->reach || slot->is_each))
         return "a \"pointwise\" kernel takes only spinors, without \"reach\" or \"each\"";
+    if (slot->has_own_shape && (slot->is_adjoint || p->field.kind == LF_CLOVER))
+        return "\"nc\" and \"ns\" are for spinors, links and matrices";
+    if (slot->has_own_shape && (d->pointwise || d->raw || d->chunk_limit || d->fetches || slot->projected))
+        return "a field with its own \"nc\" or \"ns\" is not \"projected\", nor in a kernel that is "
+               "\"pointwise\", \"raw\" or \"ahead\", or has a \"chunk\"";
     return fault_of_set(d, slot, is_spinor);
 }
 
@@ -60,11 +65,12 @@ static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
     for (const lf_slot *other = d->slots; other < slot; other++)
-        if (strcmp(other->parameter.name, p->name) == 0)
+        if (strcmp(other->parameter.name, p->name) == 0 ||
+            (!slot->member && strcmp(other->group, slot->group) == 0))
             return "its \"name\" is used twice";
     if (p->kind == LF_ARG_FIELD)
-        return isdigit((unsigned char)slot->group[strlen(slot->group) - 1])
-                   ? "its \"name\" cannot end in a digit, as those number a kernel's members"
+        return slot->is_each && isdigit((unsigned char)slot->group[strlen(slot->group) - 1])
+                   ? "with \"each\", its \"name\" cannot end in a digit, as those number the members"
                    : fault_of_field(d, slot);
     if (p->low > p->top)
         return "its \"range\" or \"between\" runs backwards";

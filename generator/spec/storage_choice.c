@@ -40,16 +40,42 @@ static lf_status check_against_signature(const lf_storage_chooser *c, const json
     return status;
 }
 
+/* A spec may repeat a field's Nc or Ns, but chooses it only where the signature says "any". The formats of a
+ * struct may come from fields that do not fit, which the launch then refuses. */
+static lf_status read_size(const lf_storage_chooser *c, json_t *own, const char *key, bool is_free, int *size)
+{
+    int given = *size;
+    LF_TRY(lf_key_count(own, key, &given, c->error));
+    if (is_free)
+        *size = given;
+    else if (given != *size && !c->has_formats)
+        return LF_BAD_KEY(c->error, key,
+                          "\"%s\" is %d, but the kernel needs %d here; a field chooses its own only if its "
+                          "signature says \"%s\": \"any\"",
+                          key, given, *size, key);
+    return LF_OK;
+}
+
 static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, lf_slot *slot)
 {
     lf_field_params *field = &slot->parameter.field;
+    const lf_field_params shape = *field;
     const lf_field_kind kind = field->kind;
+    const lf_names keys = lf_storage_keys();
+    json_t *own;
+    LF_TRY(lf_key_object(json_object_get(c->choice, "fields"), slot->group, &keys, "key", &own, c->error));
     *field = c->common;
     field->kind = kind;
-    field->nc = c->d->variant.nc;
-    field->ns = kind == LF_SPINOR && !slot->is_adjoint ? c->d->variant.ns : 1;
+    field->nc = shape.nc;
+    field->ns = shape.ns;
     field->scale = 1;
-    if (kind != LF_SPINOR)
+    if (slot->is_adjoint)
+        field->nc = c->d->variant.nc * c->d->variant.nc / 2;
+    LF_TRY(read_size(c, own, "nc", slot->any_nc, &field->nc));
+    LF_TRY(read_size(c, own, "ns", slot->any_ns, &field->ns));
+    const bool has_other_shape = lf_slot_has_other_shape(c->d, slot);
+    slot->compressible &= !has_other_shape;
+    if (kind != LF_SPINOR || (has_other_shape && field->ns != 4))
         field->basis = LF_DEGRAND_ROSSI;
     if (!slot->compressible)
         field->reconstruct = 0;
@@ -69,13 +95,9 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
                                    .order = LF_COUNTS,
                                    .scale = 1};
     if (slot->is_adjoint) {
-        field->nc = field->nc * field->nc / 2;
         field->order = LF_FLOAT2;
         field->site_order = LF_LEXICOGRAPHIC;
     }
-    const lf_names keys = lf_storage_keys();
-    json_t *own;
-    LF_TRY(lf_key_object(json_object_get(c->choice, "fields"), slot->group, &keys, "key", &own, c->error));
     LF_TRY(lf_key_storage(own, field, c->error));
     LF_TRY(lf_storage_check(field, c->error));
     if (needs_counts ? field->order != LF_COUNTS
@@ -86,16 +108,31 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
         return LF_BAD_KEY(c->error, "order", "\"order\" must be \"float2\" here, with lexicographic sites");
     if (field->reconstruct == 18)
         field->reconstruct = 0;
+    if (has_other_shape && (field->reconstruct || field->order == LF_COUNTS))
+        return LF_BAD_KEY(c->error, field->reconstruct ? "reconstruct" : "order",
+                          "only a field with the kernel's own nc and ns can be compressed, or hold counts");
     return check_against_signature(c, entry, field);
 }
 
-lf_status lf_storage_choose(const lf_storage_chooser *c, const json_t *entry, lf_slot *slot)
+static lf_status blame_field(const lf_storage_chooser *c, const lf_slot *slot, lf_status status)
 {
-    const lf_status status = read_storage(c, entry, slot);
     if (!status || status == LF_ERR_MEMORY)
         return status;
     snprintf(c->error->field, sizeof c->error->field, "%s", slot->group);
     return LF_FAIL(c->error, LF_ERR_SPEC, "field %s: %s", slot->parameter.name, c->error->message);
+}
+
+lf_status lf_storage_choose(const lf_storage_chooser *c, const json_t *entry, lf_slot *slot)
+{
+    return blame_field(c, slot, read_storage(c, entry, slot));
+}
+
+lf_status lf_storage_check_shape(const lf_storage_chooser *c, const lf_slot *slot)
+{
+    lf_field_params plain = slot->parameter.field;
+    plain.precision = LF_DOUBLE;
+    plain.parity = LF_BOTH;
+    return slot->has_own_shape ? blame_field(c, slot, lf_storage_check(&plain, c->error)) : LF_OK;
 }
 
 static lf_status check_one_basis(const lf_storage_chooser *c)
@@ -103,12 +140,14 @@ static lf_status check_one_basis(const lf_storage_chooser *c)
     const lf_parameter *first = NULL;
     for (int i = 0; i < lf_descriptor_count(c->d, LF_ARG_FIELD); i++) {
         const lf_parameter *p = &c->d->slots[i].parameter;
-        if (p->field.kind == LF_SPINOR && first && p->field.basis != first->field.basis)
+        if (p->field.ns != 4)
+            continue;
+        if (first && p->field.basis != first->field.basis)
             return LF_BAD_KEY(
                 c->error, "basis",
                 "\"basis\" differs between the fields %s and %s; copy one into the other's basis first",
                 first->name, p->name);
-        first = first || p->field.kind != LF_SPINOR ? first : p;
+        first = first ? first : p;
     }
     return LF_OK;
 }
@@ -138,18 +177,19 @@ static lf_status refuse_unused(const lf_storage_chooser *c, const char *key, con
 static lf_status check_keys_were_used(const lf_storage_chooser *c)
 {
     const lf_variant *v = &c->d->variant;
-    bool ordered = false, compressed = false, has_spin = false;
+    bool ordered = false, compressed = false, has_spin = false, has_basis = false;
     for (int i = 0; i < lf_descriptor_count(c->d, LF_ARG_FIELD); i++) {
         const lf_slot *slot = &c->d->slots[i];
         ordered |= !slot->is_adjoint && lf_order_suits(c->common.order, slot->parameter.field.kind);
         compressed |= slot->compressible;
+        has_basis |= slot->parameter.field.ns == 4;
         has_spin |= slot->parameter.field.kind == LF_SPINOR && !slot->is_adjoint;
     }
     if (!ordered && c->common.order)
         return refuse_unused(c, "order",
                              lf_orders_of(has_spin ? LF_SPINOR : c->d->slots->parameter.field.kind));
-    if (!has_spin && c->common.basis)
-        return refuse_unused(c, "basis", "nothing, as this kernel has no spinors");
+    if (!has_basis && c->common.basis)
+        return refuse_unused(c, "basis", "nothing, as this kernel has no spinors with four spins");
     if (!compressed && c->common.reconstruct && !(c->common.reconstruct == 18 && v->nc == 3))
         return refuse_unused(c, "reconstruct", "\"none\", as this kernel compresses no field");
     if (!has_spin && v->ns != 1)

@@ -6,7 +6,8 @@
 
 LF_BEGIN_DECLS
 
-/* Stores the named field in the format of `storage`. */
+/* Stores the named field in the format of `storage`. Its nc and ns count only where the kernel's signature
+ * says "any". */
 typedef struct {
     const char *name;
     const lf_field_params *storage;

@@ -27,26 +27,52 @@ static void write_key(lf_text *key, const lf_spec *spec, const lf_arg *args)
     }
 }
 
-/* A name such as "in2" is that of the field "in" in a kernel of three members or more. */
-static void take_member_number(const char **name, char group[2 * LF_NAME_SIZE], int *members)
+/* The entry of "fields" that has this name, or NULL. */
+static const json_t *field_entry(const json_t *signature, const char *name)
 {
-    size_t length = strlen(*name);
-    while (length && strchr("0123456789", (*name)[length - 1]))
-        length--;
-    const long number = strtol(*name + length, NULL, 10);
-    if (!(*name)[length] || number >= LF_MAX_FIELDS)
-        return;
-    snprintf(group, 2 * LF_NAME_SIZE, "%.*s", (int)length, *name);
-    *name = group;
-    *members = number >= *members ? (int)number + 1 : *members;
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(signature, "fields"), i, entry)
+        if (strcmp(json_string_value(json_object_get(entry, "name")), name) == 0)
+            return entry;
+    return NULL;
 }
 
-lf_status lf_kernel_for_fields(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
+/* Unless the signature has it, a name such as "in2" is that of the field "in" in a kernel of three members or
+ * more. Gives the name under which a spec knows the field. */
+static const char *take_member_number(const json_t *signature, const char *name, int *members)
 {
-    lf_context *context = lattice->context;
-    lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
-    char groups[LF_MAX_FIELDS][2 * LF_NAME_SIZE];
-    lf_text reals = {0}, complexes = {0};
+    size_t length = strlen(name);
+    while (length && strchr("0123456789", name[length - 1]))
+        length--;
+    char group[2 * LF_NAME_SIZE];
+    snprintf(group, sizeof group, "%.*s", (int)length, name);
+    const json_t *entry = field_entry(signature, group);
+    const long number = strtol(name + length, NULL, 10);
+    if (field_entry(signature, name) || !json_object_get(entry, "each") || number >= LF_MAX_FIELDS)
+        return name;
+    *members = number >= *members ? (int)number + 1 : *members;
+    return json_string_value(json_object_get(entry, "name"));
+}
+
+/* Sets the kernel's Nc or Ns to the field's `size`. All fields that set one must agree with the `first`. */
+static lf_status agree_on_size(const lf_arg *arg, int size, const lf_arg **first, int *agreed)
+{
+    if (*first && size != *agreed)
+        return LF_REFUSE(arg->as.field->owned.context, "the field \"%s\" holds %s, but \"%s\" holds %s",
+                         arg->name, lf_storage_describe(&arg->as.field->params).text, (*first)->name,
+                         lf_storage_describe(&(*first)->as.field->params).text);
+    *first = *first ? *first : arg;
+    *agreed = size;
+    return LF_OK;
+}
+
+/* Lists the formats of the fields in `args`, and gives the spec the nc, ns and members that they imply. A
+ * field that the signature gives a shape of its own has no say in those. */
+static lf_status fit_to_fields(lf_context *context, const json_t *signature, const lf_arg *args,
+                               lf_spec *spec, lf_spec_field fields[LF_MAX_FIELDS])
+{
+    const lf_arg *sets_nc = NULL, *sets_ns = NULL;
     int count = 0;
     for (const lf_arg *arg = args; arg->kind != LF_ARG_END; arg++) {
         if (!arg->name || (arg->kind == LF_ARG_FIELD && !arg->as.field))
@@ -57,21 +83,27 @@ lf_status lf_kernel_for_fields(lf_lattice *lattice, lf_spec spec, const lf_arg *
         if (count == LF_MAX_FIELDS)
             return LF_REFUSE(context, "a kernel takes at most %d fields", LF_MAX_FIELDS);
         const lf_field_params *p = &arg->as.field->params;
-        fields[count] = (lf_spec_field){arg->name, p};
-        if (!spec.expression)
-            take_member_number(&fields[count].name, groups[count], &spec.members);
-        count++;
-        /* Whether the kernel takes an adjoint field here is for the launch to check. */
-        if (fields->storage->kind != LF_SPINOR && p->order == LF_FLOAT2 &&
-            p->site_order == LF_LEXICOGRAPHIC && p->nc == spec.nc * spec.nc / 2)
+        const char *name = take_member_number(signature, arg->name, &spec->members);
+        const json_t *entry = field_entry(signature, name);
+        const char *kind = json_string_value(json_object_get(entry, "kind"));
+        fields[count++] = (lf_spec_field){name, p};
+        if (kind && strcmp(kind, "adjoint") == 0)
             continue;
-        if ((spec.nc && p->nc != spec.nc) || (spec.ns && p->kind == LF_SPINOR && p->ns != spec.ns))
-            return LF_REFUSE(context, "the field \"%s\" holds %s, but \"%s\" holds %s", arg->name,
-                             lf_storage_describe(p).text, fields->name,
-                             lf_storage_describe(fields->storage).text);
-        spec.nc = p->nc;
-        spec.ns = spec.ns || p->kind != LF_SPINOR ? spec.ns : p->ns;
+        if (!json_object_get(entry, "nc"))
+            LF_TRY(agree_on_size(arg, p->nc, &sets_nc, &spec->nc));
+        if (!json_object_get(entry, "ns") && p->kind == LF_SPINOR)
+            LF_TRY(agree_on_size(arg, p->ns, &sets_ns, &spec->ns));
     }
+    return LF_OK;
+}
+
+static lf_status kernel_for_fields(lf_lattice *lattice, const json_t *signature, lf_spec spec,
+                                   const lf_arg *args, lf_kernel **kernel)
+{
+    lf_context *context = lattice->context;
+    lf_spec_field fields[LF_MAX_FIELDS + 1] = {{0}};
+    LF_TRY(fit_to_fields(context, signature, args, &spec, fields));
+    lf_text reals = {0}, complexes = {0};
     for (const lf_arg *arg = args; spec.expression && arg->kind != LF_ARG_END; arg++)
         if (lf_arg_parameter_kind(arg) == LF_ARG_REAL || lf_arg_parameter_kind(arg) == LF_ARG_COMPLEX)
             lf_text_print(lf_arg_parameter_kind(arg) == LF_ARG_COMPLEX ? &complexes : &reals, "%s ",
@@ -84,6 +116,16 @@ lf_status lf_kernel_for_fields(lf_lattice *lattice, lf_spec spec, const lf_arg *
         status = lf_kernel_from_spec(lattice, &spec, kernel);
     lf_text_free(&reals);
     lf_text_free(&complexes);
+    return status;
+}
+
+lf_status lf_kernel_for_fields(lf_lattice *lattice, lf_spec spec, const lf_arg *args, lf_kernel **kernel)
+{
+    lf_context *context = lattice->context;
+    json_t *signature;
+    LF_TRY(lf_signature_find(context->definitions, spec.kernel, &signature, &context->error));
+    const lf_status status = kernel_for_fields(lattice, signature, spec, args, kernel);
+    json_decref(signature);
     return status;
 }
 

@@ -12,7 +12,8 @@ static const char *const complaints[LF_VIOLATIONS] = {
     [LF_NOT_STEPPED_TO] = "at a site that is not the thread's, moved by lf_step() along the axes 0 to 3",
     [LF_RACING] = "at a site of the same parity, which another thread writes",
     [LF_BEYOND_SCALE] = "to store an element that is beyond its scale, which fixed point would clip",
-    [LF_NOT_COMPRESSIBLE] = "to store a link that its compression cannot hold"};
+    [LF_NOT_COMPRESSIBLE] = "to store a link that its compression cannot hold",
+    [LF_NO_SUCH_ELEMENT] = "at an index beyond its shape"};
 
 lf_status lf_violation_watch(lf_kernel *kernel, lf_call *call)
 {

@@ -263,7 +263,7 @@ DEFINE_TEST(a_bad_definition_is_refused_with_its_cause)
         {"{}", "needs 1 to 32 \"fields\""},
         {"{'fields': [3]}", "a list of objects"},
         {"{'fields': [{'name': 'x); exit(1', 'kind': 'spinor'}]}", "small letters"},
-        {"{'fields': [{'name': 'u1', 'kind': 'links'}]}", "cannot end in a digit"},
+        {"{'fields': [{'name': 'v1', 'kind': 'spinor', 'each': true}]}", "cannot end in a digit"},
         {"{'fields': [" OUT ", " OUT "]}", "used twice"},
         {WITH_FIELD("'reach': 1"), "\"kind\" is missing"},
         {WITH_FIELD("'kind': 'link'"), "did you mean \"links\"?"},

@@ -1,0 +1,117 @@
+#include "generator/emit/shaped_accessors.h"
+
+/* The slot's predecessors, present ones first, may have defined a type of this shape. NULL if none has. */
+static const lf_slot *earlier_of_shape(const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    for (const lf_slot *other = d->slots; other < d->slots + d->variant.parameter_count && other != slot;
+         other++) {
+        const lf_field_params *theirs = &other->parameter.field;
+        if (other->has_own_shape && theirs->nc == f->nc && theirs->ns == f->ns &&
+            (theirs->kind == LF_SPINOR) == (f->kind == LF_SPINOR))
+            return other;
+    }
+    return NULL;
+}
+
+/* Fields of one shape share a type, so that what is loaded from one can be stored in another. */
+static void emit_type(lf_text *out, const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    const bool is_spinor = f->kind == LF_SPINOR;
+    const lf_slot *earlier = earlier_of_shape(d, slot);
+    const char *n = slot->group;
+    lf_text_print(out, "enum { nc_%s = %d, ns_%s = %d };\n", n, f->nc, n, f->ns);
+    if (!lf_slot_has_other_shape(d, slot))
+        lf_text_print(out, "typedef %s type_%s;\n", is_spinor ? "lf_spinor" : "lf_link", n);
+    else if (earlier)
+        lf_text_print(out, "typedef type_%s type_%s;\n", earlier->group, n);
+    else
+        lf_text_print(out, "typedef struct { lf_complex e[%d]; } type_%s;\n", lf_record_reals(f) / 2, n);
+}
+
+/* Ends a call with the place and the format of a record. */
+static void emit_record(lf_text *out, const lf_slot *slot, lf_accessor_text text)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    const bool is_spinor = f->kind == LF_SPINOR;
+    lf_text_print(out, "%s, %s, lf_shape_of(%d, %d, %d), precision_%s, layout_%s);", text.view,
+                  is_spinor ? "0" : "part", is_spinor ? f->ns : f->nc, f->nc, lf_site_matrices(f->kind),
+                  slot->group, slot->group);
+}
+
+static void emit_element_loader(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
+                                lf_accessor_text text)
+{
+    lf_text_print(out, "LF_INLINE lf_complex element_%s(const lf_args *a, lf_site x%s, int i)\n{ %s",
+                  slot->group, text.parameters, text.load_guard);
+    if (d->definition)
+        lf_text_print(out, "i = lf_guard_index(&a->g, %d, i, %d); ", (int)(slot - d->slots),
+                      lf_record_reals(&slot->parameter.field) / 2);
+    lf_text_print(out, "lf_complex z; lf_elements_load(&z, i, 1, ");
+    emit_record(out, slot, text);
+    lf_text_print(out, " return z; }\n");
+}
+
+static void emit_loader(lf_text *out, const lf_slot *slot, lf_accessor_text text)
+{
+    const char *n = slot->group;
+    lf_text_print(out,
+                  "LF_INLINE type_%s load_%s(const lf_args *a, lf_site x%s)\n"
+                  "{ %stype_%s v; lf_elements_load(v.e, 0, %d, ",
+                  n, n, text.parameters, text.load_guard, n, lf_record_reals(&slot->parameter.field) / 2);
+    emit_record(out, slot, text);
+    lf_text_print(out, " return v; }\n");
+}
+
+static void emit_storer(lf_text *out, const lf_slot *slot, lf_accessor_text text)
+{
+    lf_text_print(
+        out, "LF_INLINE void store_%s(const lf_args *a, lf_site x%s, type_%s v)\n{ %slf_elements_store(v.e, ",
+        slot->group, text.parameters, slot->group, text.store_guard);
+    emit_record(out, slot, text);
+    lf_text_print(out, " }\n");
+}
+
+/* The template still names a field that the options leave out, in branches that are never taken. */
+static void emit_idle_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
+                                lf_accessor_text text)
+{
+    const lf_parameter *p = &slot->parameter;
+    const char *n = slot->group;
+    const char *unused = p->is_set          ? "(void)a, (void)x, (void)k"
+                         : slot->is_each    ? "(void)a, (void)x, (void)member"
+                         : *text.parameters ? "(void)a, (void)x, (void)part"
+                                            : "(void)a, (void)x";
+    if (p->reads && p->field.kind == LF_SPINOR)
+        lf_text_print(out,
+                      "LF_INLINE lf_complex element_%s(const lf_args *a, lf_site x%s, int i)\n"
+                      "{ return %s, (void)i, lf_complex_of(0, 0); }\n",
+                      n, text.parameters, unused);
+    if (p->reads && lf_slot_has_other_shape(d, slot))
+        lf_text_print(out,
+                      "LF_INLINE type_%s load_%s(const lf_args *a, lf_site x%s)\n"
+                      "{ const type_%s v = {{{0, 0}}}; return %s, v; }\n",
+                      n, n, text.parameters, n, unused);
+    if (p->writes && lf_slot_has_other_shape(d, slot))
+        lf_text_print(out,
+                      "LF_INLINE void store_%s(const lf_args *a, lf_site x%s, type_%s v)\n{ %s, (void)v; }\n",
+                      n, text.parameters, n, unused);
+}
+
+void lf_emit_shaped_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
+                              lf_accessor_text text)
+{
+    const lf_parameter *p = &slot->parameter;
+    emit_type(out, d, slot);
+    if (!*text.view) {
+        emit_idle_accessors(out, d, slot, text);
+        return;
+    }
+    if (p->reads && p->field.kind == LF_SPINOR && p->field.order != LF_COUNTS)
+        emit_element_loader(out, d, slot, text);
+    if (p->reads && lf_slot_has_other_shape(d, slot))
+        emit_loader(out, slot, text);
+    if (p->writes && lf_slot_has_other_shape(d, slot))
+        emit_storer(out, slot, text);
+}
