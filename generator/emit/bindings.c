@@ -72,6 +72,15 @@ static void emit_scalar_getter(lf_text *out, const lf_descriptor *d, const lf_sl
     lf_text_print(out, "; }\n");
 }
 
+static void emit_address_getter(lf_text *out, const lf_slot *slot, bool present)
+{
+    lf_text_print(out, "LF_INLINE void *get_%s(const lf_args *a)\n", slot->group);
+    if (present)
+        lf_text_print(out, "{ return (void *)a->scalar_%s.address; }\n", slot->group);
+    else
+        lf_text_print(out, "{ return (void)a, (void *)0; }\n");
+}
+
 /* A complex result takes the two parts of a term apart, as they are doubles whatever the arithmetic. */
 static void emit_result_adder(lf_text *out, const lf_descriptor *d, const lf_slot *slot, bool present)
 {
@@ -103,6 +112,8 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
 {
     if (slot->parameter.kind == LF_ARG_FIELD)
         lf_emit_field_accessors(out, d, slot, present);
+    else if (slot->is_address)
+        emit_address_getter(out, slot, present);
     else if (!lf_is_result(slot->parameter.kind))
         emit_scalar_getter(out, d, slot, present);
     else if (!d->pointwise)

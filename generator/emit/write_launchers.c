@@ -12,7 +12,7 @@
 typedef struct {
     const char *name;
     lf_arg_kind kind;
-    bool is_each, is_written;
+    bool is_each, is_written, is_address;
 } argument;
 
 typedef struct {
@@ -38,8 +38,9 @@ static void declare(const launcher *l)
     printf("\n/* %s */\ntypedef struct {\n", l->summary);
     for (const argument *a = l->arguments; a < l->arguments + l->count; a++) {
         const char *each_type = a->is_written ? "lf_field *const *" : kinds[a->kind].each_type;
-        printf("    %s%s;\n", a->is_each ? each_type : kinds[a->kind].type, a->name);
-        if (a->kind == LF_ARG_REAL || a->kind == LF_ARG_COMPLEX)
+        const char *type = a->is_address ? "const void *" : a->is_each ? each_type : kinds[a->kind].type;
+        printf("    %s%s;\n", type, a->name);
+        if ((a->kind == LF_ARG_REAL || a->kind == LF_ARG_COMPLEX) && !a->is_address)
             printf("    const %s*%s%s_on_device;\n", kinds[a->kind].type, a->is_each ? "const *" : "",
                    a->name);
     }
@@ -67,7 +68,7 @@ static void define(const launcher *l)
         printf("        {\"%s\", %s, %d, offsetof(lf_%s_args, %s), ", a->name, kinds[a->kind].symbol,
                a->is_each, l->name, a->name);
         if (a->kind == LF_ARG_REAL || a->kind == LF_ARG_COMPLEX)
-            printf("offsetof(lf_%s_args, %s_on_device)},\n", l->name, a->name);
+            printf("offsetof(lf_%s_args, %s%s)},\n", l->name, a->name, a->is_address ? "" : "_on_device");
         else
             printf("0},\n");
     }
@@ -90,7 +91,8 @@ static void add_arguments(launcher *l, const json_t *entries, lf_arg_kind kind)
                             json_object_get(entry, "range")     ? LF_ARG_INTEGER
                             : json_object_get(entry, "complex") ? complex_kind
                                                                 : kind,
-                            json_object_get(entry, "each"), json_object_get(entry, "access")};
+                            json_object_get(entry, "each"), json_object_get(entry, "access"),
+                            json_object_get(entry, "address")};
         int known = 0;
         while (known < l->count && strcmp(l->arguments[known].name, a.name) != 0)
             known++;
@@ -135,7 +137,7 @@ static lf_status write_expression(void (*write)(const launcher *), const char *n
     launcher l = {name, spec.expression, "blas", spec.expression, {"slices"}, .option_count = 1};
     for (; l.count < d.variant.parameter_count; l.count++)
         l.arguments[l.count] =
-            (argument){d.slots[l.count].parameter.name, d.slots[l.count].parameter.kind, false, false};
+            (argument){.name = d.slots[l.count].parameter.name, .kind = d.slots[l.count].parameter.kind};
     write(&l);
     return LF_OK;
 }

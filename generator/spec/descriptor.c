@@ -157,3 +157,11 @@ double lf_variant_bytes(const lf_variant *variant, lf_parity parity)
     const lf_descriptor *d = lf_descriptor_of(variant);
     return d ? lf_descriptor_bytes(d, counts_in_spec(d).of, parity ? parity : variant->parity) : 0;
 }
+
+bool lf_descriptor_has_addresses(const lf_descriptor *d)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (d->slots[i].is_address)
+            return true;
+    return false;
+}

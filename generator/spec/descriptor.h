@@ -23,6 +23,7 @@ typedef struct {
     bool is_adjoint;  /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
     bool is_sliced;   /* a real scalar that the library may give for each time slice */
     bool is_per_rank; /* a scalar that need not be the same on all ranks */
+    bool is_address;  /* a real scalar on the device, of which the template takes the address */
     bool has_own_shape;         /* the signature gives the field an "nc" or an "ns" of its own */
     bool any_nc, any_ns;        /* and leaves that one to the spec */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
@@ -96,6 +97,9 @@ static inline bool lf_slot_has_other_shape(const lf_descriptor *d, const lf_slot
     return slot->has_own_shape &&
            (f->nc != d->variant.nc || (f->kind == LF_SPINOR && f->ns != d->variant.ns));
 }
+
+/* Whether any scalar is an "address". */
+bool lf_descriptor_has_addresses(const lf_descriptor *d);
 
 /* Whether any field is a "set". */
 static inline bool lf_descriptor_has_sides(const lf_descriptor *d)

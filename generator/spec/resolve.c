@@ -294,6 +294,7 @@ static void add_scalars_and_results(resolver *r)
         slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
         slot->is_sliced = value_of(r, entry, "per_slice", 0);
         slot->is_per_rank = value_of(r, entry, "per_rank", 0);
+        slot->is_address = value_of(r, entry, "address", 0);
         if (present)
             number_members(r);
     }

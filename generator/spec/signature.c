@@ -63,6 +63,7 @@ static const rule scalar_rules[] = {{"name", NAME, .is_required = true},
                                     FORMULAE("per_rank"),
                                     FORMULAE("complex"),
                                     FORMULAE("matrix"),
+                                    {"address", .type = SWITCH},
                                     FORMULAE("each"),
                                     FORMULAE("when"),
                                     {0}};

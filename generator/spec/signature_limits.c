@@ -72,6 +72,10 @@ static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
         return slot->is_each && isdigit((unsigned char)slot->group[strlen(slot->group) - 1])
                    ? "with \"each\", its \"name\" cannot end in a digit, as those number the members"
                    : fault_of_field(d, slot);
+    if (slot->is_address && d->definition)
+        return "\"address\" is for built-in kernels, as nothing can hold its use to the signature";
+    if (slot->is_address && (p->kind != LF_ARG_REAL || slot->is_each || slot->is_sliced || p->is_matrix))
+        return "\"address\" is for a scalar with no other key";
     if (p->low > p->top)
         return "its \"range\" or \"between\" runs backwards";
     if ((p->kind == LF_ARG_INTEGER && slot->is_each) ||

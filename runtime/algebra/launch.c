@@ -158,7 +158,7 @@ lf_status lf_kernel_launch(lf_kernel *kernel, lf_parity parity, lf_stream *strea
     lf_context *context = kernel->lattice->context;
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, args));
-    if (!lf_descriptor_count(&kernel->asked, LF_ARG_FIELD))
+    if (!kernel->asked.variant.parameter_count)
         return lf_leave(&frame, LF_REFUSE(context, "%s has no fields, and only a solver can launch it",
                                           kernel->asked.variant.kernel));
     lf_arg by_slot[LF_MAX_PARAMETERS];

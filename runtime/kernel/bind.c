@@ -127,7 +127,10 @@ static void set_geometry(lf_call *call, const lf_kernel *kernel, lf_parity parit
     call->parity = parity;
     g->first_parity = parity == LF_ODD;
     g->parities = lf_parity_count(parity);
-    lf_call_select(call, (lf_site_list){NULL, (unsigned)(part->sites / 2)});
+    /* Without fields, threads take the place of sites, and work together in whole warps. */
+    const unsigned multiple = lf_descriptor_count(&kernel->asked, LF_ARG_FIELD) ? 1 : LF_TILE;
+    lf_call_select(call,
+                   (lf_site_list){NULL, ((unsigned)(part->sites / 2) + multiple - 1) / multiple * multiple});
 }
 
 void lf_call_set_ghosts(lf_call *call, const lf_kernel *kernel, int slot, const lf_field *ghosts)
@@ -200,6 +203,9 @@ static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, 
     for (int i = fields; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         const lf_arg *arg = &call->by_slot[i];
+        if (d->slots[i].is_address && !lf_arg_is_on_device(arg) && arg->as.integer)
+            return LF_REFUSE(context, "\"%s\" is an address, so it takes device scalars, or 0 for none",
+                             p->name);
         LF_TRY(lf_arg_is_on_device(arg) ? bind_on_device(call, kernel, i) : check_scalar(context, p, arg));
         if (lf_is_result(p->kind))
             call->wants_results |= arg->as.result != NULL;

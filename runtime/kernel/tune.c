@@ -233,8 +233,10 @@ lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *
     lf_context *context = kernel->lattice->context;
     /* Work that is still queued must neither change what is copied nor count as time spent here. */
     LF_TRY(lf_context_wait(context));
-    /* One plan serves blocks of every shape, so the shape of the first must not choose it. */
-    if (context->params.tuning == LF_TUNING_OFF || lf_descriptor_has_sides(&kernel->asked))
+    /* One plan serves blocks of every shape, so the shape of the first must not choose it. And trials
+     * would write through addresses, as only fields can be given a stand-in. */
+    if (context->params.tuning == LF_TUNING_OFF || lf_descriptor_has_sides(&kernel->asked) ||
+        lf_descriptor_has_addresses(&kernel->asked))
         return lf_plan_make(kernel, (lf_launch_config){0}, plan);
     const double start = lf_context_working_seconds(context);
     lf_text key = {0}, choice = {0};
