@@ -130,7 +130,7 @@ DEFINE_TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed)
         {"{'kernel': 'staggered_dslash', 'options': {'dot': true}}", "'dot'", "'xpay'"},
         {"{'kernel': 'staggered_dslash', 'options': 3}", "'options' is 3", "an object"},
         {"{'kernel': 'copy_spinor', 'fields': {'output': {}}}", "unknown field 'output'", "'out', 'in'"},
-        {"{'kernel': 'copy_spinor', 'fields': {'out': {'nc': 2}}}", "unknown key 'nc'", "'precision'"},
+        {"{'kernel': 'copy_spinor', 'fields': {'out': {'dims': 2}}}", "unknown key 'dims'", "'precision'"},
         {"{'kernel': 'copy_spinor', 'fields': {'out': 'half'}}", "'out' is 'half'", "an object"},
         {"{'kernel': 'noise',\n'nc': 3,\n'nc': 4}", ":3: not valid JSON", "duplicate"},
         {"{'kernel': 'noise',}", ":1: not valid JSON", ""},
