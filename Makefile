@@ -2,7 +2,8 @@
 # make schema, make install, make uninstall, make dist, make python, make clean. See README.md.
 
 BUILD ?= build
-SPECS ?= kernelspecs/*.json
+JOB :=
+SPECS ?= $(if $(value JOB),,kernelspecs/*.json)
 BENCH_SPECS ?= kernelspecs/bench/*.json
 FUZZ ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 600
@@ -17,7 +18,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 export CC CPPFLAGS MPI MPICC FUZZ_CC PYTHON
 # The shell reads these from its environment, so it expands patterns in them but runs no part of a name.
-export SPECS BENCH_SPECS
+export JOB SPECS BENCH_SPECS
 
 # The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
@@ -176,7 +177,8 @@ kernels: $(PROGRAM)
 	@command -v $(NVCC) >/dev/null || { echo "make kernels needs nvcc, from the CUDA Toolkit" >&2; exit 1; }
 	@scripts/check-arithmetic.sh nvcc $(NVCC) --fmad=false
 	@mkdir -p $(BUILD)
-	@$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS >$(BUILD)/generated.txt
+	@[ -z "$$JOB" ] || $(PROGRAM) precompile $$JOB --list >$(BUILD)/job.json
+	@$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS $${JOB:+$(BUILD)/job.json} >$(BUILD)/generated.txt
 	@$(MAKE) -j$(JOBS) cubins
 
 GENERATED = $(basename $(notdir $(file <$(BUILD)/generated.txt)))

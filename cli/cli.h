@@ -32,6 +32,7 @@ typedef struct {
 /* The first failure sticks: it is the one reported, and sets the exit status. */
 struct cli {
     const cli_command *command;
+    const cli_command *job; /* a command that follows the first's name and lends it its options, or NULL */
     const char **inputs;
     int input_count;
     lf_options *options;

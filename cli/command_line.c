@@ -66,14 +66,15 @@ static bool borrow_option(cli *c, const cli_borrowed_option *borrowed)
 
 static bool make_table(cli *c)
 {
-    const cli_command *command = c->command;
+    const cli_command *command = c->job ? c->job : c->command;
     const bool is_job = lf_job_option(command->name, 0);
     bool good = cli_options_ok(
         c, (is_job ? lf_job_options : lf_options_create)(command->name, LF_AS_FLAGS, &c->options));
     for (const cli_borrowed_option *borrowed = command->borrowed; good && borrowed && borrowed->name;
          borrowed++)
         good = borrow_option(c, borrowed);
-    return good && add_options(c, command->options) && add_options(c, common_options);
+    return good && add_options(c, command->options) && (!c->job || add_options(c, c->command->options)) &&
+           add_options(c, common_options);
 }
 
 static void print_entry(FILE *to, const char *label, const char *form, const char *help)
@@ -88,8 +89,8 @@ void cli_print_help(cli *c, FILE *to)
     const cli_command *command = c->command;
     if (!make_table(c))
         return;
-    fprintf(to, "Usage: latforge %s %s%s[options]\n%s.\n\n", command->name, command->operands,
-            *command->operands ? " " : "", command->summary);
+    fprintf(to, "Usage: latforge %s %s%s%s%s[options]\n%s.\n\n", command->name, c->job ? c->job->name : "",
+            c->job ? " " : "", command->operands, *command->operands ? " " : "", command->summary);
     const lf_option *row;
     for (int i = 0; (row = lf_options_row(c->options, i)); i++) {
         if (row->is_operand)

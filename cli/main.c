@@ -32,11 +32,25 @@ static bool has_switch(int argc, char **argv, const char *name)
     return false;
 }
 
+static const cli_command *find_command(const char *name)
+{
+    const cli_command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
 static void dispatch(cli *c, int argc, char **argv)
 {
-    for (const cli_command *const *command = commands; argc > 1 && *command; command++)
-        if (strcmp((*command)->name, argv[1]) == 0)
-            c->command = *command;
+    static cli_command with_job;
+    c->command = argc > 1 ? find_command(argv[1]) : NULL;
+    if (c->command == &cli_precompile && argc > 2 && lf_job_option(argv[2], 0)) {
+        c->job = find_command(argv[2]);
+        with_job = cli_precompile_job(c->job);
+        c->command = &with_job;
+        argc--;
+        argv++;
+    }
     const bool wants_help = has_switch(argc, argv, "--help") || has_switch(argc, argv, "-h");
     c->as_json = has_switch(argc, argv, "--json");
     FILE *for_people = c->as_json ? stderr : stdout;

@@ -6,6 +6,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static void show_compiling(int done, int total, void *unused)
+{
+    (void)unused;
+    if (done < total)
+        cli_status("compiling kernels, which later runs will find in the cache: %d of %d done", done, total);
+    else if (isatty(STDERR_FILENO))
+        cli_clear_status();
+}
 
 bool cli_open(cli *c, lf_backend backend)
 {
@@ -17,7 +27,8 @@ bool cli_open(cli *c, lf_backend backend)
                                       .division = c->division,
                                       .log = cli_log,
                                       .log_level = c->log_level,
-                                      .source_dir = cli_value(c, "keep-source")};
+                                      .source_dir = cli_value(c, "keep-source"),
+                                      .compile_progress = show_compiling};
     const lf_status status = lf_context_create(&params, &c->context);
     cli_catch_signals(c->context);
     return cli_ok(c, status) &&

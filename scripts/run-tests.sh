@@ -54,7 +54,7 @@ fi
 list_jobs() {
     for spec in kernelspecs/*.json; do
         # The solves of test_ranks run those kernels too.
-        [ "$coverage $spec" = "pairwise kernelspecs/solve_divided.json" ] || echo "$1 $2/tests/test_matrix $coverage $spec"
+        [ "$coverage $spec" = "pairwise kernelspecs/cg_divided.json" ] || echo "$1 $2/tests/test_matrix $coverage $spec"
     done
     for source in tests/*/test_*.c; do
         source=tests/${source##*/}

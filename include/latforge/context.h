@@ -63,6 +63,10 @@ typedef struct {
     bool (*stop)(void *data);
     void *stop_data;
     double stop_interval; /* the least seconds between two calls of `stop`, if it is slow */
+    /* Called many times a second while kernels are being compiled, with the number of this rank's builds that
+     * are done and their total, and at the end with the two equal. It must not use the context. */
+    void (*compile_progress)(int done, int total, void *data);
+    void *compile_progress_data;
 } lf_context_params;
 
 typedef struct {

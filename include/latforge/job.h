@@ -37,7 +37,7 @@ typedef struct {
     int nc, ns;           /* ns is that of a solve's quarks, and otherwise 0 */
     const char *checksum; /* as in lf_read_report; NULL if no file was read */
     double plaquette;     /* of a solve's links once it is created, and of the others' once they have run */
-    bool has_open_time;   /* a solve's links have open boundaries */
+    bool has_open_time;   /* the links of a solve, or of a file, have open boundaries */
     bool has_results;     /* it has run, though perhaps not to its tolerance */
     /* Of a solve, without compiling and tuning: reading the links, and building the operator's. */
     double reading_seconds, link_seconds;
@@ -88,6 +88,24 @@ typedef enum { LF_JOB_LINKS, LF_JOB_TRANSFORM, LF_JOB_SOURCES, LF_JOB_SOLUTIONS 
 
 /* Hands one of the resulting fields over to the caller. Gives LF_ERR_STATE if the job does not have it. */
 LF_API lf_status lf_job_take_field(lf_job *job, lf_job_field which, lf_field **field);
+
+typedef struct {
+    size_t size;
+    const char *arch; /* the GPU, such as "sm_90"; with NULL nothing is compiled */
+    /* The gauge file, of which only the header is read. Without it, the option "dims" and `nc` describe the
+     * links. */
+    const char *input;
+    int nc;               /* default 3 */
+    bool has_open_time;   /* the links will have open boundaries */
+    lf_division division; /* of the job's lattice; a zero grid is one rank */
+} lf_precompile_params;
+
+/* Finds, by a dry run, the variants that the job of `options` launches on a GPU. It adds them to `variants`
+ * unless that is NULL, and fills the context's disk cache with every build that the job and its tuning ask
+ * for. That needs NVRTC, of the version that the job will find, but no GPU. A solve that stalls and changes
+ * its precision or method needs more. Collective. */
+LF_API lf_status lf_job_precompile(lf_context *context, lf_options *options,
+                                   const lf_precompile_params *params, lf_variants *variants);
 
 LF_END_DECLS
 #endif

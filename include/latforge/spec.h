@@ -123,6 +123,10 @@ LF_API size_t lf_variants_count(const lf_variants *variants);
 /* Valid until the list next changes. NULL past the end. */
 LF_API const lf_variant *lf_variants_get(const lf_variants *variants, size_t index);
 
+/* lf_variant_precompile() for all of the list, side by side. Each rank takes a share of it. */
+LF_API lf_status lf_variants_precompile(lf_context *context, const lf_variants *variants,
+                                        const lf_lattice_params *lattice, const char *arch);
+
 /* Reads a spec file for the kernels that it defines with "header" and "signature"; see docs/kernels.md. Their
  * names then serve wherever a built-in one does, for the life of the context or until they are defined again.
  * Every other call that reads a spec does this too. Only this one also keeps the keys beside the header, such

@@ -70,7 +70,7 @@ lf_status lf_links_reunitarise(lf_field *links, double *change)
     LF_STEP(lf_launch_link_reunitarise(&args, lf_on(LF_BOTH)));
     const bool only_open_boundary =
         failed == open && open * links->lattice->shape.dims[3] == (double)links->lattice->volume;
-    if (failed != 0 && !only_open_boundary)
+    if (failed != 0 && !only_open_boundary && !links->owned.context->rehearsal)
         return lf_leave(
             &frame,
             LF_FAIL(&links->owned.context->error, LF_ERR_NUMERIC,

@@ -40,6 +40,8 @@ lf_status lf_output_agree(lf_context *context, const char *path, const int64_t *
 lf_status lf_output_create(lf_context *context, const char *path, lf_file_kind kind, lf_file_filler *fill,
                            void *data)
 {
+    if (context->rehearsal)
+        return LF_OK;
     if (context->info.rank)
         return lf_file_create(context, path, fill, data);
     LF_TRY(lf_inputs_protect(context, path, kind));

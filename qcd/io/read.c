@@ -165,6 +165,10 @@ static lf_status read_field(lf_input *in, lf_field *fields[2])
     lf_scan scan;
     LF_TRY(lf_lattice_get(in->file.context, header.dims, &lattice));
     LF_TRY(lf_field_create(lattice, &params, field));
+    in->origin->precision = e->precision;
+    in->origin->rows = e->rows;
+    if (in->file.context->rehearsal)
+        return LF_OK;
     LF_TRY(lf_section_read(&in->file, &header.section, in->params.buffer_bytes, *field, true, &scan));
     LF_TRY(settle_byte_order(in, &header, *field, &scan));
     LF_TRY(lf_input_verify(in, &header.section, *field, &scan));
@@ -174,8 +178,6 @@ static lf_status read_field(lf_input *in, lf_field *fields[2])
                       100 * (1 - scan.unit_share));
     if (in->has_more_metadata)
         lf_input_warn(in, "the file has more metadata than can be carried over into another");
-    in->origin->precision = e->precision;
-    in->origin->rows = e->rows;
     in->report.has_open_time = scan.has_open_time;
     return LF_OK;
 }

@@ -32,6 +32,8 @@ static lf_status start(const lf_field *field, const lf_section *section, size_t 
 lf_status lf_section_read(const lf_file *file, const lf_section *section, size_t buffer_bytes,
                           lf_field *field, bool fills, lf_scan *scan)
 {
+    if (file->context->rehearsal)
+        return LF_REFUSE(file->context, "a dry run reads no data");
     lf_frame frame = lf_enter_locally(file->context);
     lf_partial_checksum partial = {.context = file->context,
                                    .section = section,
@@ -81,7 +83,7 @@ lf_status lf_section_dry_run(const lf_field *field, const lf_encoding *encoding,
     *scan = (lf_scan){0};
     LF_STEP(start(field, &section, buffer_bytes, &chunk));
     LF_STEP(lf_context_wait(field->owned.context));
-    while (lf_chunk_advance(&chunk)) {
+    while (!field->owned.context->rehearsal && lf_chunk_advance(&chunk)) {
         LF_STEP(lf_chunk_transfer(&chunk, false));
         lf_chunk_round_trip(&chunk, &scan->own);
     }

@@ -1,7 +1,10 @@
 #include "qcd/jobs/gauge_files.h"
 
+#include "runtime/compile/rehearsal.h"
+#include "runtime/core/origin.h"
 #include "runtime/field/field.h"
 
+#include <float.h>
 #include <latforge/links.h>
 
 /* A choice's place in its list is the value of its enumerator. */
@@ -38,6 +41,7 @@ static lf_status read_links(lf_job *job)
     lf_read_report report = {.size = sizeof report};
     LF_TRY(lf_gauge_read(context, job->params.input, &params, &job->fields[LF_JOB_LINKS], &report));
     job->info.checksum = report.checksum;
+    job->info.has_open_time = report.has_open_time;
     return LF_OK;
 }
 
@@ -51,12 +55,37 @@ static lf_status copy_links(lf_job *job)
     return lf_field_clone(links, &native, &job->fields[LF_JOB_LINKS]);
 }
 
+/* A rehearsal reads and writes no links, so this launches what a file's header may need. */
+static lf_status rehearse_means(const lf_field *links)
+{
+    double mean;
+    LF_TRY(lf_links_plaquette(links, &mean, NULL, NULL));
+    return lf_links_means(links, &mean, NULL, NULL);
+}
+
+static lf_status make_up_links(lf_job *job)
+{
+    lf_context *context = job->owned.context;
+    const lf_field_params native = {.size = sizeof native, .kind = LF_LINKS, .nc = context->rehearsal->nc};
+    lf_lattice *lattice;
+    if (!context->rehearsal->dims[0])
+        return LF_REFUSE(context, "%s needs a gauge file, or its extents in %s", job->kind->name,
+                         lf_options_label(job->options, "dims"));
+    LF_TRY(lf_lattice_get(context, context->rehearsal->dims, &lattice));
+    return lf_field_create(lattice, &native, &job->fields[LF_JOB_LINKS]);
+}
+
 lf_status lf_job_load_links(lf_job *job)
 {
-    LF_TRY(job->params.links ? copy_links(job) : read_links(job));
+    const bool is_rehearsal = job->owned.context->rehearsal;
+    LF_TRY(job->params.links                    ? copy_links(job)
+           : is_rehearsal && !job->params.input ? make_up_links(job)
+                                                : read_links(job));
     const lf_field *links = job->fields[LF_JOB_LINKS];
     job->info.lattice = links->lattice;
     job->info.nc = links->params.nc;
+    if (is_rehearsal)
+        return rehearse_means(links);
     const int *dims = lf_lattice_dims(links->lattice);
     char extents[64];
     snprintf(extents, sizeof extents, "%d,%d,%d,%d", dims[0], dims[1], dims[2], dims[3]);
@@ -66,9 +95,14 @@ lf_status lf_job_load_links(lf_job *job)
 /* The caller's field goes in rather than the copy, since its precision says how much rounding to expect. */
 lf_status lf_job_reunitarise(lf_job *job)
 {
-    if (lf_options_given(job->options, "no-reunitarise"))
-        return LF_OK;
     lf_field *links = job->fields[LF_JOB_LINKS];
+    lf_rehearsal *rehearsal = job->owned.context->rehearsal;
+    if (lf_options_given(job->options, "no-reunitarise")) {
+        /* Links that were stored in single precision, as most are, cannot be compressed in double. */
+        if (rehearsal && !(links->origin && links->origin->precision == LF_DOUBLE))
+            rehearsal->off_unitary = FLT_EPSILON;
+        return LF_OK;
+    }
     return lf_job_blame_input(job, NULL,
                               lf_links_remove_rounding(links, job->params.links ? job->params.links : links));
 }
@@ -100,5 +134,7 @@ lf_status lf_job_write_links(lf_job *job)
 {
     const char *path = lf_options_text(job->options, "output", 0);
     const lf_write_params params = write_params(job->options);
+    if (path && job->owned.context->rehearsal && job->fields[LF_JOB_LINKS]->params.precision == LF_DOUBLE)
+        LF_TRY(rehearse_means(job->fields[LF_JOB_LINKS]));
     return path ? lf_gauge_write(job->fields[LF_JOB_LINKS], path, &params) : LF_OK;
 }

@@ -8,6 +8,9 @@
 #include <latforge/links.h>
 #include <string.h>
 
+/* The first sweep of a method may differ from the rest. */
+enum { REHEARSED_SWEEPS = 3 };
+
 typedef struct {
     lf_job job;
     lf_gaugefix_params params;
@@ -200,6 +203,8 @@ static lf_status run(lf_job *job)
     const lf_options *o = job->options;
     lf_field *links = job->fields[LF_JOB_LINKS];
     g->report.size = sizeof g->report;
+    if (job->owned.context->rehearsal && g->params.max_sweeps > REHEARSED_SWEEPS)
+        g->params.max_sweeps = REHEARSED_SWEEPS;
     const lf_status status = lf_links_fix_gauge(links, &g->params, job->fields[LF_JOB_TRANSFORM], &g->report);
     if (status && status != LF_ERR_CONVERGENCE)
         return lf_job_blame_input(job, lf_options_text(o, "transform", 0), status);

@@ -71,6 +71,8 @@ static lf_status run(lf_job *job)
 {
     generate_job *g = (generate_job *)job;
     g->report.size = sizeof g->report;
+    if (job->owned.context->rehearsal && g->params.sweeps)
+        g->params.sweeps = g->params.thermalise = 1;
     LF_TRY(lf_links_generate(job->fields[LF_JOB_LINKS], &g->params, &g->report));
     job->info.plaquette = g->report.plaquette;
     LF_TRY(lf_job_note_default(job, "thermalise", g->report.sweeps - g->report.measured_sweeps));

@@ -2,6 +2,7 @@
 #include "qcd/jobs/job.h"
 
 #include "qcd/jobs/record.h"
+#include "qcd/jobs/rehearse.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 
@@ -47,6 +48,9 @@ lf_status lf_job_pass_on(lf_job *job, lf_status status)
 lf_status lf_job_note_default(lf_job *job, const char *name, double value)
 {
     const lf_option *row;
+    /* The options are those of the real job. */
+    if (job->owned.context->rehearsal)
+        return LF_OK;
     for (int i = 0; (row = lf_options_row(job->options, i)); i++)
         if (row->choices && strcmp(row->name, name) == 0)
             return lf_job_pass_on(job, lf_options_set_default(job->options, name, row->choices[(int)value]));
@@ -95,7 +99,7 @@ static lf_status prepare(lf_job *job, const lf_job_params *params)
         job->params.input = lf_text_string(&job->input);
     }
     LF_TRY(lf_job_pass_on(job, lf_options_check(job->options)));
-    return job->kind->prepare(job);
+    return lf_job_take_step(job, job->kind->prepare);
 }
 
 lf_status lf_job_create(lf_context *context, lf_options *options, const lf_job_params *params, lf_job **job)
@@ -132,7 +136,7 @@ lf_status lf_job_run(lf_job *job)
     if (job->has_run)
         return lf_leave(&frame, LF_FAIL(&context->error, LF_ERR_STATE, "the job has been run already"));
     job->has_run = true;
-    const lf_status status = lf_leave(&frame, job->kind->run(job));
+    const lf_status status = lf_leave(&frame, lf_job_take_step(job, job->kind->run));
     job->info.has_results = !status || status == LF_ERR_CONVERGENCE;
     job->may_save = !status;
     return status;
@@ -147,7 +151,7 @@ lf_status lf_job_save(lf_job *job)
         return lf_leave(&frame,
                         LF_FAIL(&context->error, LF_ERR_STATE,
                                 "a job is saved after it has succeeded, and before its fields are taken"));
-    return lf_leave(&frame, job->kind->save(job));
+    return lf_leave(&frame, lf_job_take_step(job, job->kind->save));
 }
 
 const lf_job_info *lf_job_describe(const lf_job *job)

@@ -30,6 +30,7 @@ struct lf_job {
     lf_field *fields[LF_JOB_SOLUTIONS + 1];
     lf_text record; /* see lf_job_make_record() */
     bool has_run, may_save;
+    bool is_rehearsed[2]; /* for periodic links, and for open ones */
 };
 
 /* Passes on the status of a call on the job's options, with its message. */

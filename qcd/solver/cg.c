@@ -214,6 +214,8 @@ static lf_status replay(lf_krylov *k, const volatile int *signal)
 /* An exchange has steps on the host, so a divided lattice takes one iteration at a time. */
 static lf_status iterate(lf_krylov *k, const volatile int *signal)
 {
+    if (k->context->rehearsal)
+        return queue_iteration(k);
     if (lf_context_has_graphs(k->context) && !k->A->needs_host && !k->A->lattice->part.divided)
         return replay(k, signal);
     while (!*signal) {

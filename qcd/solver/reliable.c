@@ -18,13 +18,16 @@ enum { MAX_STALLS = 6, MAX_HEAVY_QUARK_STALLS = 40 };
 enum { LEAST_INTERVAL = 25, FIRST_INTERVAL = 150, MOST_INTERVAL = 1000 };
 static const double usual_drift = 0.05;
 
+/* The first iteration of a method may differ from the rest. */
+enum { REHEARSED_ITERATIONS = 2 };
+
 /* One problem within a pass. */
 typedef struct {
     lf_measurement now;
     double best, best_heavy_quark; /* the true residuals at the last sign of progress */
     int64_t checked_at;            /* the iteration of the latest update */
     int64_t judged_at;             /* and of the latest that could count as a stall */
-    int stalls;
+    int stalls, rehearsed_updates;
     bool is_at_rounding; /* the true residual meets the tolerance, and has stopped falling */
     bool has_ended;
 } history;
@@ -87,6 +90,11 @@ static void read_measurement(const pass_state *v, history *h)
                                               p->report.heavy_quark_residual <= p->heavy_quark_tolerance);
     h->has_ended = p->has_converged || !isfinite(p->report.residual) || h->now.r2 == 0 ||
                    h->now.system->scalars.broke_down || p->report.iterations >= v->params->max_iterations;
+    /* In a rehearsal the systems converge one after another, so that the kernels of every width come up. */
+    if (v->k->context->rehearsal) {
+        p->report.residual = 0;
+        h->has_ended = p->has_converged = h->rehearsed_updates++ > h - v->of;
+    }
 }
 
 /* Shifted systems get no reliable updates, so they stop where the inner operator's own error begins to show.
@@ -175,7 +183,7 @@ static void resume(const pass_state *v, history *h)
     lf_krylov_system *s = h->now.system;
     const bool lost_touch = h->now.r2 > 4 * s->scalars.r2;
     h->is_at_rounding |= lost_touch && meets_tolerance(h->now.problem);
-    h->has_ended |= has_stagnated(v, h, lost_touch);
+    h->has_ended |= has_stagnated(v, h, lost_touch) && !v->k->context->rehearsal;
     if (lost_touch || s->scalars.r2 == 0) {
         s->scalars.beta = 0;
         s->scalars.gamma = 1;
@@ -194,6 +202,8 @@ static int64_t unchecked_iterations(const history *h)
 
 static int64_t iterations_left(const pass_state *v, const history *h)
 {
+    if (v->k->context->rehearsal)
+        return REHEARSED_ITERATIONS;
     const int64_t in_all = v->params->max_iterations - h->now.problem->report.iterations;
     const int64_t to_update = v->interval - unchecked_iterations(h);
     return v->is_sloppy && to_update < in_all ? to_update : in_all;
@@ -204,7 +214,8 @@ static int64_t iterations_left(const pass_state *v, const history *h)
 static bool is_due(const pass_state *v, const history *h)
 {
     return has_asked_for_update(&h->now.system->scalars) || iterations_left(v, h) <= 0 ||
-           v->k->method->keeps_basis || (v->is_against_drift && 2 * unchecked_iterations(h) >= v->interval);
+           v->k->context->rehearsal || v->k->method->keeps_basis ||
+           (v->is_against_drift && 2 * unchecked_iterations(h) >= v->interval);
 }
 
 /* The systems share one interval, which the one that drifts fastest sets. */

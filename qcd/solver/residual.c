@@ -123,7 +123,8 @@ static lf_status replace_residual(const lf_solver *solver, lf_measurement *m, co
  */
 static bool may_end(const lf_solver *solver, const lf_measurement *m)
 {
-    return sqrt(m->true2 / m->problem->source2) <= fmax(solver->A.even_odd->rounding, m->problem->tolerance);
+    return solver->owned.context->rehearsal ||
+           sqrt(m->true2 / m->problem->source2) <= fmax(solver->A.even_odd->rounding, m->problem->tolerance);
 }
 
 static lf_status add_other_parity(const lf_solver *solver, lf_measurement *const *all,

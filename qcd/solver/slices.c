@@ -7,6 +7,7 @@
 #include "qcd/solver/recover.h"
 #include "qcd/solver/reliable.h"
 #include "qcd/solver/residual.h"
+#include "runtime/compile/rehearsal.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
 
@@ -32,7 +33,7 @@ typedef struct {
     lf_problem *whole, part;
     lf_field *residual, *x;
     double last_norm; /* of the part's source in the round before */
-    int stalls;
+    int stalls, rehearsed_rounds;
 } correction;
 
 static lf_status borrow_norms(const lf_problem *p, slice_norms *n)
@@ -139,6 +140,11 @@ static lf_status pose(const lf_solver *solver, correction *c, slice_norms *n, bo
     LF_TRY(measure(p, c->residual, n));
     if (p->heavy_quark_tolerance != 0)
         LF_TRY(lf_problem_heavy_quark(solver, p, c->residual, n->heavy_quark));
+    /* A rehearsal finds the first slice wrong for as many rounds as it wants. */
+    if (solver->owned.context->rehearsal) {
+        p->report.residual = p->report.heavy_quark_residual = 0;
+        n->excess[0] = p->report.slice_error = c->rehearsed_rounds-- > 0 ? 2 : 0;
+    }
     double excess = 1;
     for (int t = 0; t < n->count; t++) {
         if (p->heavy_quark_tolerance != 0)
@@ -225,8 +231,12 @@ lf_status lf_slices_refine(lf_solver *solver, lf_problem *const *problems, int c
     slice_norms n;
     lf_frame frame = lf_enter_locally(solver->owned.context);
     LF_STEP(borrow_norms(problems[0], &n));
+    /* Groups of every size can be left over for a later round. */
+    const lf_rehearsal *rehearsal = solver->owned.context->rehearsal;
     for (int i = 0; i < count; i++) {
-        all[i] = (correction){.whole = problems[i], .last_norm = INFINITY};
+        all[i] = (correction){.whole = problems[i],
+                              .last_norm = INFINITY,
+                              .rehearsed_rounds = rehearsal && rehearsal->is_thorough ? i + 1 : 1};
         active[i] = &all[i];
         LF_STEP(lf_borrow_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &all[i].residual));
         LF_STEP(lf_borrow_like(&problems[i]->b, LF_DOUBLE, LF_BOTH, &all[i].x));

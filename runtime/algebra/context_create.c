@@ -6,6 +6,7 @@
 #include "runtime/compile/kept_source.h"
 #include "runtime/compile/prebuilt.h"
 #include "runtime/compile/program.h"
+#include "runtime/compile/rehearsal.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 #include "runtime/core/pool.h"
@@ -29,6 +30,7 @@
 typedef struct {
     lf_context context;
     lf_cache cache;
+    lf_backend_table idle; /* of a rehearsal */
 } assembly;
 
 /* Whether the variable is 0. It may also be 1, or unset. */
@@ -74,6 +76,8 @@ static lf_status open_context(lf_context *c)
     c->device.children.most = c->device.host_threads;
     c->device.children.check_stop = lf_stop_check_while_preparing;
     c->device.children.data = c;
+    c->device.children.progress = c->params.compile_progress;
+    c->device.children.progress_data = c->params.compile_progress_data;
     const lf_status opening = LF_DEVICE(c, open, c->params.device, c->params.exact_device ? 0 : place);
     if (opening)
         return LF_FAIL(&c->error, opening == LF_ERR_MEMORY ? opening : LF_ERR_UNAVAILABLE,
@@ -122,13 +126,13 @@ lf_status lf_context_create(const lf_context_params *params, lf_context **contex
     return lf_context_make(NULL, params, context);
 }
 
-lf_status lf_context_make(const void *communicator, const lf_context_params *params, lf_context **context)
+/* A context without a device, or NULL. */
+static lf_context *allocate_context(void)
 {
-    LF_NEED_HANDLE(context);
     assembly *all = calloc(1, sizeof *all);
-    lf_context *c = *context = all ? &all->context : NULL;
-    if (!c)
-        return LF_ERR_MEMORY;
+    if (!all)
+        return NULL;
+    lf_context *c = &all->context;
     c->cache = &all->cache;
     c->objects.older = c->objects.newer = &c->objects;
     c->ranks.error = &c->error;
@@ -136,6 +140,15 @@ lf_status lf_context_make(const void *communicator, const lf_context_params *par
     c->cache->folder = c->source_folder = -1;
     c->info = (lf_context_info){
         .backend_name = "", .device_name = c->device.name, .ranks = 1, .division = &c->params.division};
+    return c;
+}
+
+lf_status lf_context_make(const void *communicator, const lf_context_params *params, lf_context **context)
+{
+    LF_NEED_HANDLE(context);
+    lf_context *c = *context = allocate_context();
+    if (!c)
+        return LF_ERR_MEMORY;
     /* Even a rank whose parameters are bad joins, to tell the others. */
     lf_status status = lf_params_import(c, &c->params, sizeof c->params, params, "lf_context_params");
     LF_TRY(join_unless_forked(c, communicator));
@@ -145,6 +158,42 @@ lf_status lf_context_make(const void *communicator, const lf_context_params *par
     status = lf_leave(&frame, status ? status : open_context(c));
     c->is_ready = !status;
     return status;
+}
+
+lf_status lf_context_for_rehearsal(lf_rehearsal *rehearsal, const lf_stage *stage, lf_context **context)
+{
+    static const lf_device any_gpu = {
+        .processors = 1, .max_block = 1024, .unit_threads = 2048, .has_own_memory = true};
+    const lf_device *model = stage->device ? stage->device : &any_gpu;
+    lf_context *c = *context = allocate_context();
+    if (!c)
+        return LF_ERR_MEMORY;
+    c->rehearsal = rehearsal;
+    c->params = (lf_context_params){.size = sizeof c->params,
+                                    .backend = stage->backend,
+                                    .tuning = stage->tuning,
+                                    .division = stage->division,
+                                    .stop = lf_rehearsal_is_stuck,
+                                    .stop_data = rehearsal};
+    /* The policy decides no kernel, and this one needs no network. */
+    c->params.division.policy = LF_DIRECT;
+    double ranks = 1;
+    for (int mu = 0; mu < 4; mu++)
+        ranks *= fmax(stage->division.grid[mu], 1);
+    c->info.ranks = (int)fmin(ranks, INT32_MAX);
+    c->info.backend = stage->backend;
+    ((assembly *)c)->idle = lf_idle_backend();
+    c->device = (lf_device){.table = &((assembly *)c)->idle,
+                            .processors = model->processors,
+                            .host_threads = 1,
+                            .max_block = model->max_block,
+                            .unit_threads = model->unit_threads,
+                            .has_own_memory = model->has_own_memory,
+                            .error = &c->error};
+    LF_TRY(LF_DEVICE(c, stream_create, false, &c->own_stream));
+    c->stream = c->own_stream;
+    c->is_open = c->is_ready = true;
+    return LF_OK;
 }
 
 static void free_lattices(lf_context *context)

@@ -2,6 +2,7 @@
 
 #include "generator/base/storage.h"
 #include "launchers.h"
+#include "runtime/compile/rehearsal.h"
 #include "runtime/field/field.h"
 #include "runtime/field/layout.h"
 
@@ -28,6 +29,12 @@ lf_status lf_links_survey(const lf_field *links, double scale, lf_link_survey *s
     s->norm /= count * links->params.nc;
     s->det /= count;
     s->det2 /= count;
+    const lf_rehearsal *rehearsal = links->owned.context->rehearsal;
+    if (rehearsal) {
+        s->largest = 1;
+        s->largest_across_time = !rehearsal->has_open_time;
+        s->off_unitary = rehearsal->has_open_time ? 1 : rehearsal->off_unitary;
+    }
     return LF_OK;
 }
 

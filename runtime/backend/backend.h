@@ -145,6 +145,9 @@ struct lf_backend_table {
 
 extern const lf_backend_table lf_cuda_backend, lf_host_backend;
 
+/* The table for a rehearsal. It has the CPU's streams and events, runs nothing, and cannot compile. */
+lf_backend_table lf_idle_backend(void);
+
 /* Whether this machine has a GPU at all, working or not. */
 bool lf_cuda_present(void);
 

@@ -1,5 +1,6 @@
 #include "runtime/backend/children.h"
 
+#include "runtime/backend/clock.h"
 #include "runtime/backend/embedded.h"
 #include "runtime/backend/embedded/protocol.h"
 
@@ -29,6 +30,8 @@ typedef struct {
     lf_compilation *compilations[LF_MAX_CHILDREN];
     struct pollfd pipes[LF_MAX_CHILDREN]; /* a free place has the descriptor -1 */
     lf_text replies[LF_MAX_CHILDREN];
+    double starts[LF_MAX_CHILDREN];
+    int done, total; /* of the compilations that have a name */
 } batch;
 
 static void close_quietly(int file)
@@ -147,6 +150,7 @@ static lf_status start(batch *b, int place, lf_compilation *compilation)
     b->children->running[place] = child;
     b->compilations[place] = compilation;
     b->pipes[place].fd = reader;
+    b->starts[place] = lf_seconds_now();
     return LF_OK;
 }
 
@@ -196,9 +200,17 @@ static lf_status receive(batch *b, int place)
     lf_text_append(&compilation->binary, reply->data + sizeof header, header.length);
     LF_TRY(lf_text_check(&compilation->binary, b->error));
     compilation->is_done = true;
+    compilation->seconds = lf_seconds_now() - b->starts[place];
+    b->done += compilation->name != NULL;
     reap(b->children->running[place]);
     free_place(b, place);
     return LF_OK;
+}
+
+static void tell_progress(const batch *b, int done)
+{
+    if (b->total && b->children->progress)
+        b->children->progress(done, b->total, b->children->progress_data);
 }
 
 static lf_status run_batch(batch *b, int places, lf_compilation *next, const lf_compilation *end)
@@ -214,6 +226,7 @@ static lf_status run_batch(batch *b, int places, lf_compilation *next, const lf_
         }
         if (next == end && !busy)
             return LF_OK;
+        tell_progress(b, b->done);
         if (children->check_stop)
             LF_TRY(children->check_stop(children->data));
         if (next < end && free_at >= 0) {
@@ -242,8 +255,11 @@ lf_status lf_children_run(lf_children *children, lf_compilation *compilations, i
     const bool has_borrowed = places > 1 && borrow_cores(children->most, &own_cores);
     for (int place = 0; place < places; place++)
         b.pipes[place] = (struct pollfd){.fd = -1, .events = POLLIN};
+    for (int i = 0; i < count; i++)
+        b.total += compilations[i].is_needed && compilations[i].name;
     const lf_status status = run_batch(&b, places, compilations, compilations + count);
     lf_children_end(children);
+    tell_progress(&b, b.total);
     for (int place = 0; place < places; place++)
         free_place(&b, place);
     close(b.program);

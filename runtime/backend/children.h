@@ -22,6 +22,7 @@ typedef struct {
     const char *const *command; /* a task of embedded/protocol.h, its words, and NULL */
     bool is_needed;             /* it is skipped unless this is set */
     bool is_done;
+    double seconds; /* that it took, once it is done */
     lf_text binary;
 } lf_compilation;
 
@@ -30,6 +31,9 @@ typedef struct {
     /* Called many times a second while a child runs. A failure ends them all. May be NULL. */
     lf_status (*check_stop)(void *data);
     void *data;
+    /* Likewise, for compilations that have a name, and once they have all ended. May be NULL. */
+    void (*progress)(int done, int total, void *data);
+    void *progress_data;
     _Atomic pid_t running[LF_MAX_CHILDREN]; /* zero where there is none; a signal handler may read it */
 } lf_children;
 

@@ -8,7 +8,7 @@
 enum { LF_MAX_BUILDS = 32 };
 
 /* A variant on one lattice. */
-typedef struct {
+typedef struct lf_unit {
     lf_lattice *lattice;
     const lf_descriptor *asked, *compiled;
 } lf_unit;

@@ -1,13 +1,16 @@
 #include "runtime/compile/compilations.h"
 
 #include "runtime/compile/cache_entries.h"
+#include "runtime/core/trace.h"
 
 void lf_compilations_keep(lf_context *context, const lf_compilation *compilations, int count)
 {
     for (const lf_compilation *c = compilations; c < compilations + count; c++) {
-        context->info.kernels_compiled += c->is_done;
-        if (c->is_done)
-            lf_context_cache_put(context, "code", &c->key, &c->binary);
+        if (!c->is_done)
+            continue;
+        context->info.kernels_compiled++;
+        lf_context_cache_put(context, "code", &c->key, &c->binary);
+        lf_log(context, LF_LOG_INFO, "compiled %s in %.3f s", c->name, c->seconds);
     }
 }
 

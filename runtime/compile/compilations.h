@@ -4,8 +4,8 @@
 
 #include "runtime/core/context.h"
 
-/* Counts the compilations that are done, and puts them in the disk cache. That is worth doing even if others
- * failed. */
+/* Counts and logs the compilations that are done, and puts them in the disk cache. That is worth doing even
+ * if others failed. */
 void lf_compilations_keep(lf_context *context, const lf_compilation *compilations, int count);
 
 /* Frees the key and the binary of each. */

@@ -4,6 +4,7 @@
 #include "runtime/compile/compilations.h"
 #include "runtime/compile/kept_source.h"
 #include "runtime/compile/prebuilt.h"
+#include "runtime/compile/rehearsal.h"
 #include "runtime/core/stop.h"
 #include "runtime/core/trace.h"
 
@@ -110,41 +111,149 @@ static lf_status try_stored(const lf_unit *unit, lf_build build, const lf_module
     return LF_OK;
 }
 
-/* Each build has one rank that compiles it if need be, and sends it to those that lack it. */
-static lf_status get_missing(const lf_unit *unit, const lf_build *builds, int count,
-                             const lf_module **modules, lf_compilation *jobs)
+/* A build that is to be loaded. */
+typedef struct {
+    lf_unit unit;
+    lf_build build;
+    const lf_module *module; /* NULL until this rank has it */
+    bool is_lacking;         /* on any rank */
+} order;
+
+/* Orders that are filled together. Each has one rank that compiles it if need be, and sends it to those that
+ * lack it. */
+typedef struct {
+    lf_context *context;
+    order *orders;
+    lf_compilation *jobs; /* one for each order */
+    int count;
+    bool needs_compiler; /* on any rank */
+    lf_agreement agreement;
+} batch;
+
+static int rank_for(const batch *b, int order_number)
 {
-    lf_context *context = unit->lattice->context;
-    const char *name = unit->compiled->variant.name;
-    lf_agreement agreement = {"the kernel that they need, or their compiler", 0};
-    uint64_t lacking = 0;
-    int own = 0;
+    return order_number % b->context->info.ranks;
+}
+
+static lf_status add_orders(batch *b, lf_unit unit, const lf_build *builds, int count)
+{
+    const size_t room = (size_t)b->count + (size_t)count;
+    order *orders = realloc(b->orders, room * sizeof *orders);
+    b->orders = orders ? orders : b->orders;
+    lf_compilation *jobs = realloc(b->jobs, room * sizeof *jobs);
+    b->jobs = jobs ? jobs : b->jobs;
+    if (!orders || !jobs)
+        return LF_NO_MEMORY(&b->context->error);
     for (int i = 0; i < count; i++) {
-        if (!modules[i])
-            LF_TRY(try_stored(unit, builds[i], &modules[i], &jobs[i]));
-        agreement.hash += lf_hash(&jobs[i].key);
-        lacking |= (uint64_t)jobs[i].is_needed << i;
-        jobs[i].is_needed &= i % context->info.ranks == context->info.rank;
-        own += jobs[i].is_needed;
+        jobs[b->count] = (lf_compilation){0};
+        orders[b->count++] =
+            (order){unit, builds[i], find_loaded(b->context, unit.compiled->variant.name, builds[i]), false};
     }
-    LF_TRY(lf_ranks_agree(&context->ranks, agreement, &lacking));
+    return LF_OK;
+}
+
+/* Loads what the caches have of the orders from `first` on, and agrees with the other ranks on the rest. */
+static lf_status look_up(batch *b, int first)
+{
+    enum { AT_ONCE = 63 }; /* a flag for each order, and one for the compiler */
+    for (; first < b->count; first += AT_ONCE) {
+        const int end = first + AT_ONCE < b->count ? first + AT_ONCE : b->count;
+        uint64_t flags = 0;
+        for (int i = first; i < end; i++) {
+            order *o = &b->orders[i];
+            lf_compilation *job = &b->jobs[i];
+            if (!o->module)
+                LF_TRY(try_stored(&o->unit, o->build, &o->module, job));
+            b->agreement.hash += lf_hash(&job->key);
+            flags |= (uint64_t)job->is_needed << (i - first);
+            job->is_needed &= rank_for(b, i) == b->context->info.rank;
+            flags |= (uint64_t)job->is_needed << AT_ONCE;
+        }
+        LF_TRY(lf_ranks_agree(&b->context->ranks, b->agreement, &flags));
+        for (int i = first; i < end; i++)
+            b->orders[i].is_lacking = flags >> (i - first) & 1;
+        b->needs_compiler |= flags >> AT_ONCE;
+    }
+    return LF_OK;
+}
+
+static bool is_ordered(const batch *b, const lf_descriptor *d, lf_build build)
+{
+    for (const order *o = b->orders; o < b->orders + b->count; o++)
+        if (strcmp(o->unit.compiled->variant.name, d->variant.name) == 0 &&
+            memcmp(&o->build, &build, sizeof build) == 0)
+            return true;
+    return false;
+}
+
+/* Adds the builds that the work in progress will need later. They point into `rehearsal`. */
+static lf_status order_ahead(batch *b, lf_rehearsal *rehearsal)
+{
+    lf_context *context = b->context;
+    const lf_unit missing = b->orders->unit;
+    const int first = b->count;
+    /* Any other failure of a rehearsal is the same on all ranks. */
+    uint64_t is_short =
+        context->foresight.rehearse(context->foresight.data, &missing, rehearsal) == LF_ERR_MEMORY;
+    LF_TRY(lf_ranks_agree(&context->ranks, b->agreement, &is_short));
+    for (int i = 0; !is_short && i < rehearsal->count; i++) {
+        const lf_needed_variant *v = &rehearsal->variants[i];
+        const lf_unit unit = {missing.lattice, &v->descriptor, &v->descriptor};
+        for (const lf_build *build = v->builds; build < v->builds + v->build_count; build++)
+            if (!is_ordered(b, unit.compiled, *build))
+                LF_TRY(add_orders(b, unit, build, 1));
+    }
+    return look_up(b, first);
+}
+
+static lf_status compile_and_share(batch *b)
+{
+    lf_context *context = b->context;
+    bool compiles = false;
+    for (int i = 0; i < b->count; i++)
+        compiles |= b->jobs[i].is_needed;
     /* A rank that only waits for the others may also want to stop. */
-    if (lacking && !own)
+    if (b->needs_compiler && !compiles)
         LF_TRY(lf_stop_check_while_preparing(context));
-    const lf_status status = own ? LF_DEVICE(context, compile, jobs, count) : LF_OK;
-    lf_compilations_keep(context, jobs, count);
+    const lf_status status = compiles ? LF_DEVICE(context, compile, b->jobs, b->count) : LF_OK;
+    lf_compilations_keep(context, b->jobs, b->count);
     LF_TRY(status);
-    for (int i = 0; i < count; i++) {
-        if (lacking >> i & 1)
-            LF_TRY(lf_ranks_broadcast(&context->ranks, &jobs[i].binary, i % context->info.ranks));
+    for (int i = 0; i < b->count; i++) {
+        order *o = &b->orders[i];
+        lf_compilation *job = &b->jobs[i];
+        const char *name = o->unit.compiled->variant.name;
+        if (o->is_lacking)
+            LF_TRY(lf_ranks_broadcast(&context->ranks, &job->binary, rank_for(b, i)));
         /* The first rank is the one that compiles a single build, so later runs must find it in that rank's
          * cache. */
-        if (!modules[i] && !jobs[i].is_needed && !context->info.rank)
-            lf_context_cache_put(context, "code", &jobs[i].key, &jobs[i].binary);
-        if (!modules[i])
-            LF_TRY(load(context, name, builds[i], &jobs[i].binary, name, &modules[i]));
+        if (!o->module && !job->is_needed && !context->info.rank)
+            lf_context_cache_put(context, "code", &job->key, &job->binary);
+        if (!o->module)
+            LF_TRY(load(context, name, o->build, &job->binary, name, &o->module));
     }
-    return lf_ranks_agree(&context->ranks, agreement, NULL);
+    return lf_ranks_agree(&context->ranks, b->agreement, NULL);
+}
+
+static lf_status get_missing(const lf_unit *unit, const lf_build *builds, int count,
+                             const lf_module **modules)
+{
+    lf_context *context = unit->lattice->context;
+    batch b = {.context = context, .agreement = {"the kernel that they need, or their compiler", 0}};
+    lf_rehearsal rehearsal = {0};
+    lf_status status = add_orders(&b, *unit, builds, count);
+    if (!status)
+        status = look_up(&b, 0);
+    if (!status && b.needs_compiler && context->foresight.rehearse)
+        status = order_ahead(&b, &rehearsal);
+    if (!status)
+        status = compile_and_share(&b);
+    for (int i = 0; !status && i < count; i++)
+        modules[i] = b.orders[i].module;
+    lf_compilations_clear(b.jobs, b.count);
+    lf_rehearsal_clear(&rehearsal);
+    free(b.orders);
+    free(b.jobs);
+    return status;
 }
 
 static void unload_since(lf_context *context, const lf_program *oldest_kept)
@@ -159,29 +268,29 @@ static void unload_since(lf_context *context, const lf_program *oldest_kept)
 lf_status lf_programs_get(const lf_unit *unit, const lf_build *builds, int count, const lf_module **modules)
 {
     lf_context *context = unit->lattice->context;
+    static const lf_module no_code;
     bool has_all = true;
     for (int i = 0; i < count; i++) {
-        modules[i] = find_loaded(context, unit->compiled->variant.name, builds[i]);
+        modules[i] =
+            context->rehearsal ? &no_code : find_loaded(context, unit->compiled->variant.name, builds[i]);
         has_all &= modules[i] != NULL;
     }
+    if (context->rehearsal)
+        return lf_rehearsal_note(context->rehearsal, unit->compiled, builds, count, &context->error);
     if (has_all)
         return LF_OK;
     const double start = lf_context_working_seconds(context);
     const int64_t compiled = context->info.kernels_compiled;
     const lf_program *before = context->programs;
     lf_range_begin(context, "compile and load");
-    lf_compilation jobs[LF_MAX_BUILDS] = {0};
-    const lf_status status = get_missing(unit, builds, count, modules, jobs);
+    const lf_status status = get_missing(unit, builds, count, modules);
     /* All ranks must have the same builds loaded. */
     if (status)
         unload_since(context, before);
-    lf_compilations_clear(jobs, count);
     const double seconds = lf_context_working_seconds(context) - start;
-    const bool has_compiled = context->info.kernels_compiled > compiled;
     context->info.compile_seconds += seconds;
-    if (!status)
-        lf_log(context, has_compiled ? LF_LOG_INFO : LF_LOG_DEBUG, "%s %s in %.3f s",
-               has_compiled ? "compiled" : "loaded", unit->compiled->variant.name, seconds);
+    if (!status && context->info.kernels_compiled == compiled)
+        lf_log(context, LF_LOG_DEBUG, "loaded %s in %.3f s", unit->compiled->variant.name, seconds);
     return lf_range_end(context, status);
 }
 

@@ -8,8 +8,9 @@
 #include "runtime/backend/backend.h"
 #include "runtime/compile/builds.h"
 
-/* Gives a loaded module for each build, compiling those that no cache has. The modules last as long as the
- * context. Collective, unless all are loaded already. */
+/* Gives a loaded module for each build, compiling those that no cache has. If one has to be compiled,
+ * so are all that the context's foresight names. The modules last as long as the context. Collective, unless
+ * all are loaded already. */
 lf_status lf_programs_get(const lf_unit *unit, const lf_build *builds, int count, const lf_module **modules);
 
 /* Appends the build's cache key, which is all that decides its code: the source, a NUL, and the compiler's

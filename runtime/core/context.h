@@ -24,6 +24,16 @@ struct lf_stream {
     void *handle;
 };
 
+struct lf_rehearsal;
+struct lf_unit;
+
+/* Says which other kernels the work in progress will need, once one has to be compiled. `rehearse` notes them
+ * in a rehearsal that comes zeroed, and may note none. It is local, and leaves the context as it is. */
+typedef struct {
+    lf_status (*rehearse)(void *data, const struct lf_unit *missing, struct lf_rehearsal *rehearsal);
+    void *data;
+} lf_foresight;
+
 struct lf_context {
     lf_error error;
     lf_context_info info;
@@ -46,6 +56,8 @@ struct lf_context {
     lf_owned objects; /* the head of a ring */
     lf_lattice *lattices;
     struct lf_program *programs;
+    lf_foresight foresight;            /* zero unless a job is in progress */
+    struct lf_rehearsal *rehearsal;    /* NULL unless the context is only for a dry run */
     struct lf_definition *definitions; /* of users' kernels */
     struct lf_block *pool;             /* most recent first */
     struct {

@@ -103,7 +103,7 @@ static lf_status post(lf_channel *c, const lf_route *route, bool inwards)
     const path way = path_of(c, route, inwards);
     const int peer = peer_of(c, route, inwards);
     const size_t at = lf_wire_offset(c, route->first), bytes = lf_wire_offset(c, route->count);
-    if (way == WITHIN_DEVICE)
+    if (way == WITHIN_DEVICE || c->context->rehearsal)
         return LF_OK;
     char *buffer = way == FROM_DEVICE ? c->device[inwards]->memory : c->pinned[inwards];
     if (peer != c->context->info.rank)

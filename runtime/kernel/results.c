@@ -12,6 +12,9 @@
 /* Beyond this, accumulators are not worth keeping between launches, nor copying whole. */
 enum { MOST_SHARED_BYTES = 1 << 21 };
 
+/* The digit at `top` has the weight 2^(32 top - LF_SUM_BIAS). */
+static const lf_reduction one = {LF_REDUCE_SUM, LF_SUM_BIAS / 32, {1 << LF_SUM_BIAS % 32}};
+
 /* The accumulators of one slice. */
 static size_t sums_of(const lf_kernel *kernel, const lf_call *call)
 {
@@ -126,6 +129,21 @@ static lf_status download(const lf_kernel *kernel, const lf_call *call, void *st
     return LF_DEVICE(context, wait, stream);
 }
 
+/* What runtime/compile/rehearsal.h promises of the results, which `values` holds as in combine(). */
+static void make_up_sums(const lf_kernel *kernel, const lf_call *call, lf_reduction *values, size_t slices)
+{
+    const lf_descriptor *d = &kernel->asked;
+    const bool is_matrix = lf_descriptor_tile(d, 0) && lf_descriptor_tile(d, 1);
+    const size_t columns = is_matrix ? (size_t)call->by_slot[d->sides[1]].as.field->params.count : 1;
+    for (size_t i = 0; i < slices * call->entries; i++) {
+        const size_t entry = i % call->entries;
+        for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
+            if (lf_is_result(slot->parameter.kind) && !slot->parameter.is_maximum &&
+                (!is_matrix || entry / columns == entry % columns))
+                values[i * (size_t)d->sum_count + (size_t)slot->sum] = one;
+    }
+}
+
 /* `values` is [slice of the whole lattice][entry][sum], and this rank fills in its own slices. */
 static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_reduction *values, size_t slices)
 {
@@ -144,6 +162,8 @@ static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_reduct
         *own = are_kept ? reduction_of(context->results.host + i * LF_KEPT_WORDS, is_maximum)
                         : reduction_in(context->results.host + i * LF_SUM_WORDS, is_maximum);
     }
+    if (context->rehearsal)
+        make_up_sums(kernel, call, values, slices);
     return lf_ranks_reduce(
         &context->ranks,
         lf_agreement_on("the kernel whose sums they want", d->variant.name, strlen(d->variant.name)), values,
@@ -226,7 +246,9 @@ lf_status lf_results_fetch(lf_context *context, const unsigned long long *sums, 
     LF_TRY(LF_DEVICE(context, copy, context->results.host, sums, bytes, context->stream));
     LF_TRY(LF_DEVICE(context, wait, context->stream));
     for (int i = 0; i < count; i++)
-        values[i] = reduction_in(context->results.host + i * LF_SUM_WORDS, maxima >> i & 1);
+        values[i] = context->rehearsal && !(maxima >> i & 1)
+                        ? one
+                        : reduction_in(context->results.host + i * LF_SUM_WORDS, maxima >> i & 1);
     LF_TRY(
         lf_ranks_reduce(&context->ranks, (lf_agreement){"the solver's sums", maxima}, values, (size_t)count));
     for (int i = 0; i < count; i++)

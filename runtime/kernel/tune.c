@@ -51,6 +51,11 @@ static lf_status try_config(search *s, lf_launch_config config)
     LF_TRY(lf_stop_check_while_preparing(s->context));
     double seconds;
     LF_TRY(lf_time_job(s->context, run_trial, s, batch_seconds, &seconds));
+    const lf_launch_config *c = &s->trial.config;
+    lf_log(s->context, LF_LOG_DEBUG,
+           "tried %s: %.1f us in form %d, with bounds %dx%d, block %d, grid %d and %d shared bytes",
+           s->kernel->compiled.variant.name, 1e6 * seconds, c->form, c->max_threads, c->min_blocks, c->block,
+           c->grid, c->shared_bytes);
     if (seconds < winning_ratio * s->best_seconds) {
         s->best = s->trial;
         s->best_seconds = seconds;
@@ -238,6 +243,11 @@ lf_status lf_plan_choose(const lf_kernel *kernel, const lf_call *call, lf_plan *
     if (context->params.tuning == LF_TUNING_OFF || lf_descriptor_has_sides(&kernel->asked) ||
         lf_descriptor_has_addresses(&kernel->asked))
         return lf_plan_make(kernel, (lf_launch_config){0}, plan);
+    if (context->rehearsal) {
+        search s = {.kernel = kernel, .context = context};
+        LF_TRY(load_builds(&s));
+        return lf_plan_make(kernel, s.configs[0], plan);
+    }
     const double start = lf_context_working_seconds(context);
     lf_text key = {0}, choice = {0};
     lf_status status = make_key(kernel, call, &key);

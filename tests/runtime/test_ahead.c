@@ -5,61 +5,7 @@
 #include "tests/support/support.h"
 
 #include <dlfcn.h>
-
-static lf_variants *load(const char *first, const char *second)
-{
-    lf_variants *variants;
-    expect_ok(lf_variants_create(context, &variants));
-    expect_ok(lf_variants_add_file(variants, first) || (second && lf_variants_add_file(variants, second)));
-    return variants;
-}
-
-static void expect_all_listed(const lf_lattice *lattice, const lf_variants *listed)
-{
-    for (const lf_kernel *kernel = lattice->kernels; kernel; kernel = kernel->next) {
-        bool found = false;
-        for (size_t i = 0; i < lf_variants_count(listed); i++)
-            found |= strcmp(lf_variants_get(listed, i)->name, kernel->asked.variant.name) == 0;
-        expect(found, "no spec has %s %s", kernel->asked.variant.name, kernel->asked.expression);
-    }
-}
-
-/* As a GPU would by default. */
-static void solve(lf_field *gauge, lf_staggered_action action, lf_precision inner, int sources, int masses)
-{
-    lf_staggered *op;
-    lf_field *b = spinor_field(lf_field_lattice(gauge), .count = sources), *one;
-    lf_field *x = spinor_field(lf_field_lattice(gauge), .count = sources * masses);
-    expect_ok(lf_staggered_create(gauge, &(lf_staggered_params){sizeof(lf_staggered_params), action, .u0 = 1},
-                                  &op));
-    for (int i = 0; i < sources; i++)
-        expect_ok(lf_field_member_view(b, i, &one) || lf_spinor_point(one, (int[]){i == 1, 0, 0, 0}, 0, i));
-    const lf_solve_params params = {sizeof params, .masses = (double[]){0.4, 0.5}, .mass_count = masses,
-                                    .inner = inner, .normal = sources == 1 ? LF_FUSED : LF_GATHER};
-    expect_ok(lf_staggered_solve(op, &params, x, b, NULL));
-}
-
-DEFINE_TEST(the_solve_specs_list_every_kernel_of_a_solve)
-{
-    const char *file = temporary("long");
-    lf_field *gauge;
-    /* It is long enough that the far time slices need corrections. */
-    expect_ok(lf_gauge_write(
-        fill_gauge(link_field(lattice_of(2, 2, 2, 96), .nc = 3), 0.4, 1), file,
-        &(lf_write_params){sizeof(lf_write_params), .format = LF_FORMAT_MILC, .precision = LF_SINGLE}));
-    reopen_context(LF_TUNING_OFF, NULL);
-    expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
-    solve(gauge, LF_HISQ, LF_HALF, 3, 1);
-    solve(gauge, LF_ASQTAD, LF_HALF, 3, 1);
-    expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", NULL));
-    solve(gauge, LF_HISQ, LF_HALF, 1, 2);
-    expect_all_listed(lf_field_lattice(gauge), load("kernelspecs/solve.json", "kernelspecs/solve_one.json"));
-    reopen_context(LF_TUNING_OFF, NULL);
-    expect_ok(lf_gauge_read(context, file, NULL, &gauge, NULL) || lf_links_reunitarise(gauge, NULL));
-    solve(gauge, LF_HISQ, LF_SINGLE, 3, 1);
-    expect_all_listed(lf_field_lattice(gauge),
-                      load("kernelspecs/solve.json", "kernelspecs/solve_light.json"));
-}
+#include <unistd.h>
 
 static void need_nvcc(void)
 {
@@ -68,11 +14,11 @@ static void need_nvcc(void)
 }
 
 /* Runs the Makefile's own rules into this test's folder, with the program that is already built. */
-static void make_kernels(const char *spec, int arch)
+static void make_kernels(const char *what, int arch)
 {
     const char *program = built("bin/latforge");
     expect_exit(run("MAKEFLAGS=", "make", "kernels", "-o", program, text("PROGRAM=%s", program),
-                    text("BUILD=%s", temporary("build")), text("SPECS=%s", spec), text("ARCHS=sm_%d", arch)),
+                    text("BUILD=%s", temporary("build")), what, text("ARCHS=sm_%d", arch)),
                 0, "");
 }
 
@@ -80,7 +26,7 @@ DEFINE_TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused)
 {
     need_nvcc();
     const char *spec = "{\"kernel\": \"link_naik\"}";
-    make_kernels(write_text("spec.json", spec), 80);
+    make_kernels(text("SPECS=%s", write_text("spec.json", spec)), 80);
     lf_kernel *kernel;
     lf_text cubin = {0};
     lf_variant found;
@@ -156,6 +102,28 @@ DEFINE_TEST(precompiling_needs_no_gpu_and_is_done_once)
     expect_exit(latforge("precompile", spec, "--dims=4,4,4,4", "--arch=hopper"), 2, "sm_90");
 }
 
+DEFINE_TEST(a_job_is_compiled_ahead_for_both_routes)
+{
+    need_nvcc();
+    const char *out = temporary("never.milc"),
+               *job[] = {"generate", "--dims=4,4,4,4", "--beta=2", "--nc=2", "--sweeps=0"};
+    const json_t *done = NULL;
+    for (int again = 0; again < 2; again++) {
+        done =
+            json_of(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")), built("bin/latforge"),
+                        "precompile", job[0], out, job[1], job[2], job[3], job[4], "--arch=sm_90", "--json"),
+                    0);
+        expect_true((number_at(done, "kernels_compiled") > 0) == !again);
+    }
+    make_kernels(text("JOB=%s %s %s %s %s %s", job[0], out, job[1], job[2], job[3], job[4]), 90);
+    const json_t *names = json_object_get(done, "variants");
+    expect_true(json_array_size(names) >= 2 && access(out, F_OK) != 0);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        expect(access(temporary(text("build/kernels/%s.sm_90.cubin", name)), R_OK) == 0, "no %s", name);
+    }
+}
+
 static json_t *solve_with(const char *setting, const char *other, const char *file, const char *division)
 {
     return json_of(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")), "LATFORGE_TUNE=1", setting, other,
@@ -166,13 +134,13 @@ static json_t *solve_with(const char *setting, const char *other, const char *fi
 
 static void expect_no_compiling(const char *file, const char *division)
 {
+    make_kernels(text("JOB=solve %s --action=hisq --mass=0.05 %s", file, division), context->device.arch);
     const json_t *ahead =
         solve_with("LATFORGE_NVRTC=/no/such/nvrtc",
                    text("LATFORGE_KERNEL_DIR=%s", temporary("build/kernels")), file, division);
-    expect_exit(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")),
-                    "CUDA_VISIBLE_DEVICES=", "OMP_NUM_THREADS=8", built("bin/latforge"), "precompile",
-                    "kernelspecs/solve.json", "kernelspecs/solve_divided.json", division, "--dims=4,6,2,8",
-                    text("--arch=sm_%d", context->device.arch)),
+    expect_exit(run(text("LATFORGE_CACHE_DIR=%s", temporary("cache")), "CUDA_VISIBLE_DEVICES=",
+                    "OMP_NUM_THREADS=8", built("bin/latforge"), "precompile", "solve", file, "--action=hisq",
+                    "--mass=0.05", division, text("--arch=sm_%d", context->device.arch)),
                 0, "builds were compiled");
     const json_t *jit = solve_with("LATFORGE_JIT=1", "LATFORGE_KERNEL_DIR=/none", file, division);
     expect_true(number_at(ahead, "kernels_compiled") == 0 && number_at(jit, "kernels_compiled") == 0 &&
@@ -188,7 +156,6 @@ DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
         skip();
     need_nvcc();
     const char *file = gauge_file(0.4);
-    make_kernels("kernelspecs/solve.json kernelspecs/solve_divided.json", context->device.arch);
     expect_no_compiling(file, "--self-exchange=none");
     expect_no_compiling(file, "--self-exchange=yt");
     expect_exit(run("LATFORGE_JIT=0", "LATFORGE_KERNEL_DIR=/none", built("bin/latforge"), "info", file,
@@ -196,8 +163,7 @@ DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
                 1, "make kernels");
 }
 
-TEST_MAIN(TEST(the_solve_specs_list_every_kernel_of_a_solve),
-          TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused),
+TEST_MAIN(TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused),
           TEST(kernels_are_installed_and_found_from_a_moved_prefix),
-          TEST(precompiling_needs_no_gpu_and_is_done_once),
+          TEST(precompiling_needs_no_gpu_and_is_done_once), TEST(a_job_is_compiled_ahead_for_both_routes),
           TEST(a_gpu_solves_without_compiling_and_with_the_same_bits))
