@@ -20,7 +20,24 @@ LF_INLINE lf_term lf_ratio(lf_term above, lf_term below)
     return LF_CHOOSE(lf_term, below == 0, 1, above / below);
 }
 
-#if LF_CHUNKS == 1
+#if LF_SITE_RECORDS
+
+/* On links and other such fields, each direction is a chunk. No output is in fixed point. */
+LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
+{
+    const lf_real unused[LF_OUTPUT_SLOTS] = {0};
+    double terms[LF_TERMS] = {0};
+    for (int mu = 0; mu < LF_SITE_RECORDS; mu++) {
+        lf_spinor out[LF_OUTPUT_SLOTS];
+        lf_compute(a, t->x, mu, out, terms);
+        lf_store_outputs(a, t->x, mu, out, unused);
+    }
+    LF_UNROLL
+    for (int i = 0; i < LF_RESULTS; i++)
+        lf_add_term(t, i, i < LF_RATIOS ? lf_ratio(terms[i], terms[LF_RESULTS + i]) : terms[i]);
+}
+
+#elif LF_CHUNKS == 1
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {

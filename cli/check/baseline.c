@@ -94,13 +94,12 @@ static lf_status make_field(baseline *b, int i)
     params.contents = LF_POISONED;
     TRY(lf_field_create(b->lattice, &params, &b->fields[i]));
     b->args[i] = lf_arg_field(a->parameter->name, b->fields[i]);
-    const size_t reals = lf_field_reals(b->fields[i]);
     if (a->before)
-        TRY(lf_field_load(b->fields[i], (const double *)a->before, reals));
+        TRY(host_load(b->fields[i], a->before));
     if (!a->after)
         return LF_OK;
-    b->before[i] = calloc(reals / 2, sizeof(cplx));
-    return b->before[i] ? lf_field_save(b->fields[i], (double *)b->before[i], reals) : LF_ERR_MEMORY;
+    b->before[i] = calloc((size_t)host_count(b->fields[i]), sizeof(cplx));
+    return b->before[i] ? host_save(b->fields[i], b->before[i]) : LF_ERR_MEMORY;
 }
 
 static lf_status launch(baseline *b)
@@ -130,7 +129,7 @@ static bool has_no_zero(const trial *t, int result)
 
 static bool is_changed(const baseline *b, int i, const cplx *now)
 {
-    return memcmp(now, b->before[i], lf_field_reals(b->fields[i]) * sizeof(double)) != 0;
+    return memcmp(now, b->before[i], (size_t)host_count(b->fields[i]) * sizeof *now) != 0;
 }
 
 /* A field that is only written must get every spinor or link of the sites that the kernel runs on. */
@@ -139,7 +138,7 @@ static void check_coverage(const baseline *b, int i)
     const trial *t = b->t;
     const host_argument *a = &t->call.arguments[i];
     const lf_field_params *f = &a->parameter->field;
-    const int64_t size = f->kind == LF_SPINOR ? a->site_size : (int64_t)f->nc * f->nc;
+    const int64_t size = host_record_size(f);
     long long due = 0, missed = 0, spoilt = 0;
     for (int64_t at = 0; at < lf_lattice_volume(t->lattice) * a->site_size; at += size) {
         if (!trial_includes(t, t->call.variant->parity, at / a->site_size))
@@ -150,7 +149,8 @@ static void check_coverage(const baseline *b, int i)
     }
     char *failure = t->verdict->failure;
     const size_t room = sizeof t->verdict->failure;
-    const char *name = a->parameter->name, *what = f->kind == LF_SPINOR ? "sites" : "matrices";
+    const char *name = a->parameter->name,
+               *what = size == a->site_size && f->kind != LF_MATRICES ? "sites" : "matrices";
     if (missed == due)
         snprintf(failure, room, "the field \"%s\" is never written", name);
     else if (missed)
@@ -171,7 +171,7 @@ static lf_status keep_outputs(baseline *b)
     for (int i = 0; i < t->call.variant->parameter_count; i++) {
         const host_argument *a = &t->call.arguments[i];
         if (a->after)
-            TRY(lf_field_save(b->fields[i], (double *)a->after, lf_field_reals(b->fields[i])));
+            TRY(host_save(b->fields[i], a->after));
         if (a->after && !a->before && !*t->verdict->failure)
             check_coverage(b, i);
         if (trial_has_results(t, i))
@@ -198,9 +198,8 @@ static int first_in_doubt(const baseline *b)
 
 static lf_status note_change(baseline *b, int i)
 {
-    const size_t reals = lf_field_reals(b->fields[i]);
-    cplx *now = calloc(reals / 2, sizeof *now);
-    const lf_status status = now ? lf_field_save(b->fields[i], (double *)now, reals) : LF_ERR_MEMORY;
+    cplx *now = calloc((size_t)host_count(b->fields[i]), sizeof *now);
+    const lf_status status = now ? host_save(b->fields[i], now) : LF_ERR_MEMORY;
     b->is_written[i] = !status && is_changed(b, i, now);
     free(now);
     return status;

@@ -50,20 +50,6 @@ static double gradient_of(int n, const cplx *k, cplx *delta)
     return real_dot_at(n * n, delta, delta);
 }
 
-/* The basis matrix of real part number `part` of an adjoint field. Past the last it is zero. */
-static void basis_matrix(int n, int part, cplx *t)
-{
-    memset(t, 0, (size_t)(n * n) * sizeof *t);
-    for (int p = 0; p < n; p++)
-        for (int q = p + 1; q < n; q++, part -= 2)
-            if (part == 0 || part == 1) {
-                t[p * n + q] = M_SQRT1_2 * (part ? I : 1);
-                t[q * n + p] = -conj(t[p * n + q]);
-            }
-    for (int k = part + 1, i = 0; k > 0 && k < n && i <= k; i++)
-        t[i * n + i] = I * (i < k ? 1 : -k) / sqrt(k * (k + 1.0));
-}
-
 void gauge_gradient(const host_call *call, int64_t site, cplx *terms)
 {
     const int n = call->variant->nc;
@@ -76,7 +62,7 @@ void gauge_gradient(const host_call *call, int64_t site, cplx *terms)
     contribute(call, terms, "theta", gradient_of(n, k, delta));
     contribute(call, terms, "trace", creal(plain_trace(n, k)));
     for (int part = 0; is_trial && part < n * n / 2 * 2; part++) {
-        basis_matrix(n, part, t);
+        plain_generator(n, part, t);
         const double along = ((double *)output(call, "delta", site))[part] = real_dot_at(n * n, t, delta);
         contribute(call, terms, "slope", along * ((const double *)input(call, "direction", site))[part]);
     }
@@ -176,7 +162,7 @@ void gauge_step(const host_call *call, int64_t site, cplx *terms)
     cplx *g = output(call, "g", site);
     for (int part = 0; part < n * n / 2 * 2; part++) {
         next[part] = z[part] + scalar(call, "beta") * old[part];
-        basis_matrix(n, part, t);
+        plain_generator(n, part, t);
         for (int i = 0; i < n * n; i++)
             move[i] += (scalar(call, "alpha") * next[part] + scalar(call, "more") * old[part]) * t[i];
     }

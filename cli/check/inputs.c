@@ -79,9 +79,10 @@ void inputs_fill(const trial *t, const host_argument *a, uint64_t seed)
         uint64_t state = seed + (uint64_t)site;
         state = random_bits(&state);
         cplx *values = a->before + site * a->site_size;
-        const bool links = a->parameter->field.kind != LF_SPINOR;
+        const lf_field_kind kind = a->parameter->field.kind;
+        const bool links = kind == LF_LINKS || kind == LF_MATRICES;
         const int nc = a->parameter->field.nc;
-        if (a->parameter->field.kind == LF_CLOVER) {
+        if (kind == LF_CLOVER) {
             /* Real terms have no hollow blocks, so a lattice of a benchmark's size gets none. */
             random_clover(nc, volume < 100000 && site < 64 && site % 3 == 0, &state, values);
             continue;
@@ -89,6 +90,8 @@ void inputs_fill(const trial *t, const host_argument *a, uint64_t seed)
         for (int64_t i = 0; i < a->site_size; i += links ? nc * nc : 1) {
             if (links)
                 random_link(t, a->parameter, &state, values + i);
+            else if (host_is_real(kind))
+                values[i] = random_uniform(&state);
             else
                 values[i] = (has_counts(t) && !trial_adds_to_neighbours(t) ? 0.25
                              : a->parameter->adds                          ? 0.05

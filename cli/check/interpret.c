@@ -154,7 +154,7 @@ static void run_statements(reader *r, gathered *sums, cplx *terms)
 
 void interpret_expression(const host_call *call, int64_t site, cplx *terms)
 {
-    const int components = call->variant->ns * call->variant->nc;
+    const int components = (int)call->arguments[0].site_size;
     gathered sums[MAX_ARGUMENTS];
     memset(sums, 0, (size_t)call->variant->parameter_count * sizeof *sums);
     for (int done = 0; done < components; done += STRETCH) {

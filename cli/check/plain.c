@@ -226,6 +226,19 @@ void plain_pack_block(int n, const cplx *block, double *packed)
         }
 }
 
+void plain_generator(int n, int part, cplx *t)
+{
+    memset(t, 0, (size_t)(n * n) * sizeof *t);
+    for (int p = 0; p < n; p++)
+        for (int q = p + 1; q < n; q++, part -= 2)
+            if (part == 0 || part == 1) {
+                t[p * n + q] = M_SQRT1_2 * (part ? I : 1);
+                t[q * n + p] = -conj(t[p * n + q]);
+            }
+    for (int k = part + 1, i = 0; k > 0 && k < n && i <= k; i++)
+        t[i * n + i] = I * (i < k ? 1 : -k) / sqrt(k * (k + 1.0));
+}
+
 void plain_philox(uint32_t counter[4], const uint32_t key[2])
 {
     uint32_t k[2] = {key[0], key[1]};

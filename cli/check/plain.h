@@ -51,6 +51,9 @@ void plain_gamma(int nc, cplx *spinor, int mu);
 void plain_unpack_block(int n, const double *packed, cplx *block);
 void plain_pack_block(int n, const cplx *block, double *packed);
 
+/* The matrix along which an element of su(n) has its real part number `part`. Past the last it is zero. */
+void plain_generator(int n, int part, cplx *t);
+
 /* Philox4x32-10, in place on the counter. */
 void plain_philox(uint32_t counter[4], const uint32_t key[2]);
 

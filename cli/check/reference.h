@@ -2,9 +2,7 @@
 #ifndef CLI_CHECK_REFERENCE_H
 #define CLI_CHECK_REFERENCE_H
 
-#include "cli/check/plain.h"
-
-#include <latforge/latforge.h>
+#include "cli/check/host_values.h"
 
 enum { MAX_ARGUMENTS = 64 };
 

@@ -163,10 +163,9 @@ static bool make_device_field(trial *t, int i)
     if (!trial_accept(t, lf_field_create(t->lattice, &params, &t->fields[i])))
         return false;
     t->args[i] = lf_arg_field(a->parameter->name, t->fields[i]);
-    const size_t reals = lf_field_reals(t->fields[i]);
     if (!a->before || (params.parity == LF_BOTH && lf_context_describe(t->context)->ranks == 1))
-        return !a->before || trial_accept(t, lf_field_load(t->fields[i], (const double *)a->before, reals));
-    cplx *own = allocate(t, (int64_t)reals, sizeof(double));
+        return !a->before || trial_accept(t, host_load(t->fields[i], a->before));
+    cplx *own = allocate(t, host_count(t->fields[i]), sizeof *own);
     const int64_t sites = own ? lf_lattice_part(t->lattice)->sites : 0;
 #pragma omp parallel for schedule(static)
     for (int64_t site = 0; site < sites * a->vectors; site++)
@@ -175,7 +174,7 @@ static bool make_device_field(trial *t, int i)
                    a->before + (site / sites * lf_lattice_volume(t->lattice) + whole_site(t, site % sites)) *
                                    a->site_size,
                    (size_t)a->site_size * sizeof *own);
-    const bool loaded = own && trial_accept(t, lf_field_load(t->fields[i], (const double *)own, reals));
+    const bool loaded = own && trial_accept(t, host_load(t->fields[i], own));
     free(own);
     return loaded;
 }
@@ -218,9 +217,7 @@ static bool make_argument(trial *t, int i, bool low_integers)
     } else if (p->kind != LF_ARG_FIELD) {
         t->args[i] = (lf_arg){p->name, p->kind, {.result = (double *)(t->results + row_of(t, i))}};
     } else {
-        a->site_size = (int64_t)p->field.nc * (p->field.kind == LF_SPINOR     ? p->field.ns
-                                               : p->field.kind == LF_MATRICES ? p->field.nc
-                                                                              : 4 * p->field.nc);
+        a->site_size = host_site_size(&p->field);
         const int64_t count = lf_lattice_volume(t->lattice) * a->vectors * a->site_size;
         a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
         a->after = p->writes ? allocate(t, count, sizeof(cplx)) : NULL;
@@ -372,9 +369,8 @@ static bool weigh(trial *t, const char *name, double miss, double size)
 static bool judge_field(trial *t, int i)
 {
     const host_argument *a = &t->call.arguments[i];
-    const size_t reals = lf_field_reals(t->fields[i]);
-    cplx *got = allocate(t, (int64_t)reals, sizeof(double));
-    bool good = got && trial_accept(t, lf_field_save(t->fields[i], (double *)got, reals));
+    cplx *got = allocate(t, host_count(t->fields[i]), sizeof *got);
+    bool good = got && trial_accept(t, host_save(t->fields[i], got));
     double miss = 0, size = input_size;
     uint64_t fingerprint = 0;
     const int64_t sites = good ? lf_lattice_part(t->lattice)->sites : 0;

@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+static const lf_term kinds[] = {
+    [LF_SPINOR] = {.name = "spinor"},   [LF_LINKS] = {.name = "links"}, [LF_MATRICES] = {.name = "matrices"},
+    [LF_CLOVER] = {.name = "clover"},   [LF_REAL] = {.name = "real"},   [LF_COMPLEX] = {.name = "complex"},
+    [LF_ALGEBRA] = {.name = "algebra"},
+};
 static const lf_term precisions[] = {
     [LF_DOUBLE] = {"double", "double", "LF_DOUBLE"},
     [LF_SINGLE] = {"single", "single", "LF_SINGLE"},
@@ -58,6 +63,7 @@ static const lf_term parities[] = {
     [LF_BOTH] = {"both", "both", NULL},
 };
 
+const lf_vocabulary lf_kinds = {kinds, LF_COUNT(kinds)};
 const lf_vocabulary lf_precisions = {precisions, LF_COUNT(precisions)};
 const lf_vocabulary lf_orders = {orders, LF_COUNT(orders)};
 const lf_vocabulary lf_bases = {bases, LF_COUNT(bases)};
@@ -115,12 +121,14 @@ lf_axis_letters lf_axes_name(int axes)
 
 int lf_site_matrices(lf_field_kind kind)
 {
-    return kind == LF_SPINOR ? 0 : kind == LF_MATRICES ? 1 : 4;
+    return kind == LF_SPINOR ? 0 : kind == LF_MATRICES || lf_is_number(kind) ? 1 : 4;
 }
 
 const char *lf_kind_name(lf_field_kind kind)
 {
-    static const char *const names[] = {"spinors", "links", "matrices", "clover terms"};
+    static const char *const names[] = {"spinors",           "links",        "matrices",
+                                        "clover terms",      "real numbers", "complex numbers",
+                                        "elements of su(Nc)"};
     return names[kind];
 }
 
@@ -134,7 +142,7 @@ bool lf_order_suits(lf_order order, lf_field_kind kind)
 const char *lf_orders_of(lf_field_kind kind)
 {
     if (kind >= LF_MATRICES)
-        return "for matrices and clover terms, native, milc";
+        return "for matrices, clover terms, numbers and su(Nc), native, milc";
     return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
                             : "for spinors, native, float2, float4, float8, space-spin-color, "
                               "space-color-spin, padded, qdp-jit, counts";
@@ -167,6 +175,8 @@ int lf_parity_count(lf_parity parity)
 
 int lf_record_reals(const lf_field_params *field)
 {
+    if (field->kind == LF_REAL || field->kind == LF_ALGEBRA)
+        return field->kind == LF_REAL ? 1 : field->nc * field->nc - 1;
     return 2 * field->nc * (field->kind == LF_SPINOR ? field->ns : field->nc);
 }
 
@@ -193,16 +203,17 @@ bool lf_storage_equal(const lf_field_params *a, const lf_field_params *b)
 
 lf_storage_phrase lf_storage_describe(const lf_field_params *field)
 {
-    char detail[32] = "";
+    char detail[64] = "";
     if (field->kind == LF_SPINOR)
-        snprintf(detail, sizeof detail, " and ns %d", field->ns);
+        snprintf(detail, sizeof detail, " of nc %d and ns %d", field->nc, field->ns);
     else if (field->reconstruct)
-        snprintf(detail, sizeof detail, " as %d reals", field->reconstruct);
+        snprintf(detail, sizeof detail, " of nc %d as %d reals", field->nc, field->reconstruct);
+    else if (!lf_is_number(field->kind))
+        snprintf(detail, sizeof detail, " of nc %d", field->nc);
     lf_storage_phrase phrase;
-    int used =
-        snprintf(phrase.text, sizeof phrase.text, "%s %s %s of nc %d%s%s", precisions[field->precision].name,
-                 orders[field->order].name, lf_kind_name(field->kind), field->nc, detail,
-                 lf_is_anisotropic(field) ? ", anisotropic" : "");
+    int used = snprintf(phrase.text, sizeof phrase.text, "%s %s %s%s%s", precisions[field->precision].name,
+                        orders[field->order].name, lf_kind_name(field->kind), detail,
+                        lf_is_anisotropic(field) ? ", anisotropic" : "");
     for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
          key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (lf_format_get(field, key))
@@ -217,7 +228,7 @@ lf_storage_phrase lf_storage_describe(const lf_field_params *field)
 static lf_status check_reconstruct(const lf_field_params *field, lf_error *error)
 {
     const int reals = field->reconstruct;
-    if (reals && (field->kind == LF_SPINOR || field->kind == LF_CLOVER))
+    if (reals && field->kind != LF_LINKS && field->kind != LF_MATRICES)
         return REFUSE_KEY("reconstruct", "\"reconstruct\" is %d, but only links can be compressed", reals);
     if (reals && !lf_is_reconstruct(reals))
         return REFUSE_KEY("reconstruct", "\"reconstruct\" is %d; allowed: " LF_RECONSTRUCTS, reals);
@@ -264,25 +275,27 @@ static lf_status check_conventions(const lf_field_params *field, lf_error *error
 
 lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
 {
-    if ((unsigned)field->kind > LF_CLOVER || !is_named(&lf_parities, field->parity))
+    if (!is_named(&lf_kinds, field->kind) || !is_named(&lf_parities, field->parity))
         return REFUSE("the kind or the parity is no value of its enumeration");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         if (!is_named(key->vocabulary, lf_format_get(field, key)))
             return REFUSE("the %s is no value of its enumeration", key->key);
     const bool links = field->kind != LF_SPINOR;
-    const int most = links ? LF_MAX_LINK_NC : LF_MAX_SPINOR_NC;
-    if (field->nc < 1 || field->nc > most)
-        return REFUSE_KEY("nc", "\"nc\" is %d; allowed for %s: 1 to %d", field->nc, lf_kind_name(field->kind),
-                          most);
+    const int least = field->kind == LF_ALGEBRA ? 2 : 1, most = lf_is_number(field->kind) ? 1
+                                                                : links                   ? LF_MAX_LINK_NC
+                                                                                          : LF_MAX_SPINOR_NC;
+    if (field->nc < least || field->nc > most)
+        return REFUSE_KEY("nc", "\"nc\" is %d; allowed for %s: %d to %d", field->nc,
+                          lf_kind_name(field->kind), least, most);
     if (field->ns != 1 && (links || (field->ns != 2 && field->ns != 4)))
         return REFUSE_KEY("ns", "\"ns\" is %d; allowed: %s", field->ns,
                           links ? "1 for all but spinors" : "1, 2, 4");
     if (!lf_order_suits(field->order, field->kind))
         return REFUSE_KEY("order", "\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
                           lf_orders_of(field->kind));
-    if (field->order == LF_COUNTS && field->precision >= LF_HALF)
-        return REFUSE_KEY("precision", "\"precision\" is \"%s\"; allowed for counts: \"double\", \"single\"",
-                          precisions[field->precision].name);
+    if ((field->order == LF_COUNTS || lf_is_list_of_reals(field->kind)) && field->precision >= LF_HALF)
+        return REFUSE_KEY("precision", "\"precision\" is \"%s\"; allowed for %s: \"double\", \"single\"",
+                          precisions[field->precision].name, links ? lf_kind_name(field->kind) : "counts");
     LF_TRY(check_site_order(field, error));
     LF_TRY(check_conventions(field, error));
     return check_reconstruct(field, error);

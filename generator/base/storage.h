@@ -35,7 +35,7 @@ typedef struct {
     int count;
 } lf_vocabulary;
 
-extern const lf_vocabulary lf_precisions, lf_orders, lf_bases, lf_parities;
+extern const lf_vocabulary lf_kinds, lf_precisions, lf_orders, lf_bases, lf_parities;
 
 /* The members of lf_field_params that are enumerations and part of its format. */
 typedef struct {
@@ -60,8 +60,26 @@ int lf_vocabulary_find(const lf_vocabulary *vocabulary, const char *name);
 /* The name of that value, or "?". */
 const char *lf_vocabulary_name(const lf_vocabulary *vocabulary, int value);
 
-/* The colour matrices that a site is stored as: 4, 1, or 0 for a spinor. */
+/* The colour matrices, or other such records, that a site is stored as: 4, 1, or 0 for a spinor. */
 int lf_site_matrices(lf_field_kind kind);
+
+/* Whether a site has a record for each direction. */
+static inline bool lf_has_directions(lf_field_kind kind)
+{
+    return kind == LF_LINKS || kind == LF_ALGEBRA;
+}
+
+/* Whether a site has one number, and so no colours. */
+static inline bool lf_is_number(lf_field_kind kind)
+{
+    return kind == LF_REAL || kind == LF_COMPLEX;
+}
+
+/* Whether a record is a short list of reals, rather than a spinor or a matrix. */
+static inline bool lf_is_list_of_reals(lf_field_kind kind)
+{
+    return lf_is_number(kind) || kind == LF_ALGEBRA;
+}
 
 /* Such as "links" or "spinors", for messages. */
 const char *lf_kind_name(lf_field_kind kind);
@@ -90,7 +108,7 @@ int lf_real_bytes(lf_precision precision);
 /* 2 for LF_BOTH, and otherwise 1. */
 int lf_parity_count(lf_parity parity);
 
-/* Reals in one spinor or one link, before compression. */
+/* Reals in one spinor, link, number or element of su(Nc), before compression. */
 int lf_record_reals(const lf_field_params *field);
 
 /* The stored bytes of one site. That includes all four links, or the scale factor of a fixed-point spinor. */

@@ -125,6 +125,8 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     if (d->pointwise)
         lf_text_print(out, "#define LF_OUTPUTS %d\n#define LF_FIXED_OUTPUTS %d\n#define LF_RATIOS %d\n",
                       outputs, lf_descriptor_fixed_outputs(d), d->ratio_count);
+    if (d->pointwise)
+        lf_text_print(out, "#define LF_SITE_RECORDS %d\n", lf_site_matrices(d->slots->parameter.field.kind));
     if (d->pointwise && d->definition)
         lf_text_print(out, "#define LF_COUNTS_TERMS %d\n", d->counts_terms);
     lf_text_print(out, "#define LF_PER_SLICE %d\n#define LF_MEMBERS %d\n#define LF_ONE_PASS %d\n",
@@ -165,6 +167,15 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
     lf_text_print(out, ")\n");
 }
 
+static const char *storage_template(const lf_descriptor *d, lf_field_kind kind)
+{
+    if (lf_descriptor_is_by_direction(d))
+        return "storage/parts.h";
+    if (lf_is_list_of_reals(kind) && !d->raw)
+        return kind == LF_ALGEBRA ? "storage/algebra.h" : "storage/numbers.h";
+    return kind == LF_SPINOR ? "storage/spinor.h" : "storage/scale.h";
+}
+
 static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slots, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -174,7 +185,7 @@ static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slo
         if (lf_slot_has_other_shape(d, &slots[i]))
             continue;
         if (p->kind == LF_ARG_FIELD)
-            paste(e, p->field.kind != LF_SPINOR ? "storage/scale.h" : "storage/spinor.h");
+            paste(e, storage_template(d, p->field.kind));
         if (p->field.order == LF_COUNTS)
             paste(e, "storage/counts.h");
         if (lf_slot_checks_links(d, &slots[i]))

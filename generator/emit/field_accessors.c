@@ -5,19 +5,22 @@
 
 #include "templates/abi.h"
 
+#include <string.h>
+
 static void emit_format_constants(lf_text *out, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
     const lf_field_params *f = &p->field;
     lf_text_print(out, "enum { precision_%s = %s, ", slot->group, lf_precisions.terms[f->precision].symbol);
     if (f->kind != LF_SPINOR)
-        lf_text_print(out, "reconstruct_%s = %d, ", slot->group, f->reconstruct);
+        lf_text_print(out, "reconstruct_%s = %d, ", slot->group,
+                      lf_is_list_of_reals(f->kind) ? lf_record_reals(f) : f->reconstruct);
     else
         lf_text_print(out, "basis_%s = %s, ", slot->group, lf_bases.terms[f->basis].symbol);
     lf_text_print(out, "layout_%s = %s", slot->group, lf_orders.terms[f->order].symbol);
     if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
         lf_text_print(out, " | LF_TRANSPOSED");
-    if (f->kind == LF_MATRICES)
+    if (lf_site_matrices(f->kind) == 1)
         lf_text_print(out, " | LF_ONE_A_SITE");
     for (const lf_format_key *key = lf_format_keys + LF_FIRST_MINOR_KEY;
          key < lf_format_keys + LF_FORMAT_KEYS; key++) {
@@ -86,7 +89,8 @@ static view_name view_of(const lf_descriptor *d, const lf_slot *slot)
 static void write_guard(char *guard, size_t size, const lf_descriptor *d, const lf_slot *slot, bool is_store)
 {
     const lf_parameter *p = &slot->parameter;
-    const bool has_parts = p->field.kind != LF_SPINOR || slot->is_each || p->is_set,
+    const bool has_parts =
+                   (p->field.kind != LF_SPINOR && !lf_is_number(p->field.kind)) || slot->is_each || p->is_set,
                is_local = is_store && !p->adds && !slot->arriving;
     const char *part = slot->is_each ? "member" : p->is_set ? "k" : has_parts ? "part" : "0";
     char parts[2 * LF_NAME_SIZE];
@@ -97,14 +101,12 @@ static void write_guard(char *guard, size_t size, const lf_descriptor *d, const 
                  slot->is_each                               ? d->variant.members
                  : has_parts && p->field.kind != LF_MATRICES ? 4
                                                              : 1);
-    const int rules =
-        (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
-         : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
-                                         : 0) |
-        (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
-        (is_local ? LF_STORING : 0) |
-        (p->writes && !p->adds && (p->field.kind == LF_SPINOR || p->field.kind == LF_MATRICES) ? LF_IN_PLACE
-                                                                                               : 0);
+    const int rules = (p->sites == LF_SITES_SAME       ? LF_SAME_ONLY
+                       : p->sites == LF_SITES_OPPOSITE ? LF_OPPOSITE_ONLY
+                                                       : 0) |
+                      (p->corners ? 0 : LF_AXES_ONLY) | (slot->arriving ? LF_ARRIVING_ONLY : 0) |
+                      (is_local ? LF_STORING : 0) |
+                      (p->writes && !p->adds && lf_site_matrices(p->field.kind) <= 1 ? LF_IN_PLACE : 0);
     int length = snprintf(guard, size, "x = lf_guard(&a->g, x, %d, %s, %s, %d, %d); ", (int)(slot - d->slots),
                           part, parts, p->reach, rules);
     if (has_parts)
@@ -131,6 +133,13 @@ static access access_to(const lf_descriptor *d, const lf_slot *slot, bool presen
                  : links || d->pointwise
                      ? (access){links ? "lf_link" : "lf_spinor", ", int part", "part", "part", .view = ""}
                      : (access){slot->is_adjoint ? "lf_adjoint" : "lf_spinor", "", "0", "0", .view = ""};
+    const lf_field_kind kind = slot->parameter.field.kind;
+    if (lf_descriptor_is_by_direction(d))
+        how.type = "lf_spinor";
+    else if (kind == LF_ALGEBRA)
+        how.type = "lf_algebra";
+    else if (lf_is_number(kind))
+        how = (access){kind == LF_REAL ? "lf_real" : "lf_complex", "", "0", "0", .view = ""};
     if (slot->parameter.is_set)
         how = d->chunk_limit ? (access){"lf_spinor", ", int k, int part", "part", "k", .view = ""}
                              : (access){"lf_spinor", ", int k", "0", "k", .view = ""};
@@ -143,7 +152,18 @@ static access access_to(const lf_descriptor *d, const lf_slot *slot, bool presen
 
 static const char *spinor_storer(const lf_slot *slot)
 {
-    return slot->parameter.field.order == LF_COUNTS ? "lf_counts_store" : "lf_chunk_store";
+    const lf_field_params *f = &slot->parameter.field;
+    if (f->kind != LF_SPINOR)
+        return lf_is_list_of_reals(f->kind) ? "lf_list_parts_store" : "lf_link_parts_store";
+    return f->order == LF_COUNTS ? "lf_counts_store" : "lf_chunk_store";
+}
+
+/* The start of the name of the template's function that loads the field. */
+static const char *loader_of(const lf_field_params *f, const access *how)
+{
+    if (f->kind != LF_SPINOR && strcmp(how->type, "lf_spinor") == 0)
+        return lf_is_list_of_reals(f->kind) ? "lf_list_parts" : "lf_link_parts";
+    return f->order == LF_COUNTS ? "lf_counts" : how->type;
 }
 
 static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bool present)
@@ -152,12 +172,12 @@ static void emit_loader(lf_text *out, const lf_slot *slot, const access *how, bo
     lf_text_print(out, "LF_INLINE %s load_%s(const lf_args *a, lf_site x%s)\n", how->type, slot->group,
                   how->parameters);
     if (present) {
-        lf_text_print(out, "{ %sreturn %s_load(%s, %s, ", how->guard[0],
-                      f->order == LF_COUNTS ? "lf_counts" : how->type, how->view, how->part);
+        lf_text_print(out, "{ %sreturn %s_load(%s, %s, ", how->guard[0], loader_of(f, how), how->view,
+                      how->part);
         emit_format(out, slot, " }");
     } else {
         lf_text_print(out, "{ return (void)a, (void)x, (void)%s, %s_%s; }\n", how->unused, how->type,
-                      f->kind != LF_SPINOR ? "diagonal(0)" : "zero()");
+                      strcmp(how->type, "lf_link") == 0 ? "diagonal(0)" : "zero()");
     }
 }
 
@@ -313,7 +333,7 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
     }
     if (p->reads && !p->adds)
         emit_loader(out, slot, &how, present);
-    if (p->reads && p->field.kind != LF_SPINOR)
+    if (p->reads && strcmp(how.type, "lf_link") == 0)
         emit_unscaled_loader(out, slot, &how, present);
     if (present && slot->projector)
         emit_unscaled_spinor(out, slot, &how);
@@ -335,7 +355,7 @@ void lf_emit_output_stores(lf_text *out, const lf_descriptor *d, bool steps)
                   steps ? "" : "(void)chunk, (void)v, ");
     for (int i = 0, output = 0; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
-        if (!p->writes)
+        if (!p->writes || (steps && p->field.kind != LF_SPINOR))
             continue;
         lf_text_print(out, "    %s(&a->g, %s, x, ", steps ? "lf_step_store" : spinor_storer(&d->slots[i]),
                       view_of(d, &d->slots[i]).text);

@@ -170,6 +170,9 @@ char *lf_descriptor_json(const lf_descriptor *d)
                              "reconstruct", reconstruct_json(common_reconstruct(d)), "parity",
                              lf_parities.terms[d->stated_parity].name);
     int failed = set_dims(spec, v->dims);
+    if (lf_descriptor_is_by_direction(d))
+        failed |= json_object_set_new(
+            spec, "kind", json_string(lf_vocabulary_name(&lf_kinds, d->slots->parameter.field.kind)));
     if (d->definition)
         failed |= set_definition(spec, d->definition);
     if (v->members > 1)
@@ -233,6 +236,9 @@ lf_status lf_descriptor_from_struct(lf_descriptor *d, lf_scope scope, const lf_s
         failed |= json_object_set_new(choice, "kernel", json_string_nocheck(spec->kernel));
     if (spec->expression)
         failed |= json_object_set_new(choice, "expression", json_string_nocheck(spec->expression));
+    if (spec->expression && spec->fields && spec->fields->name && spec->fields->storage->kind != LF_SPINOR)
+        failed |= json_object_set_new(
+            choice, "kind", json_string(lf_vocabulary_name(&lf_kinds, spec->fields->storage->kind)));
     if (spec->nc)
         failed |= json_object_set_new(choice, "nc", json_integer(spec->nc));
     if (spec->ns)

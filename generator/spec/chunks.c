@@ -49,6 +49,10 @@ void lf_descriptor_cut_site(lf_descriptor *d, bool ignores_spin)
     const int components = d->variant.ns * d->variant.nc;
     d->spins = d->variant.ns;
     d->chunk = d->variant.nc;
+    if (lf_descriptor_is_by_direction(d)) {
+        d->chunk = (lf_record_reals(&d->slots->parameter.field) + 1) / 2;
+        return;
+    }
     if (d->chunk_limit > 0)
         cut_to_limit(d, ignores_spin);
     if (!(d->pointwise || (d->raw && d->slots->parameter.field.kind == LF_SPINOR)) ||

@@ -42,7 +42,7 @@ bool lf_descriptor_fixed_outputs(const lf_descriptor *d)
 
 int lf_descriptor_record_reals(const lf_descriptor *d)
 {
-    int most = 0;
+    int most = 2;
     for (int i = 0; i < d->variant.parameter_count; i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
         const int reals = lf_slot_has_other_shape(d, &d->slots[i]) ? 2

@@ -101,6 +101,13 @@ static inline bool lf_slot_has_other_shape(const lf_descriptor *d, const lf_slot
 /* Whether any scalar is an "address". */
 bool lf_descriptor_has_addresses(const lf_descriptor *d);
 
+/* Whether it is an expression on fields other than spinors, which it takes a link or other record at a time.
+ */
+static inline bool lf_descriptor_is_by_direction(const lf_descriptor *d)
+{
+    return *d->expression && d->slots->parameter.field.kind != LF_SPINOR;
+}
+
 /* Whether any field is a "set". */
 static inline bool lf_descriptor_has_sides(const lf_descriptor *d)
 {

@@ -39,7 +39,7 @@ static int rank_of(const lf_symbol *s)
                                                  : 3;
 }
 
-static void add_slot(lf_descriptor *d, const lf_symbol *s)
+static void add_slot(lf_descriptor *d, const lf_symbol *s, lf_field_kind kind)
 {
     static const lf_arg_kind kinds[] = {[LF_TYPE_REAL] = LF_ARG_REAL,
                                         [LF_TYPE_COMPLEX] = LF_ARG_COMPLEX,
@@ -50,12 +50,25 @@ static void add_slot(lf_descriptor *d, const lf_symbol *s)
     memcpy(p->name, s->name, sizeof p->name);
     memcpy(slot->group, s->name, sizeof slot->group);
     p->kind = s->reduction == LF_NODE_CDOT ? LF_ARG_COMPLEX_RESULT : kinds[s->type];
+    p->field.kind = p->kind == LF_ARG_FIELD ? kind : LF_SPINOR;
+    slot->compressible = !s->first_write && (p->field.kind == LF_LINKS || p->field.kind == LF_MATRICES);
     p->reads = s->reads;
     p->writes = s->first_write;
     p->is_maximum = s->reduction == LF_NODE_MAX;
     slot->first_write = s->first_write;
     slot->last_read = s->last_read;
     d->ratio_count += s->reduction == LF_NODE_HEAVY_QUARK;
+}
+
+/* Real numbers and elements of su(Nc) stay so only under real coefficients. */
+static lf_status check_is_real(const lf_expression *e, lf_field_kind kind, lf_error *error)
+{
+    for (const lf_node *node = e->nodes; node < e->nodes + e->node_count; node++)
+        if (node->type == LF_TYPE_COMPLEX || node->kind == LF_NODE_CONJ || node->kind == LF_NODE_CDOT)
+            return LF_BAD_KEY(error, "expression",
+                              "\"expression\", column %d: on %s it takes no complex scalar, conj() or cdot()",
+                              node->column, lf_kind_name(kind));
+    return LF_OK;
 }
 
 static lf_status describe(lf_descriptor *d, lf_expression *e, json_t *choice, lf_error *error)
@@ -66,12 +79,18 @@ static lf_status describe(lf_descriptor *d, lf_expression *e, json_t *choice, lf
     LF_TRY(lf_expression_parse(e, json_string_value(text), error));
     LF_TRY(declare_names(e, choice, error));
     LF_TRY(lf_expression_type(e, error));
+    int kind = LF_SPINOR;
+    LF_TRY(lf_key_term(choice, "kind", &lf_kinds, &kind, error));
+    if (kind == LF_CLOVER)
+        return lf_key_refuse("kind", json_object_get(choice, "kind"), "any but clover terms", error);
+    if (kind == LF_REAL || kind == LF_ALGEBRA)
+        LF_TRY(check_is_real(e, (lf_field_kind)kind, error));
     for (int rank = 0; rank < 4; rank++)
         for (int i = 0; i < e->symbol_count; i++)
             if (rank_of(&e->symbols[i]) == rank)
-                add_slot(d, &e->symbols[i]);
+                add_slot(d, &e->symbols[i], (lf_field_kind)kind);
     memcpy(d->expression, e->normal, sizeof d->expression);
-    d->flops = (double)lf_expression_flops(e) * d->variant.ns * d->variant.nc;
+    d->flops = (double)lf_expression_flops(e); /* for each complex number, until the fields have their size */
     return LF_OK;
 }
 

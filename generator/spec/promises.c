@@ -83,6 +83,10 @@ void lf_descriptor_confirm_promises(lf_descriptor *d)
     const bool is_plain =
         !strstr(source, "##") && !strstr(templates, "\"kernels/") && !strstr(templates, "\"operators/");
     const bool is_stencil = lf_descriptor_reach(d);
+    /* These take one site at a time. */
+    static const char *const unpacked[] = {"math/adjoint.h", "math/exponential.h", "math/wave.h"};
+    for (int i = 0; i < LF_COUNT(unpacked); i++)
+        d->packs &= !strstr(templates, unpacked[i]);
     d->packs &= is_plain && !tells_sites_apart(source, is_stencil) && (is_stencil || !has_signed_links(d));
     for (lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
         if (!is_plain || !reads_only_projected(source, slot))

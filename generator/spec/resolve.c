@@ -214,7 +214,7 @@ static void read_shape(resolver *r, const json_t *entry, lf_slot *slot)
     slot->has_own_shape = nc || ns;
     slot->any_nc = lf_signature_says_any(nc);
     slot->any_ns = lf_signature_says_any(ns);
-    field->nc = slot->any_nc ? v->nc : count_of(r, entry, "nc", v->nc);
+    field->nc = slot->any_nc ? v->nc : count_of(r, entry, "nc", lf_is_number(field->kind) ? 1 : v->nc);
     field->ns = slot->any_ns ? usual_ns : count_of(r, entry, "ns", usual_ns);
 }
 
@@ -226,10 +226,9 @@ static lf_status add_field(resolver *r, const json_t *entry)
     const char *access = text_of(entry, "access", "read"),
                *sites = text_of(entry, "sites", json_object_get(entry, "reach") ? "all" : "same");
     const char *kind = text_of(entry, "kind", "");
-    p->field.kind = strcmp(kind, "links") == 0      ? LF_LINKS
-                    : strcmp(kind, "matrices") == 0 ? LF_MATRICES
-                    : strcmp(kind, "clover") == 0   ? LF_CLOVER
-                                                    : LF_SPINOR;
+    /* The other kinds of a signature are stored as spinors. */
+    const int stored_kind = lf_vocabulary_find(&lf_kinds, kind);
+    p->field.kind = stored_kind < 0 ? LF_SPINOR : (lf_field_kind)stored_kind;
     p->reads = strcmp(access, "write") != 0;
     p->writes = strcmp(access, "read") != 0;
     p->adds = strcmp(access, "add") == 0;
@@ -270,10 +269,17 @@ static lf_status add_signature_fields(resolver *r)
 static lf_status add_expression_fields(resolver *r)
 {
     LF_TRY(lf_descriptor_from_expression(r->d, r->choice, r->error));
+    /* Fields other than spinors have both parities. */
+    if (lf_descriptor_is_by_direction(r->d)) {
+        r->d->usual_parity = LF_BOTH;
+        r->d->stated_parity = json_object_get(r->choice, "parity") ? r->d->stated_parity : LF_BOTH;
+    }
     for (int i = 0; i < lf_descriptor_count(r->d, LF_ARG_FIELD); i++) {
         read_shape(r, NULL, &r->d->slots[i]);
         LF_TRY(lf_storage_choose(&r->storage, NULL, &r->d->slots[i]));
     }
+    const lf_field_params *site = &r->d->slots->parameter.field;
+    r->d->flops *= (lf_has_directions(site->kind) ? 4 : 1) * lf_record_reals(site) / 2.0;
     return LF_OK;
 }
 
@@ -322,7 +328,7 @@ static lf_status add_vector_axis(resolver *r)
     for (int i = 0; i < d->variant.parameter_count && sides < 2; i++)
         if (d->slots[i].parameter.is_set)
             d->sides[sides++] = i;
-    d->variant.takes_sets = value_of(r, r->signature, "sets", 0);
+    d->variant.takes_sets = value_of(r, r->signature, "sets", 0) && !lf_descriptor_is_by_direction(d);
     d->chunk_limit = count_of(r, r->signature, "chunk", 0);
     for (int side = 0; side < 2; side++) {
         const int most = side < sides + d->variant.takes_sets ? LF_MAX_VECTORS : 1;
@@ -383,7 +389,7 @@ static void add_forms(resolver *r)
 /* What moves an element at a time does so for one site. */
 static bool suits_packs(const lf_slot *slot)
 {
-    return !slot->has_own_shape;
+    return !slot->has_own_shape && !lf_is_list_of_reals(slot->parameter.field.kind);
 }
 
 static void read_traits(resolver *r)
@@ -395,7 +401,7 @@ static void read_traits(resolver *r)
     d->in_double = value_of(r, r->signature, "in_double", 0);
     d->variant.varies = value_of(r, r->signature, "varies", 0);
     d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
-    d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms;
+    d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms && !lf_descriptor_is_by_direction(d);
     for (int i = 0; i < d->variant.parameter_count + d->absent_count; i++)
         d->packs &= suits_packs(i < d->absent_count ? &d->absent[i] : &d->slots[i - d->absent_count]);
     d->flops += (double)value_of(r, r->signature, "flops", 0);

@@ -70,6 +70,7 @@ static void define_values(lf_text *out)
     define(out, "signature", "'type': ['string', 'object']");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         define_names(out, key->key, lf_names_of_terms(key->vocabulary));
+    define(out, "kind", "'enum': ['spinor', 'links', 'matrices', 'real', 'complex', 'algebra']");
     define_names(out, "parity", lf_names_of_terms(&lf_parities));
     define_names(out, "divided", lf_axes_names());
     define_names(out, "scalar", lf_names_of_terms(&lf_scalar_types));
@@ -127,7 +128,7 @@ static void write_kernel_rule(lf_text *out, const char *kernel, json_t *signatur
                   kernel, kernel, has_expression ? "'required': ['expression'], " : "");
     restrict_keys(out, "options", &options);
     if (!has_expression) {
-        lf_text_print(out, ", 'expression': false, 'scalars': false, ");
+        lf_text_print(out, ", 'expression': false, 'scalars': false, 'kind': false, ");
         restrict_keys(out, "fields", &fields);
     }
     const json_t *members = json_object_get(signature, "members");

@@ -40,7 +40,7 @@ typedef struct rule {
 
 static const rule field_rules[] = {
     {"name", NAME, .is_required = true},
-    {"kind", CHOICE, true, .words = "spinor links matrices clover counts adjoint"},
+    {"kind", CHOICE, true, .words = "spinor links matrices clover real complex algebra counts adjoint"},
     {"access", CHOICE, .words = "read write update add"},
     {"sites", CHOICE, .words = "same opposite all"},
     {"reconstruct", NUMBERS, .words = "18 13 12 9 8"},

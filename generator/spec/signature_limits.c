@@ -53,11 +53,13 @@ static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
         return "\"each\" is for spinors";
     if (d->pointwise && (!is_spinor || p->reach || slot->is_each))
         return "a \"pointwise\" kernel takes only spinors, without \"reach\" or \"each\"";
-    if (slot->has_own_shape && (slot->is_adjoint || p->field.kind == LF_CLOVER))
+    if (slot->has_own_shape && (slot->is_adjoint || p->field.kind > LF_MATRICES))
         return "\"nc\" and \"ns\" are for spinors, links and matrices";
     if (slot->has_own_shape && (d->pointwise || d->raw || d->chunk_limit || d->fetches || slot->projected))
         return "a field with its own \"nc\" or \"ns\" is not \"projected\", nor in a kernel that is "
                "\"pointwise\", \"raw\" or \"ahead\", or has a \"chunk\"";
+    if (lf_is_list_of_reals(p->field.kind) && d->fetches)
+        return "a kernel that is \"ahead\" takes no field of the kind \"real\", \"complex\" or \"algebra\"";
     return fault_of_set(d, slot, is_spinor);
 }
 

@@ -29,7 +29,7 @@ static lf_status check_against_signature(const lf_storage_chooser *c, const json
             lf_text_print(&allowed, "%s\"%s\"", i ? ", " : "", json_string_value(item));
         status = LF_BAD_KEY(c->error, "precision", "\"precision\" is \"%s\"; allowed in %s: %s", precision,
                             c->d->variant.kernel, lf_text_string(&allowed));
-    } else if (field->reconstruct && !array_has(reconstructs, NULL, field->reconstruct)) {
+    } else if (field->reconstruct && entry && !array_has(reconstructs, NULL, field->reconstruct)) {
         json_array_foreach (reconstructs, i, item)
             lf_text_print(&allowed, ", %d", (int)json_integer_value(item));
         status = LF_BAD_KEY(c->error, "reconstruct", "\"reconstruct\" is %d; allowed here: \"none\", 18%s",
@@ -79,6 +79,8 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
         field->basis = LF_DEGRAND_ROSSI;
     if (!slot->compressible)
         field->reconstruct = 0;
+    if (lf_is_list_of_reals(kind) && field->precision >= LF_HALF)
+        field->precision = LF_SINGLE;
     if (!lf_order_suits(field->order, kind)) {
         field->order = LF_NATIVE;
         field->site_order = LF_EVEN_ODD;
@@ -111,6 +113,11 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
     if (has_other_shape && (field->reconstruct || field->order == LF_COUNTS))
         return LF_BAD_KEY(c->error, field->reconstruct ? "reconstruct" : "order",
                           "only a field with the kernel's own nc and ns can be compressed, or hold counts");
+    if (!entry && slot->parameter.writes && lf_is_scaled(field))
+        return LF_BAD_KEY(
+            c->error, field->reconstruct ? "reconstruct" : "precision",
+            "an expression assigns links and matrices only whole, in double or single precision; "
+            "a copy converts them");
     return check_against_signature(c, entry, field);
 }
 

@@ -1,4 +1,5 @@
-/* Vector updates and sums on spinor fields of any mix of formats. docs/blas.md has the expression language.
+/* Vector updates and sums on fields of any mix of formats. docs/blas.md has the expression language. The
+ * fields of a call are all spinors, or all of another kind, such as links. Blocks take only spinors.
  *
  * Work is queued on the context's stream, and calls that give a sum wait for it. Given sets, a call acts
  * on all their members in one launch, and each result is an array over members.

@@ -1,4 +1,4 @@
-/* Fields of spinors, of links and of matrices. docs/storage.md describes the formats. */
+/* Fields of spinors, links, matrices and numbers. docs/storage.md describes the formats. */
 #ifndef LATFORGE_FIELD_H
 #define LATFORGE_FIELD_H
 
@@ -10,8 +10,11 @@ typedef struct lf_field lf_field;
 
 /* MATRICES have one colour matrix a site, such as a gauge transformation. They are stored as bare links are,
  * in the native or the MILC order. So is CLOVER, whose two packed Hermitian blocks have as many reals as four
- * links; the MILC order is then the packed host order of other codes. */
-typedef enum { LF_SPINOR, LF_LINKS, LF_MATRICES, LF_CLOVER } lf_field_kind;
+ * links; the MILC order is then the packed host order of other codes.
+ * REAL and COMPLEX have one number a site, and an nc of 1. ALGEBRA has an element of su(Nc) for each site and
+ * direction, such as the momenta of the links, as Nc^2 - 1 reals. These three are in double or single
+ * precision, and in the same two orders. */
+typedef enum { LF_SPINOR, LF_LINKS, LF_MATRICES, LF_CLOVER, LF_REAL, LF_COMPLEX, LF_ALGEBRA } lf_field_kind;
 
 /* HALF and QUARTER are 16- and 8-bit fixed point. */
 typedef enum { LF_PRECISION_DEFAULT, LF_DOUBLE, LF_SINGLE, LF_HALF, LF_QUARTER } lf_precision;
@@ -59,7 +62,7 @@ typedef enum { LF_ZEROED, LF_UNINITIALISED, LF_POISONED } lf_contents;
 typedef struct {
     size_t size;
     lf_field_kind kind;
-    int nc;                 /* default 3 */
+    int nc;                 /* default 3, or 1 for numbers */
     int ns;                 /* default 1 */
     lf_parity parity;       /* default both; links always have both */
     lf_precision precision; /* default double */
@@ -136,7 +139,8 @@ LF_API lf_status lf_field_copy(lf_field *to, const lf_field *from);
 
 /* Host arrays hold the rank's sites in lexicographic order (x fastest), a site being
  * [spin][colour][re, im] or [direction][row][column][re, im], with one direction for matrices, or a clover
- * term's packed reals, and a set's members one after another. `count` must equal lf_field_reals(). */
+ * term's packed reals, or a number, or [direction][Nc^2 - 1 reals] for su(Nc), and a set's members one after
+ * another. `count` must equal lf_field_reals(). */
 LF_API size_t lf_field_reals(const lf_field *field);
 LF_API lf_status lf_field_load(lf_field *field, const double *values, size_t count);
 LF_API lf_status lf_field_save(const lf_field *field, double *values, size_t count);

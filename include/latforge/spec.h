@@ -25,7 +25,7 @@ typedef struct {
     /* The switches that are on, separated by spaces. NULL is none, or those of lf_kernel_define()'s spec. */
     const char *options;
     const lf_spec_field *fields; /* ends with a NULL name */
-    const char *expression;      /* for the kernel "blas" */
+    const char *expression;      /* for the kernel "blas", whose fields all have the kind of the first */
     /* Its scalars, separated by spaces. Real ones need listing only where that is in doubt. */
     const char *real_scalars, *complex_scalars;
     int members;

@@ -1,4 +1,4 @@
-"""Vector updates and sums on spinor fields. docs/blas.md has the language of expressions."""
+"""Vector updates and sums on fields. docs/blas.md has the language of expressions."""
 
 import ctypes
 import weakref
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _abi
 from ._arguments import by_name, kind_of, launch, parameters_of
 from ._marshal import pointer, struct
+from ._shapes import REAL_KINDS
 from .context import Context, Handle
 from .errors import ArgumentError
 from .field import Field, expect_field
@@ -68,8 +69,9 @@ def norm2(x: Field) -> Any:
 
 
 def dot(x: Field, y: Field) -> Any:
-    """x^+ y: a complex number, or an array over the members of a set."""
-    return blas("s = cdot(x, y)", x=expect_field("x", x), y=expect_field("y", y))["s"]
+    """x^+ y: a number, which is real if the fields are, or an array over the members of a set."""
+    is_real = expect_field("x", x).storage["kind"] in REAL_KINDS
+    return blas("s = redot(x, y)" if is_real else "s = cdot(x, y)", x=x, y=expect_field("y", y))["s"]
 
 
 def axpy(a: complex | Scalars, x: Field, y: Field) -> None:

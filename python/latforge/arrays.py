@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _exchange
 from ._marshal import from_c
-from ._shapes import plain_order, read_shape
+from ._shapes import REAL_KINDS, plain_order, read_shape
 from .context import Context, default_context
 from .errors import ArgumentError
 from .field import Field, Storage, expect_lattice, field_params
@@ -44,7 +44,7 @@ def _agree(found: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_numpy(array: ArrayLike, kind: str, on: Lattice | Context | None = None, **storage: Unpack[Storage]) -> Field:
-    """A new field of "spinor", "links" or "matrices" with a copy of a host array, shaped as `to_numpy()` is."""
+    """A new field of any kind but "clover", with a copy of a host array, shaped as `to_numpy()` is."""
     values = np.asarray(array)
     extent, found = read_shape(kind, values.shape)
     field = Field(_lattice_for(extent, on), kind, **_agree(found, dict(storage)))
@@ -64,13 +64,15 @@ def _check_device(memory: _exchange.Memory, context: Context) -> None:
 def wrap(array: object, kind: str, on: Lattice | Context | None = None, **storage: Unpack[Storage]) -> Field:
     """A field in the memory of an array of NumPy, CuPy, PyTorch or the like, which it keeps alive. No copy is made.
 
-    The array is complex, and shaped as `to_numpy()` is. Given an `order`, it may instead have any shape and be
-    real: `on` is then a Lattice, and the keywords say how the memory is laid out.
+    The array is real or complex, and shaped, as `to_numpy()` is. Given an `order`, it may instead have any shape and
+    be real: `on` is then a Lattice, and the keywords say how the memory is laid out.
     """
     memory = _exchange.borrow(array)
     is_shaped = "order" not in storage
-    if str(memory.dtype) not in PRECISIONS or (is_shaped and memory.dtype.kind != "c"):
-        raise ArgumentError(f"the array holds {memory.dtype}; expected complex128 or complex64, or reals and an order")
+    is_real = kind in REAL_KINDS
+    if str(memory.dtype) not in PRECISIONS or (is_shaped and memory.dtype.kind != ("f" if is_real else "c")):
+        expected = "float64 or float32" if is_real else "complex128 or complex64, or reals and an order"
+        raise ArgumentError(f"the array holds {memory.dtype}; expected {expected}")
     found: dict[str, Any] = {"kind": kind, "precision": PRECISIONS[str(memory.dtype)]}
     if is_shaped:
         extent, sizes = read_shape(kind, memory.shape)

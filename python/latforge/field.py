@@ -1,4 +1,4 @@
-"""Fields of spinors, links and matrices."""
+"""Fields of spinors, links, matrices and numbers."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi, _exchange
 from ._marshal import nonzero, pointer, struct
-from ._shapes import plain_order, shape_of
+from ._shapes import REAL_KINDS, plain_order, shape_of
 from .context import Context, Handle
 from .errors import ArgumentError
 from .lattice import Lattice
@@ -67,7 +67,10 @@ def expect_lattice(value: object) -> Lattice:
 
 
 class Field(Handle):
-    """A zeroed "spinor", "links", "matrices" or "clover" field. Its memory is freed with its last reference."""
+    """A zeroed field, whose memory is freed with its last reference.
+
+    Its kind is "spinor", "links", "matrices", "clover", "real", "complex", or "algebra" for su(Nc) on the links.
+    """
 
     file: FileReport | None = None
     """The file that it, or the field that it is a copy of, was read from."""
@@ -184,7 +187,7 @@ class Field(Handle):
 
     def _dtype(self, precision: str) -> np.dtype[Any]:
         real = np.dtype(np.float64 if precision == "double" else np.float32)
-        return real if self.storage["kind"] == "clover" else np.result_type(real, np.complex64)
+        return real if self.storage["kind"] in REAL_KINDS else np.result_type(real, np.complex64)
 
     def _gpu(self) -> int | None:
         return self.context._gpu if self.storage["location"] == "device" else None

@@ -19,6 +19,8 @@ static lf_status convert(lf_field *to, const lf_field *from, lf_parity parity)
         LF_TRY(lf_links_find_scale(t, &in, &out.params.scale));
     if (t->kind == LF_SPINOR)
         LF_TRY(lf_launch_copy_spinor(&(lf_copy_spinor_args){.out = &out, .in = &in}, lf_on(parity)));
+    else if (lf_is_list_of_reals(t->kind))
+        LF_TRY(lf_launch_assign(&(lf_assign_args){.y = &out, .x = &in}, lf_on(parity)));
     else
         LF_TRY(lf_launch_copy_links(
             &(lf_copy_links_args){.out = &out, .in = &in, .with.matrices = t->kind == LF_MATRICES},

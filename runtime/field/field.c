@@ -17,7 +17,7 @@ static void finish_field(lf_owned *object)
 
 static void fill_defaults(lf_field_params *p)
 {
-    p->nc = p->nc ? p->nc : 3;
+    p->nc = p->nc ? p->nc : lf_is_number(p->kind) ? 1 : 3;
     p->ns = p->ns ? p->ns : 1;
     p->count = p->count ? p->count : 1;
     p->parity = p->parity ? p->parity : LF_BOTH;

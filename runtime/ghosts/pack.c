@@ -25,7 +25,7 @@ static lf_field_params native_format(const lf_field_params *f)
 size_t lf_record_bytes(const lf_field_params *format)
 {
     const lf_field_params native = native_format(format);
-    return lf_site_bytes(&native) / (format->kind == LF_LINKS ? 4 : 1);
+    return lf_site_bytes(&native) / (lf_has_directions(format->kind) ? 4 : 1);
 }
 
 lf_field lf_flat_field(lf_lattice *lattice, const lf_field_params *format, void *memory, size_t records)
@@ -56,11 +56,15 @@ lf_status lf_records_move(const lf_field *to, const lf_field *from, bool scatter
     lf_field out = as_bytes(to, listed), in = as_bytes(from, listed);
     in.params.scale = out.params.scale;
     const lf_local_site where = {.parity = parity, .sites = sites, .stream = stream};
-    if (to->params.kind != LF_SPINOR)
-        return lf_launch_move_links_locally(
-            &(lf_move_links_args){&out, &in,
-                                  .with = {.scatter = scatters, .matrices = to->params.kind == LF_MATRICES}},
-            where);
+    const lf_field_kind kind = to->params.kind;
+    if (kind != LF_SPINOR)
+        return lf_launch_move_links_locally(&(lf_move_links_args){&out, &in,
+                                                                  .with = {.scatter = scatters,
+                                                                           .matrices = kind == LF_MATRICES,
+                                                                           .reals = kind == LF_REAL,
+                                                                           .complexes = kind == LF_COMPLEX,
+                                                                           .algebra = kind == LF_ALGEBRA}},
+                                            where);
     if (to->params.order == LF_COUNTS)
         return lf_launch_move_counts_locally(&(lf_move_counts_args){&out, &in, .with.scatter = scatters},
                                              where);

@@ -6,7 +6,7 @@
 lf_halo lf_halo_around(const lf_lattice *lattice, lf_field_kind kind, int depth, bool corners, bool arriving)
 {
     lf_halo h = {
-        .corners = corners, .arriving = arriving, .directions = kind == LF_LINKS && !arriving ? 4 : 1};
+        .corners = corners, .arriving = arriving, .directions = lf_has_directions(kind) && !arriving ? 4 : 1};
     for (int mu = 0; mu < 4; mu++) {
         h.extent[mu] = lattice->part.extent[mu];
         h.depth[mu] = lattice->part.divided >> mu & 1 ? depth : 0;

@@ -89,7 +89,7 @@ static lf_status fit_to_fields(lf_context *context, const json_t *signature, con
         fields[count++] = (lf_spec_field){name, p};
         if (kind && strcmp(kind, "adjoint") == 0)
             continue;
-        if (!json_object_get(entry, "nc"))
+        if (!json_object_get(entry, "nc") && !lf_is_number(p->kind))
             LF_TRY(agree_on_size(arg, p->nc, &sets_nc, &spec->nc));
         if (!json_object_get(entry, "ns") && p->kind == LF_SPINOR)
             LF_TRY(agree_on_size(arg, p->ns, &sets_ns, &spec->ns));

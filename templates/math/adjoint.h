@@ -72,6 +72,13 @@ LF_INLINE lf_adjoint lf_adjoint_part(lf_link m)
     return v;
 }
 
+/* The traceless anti-Hermitian part of m, which is half of the last. It undoes lf_adjoint_matrix(). */
+LF_INLINE lf_adjoint lf_adjoint_of(lf_link m)
+{
+    return lf_adjoint_part(lf_link_scale((lf_real)0.5, m));
+}
+
+/* The matrix that has these parts. */
 LF_INLINE lf_link lf_adjoint_matrix(lf_adjoint v)
 {
     lf_link m;

@@ -55,6 +55,15 @@ LF_INLINE lf_value lf_largest_part(lf_value so_far, lf_complex z)
     return lf_max(so_far, lf_max(lf_abs(z.re), lf_abs(z.im)));
 }
 
+/* 1 / z */
+LF_INLINE lf_complex lf_inverse(lf_complex z)
+{
+    /* Scaled first, so that the squares stay in range. */
+    const lf_value shrink = 1 / lf_largest_part(LF_SPREAD(lf_value, 0), z);
+    z = lf_scale(shrink, z);
+    return lf_scale(shrink / lf_norm(z), lf_conj(z));
+}
+
 /* Where these expect a value, a pack also takes one real for all its sites. */
 #if LF_PACK > 1
 #define lf_complex_of(re, im) lf_complex_of(LF_VALUE(re), LF_VALUE(im))

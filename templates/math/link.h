@@ -35,6 +35,15 @@ LF_INLINE lf_link lf_link_axpy(lf_real a, lf_link u, lf_link v)
     return v;
 }
 
+/* a u, for a complex a */
+LF_INLINE lf_link lf_link_cscale(lf_complex a, lf_link u)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        u.e[i] = lf_times(a, u.e[i]);
+    return u;
+}
+
 /* u^+ */
 LF_INLINE lf_link lf_dagger(lf_link u)
 {
@@ -91,6 +100,50 @@ LF_INLINE lf_value lf_link_real_dot(lf_link u, lf_link v)
     for (int i = 0; i < LF_ELEMENTS; i++)
         sum = lf_fma(u.e[i].re, v.e[i].re, lf_fma(u.e[i].im, v.e[i].im, sum));
     return sum;
+}
+
+/* Tr u */
+LF_INLINE lf_complex lf_trace(lf_link u)
+{
+    lf_complex sum = u.e[0];
+    LF_UNROLL
+    for (int i = LF_NC + 1; i < LF_ELEMENTS; i += LF_NC + 1)
+        sum = lf_axpy(1, u.e[i], sum);
+    return sum;
+}
+
+/* Tr u^+ v */
+LF_INLINE lf_complex lf_link_dot(lf_link u, lf_link v)
+{
+    lf_complex sum = lf_complex_of(0, 0);
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        sum = lf_times_add(lf_conj(u.e[i]), v.e[i], sum);
+    return sum;
+}
+
+/* v w^+, summed over the spins */
+LF_INLINE lf_link lf_outer(lf_spinor v, lf_spinor w)
+{
+    lf_link u = lf_link_diagonal(0);
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++) {
+        LF_UNROLL
+        for (int first = 0; first < LF_COMPONENTS; first += LF_NC)
+            u.e[i] = lf_times_add(v.e[first + i / LF_NC], lf_conj(w.e[first + i % LF_NC]), u.e[i]);
+    }
+    return u;
+}
+
+/* (u - u^+) / 2, less its trace */
+LF_INLINE lf_link lf_traceless_antihermitian(lf_link u)
+{
+    const lf_value mean = lf_trace(u).im / (lf_real)LF_NC;
+    lf_link part = lf_link_scale((lf_real)0.5, lf_link_axpy(-1, lf_dagger(u), u));
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i += LF_NC + 1)
+        part.e[i].im -= mean;
+    return part;
 }
 
 /* The largest magnitude of any real or imaginary part. */

@@ -51,6 +51,49 @@ LF_INLINE lf_term lf_spinor_real_dot(lf_spinor x, lf_spinor y)
     return sum;
 }
 
+/* x^* */
+LF_INLINE lf_spinor lf_spinor_conj(lf_spinor x)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        x.e[i] = lf_conj(x.e[i]);
+    return x;
+}
+
+/* a x */
+LF_INLINE lf_spinor lf_spinor_cscale(lf_complex a, lf_spinor x)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        x.e[i] = lf_times(a, x.e[i]);
+    return x;
+}
+
+/* a x + y */
+LF_INLINE lf_spinor lf_spinor_caxpy(lf_complex a, lf_spinor x, lf_spinor y)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        y.e[i] = lf_times_add(a, x.e[i], y.e[i]);
+    return y;
+}
+
+/* Im x^+ y, which is Re (i x)^+ y. */
+LF_INLINE lf_term lf_spinor_imaginary_dot(lf_spinor x, lf_spinor y)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++)
+        x.e[i] = lf_complex_of(-x.e[i].im, x.e[i].re);
+    return lf_spinor_real_dot(x, y);
+}
+
+/* x^+ y */
+LF_INLINE lf_complex lf_spinor_dot(lf_spinor x, lf_spinor y)
+{
+    return lf_complex_of(LF_CONVERT(lf_value, lf_spinor_real_dot(x, y)),
+                         LF_CONVERT(lf_value, lf_spinor_imaginary_dot(x, y)));
+}
+
 /* The largest magnitude of any real or imaginary part. */
 LF_INLINE lf_value lf_spinor_largest(lf_spinor x)
 {

@@ -1,14 +1,7 @@
 /* Fields whose shape is not the kernel's, in any order and precision. They move one complex element at a
  * time, so a kernel can also take a few elements of a site that is too large for its registers. */
-#include "math/complex.h"
+#include "math/array.h"
 #include "storage/weight.h"
-
-/* Keeps a small site in registers, whatever the size of the kernel's own. */
-#ifdef __CUDACC__
-#define LF_UNROLL_SMALL _Pragma("unroll 64")
-#else
-#define LF_UNROLL_SMALL
-#endif
 
 /* A record's rows are its spins, if it is a spinor. A site has a record for each direction, or one if that is
  * 0, which marks a spinor. */
@@ -19,6 +12,13 @@ typedef struct {
 LF_INLINE lf_shape lf_shape_of(int rows, int columns, int directions)
 {
     const lf_shape shape = {rows, columns, 2 * rows * columns, directions};
+    return shape;
+}
+
+/* A record that is a list of reals, two to an element. */
+LF_INLINE lf_shape lf_list_shape(int reals, int layout)
+{
+    const lf_shape shape = {1, (reals + 1) / 2, reals, layout & LF_ONE_A_SITE ? 1 : 4};
     return shape;
 }
 
