@@ -150,6 +150,9 @@ $(BUILD)/tests/doze.so: tests/doze.c
 
 $(TESTS): | $(BUILD)/tests/doze.so
 
+$(BUILD)/tests/whole_units: $(BUILD)/obj/tests/whole_units.o $(GENERATOR_OBJECTS)
+	$(call link)
+
 # Each fuzz target links with libFuzzer for make fuzz, and with a small driver of our own for make test.
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
@@ -214,7 +217,7 @@ fuzz:
 
 lint:
 	@scripts/packages.sh install build test lint
-	@$(MAKE) -j$(JOBS) test-programs BUILD=$(BUILD)/lint CFLAGS="-O2 -Werror"
+	@$(MAKE) -j$(JOBS) test-programs $(BUILD)/lint/tests/whole_units BUILD=$(BUILD)/lint CFLAGS="-O2 -Werror"
 	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE) -I$(BUILD)/lint/launchers" scripts/lint.sh $(BUILD)/lint
 	@$(MAKE) python-lint
 	@echo "lint passed"

@@ -4,7 +4,7 @@
 set -eu
 build=$1
 
-rooms="generator/base generator/expression generator/spec generator/emit
+rooms="generator/base generator/expression generator/spec generator/prune generator/emit
        runtime/backend runtime/ranks runtime/core runtime/field runtime/compile runtime/kernel runtime/ghosts
        runtime/algebra qcd/solver qcd/gauge qcd/dirac qcd/io qcd/measure qcd/jobs cli/check cli examples"
 most_files=34

@@ -1,5 +1,5 @@
 #!/bin/sh
-# lint.sh BUILD: format and static checks. The templates are checked as the units that they generate.
+# lint.sh BUILD: format and static checks. The templates are checked as the units that they generate, whole and pruned.
 set -eu
 build=$1
 sources() {
@@ -23,8 +23,10 @@ analyser="-Xclang -analyzer-config -Xclang max-nodes=${ANALYSER_STATES:-50000}"
 sources '*.c' | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- $LANGUAGE $mpi $analyser -fno-caret-diagnostics
 
 echo "templates"
-rm -rf "$build/gen"
-"$build/bin/latforge" gen tests/lint.json -o "$build/gen" >/dev/null
+rm -rf "$build/gen" "$build/pruned"
+mkdir "$build/gen"
+"$build/tests/whole_units" tests/lint.json "$build/gen"
+"$build/bin/latforge" gen tests/lint.json -o "$build/pruned" >/dev/null
 for kernel in templates/kernels/*/*.json; do
     grep -q "\"$(basename "$kernel" .json)\"" tests/lint.json || {
         echo "tests/lint.json lacks $kernel" >&2
@@ -34,6 +36,8 @@ done
 strict="-std=c11 -Wall -Wextra -Wshadow -Wpedantic -Werror"
 # shellcheck disable=SC2086
 find "$build/gen" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -O1 -x c -c FILE -o /dev/null
+# shellcheck disable=SC2086
+find "$build/pruned" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -x c -fsyntax-only FILE
 if [ "$(uname -m)" = x86_64 ]; then
     # shellcheck disable=SC2086
     grep -lZ 'define LF_PACKABLE 1' "$build"/gen/*.cu |

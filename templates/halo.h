@@ -5,7 +5,7 @@
 #ifndef LF_HALO_H
 #define LF_HALO_H
 
-#ifndef LF_INLINE
+#ifndef LF_ENTRY
 #define LF_INLINE static inline
 #define LF_UNROLL_ALWAYS
 #endif

@@ -47,7 +47,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     lf_compute(a, t->x, 0, out, terms);
     LF_UNROLL
     for (int i = 0; i < LF_OUTPUTS; i++)
-        largest[i] = lf_spinor_largest(out[i]);
+        largest[i] = LF_FIXED_OUTPUTS ? lf_spinor_largest(out[i]) : LF_SPREAD(lf_value, 0);
     lf_store_outputs(a, t->x, 0, out, largest);
     LF_UNROLL
     for (int i = 0; i < LF_RESULTS; i++)

@@ -264,7 +264,9 @@ static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bo
     else if (slot->parameter.field.kind != LF_SPINOR || slot->is_adjoint)
         lf_text_print(out, "%s_store(%s, %s, v, ", how->type, how->view, how->part);
     else
-        lf_text_print(out, "%s(%s, 0, v, lf_spinor_largest(v), ", spinor_storer(slot), how->view);
+        lf_text_print(out, "%s(%s, 0, v, %s, ", spinor_storer(slot), how->view,
+                      slot->parameter.field.precision >= LF_HALF ? "lf_spinor_largest(v)"
+                                                                 : "LF_SPREAD(lf_value, 0)");
     if (present)
         emit_format(out, slot, " }");
 }

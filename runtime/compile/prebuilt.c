@@ -63,15 +63,14 @@ static bool is_whole(const lf_text *cubin)
 static lf_status check_cubin(lf_context *context, const lf_descriptor *d, const char *path,
                              const lf_text *cubin)
 {
-    lf_text source = {0};
-    lf_status status = lf_emit(&source, d, lf_default_build, &context->error);
-    const char *fingerprint = status ? "" : strstr(source.data, LF_FINGERPRINT);
-    if (!status &&
-        !(is_whole(cubin) && memmem(cubin->data, cubin->length, fingerprint, strcspn(fingerprint, "\""))))
-        status = LF_FAIL(&context->error, LF_ERR_COMPILE, "%s is %s; run make kernels again", path,
-                         is_whole(cubin) ? "from another version of latforge" : "damaged");
-    lf_text_free(&source);
-    return status;
+    lf_fingerprint fingerprint;
+    LF_TRY(lf_emit_fingerprint(&fingerprint, d, &context->error));
+    if (!is_whole(cubin) || !memmem(cubin->data, cubin->length, fingerprint.text, strlen(fingerprint.text)))
+        return LF_FAIL(&context->error, LF_ERR_COMPILE, "%s is %s; run make kernels again", path,
+                       !is_whole(cubin) ? "damaged"
+                       : d->definition  ? "from another version of latforge, or of the kernel"
+                                        : "from another version of latforge");
+    return LF_OK;
 }
 
 /* Code for an earlier minor architecture runs too. Leaves `cubin` empty if there is no file. */

@@ -112,7 +112,8 @@ lf_status lf_variant_source(lf_context *context, const lf_variant *variant, char
     LF_NEED(context, variant);
     LF_NEED(context, source);
     lf_text text = {0};
-    return hand_over(emit_form(&text, variant, 0, &context->error), &text, source);
+    return hand_over(lf_emit_unit(&text, lf_descriptor_of(variant), LF_USED_CODE, &context->error), &text,
+                     source);
 }
 
 lf_status lf_spec_schema(lf_context *context, char **json)

@@ -26,8 +26,9 @@ LF_INLINE void lf_run_units(const lf_args *a, unsigned slice, unsigned first, un
 {
     lf_unit_memory memory;
     lf_held held[LF_LANES * LF_ROLES];
-    _Static_assert(!LF_GUARDED || sizeof memory + sizeof held <= 1 << 20,
-                   "lf_shared and all lf_held exceed 1 MiB");
+#if LF_GUARDED
+    _Static_assert(sizeof memory + sizeof held <= 1 << 20, "lf_shared and all lf_held exceed 1 MiB");
+#endif
     lf_sum sums[LF_SUM_SLOTS];
     for (int i = 0; i < LF_SUM_SLOTS; i++)
         sums[i] = lf_sum_zero();

@@ -2,11 +2,9 @@
 #ifndef LF_DECODE_H
 #define LF_DECODE_H
 
-#ifndef LF_INLINE
+#ifndef LF_ENTRY
 #define LF_INLINE static inline
 #define LF_UNROLL_ALWAYS
-#endif
-#ifndef LF_DOUBLE_MATH
 #define LF_DOUBLE_MATH(name) __builtin_##name
 #endif
 

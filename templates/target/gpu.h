@@ -3,10 +3,10 @@
 
 #ifdef __CUDACC__
 
-#define LF_INLINE __device__ __forceinline__
+#define LF_INLINE static __device__ __forceinline__ __attribute__((unused))
 #define LF_TABLE static __device__ const
 #define LF_EXPORT __device__
-#define LF_RARE __device__ __noinline__
+#define LF_RARE static __device__ __noinline__ __attribute__((unused))
 #define LF_MATH(name) name
 #define LF_DOUBLE_MATH(name) name
 #define LF_UNROLL_ALWAYS _Pragma("unroll")

@@ -183,7 +183,7 @@ static const char *fingerprint_of(const lf_variant *variant)
 {
     char *source;
     expect_ok(lf_variant_source(context, variant, &source));
-    const char *kept = text("%s", strstr(source, "lf_fingerprint"));
+    const char *kept = text("%s", strstr(source, "_fingerprint"));
     free(source);
     return kept;
 }

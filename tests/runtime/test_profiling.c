@@ -1,4 +1,5 @@
 /* Seeing what happens: the log, the profile, NVTX ranges and the kept source. */
+#include "generator/emit/emit.h"
 #include "runtime/kernel/kernel.h"
 #include "tests/support/jobs.h"
 
@@ -187,11 +188,12 @@ DEFINE_TEST(the_source_is_kept_whether_or_not_it_is_compiled)
     take_a_norm();
     expect_ok(reopen_with((lf_context_params){.source_dir = temporary("a/b")}));
     take_a_norm();
-    char *source;
     const lf_variant *variant = lf_kernel_variant(lattice_of(2, 2, 2, 2)->kernels);
-    expect_ok(lf_variant_source(context, variant, &source));
-    assert_string_equal(read_file(only_match("a/b/*"), NULL), source);
-    free(source);
+    lf_text source = {0};
+    lf_error error;
+    expect_ok(lf_emit(&source, lf_descriptor_of(variant), lf_default_build, &error));
+    assert_string_equal(read_file(only_match("a/b/*"), NULL), source.data);
+    lf_text_free(&source);
     expect_text(only_match("a/b/*"), text("/%s.cu", variant->name));
     expect_true(lf_context_describe(context)->kernels_compiled == 0);
     expect_error(reopen_with((lf_context_params){.source_dir = write_text("file", "")}), LF_ERR_OUTPUT,
