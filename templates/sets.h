@@ -4,6 +4,7 @@
  * is one vector of each. In one with fields that are a "set", the first two such fields are the rows and the
  * columns of a matrix, and a place is a tile of LF_ROW_TILE x LF_COLUMN_TILE entries. A side whose tile is 0
  * is not cut. */
+#include "storage/vector.h"
 
 enum { LF_ROW_SIDE, LF_COLUMN_SIDE };
 
@@ -65,18 +66,7 @@ LF_INLINE unsigned lf_matrix_entry(const lf_args *a, int i, int j)
                       lf_tile_first(a, LF_COLUMN_SIDE) + j);
 }
 
-/* The view of vector k of a set that is one field. */
-LF_INLINE lf_view lf_vector_view(lf_view view, lf_set set, unsigned k)
-{
-    LF_UNROLL_ALWAYS
-    for (int i = 0; i < 3; i++)
-        view.array[i] += k * set.pitch;
-    if (LF_DIVIDED && set.ghost_pitch)
-        view.ghosts += (lf_word)k * set.ghost_pitch * LF_TILE;
-    return view;
-}
-
-/* The same for a set that may also be a list of separate fields. */
+/* The view of vector k of a set, which may be a list of separate fields. */
 LF_INLINE lf_view lf_listed_view(lf_view view, lf_set set, int k)
 {
     return set.list ? set.list[k] : lf_vector_view(view, set, (unsigned)k);

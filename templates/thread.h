@@ -34,10 +34,11 @@ LF_INLINE double lf_complex_scalar(const lf_geometry *g, int slot, lf_complex_ar
                                     : argument.value[part];
 }
 
-/* A real argument whose address is that of one value for each of the part's time slices. */
-LF_INLINE double lf_slice_scalar(const lf_geometry *g, int slot, lf_real_argument argument, lf_site x)
+/* The site's entry in a scalar that has one for each time slice. A user's kernel may ask at a ghost, and so
+ * counts them on the whole lattice. A built-in one is given the address of its part's first. */
+LF_INLINE unsigned lf_slice_of(const lf_geometry *g, lf_site x)
 {
-    return g->on_device >> slot & 1 ? argument.address[x.at[3]] : argument.value;
+    return (unsigned)(LF_GUARDED ? lf_global_coordinate(g, x, 3) : x.at[3]);
 }
 
 typedef struct {

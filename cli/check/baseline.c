@@ -104,26 +104,32 @@ static lf_status make_field(baseline *b, int i)
 
 static lf_status launch(baseline *b)
 {
-    return lf_kernel_launch(b->kernel, b->t->call.variant->parity, NULL, b->args);
+    return lf_kernel_launch(b->kernel, b->t->parity, NULL, b->args);
 }
 
 /* The terms of a sum are taken to be of order one. */
 static void keep_result(trial *t, int i)
 {
-    const int slices = trial_slices(t), row = i * t->call.dims[3];
-    const double terms =
-        t->call.arguments[i].parameter->is_maximum ? 1 : (double)lf_lattice_volume(t->lattice) / slices;
-    for (int slice = 0; slice < slices; slice++) {
-        t->expected[row + slice] = trial_result(t, i, slice);
-        t->size[row + slice] = cabs(t->expected[row + slice]) + sqrt(terms);
+    const double terms = t->call.arguments[i].parameter->is_maximum
+                             ? 1
+                             : (double)lf_lattice_volume(t->lattice) / trial_slices(t);
+    for (int64_t value = 0, row = i * t->row; value < trial_values(t, i); value++) {
+        t->expected[row + value] = trial_result(t, i, value);
+        t->size[row + value] = cabs(t->expected[row + value]) + sqrt(terms);
     }
 }
 
+/* Whether each slice has an element that is not zero. An array may rightly leave some out, as a histogram
+ * does. */
 static bool has_no_zero(const trial *t, int result)
 {
-    for (int slice = 0; slice < trial_slices(t); slice++)
-        if (trial_result(t, result, slice) == 0)
+    for (int slice = 0; slice < trial_slices(t); slice++) {
+        int64_t value = slice;
+        while (value < trial_values(t, result) && trial_result(t, result, value) == 0)
+            value += trial_slices(t);
+        if (value >= trial_values(t, result))
             return false;
+    }
     return true;
 }
 
@@ -140,8 +146,9 @@ static void check_coverage(const baseline *b, int i)
     const lf_field_params *f = &a->parameter->field;
     const int64_t size = host_record_size(f);
     long long due = 0, missed = 0, spoilt = 0;
-    for (int64_t at = 0; at < lf_lattice_volume(t->lattice) * a->site_size; at += size) {
-        if (!trial_includes(t, t->call.variant->parity, at / a->site_size))
+    const int64_t volume = lf_lattice_volume(t->lattice);
+    for (int64_t at = 0; at < a->vectors * volume * a->site_size; at += size) {
+        if (!trial_includes(t, t->parity, at / a->site_size % volume))
             continue;
         due++;
         missed += memcmp(a->after + at, b->before[i] + at, (size_t)size * sizeof(cplx)) == 0;
@@ -229,7 +236,7 @@ static lf_status settle_doubts(baseline *b)
         for (int i = 0; i < b->t->call.variant->parameter_count; i++) {
             const lf_parameter *p = parameter_of(b, i);
             const bool is_top = turn == LOWEST_FEW || turn > (uint64_t)p->top - (uint64_t)p->low;
-            if (p->kind == LF_ARG_INTEGER)
+            if (b->args[i].kind == LF_ARG_INTEGER && !trial_is_extent(b->t, i))
                 b->args[i].as.integer = is_top ? trial_high_integer(p) : p->low + (int64_t)turn;
         }
         TRY(launch_and_note_writes(b));

@@ -111,3 +111,11 @@ cplx inputs_draw_scalar(const trial *t, const lf_parameter *p, uint64_t *state)
                           : (draw + copysign(0.5, draw)) * (trial_adds_to_neighbours(t) ? 20 : 1);
     return re + I * (p->kind == LF_ARG_REAL ? 0 : random_uniform(state));
 }
+
+int64_t inputs_draw_integer(const lf_parameter *p, uint64_t *state)
+{
+    const int64_t nearest = p->low > 0 ? p->low : p->top < 0 ? p->top : 0, spread = (int64_t)widest_range / 2;
+    const int64_t low = (uint64_t)nearest - (uint64_t)p->low > (uint64_t)spread ? nearest - spread : p->low,
+                  top = (uint64_t)p->top - (uint64_t)nearest > (uint64_t)spread ? nearest + spread : p->top;
+    return low + (int64_t)(random_bits(state) % (uint64_t)(top - low + 1));
+}

@@ -29,15 +29,40 @@ int trial_slices(const trial *t)
     return t->call.variant->per_slice ? t->call.dims[3] : 1;
 }
 
-static int row_of(const trial *t, int argument)
+static int64_t row_of(const trial *t, int argument)
 {
-    return argument * t->entries * t->call.dims[3];
+    return argument * t->row;
+}
+
+int64_t trial_length(const trial *t, int argument)
+{
+    const lf_parameter *p = t->call.arguments[argument].parameter;
+    int64_t length = 1;
+    for (int axis = 0; axis < p->axes; axis++)
+        length *= p->sized_by[axis] < 0 ? p->shape[axis] : t->args[p->sized_by[axis]].as.integer;
+    return length;
+}
+
+int64_t trial_values(const trial *t, int argument)
+{
+    return t->entries * trial_length(t, argument) * trial_slices(t);
+}
+
+bool trial_is_extent(const trial *t, int argument)
+{
+    for (int i = 0; i < t->call.variant->parameter_count; i++)
+        for (int axis = 0; axis < t->call.arguments[i].parameter->axes; axis++)
+            if (t->call.arguments[i].parameter->sized_by[axis] == argument)
+                return true;
+    return false;
 }
 
 /* Which vector of a field an entry has. Entries run over the columns of a block fastest. */
 static int vector_of(const trial *t, int argument, int entry)
 {
     const host_argument *a = &t->call.arguments[argument];
+    if (a->parameter->is_propagator)
+        return 0;
     return a->parameter->is_set && argument == 0 ? entry / (t->entries / a->vectors) : entry % a->vectors;
 }
 
@@ -47,11 +72,10 @@ static cplx coefficient(int entry)
     return 0.5 * random_complex(&state);
 }
 
-cplx trial_result(const trial *t, int argument, int slice)
+cplx trial_result(const trial *t, int argument, int64_t value)
 {
-    const int row = row_of(t, argument);
-    return t->args[argument].kind == LF_ARG_RESULT ? ((const double *)(t->results + row))[slice]
-                                                   : t->results[row + slice];
+    const cplx *row = t->results + row_of(t, argument);
+    return t->args[argument].kind == LF_ARG_RESULT ? ((const double *)row)[value] : row[value];
 }
 
 bool trial_accept(trial *t, lf_status status)
@@ -125,7 +149,7 @@ bool trial_includes(const trial *t, lf_parity parity, int64_t site)
 
 static lf_parity parity_of(const trial *t, const lf_parameter *p)
 {
-    const lf_parity own = t->call.variant->parity;
+    const lf_parity own = t->parity;
     if (p->field.kind != LF_SPINOR || p->field.site_order == LF_LEXICOGRAPHIC || p->sites == LF_SITES_ALL ||
         own == LF_BOTH)
         return LF_BOTH;
@@ -137,7 +161,7 @@ static double largest_written(const trial *t, const host_argument *a)
 {
     double largest = 0;
     for (int64_t site = 0; site < lf_lattice_volume(t->lattice); site++)
-        if (a->before || trial_includes(t, t->call.variant->parity, site))
+        if (a->before || trial_includes(t, t->parity, site))
             largest = fmax(largest, plain_distance(a->site_size, a->after + site * a->site_size, NULL));
     return largest;
 }
@@ -198,6 +222,38 @@ static bool make_matrix(trial *t, int i)
     return good;
 }
 
+/* An integer that gives an array's extent stays small enough for a quick test. */
+static void make_integer(trial *t, int i, bool is_low)
+{
+    enum { LONGEST = 40 };
+    const lf_parameter *p = t->call.arguments[i].parameter;
+    const int64_t longest = p->low > LONGEST ? p->low : LONGEST;
+    const int64_t value = is_low                                      ? p->low
+                          : trial_is_extent(t, i) && p->top > longest ? longest
+                                                                      : trial_high_integer(p);
+    t->call.arguments[i].scalar = (double)value;
+    t->args[i] = lf_arg_integer(p->name, value);
+}
+
+static bool make_array(trial *t, int i, uint64_t *state)
+{
+    const lf_parameter *p = t->call.arguments[i].parameter;
+    const size_t count = (size_t)trial_length(t, i) * (size_t)(p->per_slice ? t->call.dims[3] : 1);
+    void *values = t->arrays[i] = allocate(t, (int64_t)count, sizeof(cplx));
+    for (size_t k = 0; values && k < count; k++)
+        if (p->kind == LF_ARG_INTEGER)
+            ((int64_t *)values)[k] = inputs_draw_integer(p, state);
+        else if (p->kind == LF_ARG_REAL)
+            ((double *)values)[k] = creal(inputs_draw_scalar(t, p, state));
+        else
+            ((cplx *)values)[k] = inputs_draw_scalar(t, p, state);
+    t->args[i] = p->kind == LF_ARG_INTEGER ? lf_arg_integer_array(p->name, values, count)
+                 : p->kind == LF_ARG_REAL  ? lf_arg_real_array(p->name, values, count)
+                                           : lf_arg_complex_array(p->name, values, count);
+    return values;
+}
+
+/* Any argument but a single integer, once those have their values. */
 static bool make_argument(trial *t, int i, bool low_integers)
 {
     const lf_parameter *p = lf_variant_parameter(t->call.variant, i);
@@ -205,18 +261,17 @@ static bool make_argument(trial *t, int i, bool low_integers)
     uint64_t state = 2 * (uint64_t)i + low_integers;
     if (p->is_matrix && !t->call.variant->is_own)
         return make_matrix(t, i);
+    const bool is_result = p->kind == LF_ARG_RESULT || p->kind == LF_ARG_COMPLEX_RESULT;
+    if (!is_result && (p->axes || (p->per_slice && t->call.variant->is_own)))
+        return make_array(t, i, &state);
     if (p->kind == LF_ARG_REAL || p->kind == LF_ARG_COMPLEX) {
         a->scalar = inputs_draw_scalar(t, p, &state);
         const double re = creal(a->scalar), im = cimag(a->scalar);
         t->args[i] =
             p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
-    } else if (p->kind == LF_ARG_INTEGER) {
-        const int64_t value = low_integers ? p->low : trial_high_integer(p);
-        a->scalar = (double)value;
-        t->args[i] = lf_arg_integer(p->name, value);
-    } else if (p->kind != LF_ARG_FIELD) {
+    } else if (is_result) {
         t->args[i] = (lf_arg){p->name, p->kind, {.result = (double *)(t->results + row_of(t, i))}};
-    } else {
+    } else if (p->kind == LF_ARG_FIELD) {
         a->site_size = host_site_size(&p->field);
         const int64_t count = lf_lattice_volume(t->lattice) * a->vectors * a->site_size;
         a->before = p->reads ? allocate(t, count, sizeof(cplx)) : NULL;
@@ -225,9 +280,6 @@ static bool make_argument(trial *t, int i, bool low_integers)
             return false;
         if (p->reads)
             inputs_fill(t, a, random_bits(&state));
-        if (a->before && a->after)
-            memcpy(a->after, a->before, (size_t)count * sizeof(cplx));
-        return p->writes || make_device_field(t, i);
     }
     return true;
 }
@@ -280,6 +332,7 @@ static bool run_reference(trial *t)
     int64_t count = 0;
     for (int i = 0; i < v->parameter_count; i++)
         count += trial_has_results(t, i);
+    free(t->call.spare);
     t->call.spare = trial_adds_to_neighbours(t) ? allocate(t, volume * v->nc, sizeof(cplx)) : NULL;
     cplx *terms = *t->verdict->failure ? NULL : allocate(t, volume * count + 1, sizeof *terms);
     if (!terms)
@@ -290,7 +343,7 @@ static bool run_reference(trial *t)
         for (int64_t site = 0; site < volume; site++) {
             cplx own[MAX_ARGUMENTS];
             memset(own, 0, (size_t)v->parameter_count * sizeof *own);
-            if (trial_includes(t, v->parity, site))
+            if (trial_includes(t, t->parity, site))
                 reference(&call, site, own);
             memcpy(terms + site * count, own + v->parameter_count - count, (size_t)count * sizeof *own);
         }
@@ -304,12 +357,55 @@ static bool run_reference(trial *t)
     return true;
 }
 
+bool trial_expect(trial *t)
+{
+    for (const host_argument *a = t->call.arguments; a < t->call.arguments + t->call.variant->parameter_count;
+         a++) {
+        const size_t bytes =
+            (size_t)(lf_lattice_volume(t->lattice) * a->vectors * a->site_size) * sizeof(cplx);
+        if (a->after && a->before)
+            memcpy(a->after, a->before, bytes);
+        else if (a->after)
+            memset(a->after, 0, bytes);
+    }
+    return t->call.variant->is_own ? baseline_run(t) : run_reference(t);
+}
+
+/* trial_judge() makes the fields that are written. */
+bool trial_load(trial *t)
+{
+    for (int i = 0; i < t->call.variant->parameter_count; i++)
+        if (t->call.arguments[i].before && !t->call.arguments[i].after && !make_device_field(t, i))
+            return false;
+    return true;
+}
+
+/* Chooses the counts of the fields and the single integers, on which the size of the results depends. */
+static void choose_sizes(trial *t, bool low_integers)
+{
+    const lf_variant *variant = t->call.variant;
+    t->entries = 1;
+    for (int i = 0; i < variant->parameter_count; i++) {
+        const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
+        /* The plainest form of a user's kernel takes one vector at a time. */
+        const int vectors = t->call.arguments[i].vectors =
+            p->field.count && (!variant->is_own || p->is_propagator) ? p->field.count : 1;
+        if (!p->is_propagator)
+            t->entries = p->is_set ? t->entries * vectors : vectors > t->entries ? vectors : t->entries;
+    }
+    for (int i = 0; i < variant->parameter_count; i++)
+        if (t->call.arguments[i].parameter->kind == LF_ARG_INTEGER && !t->call.arguments[i].parameter->axes)
+            make_integer(t, i, low_integers);
+    for (int i = 0; i < variant->parameter_count; i++)
+        t->row = trial_values(t, i) > t->row ? trial_values(t, i) : t->row;
+}
+
 bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
                 bool low_integers, verdict *v)
 {
     static const double tolerances[] = {
         [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
-    *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}};
+    *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}, .parity = variant->parity};
     lf_lattice_params shape = {
         sizeof shape, {dims[0], dims[1], dims[2], dims[3]}, *lf_context_describe(context)->division};
     shape.division.self_exchange |= variant->divided;
@@ -317,14 +413,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
         !trial_accept(t, lf_kernel_from_variant(t->lattice, variant, &t->kernel)))
         return false;
     t->call.dims = lf_lattice_dims(t->lattice);
-    t->entries = 1;
-    for (int i = 0; i < variant->parameter_count; i++) {
-        const lf_parameter *p = lf_variant_parameter(variant, i);
-        /* The plainest form of a user's kernel takes one vector at a time. */
-        const int vectors = t->call.arguments[i].vectors =
-            p->field.count && !variant->is_own ? p->field.count : 1;
-        t->entries = p->is_set ? t->entries * vectors : vectors > t->entries ? vectors : t->entries;
-    }
+    choose_sizes(t, low_integers);
     const int64_t table = row_of(t, variant->parameter_count);
     t->results = allocate(t, 3 * table, sizeof(cplx));
     if (!t->results)
@@ -332,7 +421,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
     t->expected = t->results + table;
     t->size = t->expected + table;
     for (int i = 0; i < variant->parameter_count; i++) {
-        const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
+        const lf_parameter *p = t->call.arguments[i].parameter;
         if (p->kind == LF_ARG_FIELD)
             v->tolerance = fmax(v->tolerance, (variant->is_own ? BASELINE_SENSITIVITY
                                                                : reference_sensitivity(variant->kernel)) *
@@ -340,7 +429,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
         if (!make_argument(t, i, low_integers))
             return false;
     }
-    return variant->is_own ? baseline_run(t) : run_reference(t);
+    return trial_load(t) && trial_expect(t);
 }
 
 static uint64_t absorbed(uint64_t state, const cplx *values, int64_t count)
@@ -378,8 +467,7 @@ static bool judge_field(trial *t, int i)
     for (int64_t own = 0; own < sites * a->vectors; own++) {
         const int64_t site = whole_site(t, own % sites),
                       place = own / sites * lf_lattice_volume(t->lattice) + site;
-        if (!trial_includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->call.variant->parity,
-                            site))
+        if (!trial_includes(t, a->parameter->reach ? parity_of(t, a->parameter) : t->parity, site))
             continue;
         const cplx *at = got + (parity_of(t, a->parameter) == LF_BOTH ? own : own / 2) * a->site_size;
         miss = fmax(miss, plain_distance(a->site_size, at, a->after + place * a->site_size));
@@ -393,11 +481,11 @@ static bool judge_field(trial *t, int i)
 
 static bool judge_result(trial *t, int i)
 {
-    for (int slice = 0; slice < t->entries * trial_slices(t); slice++) {
-        const int row = row_of(t, i);
-        const cplx got = trial_result(t, i, slice);
+    for (int64_t value = 0; value < trial_values(t, i); value++) {
+        const int64_t at = row_of(t, i) + value;
+        const cplx got = trial_result(t, i, value);
         t->fingerprint = absorbed(t->fingerprint, &got, 1);
-        if (!weigh(t, t->args[i].name, cabs(got - t->expected[row + slice]), creal(t->size[row + slice])))
+        if (!weigh(t, t->args[i].name, cabs(got - t->expected[at]), creal(t->size[at])))
             return false;
     }
     return true;
@@ -409,9 +497,9 @@ bool trial_judge(trial *t)
     for (int i = 0; i < count; i++)
         if (t->call.arguments[i].after && !make_device_field(t, i))
             return false;
-    for (int i = 0; i < row_of(t, count); i++)
+    for (int64_t i = 0; i < row_of(t, count); i++)
         t->results[i] = NAN * (1 + I);
-    if (!trial_accept(t, lf_kernel_launch(t->kernel, LF_PARITY_DEFAULT, NULL, t->args)))
+    if (!trial_accept(t, lf_kernel_launch(t->kernel, t->parity, NULL, t->args)))
         return false;
     t->fingerprint = 0;
     for (int i = 0; i < count; i++)
@@ -427,6 +515,7 @@ void trial_close(trial *t)
         lf_field_destroy(t->fields[i]);
         free(t->call.arguments[i].before);
         free(t->call.arguments[i].after);
+        free(t->arrays[i]);
     }
     lf_scalars_destroy(t->matrix);
     free(t->results);

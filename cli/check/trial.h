@@ -19,9 +19,12 @@ typedef struct {
     host_call call;
     lf_arg args[MAX_ARGUMENTS + 1];
     lf_field *fields[MAX_ARGUMENTS];
-    /* Each is [argument][entry][time slice], and a real result fills only the start of its row of `results`.
-     * `size` is what an error is measured against. */
+    lf_parity parity;            /* where the kernel runs: the variant's, unless a property needs the other */
+    void *arrays[MAX_ARGUMENTS]; /* of the scalars that have several values */
+    /* Each is [argument][entry][element][time slice], and a real result fills only the start of its row of
+     * `results`. `size` is what an error is measured against. */
     cplx *results, *expected, *size;
+    int64_t row;          /* the room that each argument has in those */
     int entries;          /* the vectors, or pairs of them, that the kernel runs along */
     lf_scalars *matrix;   /* the coefficients of a block update */
     uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
@@ -38,15 +41,25 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
+/* Works out the answer afresh, after the inputs on the host or the parity have changed. */
+bool trial_expect(trial *t);
+/* Gives the kernel those inputs, for the next trial_judge(). */
+bool trial_load(trial *t);
 /* The top of an integer's range, as far as any lattice allows it. */
 int64_t trial_high_integer(const lf_parameter *p);
 /* Whether a site of the whole lattice has that parity. */
 bool trial_includes(const trial *t, lf_parity parity, int64_t site);
 bool trial_has_results(const trial *t, int argument);
 bool trial_adds_to_neighbours(const trial *t);
-/* The values that each result has, and what the latest launch gave for one. */
+/* The time slices that have their own results, or 1. */
 int trial_slices(const trial *t);
-cplx trial_result(const trial *t, int argument, int slice);
+/* The elements of an argument's "shape", or 1. */
+int64_t trial_length(const trial *t, int argument);
+/* The values that a result has in all, and what the latest launch gave for one. */
+int64_t trial_values(const trial *t, int argument);
+cplx trial_result(const trial *t, int argument, int64_t value);
+/* Whether that integer gives an extent of an array. */
+bool trial_is_extent(const trial *t, int argument);
 bool trial_accept(trial *t, lf_status status);
 void trial_close(trial *t);
 

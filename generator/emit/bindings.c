@@ -1,5 +1,6 @@
 #include "generator/emit/bindings.h"
 
+#include "generator/emit/arrays.h"
 #include "generator/emit/emit.h"
 #include "generator/emit/field_accessors.h"
 #include <string.h>
@@ -19,7 +20,9 @@ void lf_emit_arguments(lf_text *out, const lf_descriptor *d)
             lf_text_print(out, "    lf_view field_%s%s; /* %s */\n", d->slots[i].group, members,
                           lf_storage_describe(&p->field).text);
         else if (!lf_is_result(p->kind))
-            lf_text_print(out, "    %s scalar_%s%s;\n", types[p->kind], d->slots[i].group, members);
+            lf_text_print(out, "    %s scalar_%s%s;\n",
+                          types[p->axes && p->kind == LF_ARG_INTEGER ? LF_ARG_REAL : p->kind],
+                          d->slots[i].group, members);
     }
     if (lf_descriptor_has_axis(d))
         lf_text_print(out, "    lf_axis axis;\n    lf_set sets[%d];\n", lf_descriptor_count(d, LF_ARG_FIELD));
@@ -32,6 +35,7 @@ static void emit_scalar_value(lf_text *out, const lf_descriptor *d, const lf_slo
     const lf_parameter *p = &slot->parameter;
     const int number = (int)(slot - d->slots);
     const char *n = slot->group, *entry = p->is_matrix    ? "lf_matrix_entry(a, i, j)"
+                                          : p->per_slice  ? "lf_slice_of(&a->g, x)"
                                           : d->along_sets ? "lf_axis_place(a)"
                                                           : "0";
     if (p->kind == LF_ARG_INTEGER)
@@ -44,8 +48,6 @@ static void emit_scalar_value(lf_text *out, const lf_descriptor *d, const lf_slo
                       "lf_complex_of((lf_real)lf_complex_scalar(&a->g, %d, a->scalar_%s, %s, 0),\n"
                       "                       (lf_real)lf_complex_scalar(&a->g, %d, a->scalar_%s, %s, 1))",
                       number, n, entry, number, n, entry);
-    else if (slot->is_sliced)
-        lf_text_print(out, "(lf_real)lf_slice_scalar(&a->g, %d, a->scalar_%s, x)", number, n);
     else
         lf_text_print(out, "(lf_real)lf_scalar(&a->g, %d%s, a->scalar_%s%s, %s)", number,
                       slot->is_each ? " + member" : "", n, slot->is_each ? "[member]" : "", entry);
@@ -57,16 +59,17 @@ static void emit_scalar_getter(lf_text *out, const lf_descriptor *d, const lf_sl
         [LF_ARG_REAL] = "lf_real", [LF_ARG_COMPLEX] = "lf_complex", [LF_ARG_INTEGER] = "long long"};
     const lf_parameter *p = &slot->parameter;
     lf_text_print(out, "LF_INLINE %s get_%s(const lf_args *a%s)\n{ return ", types[p->kind], slot->group,
-                  p->is_matrix                 ? ", int i, int j"
-                  : slot->is_each              ? ", int member"
-                  : slot->is_sliced && present ? ", lf_site x"
-                                               : "");
+                  p->is_matrix    ? ", int i, int j"
+                  : slot->is_each ? ", int member"
+                  : p->per_slice  ? ", lf_site x"
+                                  : "");
     if (present)
         emit_scalar_value(out, d, slot);
     else
         lf_text_print(out, "(void)a, %s%s",
                       p->is_matrix    ? "(void)i, (void)j, "
                       : slot->is_each ? "(void)member, "
+                      : p->per_slice  ? "(void)x, "
                                       : "",
                       p->kind == LF_ARG_COMPLEX ? "lf_complex_of(0, 0)" : "0");
     lf_text_print(out, "; }\n");
@@ -112,6 +115,8 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
 {
     if (slot->parameter.kind == LF_ARG_FIELD)
         lf_emit_field_accessors(out, d, slot, present);
+    else if (slot->parameter.axes)
+        lf_emit_array_accessor(out, d, slot, present);
     else if (slot->is_address)
         emit_address_getter(out, slot, present);
     else if (!lf_is_result(slot->parameter.kind))

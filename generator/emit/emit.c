@@ -1,6 +1,7 @@
 /* Puts a unit together: constants, templates, bindings. */
 #include "generator/emit/emit.h"
 
+#include "generator/emit/arrays.h"
 #include "generator/emit/bindings.h"
 #include "generator/emit/expression.h"
 #include "generator/prune/prune.h"
@@ -103,7 +104,7 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         outputs += p->writes;
-        for (int entry = 0; p->is_maximum && entry < lf_descriptor_tile_area(d); entry++)
+        for (int entry = 0; p->is_maximum && !p->axes && entry < lf_descriptor_tile_area(d); entry++)
             maxima |= (uint64_t)1 << (entry * d->sum_count + d->slots[i].sum);
     }
     lf_text_print(out, "#define LF_ENTRY %s\n", v->name);
@@ -118,6 +119,9 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     lf_text_print(out, "#define LF_GUARDED %d\n", d->definition != NULL);
     lf_text_print(out, "#define LF_RESULTS %d\n#define LF_MAXIMA 0x%" PRIx64 "\n",
                   d->sum_count * lf_descriptor_tile_area(d), maxima);
+    const int64_t all_sums = d->array_sums ? d->sum_count + d->array_sums : 0;
+    lf_text_print(out, "#define LF_PARTIAL_SUMS %d\n",
+                  all_sums < LF_MAX_PARTIAL_SUMS ? (int)all_sums : LF_MAX_PARTIAL_SUMS);
     lf_text_print(out, "#define LF_SETS %d\n", lf_descriptor_has_axis(d));
     if (lf_descriptor_has_axis(d))
         lf_text_print(out,
@@ -186,6 +190,8 @@ static void paste_storage(emitter *e, const lf_descriptor *d, const lf_slot *slo
         const lf_parameter *p = &slots[i].parameter;
         if (slots[i].has_own_shape)
             paste(e, "storage/element.h");
+        if (p->is_propagator)
+            paste(e, "storage/propagator.h");
         if (lf_slot_has_other_shape(d, &slots[i]))
             continue;
         if (p->kind == LF_ARG_FIELD)
@@ -216,6 +222,10 @@ static lf_status emit_code(lf_text *out, const lf_descriptor *d, lf_build build,
     lf_emit_arguments(out, d);
     if (lf_descriptor_has_axis(d))
         paste(&e, "sets.h");
+    if (d->array_sums) {
+        lf_emit_sum_count(out, d);
+        paste(&e, "arrays.h");
+    }
     lf_emit_bindings(out, d);
     paste_body(&e, d);
     const lf_status status = *d->expression ? lf_emit_expression(out, d, error) : LF_OK;

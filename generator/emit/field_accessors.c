@@ -74,7 +74,10 @@ static view_name view_of(const lf_descriptor *d, const lf_slot *slot)
     const char *n = slot->group, *member = slot->is_each ? "[member]" : "";
     const int number = (int)(slot - d->slots);
     view_name view;
-    if (slot->parameter.is_set)
+    if (slot->parameter.is_propagator)
+        snprintf(view.text, sizeof view.text, "lf_vector_view(a->field_%s, a->sets[%d], (unsigned)k)", n,
+                 number);
+    else if (slot->parameter.is_set)
         snprintf(view.text, sizeof view.text, "lf_listed_view(a->field_%s, a->sets[%d], first_%s(a) + k)", n,
                  number, n);
     else if (lf_slot_is_along_axis(d, slot))
@@ -299,6 +302,8 @@ static void emit_set_range(lf_text *out, const lf_descriptor *d, const lf_slot *
         lf_text_print(out, "LF_INLINE int %s_%s(const lf_args *a) { return ", what, slot->group);
         if (present && slot->parameter.tile)
             lf_text_print(out, "lf_tile_%s(a, %s); }\n", what, side);
+        else if (present && is_count && slot->parameter.is_propagator)
+            lf_text_print(out, "(void)a, %d; }\n", slot->parameter.field.count);
         else if (present && is_count)
             lf_text_print(out, "a->sets[%d].count; }\n", number);
         else
@@ -322,7 +327,7 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         return;
     if (p->is_set)
         emit_set_range(out, d, slot, present);
-    if (slot->has_own_shape)
+    if (slot->has_own_shape || p->is_propagator)
         lf_emit_shaped_accessors(out, d, slot,
                                  (lf_accessor_text){how.parameters, how.view, how.guard[0], how.guard[1]});
     if (lf_slot_has_other_shape(d, slot))

@@ -73,6 +73,34 @@ static void emit_storer(lf_text *out, const lf_slot *slot, lf_accessor_text text
     lf_text_print(out, " }\n");
 }
 
+/* spins_F() has the 4 x 4 block of a colour at the sink and one at the source, and colours_F() the reverse.
+ */
+static void emit_block_loader(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
+                              lf_accessor_text text, bool of_spins)
+{
+    const lf_field_params *f = &slot->parameter.field;
+    const char *n = slot->group, *type = of_spins ? "lf_spin_matrix" : "lf_link";
+    const int number = (int)(slot - d->slots), choices = of_spins ? f->nc : f->ns,
+              pitch = of_spins ? 1 : f->nc;
+    lf_text_print(out, "LF_INLINE %s %s_%s(const lf_args *a, lf_site x, int sink, int source)\n{ ", type,
+                  of_spins ? "spins" : "colours", n);
+    if (!*text.view) {
+        lf_text_print(
+            out, "const %s m = {{{0, 0}}}; return (void)a, (void)x, (void)sink, (void)source, m; }\n", type);
+        return;
+    }
+    if (d->definition)
+        lf_text_print(out,
+                      "int k = 0; %ssink = lf_guard_index(&a->g, %d, sink, %d); source = "
+                      "lf_guard_index(&a->g, %d, source, %d); ",
+                      text.load_guard, number, choices, number, choices);
+    lf_text_print(
+        out,
+        "%s m; lf_block_load(m.e, %d, %d * sink, %d * source, %d, &a->g, a->field_%s, a->sets[%d], x, "
+        "lf_shape_of(%d, %d, 0), precision_%s, layout_%s); return m; }\n",
+        type, of_spins ? 4 : f->nc, pitch, pitch, of_spins ? f->nc : 1, n, number, f->ns, f->nc, n, n);
+}
+
 /* The template still names a field that the options leave out, in branches that are never taken. */
 static void emit_idle_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
                                 lf_accessor_text text)
@@ -104,6 +132,10 @@ void lf_emit_shaped_accessors(lf_text *out, const lf_descriptor *d, const lf_slo
 {
     const lf_parameter *p = &slot->parameter;
     emit_type(out, d, slot);
+    if (p->is_propagator && p->reads && p->field.ns == 4)
+        emit_block_loader(out, d, slot, text, true);
+    if (p->is_propagator && p->reads && p->field.nc == d->variant.nc)
+        emit_block_loader(out, d, slot, text, false);
     if (!*text.view) {
         emit_idle_accessors(out, d, slot, text);
         return;

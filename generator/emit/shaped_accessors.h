@@ -1,4 +1,5 @@
-/* The accessors of fields that have a shape of their own. They rest on templates/storage/element.h. */
+/* The accessors of propagators, and of fields that have a shape of their own. They rest on
+ * templates/storage/element.h. */
 #ifndef LF_GENERATOR_EMIT_SHAPED_ACCESSORS_H
 #define LF_GENERATOR_EMIT_SHAPED_ACCESSORS_H
 
@@ -12,8 +13,8 @@ typedef struct {
     const char *load_guard, *store_guard;
 } lf_accessor_text;
 
-/* Writes nc_F, ns_F and type_F, and a spinor's element_F(). If the shape is not the kernel's, it also writes
- * load_F() and store_F(). */
+/* Writes nc_F, ns_F and type_F, a spinor's element_F(), and a propagator's blocks. If the shape is not the
+ * kernel's, it also writes load_F() and store_F(). */
 void lf_emit_shaped_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *slot,
                               lf_accessor_text text);
 

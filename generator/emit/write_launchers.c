@@ -31,7 +31,10 @@ static const struct {
              [LF_ARG_COMPLEX] = {"LF_ARG_COMPLEX", "lf_complex ", "const lf_complex *"},
              [LF_ARG_INTEGER] = {"LF_ARG_INTEGER", "int64_t ", "const int64_t *"},
              [LF_ARG_RESULT] = {"LF_ARG_RESULT", "double *", "double *"},
-             [LF_ARG_COMPLEX_RESULT] = {"LF_ARG_COMPLEX_RESULT", "lf_complex *", "lf_complex *"}};
+             [LF_ARG_COMPLEX_RESULT] = {"LF_ARG_COMPLEX_RESULT", "lf_complex *", "lf_complex *"},
+             [LF_ARG_REAL_ARRAY] = {"LF_ARG_REAL_ARRAY", "const double *", NULL},
+             [LF_ARG_COMPLEX_ARRAY] = {"LF_ARG_COMPLEX_ARRAY", "const lf_complex *", NULL},
+             [LF_ARG_INTEGER_ARRAY] = {"LF_ARG_INTEGER_ARRAY", "const int64_t *", NULL}};
 
 static void declare(const launcher *l)
 {
@@ -87,12 +90,16 @@ static void add_arguments(launcher *l, const json_t *entries, lf_arg_kind kind)
     const json_t *entry;
     json_array_foreach (entries, i, entry) {
         const lf_arg_kind complex_kind = kind == LF_ARG_RESULT ? LF_ARG_COMPLEX_RESULT : LF_ARG_COMPLEX;
-        const argument a = {text_of(entry, "name"),
-                            json_object_get(entry, "range")     ? LF_ARG_INTEGER
-                            : json_object_get(entry, "complex") ? complex_kind
-                                                                : kind,
-                            json_object_get(entry, "each"), json_object_get(entry, "access"),
-                            json_object_get(entry, "address")};
+        argument a = {text_of(entry, "name"),
+                      json_object_get(entry, "range")     ? LF_ARG_INTEGER
+                      : json_object_get(entry, "complex") ? complex_kind
+                                                          : kind,
+                      json_object_get(entry, "each"), json_object_get(entry, "access"),
+                      json_object_get(entry, "address")};
+        if (kind == LF_ARG_REAL && json_object_get(entry, "shape"))
+            a.kind = a.kind == LF_ARG_REAL      ? LF_ARG_REAL_ARRAY
+                     : a.kind == LF_ARG_COMPLEX ? LF_ARG_COMPLEX_ARRAY
+                                                : LF_ARG_INTEGER_ARRAY;
         int known = 0;
         while (known < l->count && strcmp(l->arguments[known].name, a.name) != 0)
             known++;

@@ -61,11 +61,14 @@ size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
     const size_t any_thread_has = 256 << 10, for_the_rest = 2 << 20, most = 512 << 20;
     /* One CPU thread holds what all threads of a tile keep from phase to phase. */
     const int keepers = form.phases > 1 && !d->pointwise ? form.lanes * form.roles : 0;
+    const size_t sum_bytes = 32, partial_sums = d->array_sums < LF_MAX_PARTIAL_SUMS ? (size_t)d->array_sums
+                                                                                    : LF_MAX_PARTIAL_SUMS;
     int reals = lf_descriptor_record_reals(d);
     for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
         if (lf_slot_has_other_shape(d, slot) && lf_record_reals(&slot->parameter.field) > reals)
             reals = lf_record_reals(&slot->parameter.field);
-    const size_t likely = (size_t)(COPIES + KEPT * keepers) * (size_t)reals * sizeof(double);
+    const size_t likely =
+        (size_t)(COPIES + KEPT * keepers) * (size_t)reals * sizeof(double) + partial_sums * sum_bytes;
     if (likely <= any_thread_has)
         return 0;
     return for_the_rest + (MARGIN * likely < most ? MARGIN * likely : most);
@@ -78,6 +81,14 @@ lf_precision lf_descriptor_precision(const lf_descriptor *d)
         if (d->slots[i].parameter.field.precision < widest)
             widest = d->slots[i].parameter.field.precision;
     return widest;
+}
+
+int64_t lf_parameter_most_elements(const lf_parameter *p)
+{
+    int64_t most = 1;
+    for (int axis = 0; axis < p->axes; axis++)
+        most = most * p->shape[axis] > LF_MAX_ELEMENTS ? LF_MAX_ELEMENTS + 1 : most * p->shape[axis];
+    return most;
 }
 
 lf_parity lf_parameter_parity(const lf_parameter *parameter, lf_parity parity)

@@ -11,6 +11,9 @@
 
 enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4, LF_MAX_VECTORS = 1 << 15 };
 
+/* The elements of one array, and the sums of arrays that a CPU thread keeps to itself. */
+enum { LF_MAX_ELEMENTS = 1 << 20, LF_MAX_PARTIAL_SUMS = 1 << 14 };
+
 typedef struct {
     lf_parameter parameter;
     char group[LF_NAME_SIZE]; /* its name in specs and templates, without the member's number */
@@ -21,14 +24,13 @@ typedef struct {
     int projected;    /* 1 if only read under 1 - gamma_mu ahead and 1 + gamma_mu behind; 2 if swapped */
     int projector;    /* the same, as the signature has it. The first stays only if the header bears it out */
     bool is_adjoint;  /* a spinor whose nc^2 / 2 colours are the parts of an element of su(nc) */
-    bool is_sliced;   /* a real scalar that the library may give for each time slice */
     bool is_per_rank; /* a scalar that need not be the same on all ranks */
     bool is_address;  /* a real scalar on the device, of which the template takes the address */
     bool has_own_shape;         /* the signature gives the field an "nc" or an "ns" of its own */
     bool any_nc, any_ns;        /* and leaves that one to the spec */
     bool compressible;          /* the spec's own "reconstruct" applies to it */
     int first_write, last_read; /* the statements of an expression that use the field */
-    int sum;                    /* a result's first accumulator; a complex one has two */
+    int sum; /* a result's first accumulator; a complex one has two. Arrays follow all others */
 } lf_slot;
 
 typedef struct {
@@ -69,7 +71,9 @@ typedef struct {
     int sides[2];    /* the slots of its first two fields that are a "set", or -1: the rows and the columns */
     int chunk_limit; /* the components that a thread of such a kernel holds at a time; 0 for a whole site */
     double flops;    /* for one vector, or one pair of a row and a column */
-    int sum_count, ratio_count; /* likewise */
+    int sum_count, ratio_count; /* likewise, without the arrays */
+    int64_t array_sums;         /* the most accumulators that results with a "shape" can need */
+    bool takes_propagators;
     bool pointwise;
     bool raw;  /* it moves stored numbers without reading them as reals */
     int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
@@ -87,7 +91,8 @@ int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind);
 /* Whether the slot is a scalar that only a `device_complex` variant reads from the device. */
 static inline bool lf_slot_is_plain_complex(const lf_slot *slot)
 {
-    return slot->parameter.kind == LF_ARG_COMPLEX && !slot->parameter.is_matrix;
+    return slot->parameter.kind == LF_ARG_COMPLEX && !slot->parameter.is_matrix &&
+           !slot->parameter.per_slice && !slot->parameter.axes;
 }
 
 /* Whether the field's Nc or Ns is not the kernel's, so that an lf_spinor or an lf_link cannot hold it. */
@@ -114,10 +119,10 @@ static inline bool lf_descriptor_has_sides(const lf_descriptor *d)
     return d->sides[0] >= 0;
 }
 
-/* Whether the variant has a vector axis, of either sort. */
+/* Whether the variant has a vector axis, of either sort. That of a propagator has one place. */
 static inline bool lf_descriptor_has_axis(const lf_descriptor *d)
 {
-    return d->along_sets || lf_descriptor_has_sides(d);
+    return d->along_sets || lf_descriptor_has_sides(d) || d->takes_propagators;
 }
 
 /* Whether the variant runs along the vectors of this field. */
@@ -178,6 +183,15 @@ static inline bool lf_is_result(lf_arg_kind kind)
 {
     return kind == LF_ARG_RESULT || kind == LF_ARG_COMPLEX_RESULT;
 }
+
+/* The reals in one value of a scalar or a result. */
+static inline int lf_parameter_parts(const lf_parameter *p)
+{
+    return p->kind == LF_ARG_COMPLEX || p->kind == LF_ARG_COMPLEX_RESULT ? 2 : 1;
+}
+
+/* The most elements that an array can have, or LF_MAX_ELEMENTS + 1 if that is more. 1 without a "shape". */
+int64_t lf_parameter_most_elements(const lf_parameter *p);
 
 /* The stack that a CPU thread needs to run `form`, or 0 if so little that any thread has it. */
 size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form);

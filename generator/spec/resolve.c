@@ -183,6 +183,7 @@ static lf_slot *add_slot(resolver *r, const json_t *entry, lf_arg_kind kind, boo
     copy_name(r, slot->parameter.name, text_of(entry, "name", ""));
     copy_name(r, slot->group, slot->parameter.name);
     slot->parameter.kind = kind;
+    slot->parameter.axes = (int)json_array_size(json_object_get(entry, "shape"));
     slot->is_each = value_of(r, entry, "each", 0);
     return slot;
 }
@@ -242,7 +243,9 @@ static lf_status add_field(resolver *r, const json_t *entry)
     slot->projected = slot->projector = count_of(r, entry, "projected", 0);
     slot->streamed = value_of(r, entry, "streamed", 0);
     p->tile = count_of(r, entry, "tile", 0);
-    p->is_set = p->tile || value_of(r, entry, "set", 0);
+    p->is_propagator = strcmp(kind, "propagator") == 0;
+    p->is_set = p->tile || p->is_propagator || value_of(r, entry, "set", 0);
+    r->d->takes_propagators |= p->is_propagator && present;
     slot->compressible = json_object_get(entry, "reconstruct");
     read_shape(r, entry, slot);
     LF_TRY(present ? lf_storage_choose(&r->storage, entry, slot) : lf_storage_check_shape(&r->storage, slot));
@@ -283,39 +286,93 @@ static lf_status add_expression_fields(resolver *r)
     return LF_OK;
 }
 
-static void add_scalars_and_results(resolver *r)
+static void add_scalar(resolver *r, const json_t *entry)
 {
-    size_t i;
-    const json_t *entry;
     bool present;
-    json_array_foreach (json_object_get(r->signature, "scalars"), i, entry) {
-        const json_t *range = json_object_get(entry, "range");
-        const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX
-                                 : range                          ? LF_ARG_INTEGER
-                                                                  : LF_ARG_REAL;
-        lf_slot *slot = add_slot(r, entry, kind, &present);
-        slot->parameter.is_matrix = value_of(r, entry, "matrix", 0);
-        range = range ? range : json_object_get(entry, "between");
-        slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
-        slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
-        slot->is_sliced = value_of(r, entry, "per_slice", 0);
-        slot->is_per_rank = value_of(r, entry, "per_rank", 0);
-        slot->is_address = value_of(r, entry, "address", 0);
-        if (present)
-            number_members(r);
+    const json_t *range = json_object_get(entry, "range");
+    const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX
+                             : range                          ? LF_ARG_INTEGER
+                                                              : LF_ARG_REAL;
+    lf_slot *slot = add_slot(r, entry, kind, &present);
+    slot->parameter.is_matrix = value_of(r, entry, "matrix", 0);
+    range = range ? range : json_object_get(entry, "between");
+    slot->parameter.low = evaluate(r, json_array_get(range, 0), 0);
+    slot->parameter.top = evaluate(r, json_array_get(range, 1), 0);
+    slot->parameter.per_slice = value_of(r, entry, "per_slice", 0);
+    slot->is_address = value_of(r, entry, "address", 0);
+    slot->is_per_rank = value_of(r, entry, "per_rank", 0);
+    if (present)
+        number_members(r);
+}
+
+static void add_result(resolver *r, const json_t *entry)
+{
+    bool present;
+    const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX_RESULT : LF_ARG_RESULT;
+    add_slot(r, entry, kind, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
+    if (present)
+        number_members(r);
+}
+
+/* An extent is the name of an integer scalar, or else a formula. */
+static lf_status read_extent(resolver *r, const json_t *extent, lf_parameter *p, int axis)
+{
+    const lf_slot *sizer =
+        json_is_string(extent) ? lf_descriptor_slot(r->d, json_string_value(extent)) : NULL;
+    int64_t most = 0;
+    if (sizer && sizer->parameter.kind == LF_ARG_INTEGER)
+        most = sizer->parameter.low < 1 || sizer->parameter.axes || sizer->is_per_rank ? 0
+                                                                                       : sizer->parameter.top;
+    else if (!json_is_string(extent))
+        most = evaluate(r, extent, 0);
+    else if (!lf_formula_evaluate(json_string_value(extent), r->bindings, &most))
+        most = 0;
+    p->sized_by[axis] = sizer && sizer->parameter.kind == LF_ARG_INTEGER ? (int)(sizer - r->d->slots) : -1;
+    p->shape[axis] = most > LF_MAX_ELEMENTS ? LF_MAX_ELEMENTS + 1 : (int)most;
+    return most > 0
+               ? LF_OK
+               : LF_BAD_KEY(
+                     r->error, "shape",
+                     "the signature of %s, argument %s: an extent of its \"shape\" is a positive number or "
+                     "formula, or the name of an integer scalar whose \"range\" starts at 1 or more",
+                     r->d->variant.kernel, p->name);
+}
+
+/* For an entry of "scalars" or "results", once all integers have their slots. */
+static lf_status read_extents(resolver *r, const json_t *entry)
+{
+    const lf_slot *found = lf_descriptor_slot(r->d, text_of(entry, "name", ""));
+    if (!found || !value_of(r, entry, "when", 1))
+        return LF_OK;
+    lf_parameter *p = &r->d->slots[found - r->d->slots].parameter;
+    for (int axis = 0; axis < p->axes; axis++)
+        LF_TRY(read_extent(r, json_array_get(json_object_get(entry, "shape"), (size_t)axis), p, axis));
+    return LF_OK;
+}
+
+static lf_status add_scalars_and_results(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    const json_t *lists[] = {json_object_get(r->signature, "scalars"),
+                             json_object_get(r->signature, "results")},
+                 *entry;
+    size_t i;
+    for (int list = 0; list < 2; list++)
+        json_array_foreach (lists[list], i, entry)
+            (list ? add_result : add_scalar)(r, entry);
+    for (int list = 0; list < 2; list++)
+        json_array_foreach (lists[list], i, entry)
+            LF_TRY(read_extents(r, entry));
+    for (lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++) {
+        const lf_parameter *p = &slot->parameter;
+        slot->sum = d->sum_count;
+        if (lf_is_result(p->kind) && p->axes)
+            d->array_sums += lf_parameter_parts(p) * lf_parameter_most_elements(p);
+        else if (lf_is_result(p->kind))
+            d->sum_count += lf_parameter_parts(p);
     }
-    json_array_foreach (json_object_get(r->signature, "results"), i, entry) {
-        const lf_arg_kind kind = value_of(r, entry, "complex", 0) ? LF_ARG_COMPLEX_RESULT : LF_ARG_RESULT;
-        add_slot(r, entry, kind, &present)->parameter.is_maximum = value_of(r, entry, "maximum", 0);
-        if (present)
-            number_members(r);
-    }
-    for (lf_slot *slot = r->d->slots; slot < r->d->slots + r->d->variant.parameter_count; slot++) {
-        slot->sum = r->d->sum_count;
-        r->d->sum_count +=
-            lf_is_result(slot->parameter.kind) + (slot->parameter.kind == LF_ARG_COMPLEX_RESULT);
-    }
-    r->d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+    d->variant.per_slice = value_of(r, r->signature, "per_slice", 0);
+    return LF_OK;
 }
 
 /* The spec's counts are those that checks and benchmarks use. They are no part of the variant's source. */
@@ -326,7 +383,7 @@ static lf_status add_vector_axis(resolver *r)
     int counts[] = {1, 1}, sides = 0;
     d->sides[0] = d->sides[1] = -1;
     for (int i = 0; i < d->variant.parameter_count && sides < 2; i++)
-        if (d->slots[i].parameter.is_set)
+        if (d->slots[i].parameter.is_set && !d->slots[i].parameter.is_propagator)
             d->sides[sides++] = i;
     d->variant.takes_sets = value_of(r, r->signature, "sets", 0) && !lf_descriptor_is_by_direction(d);
     d->chunk_limit = count_of(r, r->signature, "chunk", 0);
@@ -338,9 +395,11 @@ static lf_status add_vector_axis(resolver *r)
                            counts[side], most);
     }
     d->along_sets = d->variant.takes_sets && counts[0] > 1;
-    for (int i = 0; i < d->variant.parameter_count; i++)
-        if (d->slots[i].parameter.is_set || lf_slot_is_along_axis(d, &d->slots[i]))
-            d->slots[i].parameter.field.count = counts[i == d->sides[1]];
+    for (int i = 0; i < d->variant.parameter_count; i++) {
+        lf_parameter *p = &d->slots[i].parameter;
+        if (p->is_set || lf_slot_is_along_axis(d, &d->slots[i]))
+            p->field.count = p->is_propagator ? p->field.ns * p->field.nc : counts[i == d->sides[1]];
+    }
     return LF_OK;
 }
 
@@ -386,10 +445,12 @@ static void add_forms(resolver *r)
         d->forms[d->variant.form_count++] = (lf_form){1, 1, LF_TILE, false};
 }
 
-/* What moves an element at a time does so for one site. */
-static bool suits_packs(const lf_slot *slot)
+/* What moves or sums an element at a time does so for one site. A pack may also span two time slices. */
+static bool suits_packs(const lf_descriptor *d, const lf_slot *slot)
 {
-    return !slot->has_own_shape && !lf_is_list_of_reals(slot->parameter.field.kind);
+    const lf_parameter *p = &slot->parameter;
+    return !slot->has_own_shape && !lf_is_list_of_reals(p->field.kind) && !p->is_propagator &&
+           !(lf_is_result(p->kind) && p->axes) && !(p->per_slice && !d->variant.per_slice);
 }
 
 static void read_traits(resolver *r)
@@ -403,7 +464,7 @@ static void read_traits(resolver *r)
     d->counts_terms = value_of(r, r->signature, "counts_terms", 0);
     d->packs = value_of(r, r->signature, "packs", 0) && !d->counts_terms && !lf_descriptor_is_by_direction(d);
     for (int i = 0; i < d->variant.parameter_count + d->absent_count; i++)
-        d->packs &= suits_packs(i < d->absent_count ? &d->absent[i] : &d->slots[i - d->absent_count]);
+        d->packs &= suits_packs(d, i < d->absent_count ? &d->absent[i] : &d->slots[i - d->absent_count]);
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
@@ -431,7 +492,7 @@ static lf_status resolve(resolver *r, json_t *given)
     LF_TRY(has_expression ? add_expression_fields(r) : add_signature_fields(r));
     LF_TRY(lf_storage_check_choices(&r->storage, value_of(r, r->signature, "changes_basis", 0)));
     lf_descriptor_divide(r->d, r->d->variant.divided);
-    add_scalars_and_results(r);
+    LF_TRY(add_scalars_and_results(r));
     LF_TRY(add_vector_axis(r));
     LF_TRY(read_device_complex(r));
     add_forms(r);

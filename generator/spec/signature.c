@@ -20,6 +20,7 @@ typedef enum {
     NUMBER,
     OPTIONS,
     BOUNDS,
+    SHAPE,
     CHOICES,
     NUMBERS,
     ENTRIES
@@ -40,7 +41,8 @@ typedef struct rule {
 
 static const rule field_rules[] = {
     {"name", NAME, .is_required = true},
-    {"kind", CHOICE, true, .words = "spinor links matrices clover real complex algebra counts adjoint"},
+    {"kind", CHOICE, true,
+     .words = "spinor propagator links matrices clover real complex algebra counts adjoint"},
     {"access", CHOICE, .words = "read write update add"},
     {"sites", CHOICE, .words = "same opposite all"},
     {"reconstruct", NUMBERS, .words = "18 13 12 9 8"},
@@ -59,6 +61,7 @@ static const rule field_rules[] = {
 static const rule scalar_rules[] = {{"name", NAME, .is_required = true},
                                     {"range", .type = BOUNDS},
                                     {"between", .type = BOUNDS},
+                                    {"shape", .type = SHAPE},
                                     FORMULAE("per_slice"),
                                     FORMULAE("per_rank"),
                                     FORMULAE("complex"),
@@ -68,6 +71,7 @@ static const rule scalar_rules[] = {{"name", NAME, .is_required = true},
                                     FORMULAE("when"),
                                     {0}};
 static const rule result_rules[] = {{"name", NAME, .is_required = true},
+                                    {"shape", .type = SHAPE},
                                     FORMULAE("maximum"),
                                     FORMULAE("complex"),
                                     FORMULAE("each"),
@@ -195,7 +199,10 @@ static lf_status check_object(checker *c, const rule *rules, json_t *given, json
 static lf_status check_item(checker *c, const rule *r, json_t *list, size_t i)
 {
     json_t *item = json_array_get(list, i), *made = NULL;
-    if (r->type == BOUNDS)
+    /* A name may be that of an integer scalar, which only the variant knows. */
+    if (r->type == SHAPE && is_identifier(json_string_value(item)))
+        return LF_OK;
+    if (r->type == BOUNDS || r->type == SHAPE)
         return check_formula(c, r->key, item);
     lf_status status;
     if (r->type == ENTRIES) {
@@ -216,6 +223,8 @@ static lf_status check_list(checker *c, const rule *r, json_t *list)
     const size_t size = json_array_size(list);
     if (r->type == BOUNDS && size != 2)
         return lf_key_refuse(r->key, list, "[lowest, highest]", c->error);
+    if (r->type == SHAPE && (!size || size > LF_MAX_AXES))
+        return lf_key_refuse(r->key, list, "a list of 1 to 4 extents", c->error);
     if (r->entry == form_rules && size > LF_MAX_FORMS)
         return lf_key_refuse(r->key, list, "a list of up to 4", c->error);
     if (!json_is_array(list) || size > LF_MAX_PARAMETERS)

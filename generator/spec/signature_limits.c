@@ -11,6 +11,10 @@ static const char *fault_of_set(const lf_descriptor *d, const lf_slot *slot, boo
 {
     const lf_parameter *p = &slot->parameter;
     const int index = (int)(slot - d->slots);
+    if (p->is_propagator && (d->variant.nc > LF_MAX_LINK_NC || p->field.nc > LF_MAX_LINK_NC || p->tile ||
+                             d->chunk_limit || d->variant.takes_sets || d->pointwise || slot->is_each))
+        return "a propagator has an nc of up to 64 and no \"tile\" or \"each\", in a kernel that is not "
+               "\"pointwise\" and has no \"sets\" or \"chunk\"";
     if (d->variant.takes_sets && ((p->writes && !is_spinor) || p->adds || p->is_set))
         return "a kernel with \"sets\" writes only spinors, adds to none, and has no \"set\" or \"tile\"";
     if (p->is_set &&
@@ -63,6 +67,18 @@ static const char *fault_of_field(const lf_descriptor *d, const lf_slot *slot)
     return fault_of_set(d, slot, is_spinor);
 }
 
+static const char *fault_of_array(const lf_descriptor *d, const lf_slot *slot)
+{
+    const lf_parameter *p = &slot->parameter;
+    if (slot->is_each || p->is_matrix || slot->is_address)
+        return "\"shape\" excludes \"each\" and \"matrix\"";
+    if (lf_parameter_most_elements(p) > LF_MAX_ELEMENTS)
+        return "its \"shape\" may have up to 1,048,576 elements";
+    if (lf_is_result(p->kind) && (d->pointwise || lf_descriptor_tile(d, 0) || lf_descriptor_tile(d, 1)))
+        return "a result has no \"shape\" in a kernel that is \"pointwise\", or beside a \"tile\"";
+    return NULL;
+}
+
 static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
@@ -76,24 +92,23 @@ static const char *fault_of_slot(const lf_descriptor *d, const lf_slot *slot)
                    : fault_of_field(d, slot);
     if (slot->is_address && d->definition)
         return "\"address\" is for built-in kernels, as nothing can hold its use to the signature";
-    if (slot->is_address && (p->kind != LF_ARG_REAL || slot->is_each || slot->is_sliced || p->is_matrix))
+    if (slot->is_address && (p->kind != LF_ARG_REAL || slot->is_each || p->per_slice || p->is_matrix))
         return "\"address\" is for a scalar with no other key";
     if (p->low > p->top)
         return "its \"range\" or \"between\" runs backwards";
-    if ((p->kind == LF_ARG_INTEGER && slot->is_each) ||
-        (slot->is_sliced && (p->kind != LF_ARG_REAL || slot->is_each)))
-        return "\"each\" and \"per_slice\" are for reals, and exclude each other";
+    if (p->kind == LF_ARG_INTEGER ? slot->is_each || p->per_slice : slot->is_each && p->per_slice)
+        return "\"each\" and \"per_slice\" are not for integers, and exclude each other";
     if ((p->kind == LF_ARG_COMPLEX || p->kind == LF_ARG_COMPLEX_RESULT) &&
         (slot->is_each || p->is_maximum || p->low || p->top))
         return "\"complex\" excludes \"each\", \"maximum\", \"range\" and \"between\"";
     if (p->is_matrix &&
-        (!lf_descriptor_has_sides(d) || p->kind == LF_ARG_INTEGER || slot->is_each || slot->is_sliced))
+        (!lf_descriptor_has_sides(d) || p->kind == LF_ARG_INTEGER || slot->is_each || p->per_slice))
         return "\"matrix\" needs a field that is a set, and excludes \"range\", \"each\" and \"per_slice\"";
     if (lf_is_result(p->kind) && slot->is_each && lf_descriptor_has_sides(d))
         return "beside a field that is a set, no result has \"each\"";
     if (lf_is_result(p->kind) && lf_descriptor_tile_area(d) * d->sum_count > LF_MAX_SUMS)
         return "a thread has room for 32 real sums, over all entries of its \"tile\"";
-    return NULL;
+    return p->axes ? fault_of_array(d, slot) : NULL;
 }
 
 static const char *fault_of_whole(const lf_descriptor *d)
@@ -109,7 +124,7 @@ static const char *fault_of_whole(const lf_descriptor *d)
     if (fields < d->variant.is_own + d->raw || fields > LF_MAX_FIELDS)
         return "it needs 1 to 32 \"fields\", and two if it is \"raw\"";
     if (d->sum_count > LF_MAX_SUMS || (d->pointwise && outputs > LF_MAX_OUTPUTS))
-        return "it may have 32 \"results\", and if it is pointwise write 8 fields";
+        return "it may have 32 real \"results\" without a \"shape\", and if it is pointwise write 8 fields";
     if (d->variant.members > LF_MAX_MEMBERS)
         return "it may have 8 \"members\"";
     if (d->flops < 0)

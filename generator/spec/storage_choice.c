@@ -110,6 +110,8 @@ static lf_status read_storage(const lf_storage_chooser *c, const json_t *entry, 
         return LF_BAD_KEY(c->error, "order", "\"order\" must be \"float2\" here, with lexicographic sites");
     if (field->reconstruct == 18)
         field->reconstruct = 0;
+    if (slot->parameter.is_propagator && field->order == LF_COUNTS)
+        return LF_BAD_KEY(c->error, "order", "\"order\" cannot be \"counts\" here");
     if (has_other_shape && (field->reconstruct || field->order == LF_COUNTS))
         return LF_BAD_KEY(c->error, field->reconstruct ? "reconstruct" : "order",
                           "only a field with the kernel's own nc and ns can be compressed, or hold counts");

@@ -109,6 +109,9 @@ LF_API lf_status lf_field_bytes(lf_lattice *lattice, const lf_field_params *para
 LF_API lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **view);
 LF_API lf_status lf_field_member_view(lf_field *set, int member, lf_field **view);
 
+/* A view of `count` members of a set from `first` on, such as one of several propagators. */
+LF_API lf_status lf_field_members_view(lf_field *set, int first, int count, lf_field **view);
+
 /* Waits for queued work, and returns the memory to the context's pool. */
 LF_API void lf_field_destroy(lf_field *field);
 

@@ -24,11 +24,16 @@ typedef struct {
         double real;
         lf_complex number;
         int64_t integer;
-        double *result; /* [vector][time slice], as far as the launch has those; NULL to discard it */
+        double
+            *result; /* [vector][its shape][time slice], as far as the launch has those; NULL to discard it */
         struct {
             double *address;
             const lf_scalars *owner;
         } device; /* as the lf_arg_device_ functions set it */
+        struct {
+            const void *values;
+            size_t count;
+        } array;
     } as;
 } lf_arg;
 
@@ -40,9 +45,15 @@ LF_API lf_arg lf_arg_result(const char *name, double *result);
 LF_API lf_arg lf_arg_complex_result(const char *name, lf_complex *result);
 LF_API lf_arg lf_arg_end(void);
 
+/* All values of a scalar that has a "shape", or one for each time slice, vector or entry of a "matrix".
+ * `count` must be their number. The launch copies them to the device, and waits for that. */
+LF_API lf_arg lf_arg_real_array(const char *name, const double *values, size_t count);
+LF_API lf_arg lf_arg_complex_array(const char *name, const lf_complex *values, size_t count);
+LF_API lf_arg lf_arg_integer_array(const char *name, const int64_t *values, size_t count);
+
 /* A real scalar that the kernel reads, when it runs, from place `at` of `scalars`. In a launch along sets the
- * place starts an array with one for each vector, and for a "matrix" one for each entry. The launch is
- * refused if they do not all fit. */
+ * place starts an array with one for each vector, and for a "matrix" or a "shape" one for each entry. The
+ * launch is refused if they do not all fit. */
 LF_API lf_arg lf_arg_device_real(const char *name, const lf_scalars *scalars, size_t at);
 
 /* The same for a complex scalar. `at` still counts doubles. */

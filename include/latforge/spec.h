@@ -44,13 +44,17 @@ typedef enum {
     LF_ARG_DEVICE_COMPLEX,
     /* Arguments for results, which stay in the device's memory. */
     LF_ARG_DEVICE_RESULT,
-    LF_ARG_DEVICE_COMPLEX_RESULT
+    LF_ARG_DEVICE_COMPLEX_RESULT,
+    /* Arguments for scalars that have several values, from the host's memory. */
+    LF_ARG_REAL_ARRAY,
+    LF_ARG_COMPLEX_ARRAY,
+    LF_ARG_INTEGER_ARRAY
 } lf_arg_kind;
 
 /* Which sites of a field a kernel touches, relative to those it runs on. */
 typedef enum { LF_SITES_SAME, LF_SITES_OPPOSITE, LF_SITES_ALL } lf_sites;
 
-enum { LF_NAME_SIZE = 32 };
+enum { LF_NAME_SIZE = 32, LF_MAX_AXES = 4 };
 
 /* What a variant expects for one argument. */
 typedef struct {
@@ -68,6 +72,13 @@ typedef struct {
     bool is_set;      /* the field may have any count, whatever the others have */
     bool is_matrix;   /* the scalar has an entry for each pair of vectors of the first two such fields */
     int tile; /* if not 0, a thread takes that many vectors of the set, and results have an axis for it */
+    bool is_propagator; /* the field is a set with a vector for each spin and colour of its source */
+    bool per_slice;     /* the scalar may have a value for each time slice, which is then its fastest index */
+    /* A scalar or a result with a "shape" is an array with this many axes, the last one fastest. */
+    int axes;
+    int shape[LF_MAX_AXES];    /* their extents, or the most that an extent may be */
+    int sized_by[LF_MAX_AXES]; /* the index of the integer parameter that gives an extent, or -1 if it is
+                                  fixed */
 } lf_parameter;
 
 /* A validated variant. Only the library makes these. */

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
-from ._arguments import by_name, kind_of, launch, parameters_of
+from ._arguments import RESULT_TYPES, by_name, kind_of, launch, parameters_of
 from ._marshal import pointer, struct
 from ._shapes import REAL_KINDS
 from .context import Context, Handle
@@ -42,7 +42,7 @@ def _resolve(expression: str, given: dict[str, str], model: Field) -> dict[str, 
 
 
 def blas(
-    expression: str, /, parity: str | None = None, slices: bool = False, **arguments: Field | Scalars | complex
+    expression: str, /, parity: str | None = None, slices: bool = False, **arguments: Field | Scalars | ArrayLike
 ) -> dict[str, Any]:
     """Runs an expression such as "y += a*x; s = norm2(y)" as one kernel, and returns its sums by name.
 
@@ -59,8 +59,9 @@ def blas(
         known[key] = _resolve(expression, given, model)
     count = model.storage["count"]
     shape = ((count,) if count > 1 else ()) + (model.lattice.dims[3:] if slices else ())
+    shapes = {name: shape for name, kind in known[key].items() if kind in RESULT_TYPES}
     call = ("lf_blas_run_slices" if slices else "lf_blas_run", expression, parity)
-    return launch(model.context, call, known[key], values, shape, count)
+    return launch(model.context, call, known[key], values, shapes, count)
 
 
 def norm2(x: Field) -> Any:

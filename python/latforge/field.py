@@ -175,13 +175,17 @@ class Field(Handle):
         """A view of one vector of a set."""
         return self._view("lf_field_member_view", index)
 
+    def members(self, first: int, count: int) -> Field:
+        """A view of `count` vectors of a set, such as one of several propagators."""
+        return self._view("lf_field_members_view", first, count)
+
     def sites(self, parity: str) -> Field:
         """A view of the "even" or the "odd" sites of spinors."""
         return self._view("lf_field_parity_view", parity)
 
-    def _view(self, name: str, which: object) -> Field:
+    def _view(self, name: str, *which: object) -> Field:
         view = Field._unfilled(self.context, kept=self)
-        self.context._call(name, self, which, view)
+        self.context._call(name, self, *which, view)
         view._parent = self
         return view
 

@@ -6,7 +6,10 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._arguments import argument_list, by_name, launch, parameters_of
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arguments import RESULT_TYPES, argument_list, by_name, is_array, launch, parameters_of
 from ._marshal import refuse
 from .context import Context, Handle
 from .errors import ArgumentError, SpecError
@@ -48,6 +51,10 @@ class Kernel(Handle):
         self.name: str = variant["name"]
         self._slices = lattice.dims[3:] if variant["per_slice"] else ()
         self._takes_sets: bool = variant["takes_sets"]
+        self._times: tuple[int, ...] = lattice.dims[3:]
+        self._sliced: set[str] = variant["sliced"]
+        self._arrays: dict[str, tuple[int | str, ...]] = variant["shapes"]
+        self._ranges: dict[str, range] = variant["ranges"]
         self._tiled = [name for name, tile in variant["sets"].items() if tile]
 
     def _vectors(self, values: Mapping[str, object]) -> int:
@@ -55,14 +62,45 @@ class Kernel(Handle):
         fields = [value for value in values.values() if isinstance(value, Field) and self._takes_sets]
         return int(max((field.storage["count"] for field in fields), default=1))
 
-    def _result_shape(self, values: Mapping[str, object]) -> tuple[int, ...]:
-        """An axis for the vectors that the launch runs along, or for each tiled set, and then one for time."""
+    def _leading_axes(self, values: Mapping[str, object]) -> tuple[int, ...]:
+        """Of every result: one for the vectors that the launch runs along, or for each tiled set."""
         if not self._takes_sets and not self._tiled:
-            return self._slices
+            return ()
         counts = {name: value.storage["count"] for name, value in values.items() if isinstance(value, Field)}
         vectors = self._vectors(values)
         along = (vectors,) if vectors > 1 else ()
-        return (*along, *(counts.get(name, 1) for name in self._tiled), *self._slices)
+        return (*along, *(counts.get(name, 1) for name in self._tiled))
+
+    def _with_extents(self, values: dict[str, Any]) -> dict[str, Any]:
+        """An integer that gives an extent of an array may be left out if such an array is given."""
+        implied: dict[str, int] = {}
+        for name in self._arrays.keys() & values.keys():
+            value = values[name]
+            shape = np.shape(np.array(value, object)) if is_array(value) else getattr(value, "shape", ())
+            first = len(self._leading_axes(values)) if self.parameters[name] in RESULT_TYPES else 0
+            implied |= {
+                n: size for n, size in zip(self._arrays[name], shape[first:], strict=False) if isinstance(n, str)
+            }
+        return implied | values
+
+    def _extent(self, extent: int | str, values: Mapping[str, Any]) -> int:
+        if isinstance(extent, int):
+            return extent
+        allowed = self._ranges[extent]
+        if not isinstance(values.get(extent), int | np.integer) or int(values[extent]) not in allowed:
+            raise refuse(extent, values.get(extent), f"an integer from {allowed[0]} to {allowed[-1]}")
+        return int(values[extent])
+
+    def _shapes(self, values: Mapping[str, object]) -> dict[str, tuple[int, ...]]:
+        """Of each result, and of each scalar that is an array. Time comes last."""
+        shapes, leading = {}, self._leading_axes(values)
+        for name, kind in self.parameters.items():
+            own = tuple(self._extent(extent, values) for extent in self._arrays.get(name, ()))
+            if kind in RESULT_TYPES:
+                shapes[name] = (*leading, *own, *self._slices)
+            elif own or name in self._sliced:
+                shapes[name] = own + (self._times if name in self._sliced else ())
+        return shapes
 
     def _load(self, lattice: Lattice, path: os.PathLike[str]) -> None:
         context, variants = self.context, Handle(self.context, "lf_variants_destroy")
@@ -74,14 +112,15 @@ class Kernel(Handle):
         with context._turn.lock:
             context._call("lf_kernel_from_variant", lattice, context._run("lf_variants_get", [variants, 0]), self)
 
-    def __call__(self, /, parity: str | None = None, **arguments: Field | Scalars | complex) -> dict[str, Any]:
+    def __call__(self, /, parity: str | None = None, **arguments: Field | Scalars | ArrayLike) -> dict[str, Any]:
         """Launches it on the sites of `parity`, and returns its sums. `in_` is "in".
 
         By default the parity is that of the spec or the signature, and if they have none, all that the fields cover.
-        A scalar may be `Scalars`, and a sum that is given their `out` stays on the device and is not returned.
+        A scalar may be an array or `Scalars`, and a sum that is given their `out` stays on the device and is not
+        returned.
         """
-        call, values = ("lf_kernel_launch", self, parity, None), by_name(arguments)
-        return launch(self.context, call, self.parameters, values, self._result_shape(values), self._vectors(values))
+        call, values = ("lf_kernel_launch", self, parity, None), self._with_extents(by_name(arguments))
+        return launch(self.context, call, self.parameters, values, self._shapes(values), self._vectors(values))
 
     def __repr__(self) -> str:
         return f"<latforge.Kernel {self.name}({', '.join(self.parameters)})>"
@@ -92,7 +131,7 @@ def run(
     /,
     parity: str | None = None,
     options: str | Iterable[str] | None = None,
-    **arguments: Field | Scalars | complex,
+    **arguments: Field | Scalars | ArrayLike,
 ) -> dict[str, Any]:
     """Launches the variant of a built-in or defined kernel that fits the fields given, and returns its sums.
 

@@ -1,6 +1,7 @@
 """Expressions and kernels from specs, against NumPy."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,3 +80,47 @@ def test_an_own_kernel_covers_its_fields_unless_its_spec_says_otherwise(keys, si
     assert latforge.run("n", options=(), q=links) == {"n": sites}
     assert latforge.run("n", "even", "", q=links) == {"n": 256}
     assert latforge.Kernel(links.lattice, tmp_path / "n.json")(q=links) == {"n": 2 * sites}
+
+
+def test_the_pion_is_one_of_sixteen_mesons(lattice, random):
+    lattice.context.define_kernels(Path(__file__).parents[2] / "examples/kernels/meson.json")
+    values = random(24, 8, 2, 6, 4, 4, 3)
+    both = latforge.from_numpy(values, "spinor", lattice)
+    fields = {"quark": both.members(0, 12), "antiquark": both.members(12, 12)}
+    p = [[0, 0, 0], [1, -2, 0]]
+    c = latforge.run("meson", p=p, origin=(0, 0, 0), **fields)["c"]
+    density = (values[:12] * values[12:].conj()).sum(axis=(0, 5, 6))
+    waves = np.fft.fftn(density, axes=(1, 2, 3))
+    assert c.shape == (16, 2, 8) and np.allclose(c[15], [waves[:, 0, 0, 0], waves[:, 0, -2, 1]])
+    kept = latforge.Scalars(lattice, np.zeros_like(c))
+    assert latforge.run("meson", p=np.array(p), origin=(0, 0, 0), c=kept.out, **fields) == {}
+    assert np.array_equal(kept.to_numpy(), c)
+    for cause, wrong in [
+        (r"p has the shape \(3, 3\), but its array has \(3, 2\)", {"p": np.transpose(p)}),
+        ("an array of integer numbers", {"p": [[0.5, 0, 0]]}),
+        ("an array of integer numbers", {"p": [[0, 0, 0], [1]]}),
+        ("from 1 to 4096", {"p": p, "momenta": 10**12}),
+        ('at index 1, "p" is 2000', {"p": [[0, 2000, 0]]}),
+    ]:
+        with pytest.raises(latforge.ArgumentError, match=cause):
+            latforge.run("meson", origin=(0, 0, 0), **fields, **wrong)
+
+
+@pytest.mark.parametrize("kind, site", [("real", ()), ("complex", ()), ("algebra", (4, 3)), ("links", (4, 2, 2))])
+def test_blas_takes_every_kind_of_field(kind, site, lattice, random):
+    u, v = (random(8, 2, 6, 4, *site) for _ in range(2))
+    u, v = (u.real.copy(), v.real.copy()) if kind in ("real", "algebra") else (u, v)
+    x, y = (
+        latforge.from_numpy(u, kind, lattice),
+        latforge.wrap(v.copy(), kind, lattice).copy(order="native", site_order="even-odd", location="device"),
+    )
+    latforge.axpy(2, x, y)
+    assert y.to_numpy().dtype == u.dtype and np.allclose(y, v + 2 * u)
+    assert latforge.dot(x, y) == pytest.approx(np.vdot(u, v + 2 * u))
+
+
+def test_an_expression_takes_a_scalar_for_each_vector(lattice, random):
+    u = random(2, 8, 2, 6, 4, 1, 3)
+    x = latforge.from_numpy(u, "spinor", lattice)
+    latforge.blas("x *= a", x=x, a=[2, 1j])
+    assert np.allclose(x, [2 * u[0], 1j * u[1]])

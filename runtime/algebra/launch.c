@@ -6,6 +6,7 @@
 #include "runtime/core/workspace.h"
 #include "runtime/ghosts/overlap.h"
 #include "runtime/kernel/args.h"
+#include "runtime/kernel/arrays.h"
 #include "runtime/kernel/bind.h"
 #include "runtime/kernel/named.h"
 #include "runtime/kernel/plan.h"
@@ -35,7 +36,7 @@ static lf_status run_without_counting_halo(const lf_kernel *kernel, const lf_pla
 
 static bool sums_over_halo(const lf_kernel *kernel)
 {
-    return lf_lattice_is_extended(kernel->lattice) && kernel->asked.sum_count;
+    return lf_lattice_is_extended(kernel->lattice) && (kernel->asked.sum_count || kernel->asked.array_sums);
 }
 
 static lf_status run_whole(const lf_kernel *kernel, const lf_plan *plan, lf_call *call, void *stream)
@@ -81,6 +82,10 @@ static void note_arguments(const lf_kernel *kernel, const lf_call *call)
             lf_note_reals(context, &arg->as.real, 1);
         else if (arg->kind == LF_ARG_COMPLEX)
             lf_note_reals(context, (const double[]){arg->as.number.re, arg->as.number.im}, 2);
+        else if (arg->kind == LF_ARG_INTEGER_ARRAY)
+            lf_ranks_note(&context->ranks, arg->as.array.values, arg->as.array.count * sizeof(int64_t));
+        else if (lf_arg_is_host_array(arg))
+            lf_note_reals(context, arg->as.array.values, arg->as.array.count * lf_arg_doubles(arg));
     }
 }
 
@@ -119,6 +124,36 @@ static lf_status run_with_own_sums(const lf_kernel *kernel, const lf_plan *plan,
     return lf_leave(&frame, status ? status : ordered);
 }
 
+static lf_status launch_bound(lf_kernel *kernel, lf_call *call, lf_launch_site where, void *queue)
+{
+    lf_context *context = kernel->lattice->context;
+    if (kernel->compiled.variant.divided)
+        LF_TRY(lf_ghosts_bind(kernel, call));
+    const bool is_untried = kernel->asked.definition && !kernel->violation;
+    LF_TRY(lf_violation_watch(kernel, call));
+    lf_plan *plan = &kernel->plans[call->parity == LF_BOTH];
+    if (!plan->module)
+        LF_TRY(lf_plan_choose(kernel, call, plan));
+    call->packed.geometry.skip = where.skip;
+    call->packed.geometry.results = where.sums;
+    const bool needs_own_sums = !where.sums && lf_results_own_bytes(kernel, call);
+    LF_TRY((needs_own_sums ? run_with_own_sums : run_and_deliver)(kernel, plan, call, queue));
+    if (is_untried)
+        LF_TRY(LF_DEVICE(context, wait, queue));
+    return lf_violation_report(kernel);
+}
+
+/* The copies are lent in the order of the context's stream, which must not go on to reuse them too soon. */
+static lf_status launch_with_copies(lf_kernel *kernel, lf_call *call, lf_launch_site where, void *queue)
+{
+    lf_context *context = kernel->lattice->context;
+    lf_frame frame = lf_enter_locally(context);
+    LF_STEP(lf_host_arrays_upload(call, kernel));
+    const lf_status status = launch_bound(kernel, call, where, queue);
+    const lf_status ordered = order_streams(context, queue, context->stream);
+    return lf_leave(&frame, status ? status : ordered);
+}
+
 lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
 {
     lf_context *context = kernel->lattice->context;
@@ -128,20 +163,7 @@ lf_status lf_launch(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site whe
     LF_TRY(lf_kernel_for_call(&kernel, by_slot));
     LF_TRY(lf_call_bind(&call, kernel, where.parity, by_slot));
     note_arguments(kernel, &call);
-    if (kernel->compiled.variant.divided)
-        LF_TRY(lf_ghosts_bind(kernel, &call));
-    const bool is_untried = kernel->asked.definition && !kernel->violation;
-    LF_TRY(lf_violation_watch(kernel, &call));
-    lf_plan *plan = &kernel->plans[call.parity == LF_BOTH];
-    if (!plan->module)
-        LF_TRY(lf_plan_choose(kernel, &call, plan));
-    call.packed.geometry.skip = where.skip;
-    call.packed.geometry.results = where.sums;
-    const bool needs_own_sums = !where.sums && lf_results_own_bytes(kernel, &call);
-    LF_TRY((needs_own_sums ? run_with_own_sums : run_and_deliver)(kernel, plan, &call, queue));
-    if (is_untried)
-        LF_TRY(LF_DEVICE(context, wait, queue));
-    return lf_violation_report(kernel);
+    return (call.has_host_arrays ? launch_with_copies : launch_bound)(kernel, &call, where, queue);
 }
 
 lf_status lf_launch_typed(const lf_kernel_type *type, const void *args, lf_launch_site where)

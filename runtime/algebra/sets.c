@@ -2,6 +2,7 @@
 
 #include "runtime/field/layout.h"
 #include "runtime/kernel/args.h"
+#include "runtime/kernel/arrays.h"
 
 static const lf_field *spinor_in(const lf_arg *arg)
 {
@@ -46,14 +47,14 @@ static lf_status launch_member(lf_kernel *kernel, const lf_arg *args, lf_launch_
     lf_field members[LF_MAX_FIELDS];
     lf_arg own[LF_MAX_PARAMETERS];
     for (int i = 0; i < kernel->asked.variant.parameter_count; i++) {
+        const lf_parameter *p = &kernel->asked.slots[i].parameter;
         own[i] = args[i];
         if (spinor_in(&args[i])) {
             members[i] = lf_field_member(args[i].as.field, member);
             own[i].as.field = &members[i];
         } else if (lf_is_result(lf_arg_parameter_kind(&args[i])) && args[i].as.result) {
-            own[i].as.result += (size_t)member * values * lf_arg_doubles(&args[i]);
-        } else if (lf_arg_is_on_device(&args[i]) && args[i].as.device.address &&
-                   !kernel->asked.slots[i].is_sliced) {
+            own[i].as.result += (size_t)member * values * lf_array_length(p, args) * lf_arg_doubles(&args[i]);
+        } else if (lf_arg_is_on_device(&args[i]) && args[i].as.device.address && !p->per_slice && !p->axes) {
             own[i].as.device.address += (size_t)member * lf_arg_doubles(&args[i]);
         }
     }
@@ -63,7 +64,7 @@ static lf_status launch_member(lf_kernel *kernel, const lf_arg *args, lf_launch_
 lf_status lf_launch_sets(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
 {
     const lf_field *first = spinor_in(by_slot);
-    if (!first || lf_descriptor_has_sides(&kernel->asked))
+    if (!first || lf_descriptor_has_sides(&kernel->asked) || kernel->asked.takes_propagators)
         return lf_launch(kernel, by_slot, where);
     const bool follows_fields = !where.parity && *kernel->asked.expression;
     LF_TRY(check_fields_match(kernel, first, follows_fields, by_slot));

@@ -278,15 +278,25 @@ lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **vie
     return adopt(&half, view);
 }
 
-lf_status lf_field_member_view(lf_field *set, int member, lf_field **view)
+lf_status lf_field_members_view(lf_field *set, int first, int count, lf_field **view)
 {
     LF_TRY(lf_field_expect(set, LF_SPINOR, __func__));
     LF_NEED(set->owned.context, view);
-    if (member < 0 || member >= set->params.count)
-        return LF_REFUSE(set->owned.context, "there is no member %d in a set of %d", member,
+    if (first < 0 || first >= set->params.count)
+        return LF_REFUSE(set->owned.context, "there is no member %d in a set of %d", first,
                          set->params.count);
-    const lf_field one = lf_field_member(set, member);
-    return adopt(&one, view);
+    if (count < 1 || count > set->params.count - first)
+        return LF_REFUSE(set->owned.context, "count is %d; allowed from member %d on: 1 to %d", count, first,
+                         set->params.count - first);
+    lf_field some = lf_field_member(set, first);
+    some.params.count = count;
+    return adopt(&some, view);
+}
+
+lf_status lf_field_member_view(lf_field *set, int member, lf_field **view)
+{
+    LF_TRY(lf_field_expect(set, LF_SPINOR, __func__));
+    return lf_field_members_view(set, member, 1, view);
 }
 
 void lf_field_destroy(lf_field *field)

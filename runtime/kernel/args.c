@@ -32,6 +32,21 @@ lf_arg lf_arg_complex_result(const char *name, lf_complex *result)
     return (lf_arg){name, LF_ARG_COMPLEX_RESULT, {.result = (double *)result}};
 }
 
+lf_arg lf_arg_real_array(const char *name, const double *values, size_t count)
+{
+    return (lf_arg){name, LF_ARG_REAL_ARRAY, {.array = {values, count}}};
+}
+
+lf_arg lf_arg_complex_array(const char *name, const lf_complex *values, size_t count)
+{
+    return (lf_arg){name, LF_ARG_COMPLEX_ARRAY, {.array = {values, count}}};
+}
+
+lf_arg lf_arg_integer_array(const char *name, const int64_t *values, size_t count)
+{
+    return (lf_arg){name, LF_ARG_INTEGER_ARRAY, {.array = {values, count}}};
+}
+
 /* A place beyond the array gets no address, which the launch refuses. */
 static lf_arg device_argument(const char *name, lf_arg_kind kind, const lf_scalars *scalars, size_t at)
 {
@@ -84,8 +99,12 @@ lf_arg lf_arg_on_device(lf_arg scalar, const void *address)
 lf_arg_kind lf_arg_parameter_kind(const lf_arg *arg)
 {
     switch (arg->kind) {
+    case LF_ARG_INTEGER_ARRAY:
+        return LF_ARG_INTEGER;
+    case LF_ARG_REAL_ARRAY:
     case LF_ARG_DEVICE_REAL:
         return LF_ARG_REAL;
+    case LF_ARG_COMPLEX_ARRAY:
     case LF_ARG_DEVICE_COMPLEX:
         return LF_ARG_COMPLEX;
     case LF_ARG_DEVICE_RESULT:

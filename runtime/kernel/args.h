@@ -10,9 +10,18 @@ lf_arg lf_arg_on_device(lf_arg scalar, const void *address);
 /* The kind of parameter that the argument is for. */
 lf_arg_kind lf_arg_parameter_kind(const lf_arg *arg);
 
+/* As the count of an array: the library's own caller answers for its length. */
+#define LF_ANY_COUNT SIZE_MAX
+
+static inline bool lf_arg_is_host_array(const lf_arg *arg)
+{
+    return arg->kind == LF_ARG_REAL_ARRAY || arg->kind == LF_ARG_COMPLEX_ARRAY ||
+           arg->kind == LF_ARG_INTEGER_ARRAY;
+}
+
 static inline bool lf_arg_is_on_device(const lf_arg *arg)
 {
-    return lf_arg_parameter_kind(arg) != arg->kind;
+    return lf_arg_parameter_kind(arg) != arg->kind && !lf_arg_is_host_array(arg);
 }
 
 /* The doubles in one value of a scalar or a result. */

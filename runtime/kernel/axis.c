@@ -1,5 +1,7 @@
 #include "runtime/kernel/axis.h"
 
+#include "runtime/kernel/arrays.h"
+
 static int count_in(const lf_call *call, int slot)
 {
     return slot < 0 ? 1 : call->by_slot[slot].as.field->params.count;
@@ -18,6 +20,10 @@ lf_status lf_axis_measure(lf_call *call, const lf_kernel *kernel)
             if (count != along)
                 return LF_REFUSE(context, "the field \"%s\" has %d members, and another has %d", p->name,
                                  count, along);
+        } else if (p->is_propagator && count != p->field.count) {
+            return LF_REFUSE(
+                context, "the propagator \"%s\" needs a vector for each of %d spins and colours, but has %d",
+                p->name, p->field.count, count);
         } else if (count > (p->is_set ? LF_MAX_VECTORS : 1)) {
             return p->is_set
                        ? LF_REFUSE(context, "the set \"%s\" has %d vectors; allowed: up to %d", p->name,
@@ -70,9 +76,12 @@ size_t lf_axis_values(const lf_call *call, const lf_kernel *kernel, const lf_slo
 {
     const lf_descriptor *d = &kernel->asked;
     const size_t slices = (size_t)kernel->lattice->shape.dims[3];
+    const size_t length = lf_array_length(&slot->parameter, call->by_slot);
     if (lf_is_result(slot->parameter.kind))
-        return call->entries * (d->variant.per_slice ? slices : 1);
+        return call->entries * length * (d->variant.per_slice ? slices : 1);
     if (slot->parameter.is_matrix)
         return (size_t)count_in(call, d->sides[0]) * (size_t)count_in(call, d->sides[1]);
-    return slot->is_sliced ? slices : d->along_sets ? call->entries : 1;
+    if (slot->parameter.per_slice || slot->parameter.axes)
+        return length * (slot->parameter.per_slice ? slices : 1);
+    return d->along_sets ? call->entries : 1;
 }

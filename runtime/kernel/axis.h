@@ -16,7 +16,7 @@ lf_set *lf_axis_set(lf_call *call, int slot);
 /* Runs the call on no more than `most` places of the axis. Only its timing then means anything. */
 void lf_axis_shorten(lf_call *call, unsigned most);
 
-/* The values that a scalar on the device, or a result, has in this call. */
+/* The values that a scalar that is an array, or a result, has in this call. */
 size_t lf_axis_values(const lf_call *call, const lf_kernel *kernel, const lf_slot *slot);
 
 #endif

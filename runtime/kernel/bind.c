@@ -2,6 +2,7 @@
 
 #include "runtime/field/layout.h"
 #include "runtime/kernel/args.h"
+#include "runtime/kernel/arrays.h"
 #include "runtime/kernel/axis.h"
 #include "runtime/kernel/kernel.h"
 
@@ -153,7 +154,7 @@ void lf_call_redirect(lf_call *call, const lf_kernel *kernel, const lf_field *fi
     }
 }
 
-static lf_status check_scalar(lf_context *context, const lf_parameter *p, const lf_arg *arg)
+lf_status lf_scalar_check(lf_context *context, const lf_parameter *p, const lf_arg *arg)
 {
     if (p->kind == LF_ARG_INTEGER && (arg->as.integer < p->low || arg->as.integer > p->top))
         return LF_REFUSE(context, "\"%s\" is %" PRId64 "; allowed: %" PRId64 " to %" PRId64, p->name,
@@ -165,21 +166,72 @@ static lf_status check_scalar(lf_context *context, const lf_parameter *p, const 
     return LF_OK;
 }
 
-static lf_status bind_on_device(lf_call *call, const lf_kernel *kernel, int slot)
+/* A user's array covers all time, and a built-in kernel counts slices from its own part's first. */
+static size_t slices_before(const lf_kernel *kernel, const lf_parameter *p)
+{
+    return p->per_slice && !kernel->asked.definition
+               ? (size_t)(kernel->lattice->part.origin[3] * lf_parameter_parts(p))
+               : 0;
+}
+
+void lf_call_set_address(lf_call *call, const lf_kernel *kernel, int slot, const double *address)
+{
+    const lf_descriptor *d = &kernel->asked;
+    size_t offset = 0;
+    for (int i = 0; i < slot; i++)
+        offset += d->slots[i].parameter.kind == LF_ARG_FIELD
+                      ? sizeof(lf_view)
+                      : lf_arg_doubles(&call->by_slot[i]) * sizeof(double);
+    address += slices_before(kernel, &d->slots[slot].parameter);
+    memcpy(call->packed.rest + offset, &address, sizeof address);
+}
+
+/* For an argument that has its values in memory, on the device or the host. */
+static lf_status bind_array(lf_call *call, const lf_kernel *kernel, int slot)
 {
     const lf_lattice *lattice = kernel->lattice;
-    const lf_slot *s = &kernel->asked.slots[slot];
+    const lf_parameter *p = &kernel->asked.slots[slot].parameter;
+    const size_t count = lf_axis_values(call, kernel, &kernel->asked.slots[slot]);
     lf_arg *arg = &call->by_slot[slot];
-    LF_TRY(lf_arg_check_room(lattice->context, arg, lf_axis_values(call, kernel, s)));
-    call->packed.geometry.on_device |= 1ULL << slot;
-    call->has_device_results |= lf_is_result(s->parameter.kind);
-    if (!s->is_sliced || !arg->as.device.owner)
-        return LF_OK;
-    /* A user's array covers all time, and a kernel counts slices from its own part's first. */
-    if (lf_lattice_is_extended(lattice))
+    const bool is_on_host = lf_arg_is_host_array(arg), is_users = is_on_host || arg->as.device.owner;
+    LF_TRY(is_on_host ? lf_host_array_check(lattice->context, p, arg, count)
+                      : lf_arg_check_room(lattice->context, arg, count));
+    if (p->per_slice && is_users && lf_lattice_is_extended(lattice))
         return LF_REFUSE(lattice->context, "on an extended lattice, \"%s\" cannot differ between time slices",
                          arg->name);
-    arg->as.device.address += lattice->part.origin[3];
+    call->packed.geometry.on_device |= 1ULL << slot;
+    call->has_device_results |= lf_is_result(p->kind);
+    call->has_host_arrays |= is_on_host;
+    if (is_on_host)
+        arg->as.array.count = count;
+    else if (is_users)
+        arg->as.device.address += slices_before(kernel, p);
+    return LF_OK;
+}
+
+/* Single numbers come first, as some give the lengths of arrays. */
+static lf_status bind_scalars_and_results(lf_call *call, const lf_kernel *kernel, int first)
+{
+    lf_context *context = kernel->lattice->context;
+    const lf_descriptor *d = &kernel->asked;
+    for (int i = first; i < d->variant.parameter_count; i++) {
+        const lf_parameter *p = &d->slots[i].parameter;
+        const lf_arg *arg = &call->by_slot[i];
+        if (lf_arg_is_host_array(arg) && (d->slots[i].is_address || (p->kind == LF_ARG_INTEGER && !p->axes)))
+            return LF_REFUSE(context, "\"%s\" has no \"shape\", so it takes no array from the host", p->name);
+        if (lf_arg_is_on_device(arg) || lf_arg_is_host_array(arg) || lf_is_result(p->kind))
+            continue;
+        if (d->slots[i].is_address && arg->as.integer)
+            return LF_REFUSE(context, "\"%s\" is an address, so it takes device scalars, or 0 for none",
+                             p->name);
+        if (p->axes)
+            return LF_REFUSE(context, "\"%s\" has a \"shape\", so it takes an array", p->name);
+        LF_TRY(lf_scalar_check(context, p, arg));
+    }
+    for (int i = first; i < d->variant.parameter_count; i++)
+        if (lf_arg_is_on_device(&call->by_slot[i]) || lf_arg_is_host_array(&call->by_slot[i]))
+            LF_TRY(bind_array(call, kernel, i));
+    call->sums = lf_first_sum(d, d->variant.parameter_count, call->by_slot);
     return LF_OK;
 }
 
@@ -200,13 +252,10 @@ static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, 
         next = mempcpy(next, &view, sizeof view);
     }
     LF_TRY(lf_axis_measure(call, kernel));
+    LF_TRY(bind_scalars_and_results(call, kernel, fields));
     for (int i = fields; i < d->variant.parameter_count; i++) {
         const lf_parameter *p = &d->slots[i].parameter;
         const lf_arg *arg = &call->by_slot[i];
-        if (d->slots[i].is_address && !lf_arg_is_on_device(arg) && arg->as.integer)
-            return LF_REFUSE(context, "\"%s\" is an address, so it takes device scalars, or 0 for none",
-                             p->name);
-        LF_TRY(lf_arg_is_on_device(arg) ? bind_on_device(call, kernel, i) : check_scalar(context, p, arg));
         if (lf_is_result(p->kind))
             call->wants_results |= arg->as.result != NULL;
         else

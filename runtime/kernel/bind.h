@@ -8,6 +8,12 @@
 /* With LF_PARITY_DEFAULT, the call is on all sites for which its fields have what it touches. */
 lf_status lf_call_bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, const lf_arg *by_slot);
 
+/* Refuses a real or an integer that is beyond the parameter's range. */
+lf_status lf_scalar_check(lf_context *context, const lf_parameter *p, const lf_arg *arg);
+
+/* Tells the call where the device has the array that the host gave for that slot. */
+void lf_call_set_address(lf_call *call, const lf_kernel *kernel, int slot, const double *address);
+
 /* Makes the ghosts of the fields that the call writes stale. */
 void lf_call_note_writes(const lf_call *call, const lf_kernel *kernel);
 

@@ -50,7 +50,8 @@ lf_status lf_kernel_for_call(lf_kernel **kernel, const lf_arg *by_slot)
         const lf_field *field = by_slot[i].kind == LF_ARG_FIELD ? by_slot[i].as.field : NULL;
         along_sets |= asked->variant.takes_sets && field && field->params.count > 1;
         device_complex |=
-            by_slot[i].kind == LF_ARG_DEVICE_COMPLEX && lf_slot_is_plain_complex(&asked->slots[i]);
+            (by_slot[i].kind == LF_ARG_DEVICE_COMPLEX || by_slot[i].kind == LF_ARG_COMPLEX_ARRAY) &&
+            lf_slot_is_plain_complex(&asked->slots[i]);
     }
     if (along_sets == asked->along_sets && device_complex == asked->device_complex)
         return LF_OK;

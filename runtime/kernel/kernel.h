@@ -37,7 +37,8 @@ typedef struct lf_call {
     unsigned places;    /* on the vector axis: vectors, or tiles of them */
     size_t entries;     /* the vectors, or pairs of them, that each have their own results */
     size_t axis_offset; /* of the lf_axis within `rest` */
-    bool wants_results, has_device_results;
+    size_t sums;        /* the accumulators of each entry and slice */
+    bool wants_results, has_device_results, has_host_arrays;
     unsigned long long *own_sums; /* accumulators that are this call's alone, in place of the context's */
     bool is_counted;              /* a profile has seen another part of it */
 } lf_call;

@@ -16,7 +16,7 @@ typedef struct {
     void *state;
 } lf_local_site;
 
-/* The kernel is no stencil, and has no results. */
+/* The kernel is no stencil, and has no results and no arrays from the host. */
 lf_status lf_launch_locally(const lf_kernel_type *type, const void *args, lf_local_site where);
 
 /* The same for a kernel that reads `sums`, the accumulators of another launch. */

@@ -2,6 +2,7 @@
 
 #include "launchers.h"
 #include "runtime/kernel/args.h"
+#include "runtime/kernel/arrays.h"
 #include "runtime/kernel/axis.h"
 
 #include "templates/math/decode.h"
@@ -16,24 +17,24 @@ enum { MOST_SHARED_BYTES = 1 << 21 };
 static const lf_reduction one = {LF_REDUCE_SUM, LF_SUM_BIAS / 32, {1 << LF_SUM_BIAS % 32}};
 
 /* The accumulators of one slice. */
-static size_t sums_of(const lf_kernel *kernel, const lf_call *call)
+static size_t sums_of(const lf_call *call)
 {
-    return call->entries * (size_t)kernel->asked.sum_count;
+    return call->entries * call->sums;
 }
 
-static size_t result_bytes(const lf_kernel *kernel, const lf_call *call)
+static size_t result_bytes(const lf_call *call)
 {
-    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices * sums_of(kernel, call);
+    return sizeof(unsigned long long[LF_SUM_WORDS]) * call->slices * sums_of(call);
 }
 
 static bool is_large(const lf_kernel *kernel, const lf_call *call)
 {
-    return call->entries > 1 && result_bytes(kernel, call) > MOST_SHARED_BYTES;
+    return (call->entries > 1 || kernel->asked.array_sums) && result_bytes(call) > MOST_SHARED_BYTES;
 }
 
 size_t lf_results_own_bytes(const lf_kernel *kernel, const lf_call *call)
 {
-    const size_t bytes = result_bytes(kernel, call);
+    const size_t bytes = result_bytes(call);
     return is_large(kernel, call)     ? bytes + bytes / LF_SUM_WORDS * LF_KEPT_WORDS
            : call->has_device_results ? bytes
                                       : 0;
@@ -65,7 +66,7 @@ static lf_status reserve(lf_context *context, size_t bytes)
 lf_status lf_results_clear(const lf_kernel *kernel, lf_call *call, void *stream)
 {
     lf_context *context = kernel->lattice->context;
-    const size_t bytes = result_bytes(kernel, call);
+    const size_t bytes = result_bytes(call);
     if (!bytes)
         return LF_OK;
     if (!call->own_sums)
@@ -116,9 +117,9 @@ static lf_status read_sums(const lf_kernel *kernel, const lf_call *call, lf_read
 static lf_status download(const lf_kernel *kernel, const lf_call *call, void *stream)
 {
     lf_context *context = kernel->lattice->context;
-    const size_t count = call->slices * sums_of(kernel, call);
+    const size_t count = call->slices * sums_of(call);
     unsigned long long *from = call->packed.geometry.results;
-    size_t bytes = result_bytes(kernel, call);
+    size_t bytes = result_bytes(call);
     if (is_large(kernel, call)) {
         from += count * LF_SUM_WORDS;
         bytes = bytes / LF_SUM_WORDS * LF_KEPT_WORDS;
@@ -140,8 +141,18 @@ static void make_up_sums(const lf_kernel *kernel, const lf_call *call, lf_reduct
         for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
             if (lf_is_result(slot->parameter.kind) && !slot->parameter.is_maximum &&
                 (!is_matrix || entry / columns == entry % columns))
-                values[i * (size_t)d->sum_count + (size_t)slot->sum] = one;
+                values[i * call->sums + lf_first_sum(d, (int)(slot - d->slots), call->by_slot)] = one;
     }
+}
+
+static void mark_maxima(const lf_kernel *kernel, const lf_call *call, int slot, lf_reduction *values,
+                        size_t slices)
+{
+    const size_t length = lf_array_length(&kernel->asked.slots[slot].parameter, call->by_slot);
+    for (size_t first = lf_first_sum(&kernel->asked, slot, call->by_slot); first < slices * sums_of(call);
+         first += call->sums)
+        for (size_t element = 0; element < length; element++)
+            values[first + element].kind = LF_REDUCE_MAXIMUM;
 }
 
 /* `values` is [slice of the whole lattice][entry][sum], and this rank fills in its own slices. */
@@ -150,12 +161,11 @@ static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_reduct
     lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
     const size_t first = d->variant.per_slice ? (size_t)kernel->lattice->base->part.origin[3] : 0;
-    const size_t sums = sums_of(kernel, call);
+    const size_t sums = sums_of(call);
     const bool are_kept = is_large(kernel, call);
-    for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
-        for (size_t i = (size_t)slot->sum; slot->parameter.is_maximum && i < slices * sums;
-             i += (size_t)d->sum_count)
-            values[i].kind = LF_REDUCE_MAXIMUM;
+    for (int slot = 0; slot < d->variant.parameter_count; slot++)
+        if (d->slots[slot].parameter.is_maximum)
+            mark_maxima(kernel, call, slot, values, slices);
     for (size_t i = 0; i < call->slices * sums; i++) {
         lf_reduction *own = &values[first * sums + i];
         const bool is_maximum = own->kind == LF_REDUCE_MAXIMUM;
@@ -170,23 +180,26 @@ static lf_status combine(const lf_kernel *kernel, const lf_call *call, lf_reduct
         slices * sums);
 }
 
-/* Writes one result as [entry][slice][part]. */
+/* Writes one result as [entry][element][slice][part]. */
 static lf_status hand_over(const lf_kernel *kernel, const lf_call *call, int slot, const lf_reduction *values,
                            size_t slices, void *stream)
 {
     lf_context *context = kernel->lattice->context;
     const lf_descriptor *d = &kernel->asked;
     const lf_arg *arg = &call->by_slot[slot];
-    const size_t parts = lf_arg_doubles(arg), count = call->entries * slices * parts;
+    const size_t parts = lf_arg_doubles(arg),
+                 length = lf_array_length(&d->slots[slot].parameter, call->by_slot);
+    const size_t count = call->entries * length * slices * parts,
+                 first = lf_first_sum(d, slot, call->by_slot);
     const bool is_for_device = lf_arg_is_on_device(arg);
     double *result = is_for_device ? malloc(count * sizeof *result) : arg->as.result, *next = result;
     if (!result)
         return LF_NO_MEMORY(&context->error);
-    for (size_t entry = 0; entry < call->entries; entry++)
+    for (size_t row = 0; row < call->entries * length; row++)
         for (size_t slice = 0; slice < slices; slice++)
             for (size_t part = 0; part < parts; part++)
-                *next++ = decode(values + (slice * call->entries + entry) * (size_t)d->sum_count +
-                                 d->slots[slot].sum + part);
+                *next++ = decode(values + (slice * call->entries + row / length) * call->sums + first +
+                                 row % length * parts + part);
     if (!is_for_device)
         return LF_OK;
     lf_status status =
@@ -203,8 +216,9 @@ static lf_status decode_on_device(const lf_kernel *kernel, const lf_call *call, 
     const lf_arg *arg = &call->by_slot[slot];
     const lf_read_sums_args args = {.entries = (int64_t)call->entries,
                                     .slices = call->slices,
-                                    .sums = kernel->asked.sum_count,
-                                    .first = s->sum,
+                                    .sums = (int64_t)call->sums,
+                                    .first = (int64_t)lf_first_sum(&kernel->asked, slot, call->by_slot),
+                                    .length = (int64_t)lf_array_length(&s->parameter, call->by_slot),
                                     .parts = (int64_t)lf_arg_doubles(arg),
                                     .maximum = s->parameter.is_maximum};
     const size_t count = lf_axis_values(call, kernel, s) * lf_arg_doubles(arg);
@@ -228,7 +242,7 @@ lf_status lf_results_deliver(const lf_kernel *kernel, const lf_call *call, void 
         return LF_OK;
     LF_TRY(download(kernel, call, stream));
     const size_t slices = d->variant.per_slice ? (size_t)kernel->lattice->shape.dims[3] : 1;
-    lf_reduction *values = calloc(slices * sums_of(kernel, call), sizeof *values);
+    lf_reduction *values = calloc(slices * sums_of(call), sizeof *values);
     lf_status status = values ? combine(kernel, call, values, slices) : LF_NO_MEMORY(&context->error);
     for (int i = 0; !status && i < d->variant.parameter_count; i++)
         if (through_host >> i & 1)

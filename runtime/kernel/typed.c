@@ -40,6 +40,8 @@ static lf_arg value_of(const lf_typed_argument *a, const void *args, int member)
     }
     if (value)
         memcpy(&arg.as, value, size);
+    if (lf_arg_is_host_array(&arg))
+        arg.as.array.count = LF_ANY_COUNT;
     if (lf_is_result(a->kind) && arg.as.result)
         arg.as.result += member * (a->kind == LF_ARG_COMPLEX_RESULT ? 2 : 1);
     return arg;

@@ -4,6 +4,7 @@
  *     - A field that the variant does not take is NULL, and so is a result that is not wanted.
  *     - If NAME_on_device is set, the kernel reads the scalar NAME from there when it runs.
  *     - An argument of each member is an array of `members`.
+ *     - A scalar with a "shape" is an array on the host.
  *     - Options are in `with`.
  *
  * The formats of the fields and the options choose the variant. */

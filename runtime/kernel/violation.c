@@ -33,10 +33,11 @@ lf_status lf_violation_report(const lf_kernel *kernel)
     /* Threads that are still running would set it again. */
     LF_TRY(LF_DEVICE(kernel->lattice->context, wait, NULL));
     const int code = *word;
+    const lf_slot *slot = &kernel->asked.slots[code / LF_VIOLATIONS];
     *word = 0;
-    return LF_FAIL(&kernel->lattice->context->error, LF_ERR_SPEC, "%s: %s uses the field \"%s\" %s",
+    return LF_FAIL(&kernel->lattice->context->error, LF_ERR_SPEC, "%s: %s uses the %s \"%s\" %s",
                    kernel->asked.definition->path.data, kernel->asked.variant.kernel,
-                   kernel->asked.slots[code / LF_VIOLATIONS].group, complaints[code % LF_VIOLATIONS]);
+                   slot->parameter.axes ? "array" : "field", slot->group, complaints[code % LF_VIOLATIONS]);
 }
 
 lf_status lf_violations_report(const lf_context *context)

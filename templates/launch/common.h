@@ -33,7 +33,9 @@ LF_INLINE void lf_fetch_for(const lf_args *a, lf_thread t, unsigned slice, unsig
 /* Adds a partial sum to its accumulator. */
 LF_INLINE void lf_result_publish(const lf_args *a, unsigned slice, int result, lf_sum sum)
 {
-#if LF_SETS
+#if LF_PARTIAL_SUMS
+    lf_word *words = lf_accumulator(a, slice, result);
+#elif LF_SETS
     lf_word *words = lf_set_result_words(a, slice, result);
     if (!words)
         return;

@@ -29,9 +29,12 @@ LF_INLINE void lf_run_units(const lf_args *a, unsigned slice, unsigned first, un
 #if LF_GUARDED
     _Static_assert(sizeof memory + sizeof held <= 1 << 20, "lf_shared and all lf_held exceed 1 MiB");
 #endif
-    lf_sum sums[LF_SUM_SLOTS];
+    lf_sum sums[LF_PARTIAL_SUMS ? LF_PARTIAL_SUMS : LF_SUM_SLOTS];
     for (int i = 0; i < LF_SUM_SLOTS; i++)
         sums[i] = lf_sum_zero();
+#if LF_PARTIAL_SUMS
+    lf_arrays_clear(a, sums);
+#endif
     lf_thread t;
     t.shared = &memory;
     t.sums = sums;
@@ -55,6 +58,9 @@ LF_INLINE void lf_run_units(const lf_args *a, unsigned slice, unsigned first, un
             }
     for (int i = 0; i < LF_RESULTS; i++)
         lf_result_publish(a, slice, i, sums[i]);
+#if LF_PARTIAL_SUMS
+    lf_arrays_publish(a, slice, sums);
+#endif
 }
 
 /* One CPU thread's share of a slice. */

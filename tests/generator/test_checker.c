@@ -23,7 +23,7 @@ DEFINE_TEST(a_wrong_field_or_sum_fails)
     expect_true(!trial_judge(&t));
     expect_text(v.failure, "out is off by");
     t.call.arguments[0].after[0] -= 1e-11;
-    t.expected[(variant->parameter_count - 1) * t.call.dims[3]] *= 1 + 1e-11;
+    t.expected[(variant->parameter_count - 1) * t.row] *= 1 + 1e-11;
     expect_true(!trial_judge(&t));
     expect_text(v.failure, "norm is off by");
     trial_close(&t);

@@ -1,5 +1,6 @@
 /* One thread for each accumulator, which the launch passes off as a site. They lie as [slice][entry][sum],
- * and the `parts` sums of one result, from `first` on, go to the launch's state as [entry][slice][part]. */
+ * and the `length` elements of one result, from `first` on, go to the launch's state as
+ * [entry][element][slice][part]. */
 #include "math/decode.h"
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
@@ -7,8 +8,9 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     lf_word from = t->slot;
 #if !LF_OPTION_DIGITS
     const lf_word parts = (lf_word)get_parts(a), slices = (lf_word)get_slices(a), value = t->slot / parts;
-    from = (value % slices * (lf_word)get_entries(a) + value / slices) * (lf_word)get_sums(a) +
-           (lf_word)get_first(a) + t->slot % parts;
+    const lf_word length = (lf_word)get_length(a), row = value / slices;
+    from = (value % slices * (lf_word)get_entries(a) + row / length) * (lf_word)get_sums(a) +
+           (lf_word)get_first(a) + row % length * parts + t->slot % parts;
 #endif
     lf_word kept[LF_KEPT_WORDS];
     lf_sum_keep(a->g.results + from * LF_SUM_WORDS, kept);
