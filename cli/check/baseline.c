@@ -1,6 +1,7 @@
 #include "cli/check/baseline.h"
 
-#include <jansson.h>
+#include "cli/check/baseline_spec.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,8 @@
             return tried;                                                                                    \
     } while (0)
 
-/* The plainest form, in a context of its own, which frees what a failure leaves. */
+/* The plainest form, in a context of its own, which frees what a failure leaves. Its arrays follow the order
+ * of the trial's arguments. */
 typedef struct {
     trial *t;
     json_t *spec;
@@ -25,37 +27,6 @@ typedef struct {
     bool is_written[MAX_ARGUMENTS];
 } baseline;
 
-static bool allows_double(const json_t *spec)
-{
-    const json_t *precisions = json_object_get(json_object_get(spec, "signature"), "precisions"), *name;
-    size_t i;
-    json_array_foreach (precisions, i, name)
-        if (strcmp(json_string_value(name), "double") == 0)
-            return true;
-    return !precisions;
-}
-
-/* Of a field's storage, only its shape and its gamma basis can change what the kernel computes. NULL without
- * memory. */
-static json_t *plainest_spec(const char *json)
-{
-    json_t *spec = json_loads(json, 0, NULL), *storage, *value;
-    const char *name, *key;
-    void *next;
-    json_object_foreach (json_object_get(spec, "fields"), name, storage)
-        json_object_foreach_safe(storage, next, key,
-                                 value) if (strcmp(key, "basis") != 0 && strcmp(key, "nc") != 0 &&
-                                            strcmp(key, "ns") != 0) json_object_del(storage, key);
-    if (allows_double(spec))
-        json_object_del(spec, "precision");
-    json_object_del(spec, "reconstruct");
-    json_object_del(spec, "dims");
-    json_object_del(spec, "vectors");
-    json_object_del(spec, "divided");
-    json_object_del(json_object_get(spec, "signature"), "packs");
-    return spec;
-}
-
 static lf_status get_kernel(baseline *b)
 {
     char *text = json_dumps(b->spec, 0);
@@ -64,9 +35,18 @@ static lf_status get_kernel(baseline *b)
     return status;
 }
 
+static const lf_parameter *find_parameter(const lf_variant *variant, const char *name)
+{
+    for (int i = 0; i < variant->parameter_count; i++)
+        if (strcmp(lf_variant_parameter(variant, i)->name, name) == 0)
+            return lf_variant_parameter(variant, i);
+    return NULL;
+}
+
+/* The counterpart of the trial's argument i. A reference may lack one that it has no use for. */
 static const lf_parameter *parameter_of(const baseline *b, int i)
 {
-    return lf_variant_parameter(lf_kernel_variant(b->kernel), i);
+    return find_parameter(lf_kernel_variant(b->kernel), b->t->call.arguments[i].parameter->name);
 }
 
 /* Whether the trial itself is of the plainest form, on one CPU process and without ghosts. */
@@ -90,6 +70,8 @@ static lf_status make_field(baseline *b, int i)
 {
     const host_argument *a = &b->t->call.arguments[i];
     lf_field_params params = parameter_of(b, i)->field;
+    b->t->answer_precision =
+        params.precision > b->t->answer_precision ? params.precision : b->t->answer_precision;
     params.parity = LF_BOTH;
     params.contents = LF_POISONED;
     TRY(lf_field_create(b->lattice, &params, &b->fields[i]));
@@ -104,7 +86,11 @@ static lf_status make_field(baseline *b, int i)
 
 static lf_status launch(baseline *b)
 {
-    return lf_kernel_launch(b->kernel, b->t->parity, NULL, b->args);
+    lf_arg taken[MAX_ARGUMENTS + 1] = {{0}}, *next = taken;
+    for (int i = 0; i < b->t->call.variant->parameter_count; i++)
+        if (parameter_of(b, i))
+            *next++ = b->args[i];
+    return lf_kernel_launch(b->kernel, b->t->parity, NULL, taken);
 }
 
 /* The terms of a sum are taken to be of order one. */
@@ -263,20 +249,67 @@ static void report_idleness(const baseline *b)
                  b->args[idle].name);
 }
 
+static bool have_same_extents(const baseline *b, const lf_parameter *own, const lf_parameter *theirs)
+{
+    bool same = own->axes == theirs->axes;
+    for (int axis = 0; same && axis < own->axes; axis++)
+        same = own->sized_by[axis] < 0 || theirs->sized_by[axis] < 0
+                   ? own->sized_by[axis] == theirs->sized_by[axis] && own->shape[axis] == theirs->shape[axis]
+                   : lf_variant_parameter(lf_kernel_variant(b->kernel), theirs->sized_by[axis]) ==
+                         parameter_of(b, own->sized_by[axis]);
+    return same;
+}
+
+/* Whether both take or give the same numbers, so that the trial's arrays serve the reference. */
+static bool is_counterpart(const baseline *b, int i)
+{
+    const trial *t = b->t;
+    const lf_parameter *own = t->call.arguments[i].parameter, *theirs = parameter_of(b, i);
+    const lf_field_params *f = &own->field, *g = &theirs->field;
+    if (trial_has_results(t, i) && lf_kernel_variant(b->kernel)->per_slice != t->call.variant->per_slice)
+        return false;
+    return own->kind == theirs->kind && own->writes == theirs->writes && (own->reads || !theirs->reads) &&
+           own->is_propagator == theirs->is_propagator && own->per_slice == theirs->per_slice &&
+           f->kind == g->kind && f->nc == g->nc && f->ns == g->ns && have_same_extents(b, own, theirs);
+}
+
+/* Arguments are matched by name. The reference gives every output, and may have further results. */
+static bool reference_fits(const baseline *b)
+{
+    const lf_variant *own = b->t->call.variant, *reference = lf_kernel_variant(b->kernel);
+    verdict *v = b->t->verdict;
+    for (int i = 0; i < own->parameter_count && !*v->failure; i++) {
+        const char *name = lf_variant_parameter(own, i)->name;
+        if (!parameter_of(b, i) && is_output(b->t, i))
+            snprintf(v->failure, sizeof v->failure, "it lacks the output \"%s\"", name);
+        else if (parameter_of(b, i) && !is_counterpart(b, i))
+            snprintf(v->failure, sizeof v->failure, "its \"%s\" has another kind, shape or access", name);
+    }
+    for (int i = 0; i < reference->parameter_count && !*v->failure; i++) {
+        const lf_parameter *p = lf_variant_parameter(reference, i);
+        if (p->kind != LF_ARG_RESULT && p->kind != LF_ARG_COMPLEX_RESULT && !find_parameter(own, p->name))
+            snprintf(v->failure, sizeof v->failure, "it takes \"%s\", which %s lacks", p->name, own->kernel);
+    }
+    return !*v->failure;
+}
+
 static lf_status run_alone(baseline *b, lf_context *alone)
 {
     trial *t = b->t;
     TRY(lf_lattice_get(alone, t->call.dims, &b->lattice));
     TRY(get_kernel(b));
-    t->verdict->is_against_itself = is_same_as_trial(b);
+    if (t->verdict->has_reference && !reference_fits(b))
+        return LF_OK;
+    t->verdict->is_against_itself = !t->verdict->has_reference && is_same_as_trial(b);
     for (int i = 0; i < t->call.variant->parameter_count; i++) {
         b->args[i] = t->args[i];
-        if (parameter_of(b, i)->kind == LF_ARG_FIELD)
+        if (t->call.arguments[i].parameter->kind == LF_ARG_FIELD && parameter_of(b, i))
             TRY(make_field(b, i));
     }
     TRY(launch(b));
     TRY(keep_outputs(b));
-    if (*t->verdict->failure)
+    /* Agreeing with a reference shows that the outputs are written. */
+    if (*t->verdict->failure || t->verdict->has_reference || t->is_repeat)
         return LF_OK;
     if (first_in_doubt(b) >= 0)
         TRY(settle_doubts(b));
@@ -289,7 +322,7 @@ bool baseline_run(trial *t)
     char *json;
     if (!trial_accept(t, lf_variant_json(t->context, t->call.variant, &json)))
         return false;
-    baseline b = {.t = t, .spec = plainest_spec(json)};
+    baseline b = {.t = t, .spec = baseline_spec(json, &t->verdict->has_reference)};
     const lf_context_params params = {
         .size = sizeof params, .backend = LF_BACKEND_HOST, .tuning = LF_TUNING_OFF, .alone = true};
     lf_context *alone = NULL;
@@ -300,6 +333,8 @@ bool baseline_run(trial *t)
     if (status)
         snprintf(t->verdict->failure, sizeof t->verdict->failure, "%s",
                  alone && *lf_context_error(alone) ? lf_context_error(alone) : lf_status_text(status));
+    if (*t->verdict->failure && t->verdict->has_reference)
+        trial_explain(t, "its reference");
     lf_context_destroy(alone);
     for (int i = 0; i < MAX_ARGUMENTS; i++)
         free(b.before[i]);

@@ -1,6 +1,6 @@
-/* A user's kernel has no plain reference. Its own plainest form stands in: on one CPU process, undivided,
- * a site at a time, with whole native fields in double. That tests storage, backends and ghosts, but not the
- * formula. */
+/* A user's kernel is compared with the reference kernel that its spec names, or else with itself, in the
+ * plainest form: on one CPU process, undivided, a site at a time, with whole native fields in double. Without
+ * a reference that tests storage, backends and ghosts, but not the formula. */
 #ifndef CLI_CHECK_BASELINE_H
 #define CLI_CHECK_BASELINE_H
 

@@ -1,5 +1,7 @@
 #include "cli/check/matrix.h"
 
+#include "cli/check/properties.h"
+
 #include <stdio.h>
 
 static bool forms_agree(trial *t)
@@ -38,6 +40,8 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
     } rounds[] = {{dims || is_large ? NULL : long_extents, false, false},
                   {dims ? dims : short_extents, true, false},
                   {dims ? dims : short_extents, false, true}};
+    /* Along an extent of 2, a step forwards is also one back. */
+    const size_t with_properties = rounds[0].dims ? 0 : 2;
     *v = (verdict){0};
     bool passed = true;
     for (size_t i = 0; passed && i < sizeof rounds / sizeof *rounds; i++) {
@@ -45,7 +49,8 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
             continue;
         trial t;
         passed = trial_open(&t, context, variant, rounds[i].dims, rounds[i].low_integers, v) &&
-                 trial_judge(&t) && (!rounds[i].all_forms || forms_agree(&t));
+                 trial_judge(&t) && (!rounds[i].all_forms || forms_agree(&t)) &&
+                 (i != with_properties || properties_hold(&t));
         trial_close(&t);
     }
     return passed;

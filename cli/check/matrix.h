@@ -4,8 +4,9 @@
 
 #include "cli/check/trial.h"
 
-/* Compares the variant with its reference, and its forms with each other, bit for bit. Without `dims`, or
- * extents in the spec, it uses one lattice with four different long extents and one with extents of 2. */
+/* Compares the variant with its reference, and its forms with each other, bit for bit, and tests its
+ * properties. Without `dims`, or extents in the spec, it uses one lattice with four different long extents
+ * and one with extents of 2. */
 bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v);
 
 /* Marks few variants that, for each kernel, still hold every pair of spec values that occurs in the list.

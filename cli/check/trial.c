@@ -86,6 +86,19 @@ bool trial_accept(trial *t, lf_status status)
     return !status;
 }
 
+void trial_explain(trial *t, const char *circumstances)
+{
+    const verdict before = *t->verdict;
+    snprintf(t->verdict->failure, sizeof before.failure, "%.200s: %.2100s", circumstances, before.failure);
+}
+
+double trial_tolerance(lf_precision precision)
+{
+    static const double tolerances[] = {
+        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
+    return tolerances[precision];
+}
+
 static void *allocate(trial *t, int64_t count, size_t size)
 {
     void *memory = calloc((size_t)count, size);
@@ -368,7 +381,9 @@ bool trial_expect(trial *t)
         else if (a->after)
             memset(a->after, 0, bytes);
     }
-    return t->call.variant->is_own ? baseline_run(t) : run_reference(t);
+    const bool good = t->call.variant->is_own ? baseline_run(t) : run_reference(t);
+    t->is_repeat = true;
+    return good;
 }
 
 /* trial_judge() makes the fields that are written. */
@@ -403,9 +418,11 @@ static void choose_sizes(trial *t, bool low_integers)
 bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
                 bool low_integers, verdict *v)
 {
-    static const double tolerances[] = {
-        [LF_DOUBLE] = 1e-13, [LF_SINGLE] = 1e-5, [LF_HALF] = 1e-3, [LF_QUARTER] = 0.1};
-    *t = (trial){.context = context, .verdict = v, .call = {.variant = variant}, .parity = variant->parity};
+    *t = (trial){.context = context,
+                 .verdict = v,
+                 .call = {.variant = variant},
+                 .parity = variant->parity,
+                 .answer_precision = LF_DOUBLE};
     lf_lattice_params shape = {
         sizeof shape, {dims[0], dims[1], dims[2], dims[3]}, *lf_context_describe(context)->division};
     shape.division.self_exchange |= variant->divided;
@@ -425,7 +442,7 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
         if (p->kind == LF_ARG_FIELD)
             v->tolerance = fmax(v->tolerance, (variant->is_own ? BASELINE_SENSITIVITY
                                                                : reference_sensitivity(variant->kernel)) *
-                                                  tolerances[p->field.precision]);
+                                                  trial_tolerance(p->field.precision));
         if (!make_argument(t, i, low_integers))
             return false;
     }

@@ -9,6 +9,7 @@ typedef struct {
     double error, tolerance; /* the worst so far, relative to the size of the right answer */
     lf_status status;        /* of the call that failed, if one did */
     bool is_against_itself;  /* a user's kernel ran in its plainest form, so `error` says nothing */
+    bool has_reference;      /* its spec names one */
     char failure[2304];      /* empty while all is well */
 } verdict;
 
@@ -24,10 +25,12 @@ typedef struct {
     /* Each is [argument][entry][element][time slice], and a real result fills only the start of its row of
      * `results`. `size` is what an error is measured against. */
     cplx *results, *expected, *size;
-    int64_t row;          /* the room that each argument has in those */
-    int entries;          /* the vectors, or pairs of them, that the kernel runs along */
-    lf_scalars *matrix;   /* the coefficients of a block update */
-    uint64_t fingerprint; /* of the bits that the latest trial_judge() saw */
+    int64_t row;                   /* the room that each argument has in those */
+    int entries;                   /* the vectors, or pairs of them, that the kernel runs along */
+    lf_scalars *matrix;            /* the coefficients of a block update */
+    uint64_t fingerprint;          /* of the bits that the latest trial_judge() saw */
+    lf_precision answer_precision; /* of the narrowest field from which the answer was worked out */
+    bool is_repeat;                /* its outputs are known to be written */
     verdict *verdict;
 } trial;
 
@@ -41,6 +44,8 @@ bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const 
 
 /* Launches from fresh outputs, and compares with the reference. */
 bool trial_judge(trial *t);
+/* How far a field of this precision may be from the right answer, relative to its size. */
+double trial_tolerance(lf_precision precision);
 /* Works out the answer afresh, after the inputs on the host or the parity have changed. */
 bool trial_expect(trial *t);
 /* Gives the kernel those inputs, for the next trial_judge(). */
@@ -61,6 +66,8 @@ cplx trial_result(const trial *t, int argument, int64_t value);
 /* Whether that integer gives an extent of an array. */
 bool trial_is_extent(const trial *t, int argument);
 bool trial_accept(trial *t, lf_status status);
+/* Puts the circumstances of a failure before its message. */
+void trial_explain(trial *t, const char *circumstances);
 void trial_close(trial *t);
 
 /* Replaces `value` by the largest of all ranks'. */

@@ -21,20 +21,39 @@ static bool compiles(cli *c, const lf_variant *variant, verdict *v)
 typedef enum { PASSED, FAILED, UNCOMPARED, OUTCOMES } outcome;
 static const char *const outcome_names[OUTCOMES] = {"passed", "failed", "uncompared"};
 
+static void say_passed(const cli *c, const lf_variant *variant, const verdict *v)
+{
+    cli_say(c, "ok      %s (", variant->name);
+    if (!v->is_against_itself)
+        cli_say(c, "error %.1e%s", v->error,
+                v->has_reference  ? ", against its reference"
+                : variant->is_own ? ", against its plainest form"
+                                  : "");
+    const lf_property *property;
+    for (int i = 0; (property = lf_variant_property(variant, i)); i++)
+        cli_say(c, "%s%s", i ? ", " : v->is_against_itself ? "" : "; ", property->name);
+    cli_say(c, ")\n");
+}
+
 static void report(cli *c, const lf_variant *variant, outcome result, const verdict *v)
 {
     static const char why_uncompared[] =
         "it writes all its outputs, but is its own plainest form, so there is nothing to compare it with; "
-        "check another precision or order, or a stencil with --self-exchange xyzt";
+        "check another precision or order, or a stencil with --self-exchange xyzt, or give it \"properties\" "
+        "or a \"reference\"";
     const char *message = result == FAILED ? v->failure : result == UNCOMPARED ? why_uncompared : NULL;
+    json_t *properties = json_array();
+    const lf_property *property;
+    for (int i = 0; result == PASSED && (property = lf_variant_property(variant, i)); i++)
+        json_array_append_new(properties, json_string(property->name));
     cli_append(c, "variants",
-               json_pack("{ss sb ss so sf so*}", "name", variant->name, "passed", result == PASSED, "outcome",
-                         outcome_names[result], "error",
-                         result == UNCOMPARED ? json_null() : cli_number(v->error), "tolerance", v->tolerance,
-                         "message", message ? cli_text(message) : NULL));
+               json_pack("{ss sb ss so sf so so*}", "name", variant->name, "passed", result == PASSED,
+                         "outcome", outcome_names[result], "error",
+                         result != FAILED && v->is_against_itself ? json_null() : cli_number(v->error),
+                         "tolerance", v->tolerance, "properties", properties, "message",
+                         message ? cli_text(message) : NULL));
     if (result == PASSED)
-        cli_say(c, "ok      %s (error %.1e%s)\n", variant->name, v->error,
-                variant->is_own ? ", against its plainest form" : "");
+        say_passed(c, variant, v);
     else
         cli_say(c, "%-8s%s: %s\n", result == FAILED ? "FAILED" : "ran", variant->name, message);
 }
@@ -55,7 +74,9 @@ static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen
             cli_ok(c, v.status);
         if (c->exit_status)
             return;
-        const outcome result = !good ? FAILED : v.is_against_itself ? UNCOMPARED : PASSED;
+        const outcome result = !good                                                     ? FAILED
+                               : v.is_against_itself && !lf_variant_property(variant, 0) ? UNCOMPARED
+                                                                                         : PASSED;
         counts[result]++;
         report(c, variant, result, &v);
     }
@@ -97,10 +118,11 @@ static const lf_option options[] = {
     {0},
 };
 
-const cli_command cli_check = {"check",
-                               "SPEC...",
-                               "Run each variant of the specs against its plain reference",
-                               run,
-                               SPEC_FILES,
-                               .least_operands = 1,
-                               .options = options};
+const cli_command cli_check = {
+    "check",
+    "SPEC...",
+    "Run each variant of the specs against its plain reference, and test its properties",
+    run,
+    SPEC_FILES,
+    .least_operands = 1,
+    .options = options};

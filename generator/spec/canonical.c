@@ -154,11 +154,14 @@ static int set_member(json_t *spec, const char *object, const char *key, json_t 
 
 static int set_definition(json_t *spec, const lf_definition *definition)
 {
-    json_t *signature = NULL;
     lf_error ignored;
-    lf_json_load(definition->signature.data, definition->signature.length, &signature, NULL, &ignored);
-    return json_object_set_new(spec, "header", json_string(definition->path.data)) |
-           json_object_set_new(spec, "signature", signature);
+    json_t *reference = NULL;
+    if (lf_definition_describe(spec, definition, &ignored))
+        return -1;
+    if (!definition->reference.length)
+        return 0;
+    lf_json_load(definition->reference.data, definition->reference.length, &reference, NULL, &ignored);
+    return json_object_set_new(spec, "reference", reference);
 }
 
 char *lf_descriptor_json(const lf_descriptor *d)

@@ -26,6 +26,7 @@ lf_status lf_defaults_offer(lf_definition *definition, json_t *choice, lf_error 
     definition->offered = json_deep_copy(choice);
     json_object_del(definition->offered, "header");
     json_object_del(definition->offered, "signature");
+    json_object_del(definition->offered, "reference");
     return definition->offered ? LF_OK : LF_NO_MEMORY(error);
 }
 

@@ -14,6 +14,7 @@ static void free_texts(lf_definition *definition)
 {
     lf_text_free(&definition->path);
     lf_text_free(&definition->signature);
+    lf_text_free(&definition->reference);
     lf_header_free(&definition->header);
 }
 
@@ -72,12 +73,14 @@ static bool copy_text(lf_text *to, const lf_text *from)
 static lf_definition *intern(lf_definition **link, const lf_definition *given)
 {
     while (*link &&
-           !((*link)->hash == given->hash && strcmp((*link)->path.data, lf_text_string(&given->path)) == 0))
+           !((*link)->hash == given->hash && strcmp((*link)->path.data, lf_text_string(&given->path)) == 0 &&
+             strcmp(lf_text_string(&(*link)->reference), lf_text_string(&given->reference)) == 0))
         link = &(*link)->next;
     if (*link)
         return *link;
     lf_definition *copy = calloc(1, sizeof *copy);
     if (!copy || !copy_text(&copy->path, &given->path) || !copy_text(&copy->signature, &given->signature) ||
+        !copy_text(&copy->reference, &given->reference) ||
         !copy_text(&copy->header.files, &given->header.files) ||
         !copy_text(&copy->header.source, &given->header.source) ||
         !copy_text(&copy->header.templates, &given->header.templates)) {
@@ -182,6 +185,99 @@ static lf_status read_header(lf_definition *made, lf_scope scope, const json_t *
     return status == LF_ERR_MEMORY ? LF_NO_MEMORY(error) : status;
 }
 
+lf_status lf_definition_describe(json_t *spec, const lf_definition *definition, lf_error *error)
+{
+    json_t *signature;
+    LF_TRY(lf_json_load(definition->signature.data, definition->signature.length, &signature, NULL, error));
+    const int failed = json_object_set_new(spec, "signature", signature) |
+                       json_object_set_new(spec, "header", json_string(definition->path.data));
+    return failed ? LF_NO_MEMORY(error) : LF_OK;
+}
+
+/* A reference with a header of its own. Unless it also has a signature, it has that of `made`, less the ways
+ * to run fast. */
+static lf_status read_reference_header(lf_definition *made, lf_scope scope, json_t *spec,
+                                       lf_definition *other, lf_error *error)
+{
+    if (!json_object_get(spec, "kernel") && json_object_set_new(spec, "kernel", json_string(made->name)))
+        return LF_NO_MEMORY(error);
+    if (!json_object_get(spec, "signature")) {
+        json_t *signature;
+        LF_TRY(lf_json_load(made->signature.data, made->signature.length, &signature, NULL, error));
+        json_object_del(signature, "name");
+        json_object_del(signature, "forms");
+        json_object_del(signature, "packs");
+        if (json_object_set_new(spec, "signature", signature))
+            return LF_NO_MEMORY(error);
+    }
+    LF_TRY(read_name(other, spec, error));
+    LF_TRY(read_signature(other, scope, json_object_get(spec, "signature"), error));
+    LF_TRY(read_header(other, scope, json_object_get(spec, "header"), error));
+    lf_text_append(&made->header.files, other->header.files.data, other->header.files.length);
+    made->hash += 3 * (lf_hash(&other->signature) + other->header.hash);
+    return lf_definition_describe(spec, other, error);
+}
+
+/* A reference by name alone: a built-in kernel, or one that is defined already. */
+static lf_status read_reference_name(lf_definition *made, lf_scope scope, json_t *spec, lf_error *error)
+{
+    const lf_definition *known =
+        lf_definition_find(*scope.known, json_string_value(json_object_get(spec, "kernel")));
+    if (known) {
+        made->hash += 3 * (lf_hash(&known->signature) + known->header.hash);
+        return lf_definition_describe(spec, known, error);
+    }
+    const lf_names built_in = lf_kernel_names();
+    int index = -1;
+    LF_TRY(lf_key_name(spec, "kernel", &built_in, &index, error));
+    made->hash += 3 * lf_hash_bytes(built_in.items[index], strlen(built_in.items[index]));
+    return json_object_set_new(spec, "kernel", json_string(built_in.items[index])) ? LF_NO_MEMORY(error)
+                                                                                   : LF_OK;
+}
+
+/* Leaves `spec` to be released whatever happens. The hash tells apart specs that differ only in their
+ * reference. */
+static lf_status complete_reference(lf_definition *made, lf_scope scope, json_t *given, json_t **spec,
+                                    lf_error *error)
+{
+    const lf_names keys = lf_names_from("kernel options header signature");
+    if (json_is_object(given))
+        LF_TRY(lf_keys_respell(given, &keys, "key", spec, error));
+    else if (!json_is_string(given))
+        return LF_FAIL(error, LF_ERR_SPEC,
+                       "it is the name of a kernel, or an object with \"kernel\" or \"header\"");
+    else if (!(*spec = json_pack("{sO}", "kernel", given)))
+        return LF_NO_MEMORY(error);
+    const json_t *options = json_object_get(*spec, "options");
+    if (options && !json_is_object(options))
+        return lf_key_refuse("options", options, "an object", error);
+    if (options)
+        lf_json_print(&made->reference, options);
+    made->hash += 5 * lf_hash(&made->reference);
+    LF_TRY(lf_text_check(&made->reference, error));
+    lf_text_free(&made->reference);
+    lf_definition other = {0};
+    const lf_status status = json_object_get(*spec, "header") || json_object_get(*spec, "signature")
+                                 ? read_reference_header(made, scope, *spec, &other, error)
+                                 : read_reference_name(made, scope, *spec, error);
+    free_texts(&other);
+    return status;
+}
+
+static lf_status read_reference(lf_definition *made, lf_scope scope, json_t *given, lf_error *error)
+{
+    json_t *spec = NULL;
+    const lf_status status = complete_reference(made, scope, given, &spec, error);
+    if (!status)
+        lf_json_print(&made->reference, spec);
+    json_decref(spec);
+    if (status == LF_ERR_SPEC)
+        return LF_BAD_KEY(error, "reference", "\"reference\": %s", error->message);
+    return status                      ? status
+           : made->header.files.failed ? LF_NO_MEMORY(error)
+                                       : lf_text_check(&made->reference, error);
+}
+
 static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, lf_error *error)
 {
     LF_TRY(read_name(made, choice, error));
@@ -194,7 +290,8 @@ static lf_status read_all(lf_definition *made, lf_scope scope, json_t *choice, l
         return status;
     }
     made->hash = lf_hash(&made->signature) + made->header.hash;
-    return LF_OK;
+    json_t *reference = json_object_get(choice, "reference");
+    return reference ? read_reference(made, scope, reference, error) : LF_OK;
 }
 
 lf_status lf_definition_read(lf_scope scope, json_t *choice, lf_definition **definition, lf_error *error)

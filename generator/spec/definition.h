@@ -15,6 +15,8 @@ typedef struct lf_definition {
     int rank, kept_rank; /* a name means its highest, and none of rank 0 */
     lf_text path;        /* the header's real one */
     lf_text signature;   /* JSON, in the standard spelling */
+    lf_text
+        reference; /* JSON: a spec with "kernel", and any of "options", "header" and "signature". Or empty */
     lf_kernel_header header;
     json_t *defaults, *offered; /* see defaults.h; either may be NULL */
     int revision;               /* of the defaults */
@@ -28,9 +30,12 @@ typedef struct {
     bool has_formats; /* the spec says how all its fields are stored, so it takes no default for that */
 } lf_scope;
 
-/* Reads the spec's "kernel", "header" and "signature". The name means that definition from then on, unless
- * lf_definitions_settle() takes it back. */
+/* Reads the spec's "kernel", "header", "signature" and "reference". The name means that definition from then
+ * on, unless lf_definitions_settle() takes it back. */
 lf_status lf_definition_read(lf_scope scope, json_t *choice, lf_definition **definition, lf_error *error);
+
+/* Gives `spec` the "header" and the "signature" of a definition. */
+lf_status lf_definition_describe(json_t *spec, const lf_definition *definition, lf_error *error);
 
 /* Keeps, or takes back, what has been read since the last call. */
 void lf_definitions_settle(lf_definition *list, bool keep);

@@ -105,6 +105,12 @@ const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index)
     return &lf_descriptor_of(variant)->slots[index].parameter;
 }
 
+const lf_property *lf_variant_property(const lf_variant *variant, int index)
+{
+    const lf_descriptor *d = lf_descriptor_of(variant);
+    return d && index >= 0 && index < d->property_count ? &d->properties[index] : NULL;
+}
+
 bool lf_variant_option(const lf_variant *variant, const char *option)
 {
     const lf_descriptor *d = lf_descriptor_of(variant);

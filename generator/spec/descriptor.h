@@ -9,7 +9,13 @@
 #include <jansson.h>
 #include <latforge/spec.h>
 
-enum { LF_MAX_ABSENT = 16, LF_MAX_OPTIONS = 8, LF_MAX_FORMS = 4, LF_MAX_VECTORS = 1 << 15 };
+enum {
+    LF_MAX_ABSENT = 16,
+    LF_MAX_OPTIONS = 8,
+    LF_MAX_FORMS = 4,
+    LF_MAX_PROPERTIES = 8,
+    LF_MAX_VECTORS = 1 << 15
+};
 
 /* The elements of one array, and the sums of arrays that a CPU thread keeps to itself. */
 enum { LF_MAX_ELEMENTS = 1 << 20, LF_MAX_PARTIAL_SUMS = 1 << 14 };
@@ -55,6 +61,8 @@ typedef struct {
     } options[LF_MAX_OPTIONS];
     int option_count;
     lf_form forms[LF_MAX_FORMS];
+    lf_property properties[LF_MAX_PROPERTIES];
+    int property_count;
     /* What the signature says, and what the spec or else the signature does. If that is LF_PARITY_DEFAULT, a
      * launch without a parity follows its fields. */
     lf_parity usual_parity, stated_parity;

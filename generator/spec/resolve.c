@@ -8,6 +8,7 @@
 #include "generator/spec/descriptor.h"
 #include "generator/spec/expression_slots.h"
 #include "generator/spec/promises.h"
+#include "generator/spec/properties.h"
 #include "generator/spec/signature.h"
 #include "generator/spec/signature_limits.h"
 #include "generator/spec/storage_choice.h"
@@ -65,6 +66,9 @@ static void copy_name(resolver *r, char name[LF_NAME_SIZE], const char *from)
 static lf_status load_signature(resolver *r)
 {
     const lf_definition **own = &r->d->definition;
+    if (json_object_get(r->choice, "reference") && !json_object_get(r->choice, "header"))
+        return LF_BAD_KEY(r->error, "reference",
+                          "\"reference\" belongs beside the \"header\" of the kernel that it checks");
     if (json_object_get(r->choice, "header") || json_object_get(r->choice, "signature"))
         LF_TRY(lf_definition_read(r->scope, r->choice, &r->defined, r->error));
     *own = r->defined || !r->scope.known
@@ -219,7 +223,7 @@ static void read_shape(resolver *r, const json_t *entry, lf_slot *slot)
     field->ns = slot->any_ns ? usual_ns : count_of(r, entry, "ns", usual_ns);
 }
 
-static lf_status add_field(resolver *r, const json_t *entry)
+static lf_status add_field(resolver *r, json_t *entry)
 {
     bool present;
     lf_slot *slot = add_slot(r, entry, LF_ARG_FIELD, &present);
@@ -249,15 +253,16 @@ static lf_status add_field(resolver *r, const json_t *entry)
     slot->compressible = json_object_get(entry, "reconstruct");
     read_shape(r, entry, slot);
     LF_TRY(present ? lf_storage_choose(&r->storage, entry, slot) : lf_storage_check_shape(&r->storage, slot));
-    if (present)
+    if (present) {
+        LF_TRY(lf_slot_read_transformation(r->d, entry, slot, r->error));
         number_members(r);
+    }
     return LF_OK;
 }
 
 static lf_status add_signature_fields(resolver *r)
 {
-    const json_t *entries = json_object_get(r->signature, "fields"), *entry;
-    json_t *given;
+    json_t *entries = json_object_get(r->signature, "fields"), *entry, *given;
     size_t i;
     lf_names names = {0};
     json_array_foreach (entries, i, entry)
@@ -468,6 +473,16 @@ static void read_traits(resolver *r)
     d->flops += (double)value_of(r, r->signature, "flops", 0);
 }
 
+static lf_status add_properties(resolver *r)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(r->signature, "properties"), i, entry)
+        if (!r->broken && i < LF_MAX_PROPERTIES && value_of(r, entry, "when", 1))
+            LF_TRY(lf_descriptor_add_property(r->d, entry, r->error));
+    return LF_OK;
+}
+
 /* Where the variant runs when no fields are at hand to say so, as in a check. */
 static lf_parity widest_parity(const lf_descriptor *d)
 {
@@ -497,6 +512,7 @@ static lf_status resolve(resolver *r, json_t *given)
     LF_TRY(read_device_complex(r));
     add_forms(r);
     read_traits(r);
+    LF_TRY(add_properties(r));
     r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);
     if (r->broken)
         return LF_FAIL(r->error, LF_ERR_SPEC,

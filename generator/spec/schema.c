@@ -67,6 +67,7 @@ static void define_values(lf_text *out)
     define_names(out, "built-in", lf_kernel_names());
     define(out, "kernel", "'type': 'string', 'pattern': '^[a-z][a-z0-9_]{0,29}$'");
     define(out, "header", "'type': 'string', 'minLength': 1");
+    define(out, "reference", "'type': ['string', 'object']");
     define(out, "signature", "'type': ['string', 'object']");
     for (const lf_format_key *key = lf_format_keys; key < lf_format_keys + LF_FORMAT_KEYS; key++)
         define_names(out, key->key, lf_names_of_terms(key->vocabulary));

@@ -2,6 +2,7 @@
 
 #include "generator/base/keys.h"
 #include "generator/expression/formula.h"
+#include "generator/spec/properties.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,6 +22,7 @@ typedef enum {
     OPTIONS,
     BOUNDS,
     SHAPE,
+    NAMES, /* one, or a list */
     CHOICES,
     NUMBERS,
     ENTRIES
@@ -46,6 +48,7 @@ static const rule field_rules[] = {
     {"access", CHOICE, .words = "read write update add"},
     {"sites", CHOICE, .words = "same opposite all"},
     {"reconstruct", NUMBERS, .words = "18 13 12 9 8"},
+    {"transforms", CHOICE, .words = LF_TRANSFORMATION_WORDS},
     {"nc", .type = SIZE},
     {"ns", .type = SIZE},
     FORMULAE("reach"),
@@ -79,6 +82,11 @@ static const rule result_rules[] = {{"name", NAME, .is_required = true},
                                     {0}};
 static const rule form_rules[] = {
     FORMULAE("roles"), FORMULAE("phases"), FORMULAE("ahead"), FORMULAE("when"), {0}};
+static const rule property_rules[] = {{"is", CHOICE, true, .words = LF_PROPERTY_WORDS},
+                                      {"from", .type = NAMES},
+                                      {"to", .type = NAMES},
+                                      FORMULAE("when"),
+                                      {0}};
 static const rule requirement_rules[] = {
     {"that", FORMULA, .is_required = true}, {"because", TEXT, .is_required = true}, {0}};
 
@@ -91,6 +99,7 @@ static const rule signature_rules[] = {{"name", .type = NAME},
                                        {"results", ENTRIES, .entry = result_rules},
                                        {"forms", ENTRIES, .entry = form_rules},
                                        {"requires", ENTRIES, .entry = requirement_rules},
+                                       {"properties", ENTRIES, .entry = property_rules},
                                        {"precisions", CHOICES, .words = "double single half quarter"},
                                        {"ns", NUMBER, .words = "1 2 4"},
                                        {"parity", CHOICE, .words = "even odd both"},
@@ -204,6 +213,14 @@ static lf_status check_item(checker *c, const rule *r, json_t *list, size_t i)
         return LF_OK;
     if (r->type == BOUNDS || r->type == SHAPE)
         return check_formula(c, r->key, item);
+    if (r->type == NAMES)
+        return lf_identifier_check(r->key, item, c->error);
+    /* A property may be just its name. */
+    if (r->entry == property_rules && json_is_string(item)) {
+        if (json_array_set_new(list, i, json_pack("{sO}", "is", item)))
+            return LF_NO_MEMORY(c->error);
+        item = json_array_get(list, i);
+    }
     lf_status status;
     if (r->type == ENTRIES) {
         status = json_is_object(item) ? check_object(c, r->entry, item, &made)
@@ -225,6 +242,10 @@ static lf_status check_list(checker *c, const rule *r, json_t *list)
         return lf_key_refuse(r->key, list, "[lowest, highest]", c->error);
     if (r->type == SHAPE && (!size || size > LF_MAX_AXES))
         return lf_key_refuse(r->key, list, "a list of 1 to 4 extents", c->error);
+    if (r->type == NAMES && !size)
+        return lf_key_refuse(r->key, list, "the name of an argument, or a list of them", c->error);
+    if (r->entry == property_rules && size > LF_MAX_PROPERTIES)
+        return lf_key_refuse(r->key, list, "a list of up to 8", c->error);
     if (r->entry == form_rules && size > LF_MAX_FORMS)
         return lf_key_refuse(r->key, list, "a list of up to 4", c->error);
     if (!json_is_array(list) || size > LF_MAX_PARAMETERS)
@@ -253,6 +274,8 @@ static lf_status check_value(checker *c, const rule *r, json_t *object)
     case CHOICE:
     case NUMBER:
         return check_choice(c, r, object, r->type == NUMBER);
+    case NAMES:
+        return json_is_string(value) ? lf_identifier_check(r->key, value, c->error) : check_list(c, r, value);
     case OPTIONS:
         return check_options(c, value);
     default:

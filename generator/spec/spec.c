@@ -40,7 +40,8 @@ static lf_status find_axes(product *p, json_t *object, int depth, lf_error *erro
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
-        if (json_is_object(value) && depth < 2 && !(depth == 0 && lf_name_means(key, "signature")))
+        if (json_is_object(value) && depth < 2 &&
+            !(depth == 0 && (lf_name_means(key, "signature") || lf_name_means(key, "reference"))))
             LF_TRY(find_axes(p, value, depth + 1, error));
         if (!is_alternatives(key, value, depth))
             continue;

@@ -54,6 +54,16 @@ typedef enum {
 /* Which sites of a field a kernel touches, relative to those it runs on. */
 typedef enum { LF_SITES_SAME, LF_SITES_OPPOSITE, LF_SITES_ALL } lf_sites;
 
+/* What a gauge transformation g does to a field. */
+typedef enum {
+    LF_AS_NEUTRAL,
+    LF_AS_VECTORS,    /* g(x) v, also for each column of a matrix */
+    LF_AS_PROPAGATOR, /* the same, times the g^+ of its source */
+    LF_AS_ADJOINT,    /* g(x) M g(x)^+ */
+    LF_AS_LINKS,      /* g(x) U g(x + mu)^+ */
+    LF_AS_LONG_LINKS  /* g(x) U g(x + 3 mu)^+ */
+} lf_transformation;
+
 enum { LF_NAME_SIZE = 32, LF_MAX_AXES = 4 };
 
 /* What a variant expects for one argument. */
@@ -79,7 +89,25 @@ typedef struct {
     int shape[LF_MAX_AXES];    /* their extents, or the most that an extent may be */
     int sized_by[LF_MAX_AXES]; /* the index of the integer parameter that gives an extent, or -1 if it is
                                   fixed */
+    lf_transformation transforms;
 } lf_parameter;
+
+typedef enum {
+    LF_GAUGE_COVARIANT,
+    LF_GAUGE_INVARIANT,
+    LF_LINEAR,
+    LF_HERMITIAN,
+    LF_ANTI_HERMITIAN
+} lf_property_kind;
+
+/* What a signature declares of its kernel, for `latforge check` to test. In both sets, bit i is parameter i.
+ */
+typedef struct {
+    lf_property_kind kind;
+    char name[LF_NAME_SIZE]; /* of the kind, in words */
+    uint64_t from;           /* the fields that a linear or Hermitian kernel acts on */
+    uint64_t to;             /* the outputs of which the property holds */
+} lf_property;
 
 /* A validated variant. Only the library makes these. */
 typedef struct {
@@ -99,6 +127,8 @@ typedef struct {
 } lf_variant;
 
 LF_API const lf_parameter *lf_variant_parameter(const lf_variant *variant, int index);
+/* NULL past the end. */
+LF_API const lf_property *lf_variant_property(const lf_variant *variant, int index);
 LF_API bool lf_variant_option(const lf_variant *variant, const char *option);
 
 /* The expression in normal form, or "" for a kernel that has none. */

@@ -46,7 +46,7 @@ DEFINE_TEST(the_program_generates_checks_and_times_one)
                     json_string_value(json_array_get(files, 0))),
                 0, "");
     expect_text(latforge("check", spec, "--dims=2,2,2,4", "--self-exchange=t").out,
-                "against its plainest form)\n1 passed");
+                "against its plainest form; gauge covariant, linear, Hermitian)\n1 passed");
     expect_true(number_at(result_of(json_of(latforge("bench", spec, "--dims=2,2,2,4", "--json"), 0), 0),
                           "gflops") > 0);
 }
