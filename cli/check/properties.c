@@ -25,7 +25,7 @@ static void forget(snapshot *s)
 #define SNAPSHOT __attribute__((cleanup(forget))) snapshot
 
 /* Runs the next statement for each argument i of a set. */
-#define FOR_EACH_ARGUMENT(i, set)                                                                                     \
+#define FOR_EACH_ARGUMENT(i, set)                                                                            \
     for (int i = 0; i < MAX_ARGUMENTS; i++)                                                                  \
         if ((set) >> i & 1)
 
@@ -53,17 +53,17 @@ static bool is_computed(const trial *t, int i, int64_t at)
 static snapshot copy_of(const trial *t, uint64_t set, bool of_answer)
 {
     snapshot s = {{0}};
-    FOR_EACH_ARGUMENT(i, set)
-    s.of[i] =
-        memcpy(plain_allocate(count_of(t, i)), of_answer ? answer_of(t, i) : t->call.arguments[i].before,
-               (size_t)count_of(t, i) * sizeof(cplx));
+    FOR_EACH_ARGUMENT (i, set)
+        s.of[i] =
+            memcpy(plain_allocate(count_of(t, i)), of_answer ? answer_of(t, i) : t->call.arguments[i].before,
+                   (size_t)count_of(t, i) * sizeof(cplx));
     return s;
 }
 
 static void draw_afresh(const trial *t, uint64_t set, uint64_t seed)
 {
-    FOR_EACH_ARGUMENT(i, set)
-    inputs_fill(t, &t->call.arguments[i], random_bits(&seed));
+    FOR_EACH_ARGUMENT (i, set)
+        inputs_fill(t, &t->call.arguments[i], random_bits(&seed));
 }
 
 /* Works out the answer for the present inputs, and holds the variant to it. */
@@ -80,8 +80,9 @@ static bool is_small(trial *t, const lf_property *property, int output, double m
     /* A kernel that exists only in fixed point must still be able to fail. */
     const double allowed = fmin(sensitivity * trial_tolerance(t->answer_precision), 0.3);
     if (!(miss <= allowed))
-        snprintf(t->verdict->failure, sizeof t->verdict->failure, "it is not %s: \"%s\" is off by %.2e %s; allowed: %.0e",
-                 property->name, t->call.arguments[output].parameter->name, miss, cause, allowed);
+        snprintf(t->verdict->failure, sizeof t->verdict->failure,
+                 "it is not %s: \"%s\" is off by %.2e %s; allowed: %.0e", property->name,
+                 t->call.arguments[output].parameter->name, miss, cause, allowed);
     return miss <= allowed;
 }
 
@@ -121,8 +122,7 @@ static bool respects_gauge(trial *t, const lf_property *property)
 static bool has_reals(const trial *t, uint64_t set)
 {
     bool found = false;
-    FOR_EACH_ARGUMENT(i, set)
-    {
+    FOR_EACH_ARGUMENT (i, set) {
         const lf_parameter *p = t->call.arguments[i].parameter;
         found |= p->kind == LF_ARG_RESULT || host_is_real(p->field.kind) || p->field.kind == LF_CLOVER ||
                  (p->field.kind == LF_SPINOR && p->transforms == LF_AS_ADJOINT);
@@ -159,10 +159,10 @@ static bool is_linear(trial *t, const lf_property *property)
     draw_afresh(t, property->from, 1);
     if (!evaluate(t))
         return false;
-    FOR_EACH_ARGUMENT(i, property->to)
-    combine(count_of(t, i), b, answer_of(t, i), a, wanted.of[i]);
-    FOR_EACH_ARGUMENT(i, property->from)
-    combine(count_of(t, i), a, x.of[i], b, t->call.arguments[i].before);
+    FOR_EACH_ARGUMENT (i, property->to)
+        combine(count_of(t, i), b, answer_of(t, i), a, wanted.of[i]);
+    FOR_EACH_ARGUMENT (i, property->from)
+        combine(count_of(t, i), a, x.of[i], b, t->call.arguments[i].before);
     if (!(can_take_sums(t, property->from) ? evaluate(t) : trial_expect(t)) ||
         !answer_is(t, property, &wanted, "for a sum of two inputs"))
         return false;
@@ -181,15 +181,15 @@ static void add_overlap(const trial *t, const lf_property *property, const snaps
 {
     /* The members of both fields follow each other. */
     const int shift = __builtin_ctzll(property->from) - __builtin_ctzll(property->to);
-    FOR_EACH_ARGUMENT(i, property->to)
-    for (int64_t at = 0; at < count_of(t, i); at++) {
-        if (!is_computed(t, i, at))
-            continue;
-        const cplx u = other->of[i + shift][at], v = answer_of(t, i)[at];
-        sum->dot += conj(u) * v;
-        sum->other_norm2 += creal(conj(u) * u);
-        sum->answer_norm2 += creal(conj(v) * v);
-    }
+    FOR_EACH_ARGUMENT (i, property->to)
+        for (int64_t at = 0; at < count_of(t, i); at++) {
+            if (!is_computed(t, i, at))
+                continue;
+            const cplx u = other->of[i + shift][at], v = answer_of(t, i)[at];
+            sum->dot += conj(u) * v;
+            sum->other_norm2 += creal(conj(u) * u);
+            sum->answer_norm2 += creal(conj(v) * v);
+        }
 }
 
 /* The operator is that of the whole lattice, so a variant for one parity also runs on the other. It ends on
@@ -217,8 +217,8 @@ static bool is_hermitian(trial *t, const lf_property *property)
     SNAPSHOT y = copy_of(t, property->from, false);
     if (!overlap_with(t, property, &x, &x_ay))
         return false;
-    FOR_EACH_ARGUMENT(i, property->from)
-    memcpy(t->call.arguments[i].before, x.of[i], (size_t)count_of(t, i) * sizeof(cplx));
+    FOR_EACH_ARGUMENT (i, property->from)
+        memcpy(t->call.arguments[i].before, x.of[i], (size_t)count_of(t, i) * sizeof(cplx));
     if (!overlap_with(t, property, &y, &y_ax))
         return false;
     const cplx difference = y_ax.dot - (property->kind == LF_HERMITIAN ? 1 : -1) * conj(x_ay.dot);

@@ -129,7 +129,7 @@ DEFINE_TEST(a_spec_may_name_a_reference)
     expect_failure(product_spec(-1, "{'header': 'plain.h'}"), "out is off by 2");
     expect_failure(product_spec(1, "{'kernel': 'transform_spinor', 'options': {'dagger': true}}"),
                    "out is off by");
-    expect_failure(product_spec(1, "'noise'"), "its reference: it takes \"seed\", which mine lacks");
+    expect_failure(product_spec(1, "'noise'"), "its reference: it takes \"distribution\", which mine lacks");
     expect_failure(product_spec(1, "'link_unit'"), "its reference: its \"out\" has another kind");
     expect_error(lf_kernel_define(context, product_spec(1, "'transform_spinnor'")), LF_ERR_SPEC,
                  "did you mean \"transform_spinor\"");

@@ -34,6 +34,11 @@ DEFINE_TEST(info_and_kernels_describe_the_program_and_a_file)
     assert_string_equal(string_at(file, "format"), "milc");
     assert_string_equal(string_at(file, "checksum"), "ok");
     expect_exit(latforge("kernels"), 0, "option   dagger");
+    const char *described = latforge("kernels", "Shift", "examples/kernels/meson.json").out;
+    expect_text(described, "field    in: spinor, read, reach 1, on the opposite parity\n");
+    expect_text(described, "scalar   mu: integer from 0 to 3\n");
+    expect_text(described, "result   c: complex, an array of 16 x momenta, for each time slice\n");
+    expect_exit(latforge("kernels", "shfit"), 2, "did you mean \"shift\"?");
     expect_true(json_array_size(json_object_get(json_of(latforge("kernels", "--json"), 0), "kernels")) > 10);
 }
 
