@@ -31,7 +31,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/launchers
 OPENMP := -fopenmp
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPENMP) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
-LIBS = -ljansson -lfftw3f_threads -lfftw3f -lz -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
+LIBS = -ljansson -llapacke -lfftw3f_threads -lfftw3f -lz -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))

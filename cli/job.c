@@ -1,6 +1,9 @@
 #include "cli/job.h"
 
 #include "cli/report.h"
+#include "cli/setup.h"
+
+#include <inttypes.h>
 
 bool cli_create_job(cli *c, lf_job_params params, lf_job **job)
 {
@@ -17,4 +20,23 @@ void cli_run_job(cli *c, lf_job *job, void (*report)(cli *c, const lf_job *job, 
         report(c, job, !status);
     if (cli_ok(c, status))
         cli_ok(c, lf_job_save(job));
+}
+
+void cli_report_quark_job(cli *c, const lf_job_info *job)
+{
+    const lf_context_info *info = lf_context_describe(c->context);
+    const int *dims = lf_lattice_dims(job->lattice);
+    cli_report_device(c);
+    cli_put(c, "dims", cli_dims(dims));
+    cli_put(c, "plaquette", cli_number(job->plaquette));
+    cli_say(c, "%s: %dx%dx%dx%d, checksum %s, plaquette %.10f\nAction %s, on %s (%s)\n", c->inputs[0],
+            dims[0], dims[1], dims[2], dims[3], job->checksum, job->plaquette, cli_value(c, "action"),
+            info->backend_name, info->device_name);
+    cli_report_part(c, job->lattice);
+}
+
+void cli_show_eigen_progress(int64_t products, int found, void *unused)
+{
+    (void)unused;
+    cli_status("%d eigenvectors after %" PRId64 " products", found, products);
 }

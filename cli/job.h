@@ -10,4 +10,10 @@ bool cli_create_job(cli *c, lf_job_params params, lf_job **job);
 /* Runs the job, and has `report` show its results, even if it fell short. Saves it if it did not. */
 void cli_run_job(cli *c, lf_job *job, void (*report)(cli *c, const lf_job *job, bool has_succeeded));
 
+/* Reports the links, the action and the device of a job that has an action. */
+void cli_report_quark_job(cli *c, const lf_job_info *job);
+
+/* The `progress` callback of the eigensolver. */
+void cli_show_eigen_progress(int64_t products, int found, void *unused);
+
 #endif

@@ -163,6 +163,17 @@ json_t *cli_text(const char *text)
     return string;
 }
 
+json_t *cli_numbers(const double *values, int count)
+{
+    json_t *list = json_array();
+    int failed = 0;
+    for (int i = 0; i < count; i++)
+        failed |= json_array_append_new(list, cli_number(values[i]));
+    if (failed)
+        json_decref(list);
+    return failed ? NULL : list;
+}
+
 json_t *cli_dims(const int dims[4])
 {
     return json_pack("[iiii]", dims[0], dims[1], dims[2], dims[3]);

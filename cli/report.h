@@ -43,6 +43,9 @@ void cli_put_record(cli *c);
 /* A JSON number, or null if it is not finite. */
 json_t *cli_number(double value);
 
+/* A JSON list of such numbers, or NULL if memory ran out. */
+json_t *cli_numbers(const double *values, int count);
+
 /* A JSON string. In text that is not UTF-8, the bytes beyond ASCII become '?'. */
 json_t *cli_text(const char *text);
 

@@ -62,13 +62,20 @@ static void keep_antihermitian_part(int n, cplx *u)
         }
 }
 
-/* Counts hold only small values. */
 static bool has_counts(const trial *t)
 {
     bool found = false;
     for (int i = 0; i < t->call.variant->parameter_count; i++)
         found |= lf_variant_parameter(t->call.variant, i)->field.order == LF_COUNTS;
     return found;
+}
+
+/* Counts hold only small values, and so do the sums of unit_dot. */
+static double spinor_size(const trial *t, const lf_parameter *p)
+{
+    if (strcmp(t->call.variant->kernel, "unit_dot") == 0)
+        return 0.5 / sqrt(p->field.ns * p->field.nc);
+    return has_counts(t) && !trial_adds_to_neighbours(t) ? 0.25 : p->adds ? 0.05 : 1;
 }
 
 void inputs_fill(const trial *t, const host_argument *a, uint64_t seed)
@@ -93,10 +100,7 @@ void inputs_fill(const trial *t, const host_argument *a, uint64_t seed)
             else if (host_is_real(kind))
                 values[i] = random_uniform(&state);
             else
-                values[i] = (has_counts(t) && !trial_adds_to_neighbours(t) ? 0.25
-                             : a->parameter->adds                          ? 0.05
-                                                                           : 1) *
-                            random_complex(&state);
+                values[i] = spinor_size(t, a->parameter) * random_complex(&state);
         }
         if (strcmp(t->call.variant->kernel, "clover_build") == 0)
             keep_antihermitian_part(nc, values);

@@ -102,6 +102,13 @@ static void block_dot(const host_call *call, int64_t site, cplx *terms)
         *dot += conj(x[i]) * y[i];
 }
 
+static void unit_dot(const host_call *call, int64_t site, cplx *terms)
+{
+    const cplx *x = input(call, "x", site), *y = input(call, "y", site);
+    for (int i = 0; i < components(call); i++)
+        terms[position(call, "dots")] += scalar(call, "factor") * conj(x[i]) * y[i];
+}
+
 static void block_caxpy(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
@@ -334,6 +341,7 @@ reference_kernel *reference_find(const char *kernel)
         {"transform_links", transform_links},
         {"transform_spinor", transform_spinor},
         {"twist_gamma", site_term},
+        {"unit_dot", unit_dot},
         {"wilson_dslash", wilson_dslash},
         {"zero_slices", zero_slices},
     };

@@ -129,6 +129,8 @@ static const cli_borrowed_option borrowed[] = {
     {"solve", "mass", "the masses for --solve", "solve", .is_required = true},
     {"solve", "inner", .needs = "solve"},
     {"solve", "normal", .needs = "solve"},
+    {"solve", "deflate", .needs = "solve"},
+    {"solve", "deflate-tol", .needs = "deflate"},
     {"solve", "ignore-checksum", .needs = "solve"},
     {0},
 };
@@ -140,6 +142,8 @@ static const lf_option options[] = {
      .is_input = true},
     {"rhs", LF_OPTION_INTEGER, "N", "the point sources for --solve", "1", .least = 1, .most = 4096,
      .needs = "solve"},
+    {"repeats", LF_OPTION_INTEGER, "N", "the solves to time after a first one; their median counts", "5",
+     .least = 1, .most = CLI_MOST_TIMED_SOLVES, .needs = "solve"},
     {0},
 };
 

@@ -4,14 +4,13 @@
 
 #include "cli/command_line.h"
 #include "cli/gauge_file.h"
+#include "cli/job.h"
 #include "cli/report.h"
 #include "cli/setup.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-enum { RUNS = 5 };
 
 typedef struct {
     cli *c;
@@ -80,16 +79,33 @@ static bool set_up(job *j)
     return good;
 }
 
+static bool find_eigenvectors(job *j)
+{
+    cli *c = j->c;
+    const lf_eigen_params params = {.size = sizeof params,
+                                    .count = (int)lf_options_integer(c->options, "deflate"),
+                                    .tolerance = lf_options_real(c->options, "deflate-tol"),
+                                    .progress = cli_show_eigen_progress};
+    lf_linop *A;
+    lf_eigenvectors *set = NULL;
+    const bool good = !params.count || (cli_ok(c, lf_staggered_linop(j->op, LF_EVEN, &A)) &&
+                                        cli_ok(c, lf_eigenvectors_find(A, &params, &set)));
+    cli_clear_status();
+    j->params.eigenvectors = set;
+    return good;
+}
+
 /* The first run compiles, tunes and makes the inner links. */
 static bool time_solves(job *j, double *seconds)
 {
-    double times[RUNS];
-    for (int run = -1; run < RUNS; run++) {
+    const int runs = (int)lf_options_integer(j->c->options, "repeats");
+    double times[CLI_MOST_TIMED_SOLVES];
+    for (int run = -1; run < runs; run++) {
         if (!cli_ok(j->c, lf_staggered_solve(j->op, &j->params, j->y, j->b, j->reports)))
             return false;
         times[run < 0 ? 0 : run] = j->reports->seconds;
     }
-    *seconds = cli_median(times, RUNS);
+    *seconds = cli_median(times, runs);
     return true;
 }
 
@@ -117,6 +133,7 @@ static void report(const job *j, double seconds, double residual)
     cli *c = j->c;
     const int count = j->sources * j->params.mass_count, *dims = lf_lattice_dims(j->lattice);
     const lf_context_info *info = lf_context_describe(c->context);
+    const lf_eigenvectors_info *set = lf_eigenvectors_describe(j->params.eigenvectors);
     lf_solve_report total = {.size = sizeof total};
     lf_solve_report_total(&total, j->reports, count);
     int64_t iterations = 0;
@@ -126,6 +143,8 @@ static void report(const job *j, double seconds, double residual)
     cli_report_device(c);
     cli_put(c, "dims", cli_dims(dims));
     cli_put(c, "seconds", cli_number(seconds));
+    cli_put(c, "setup_seconds", cli_number(set ? set->seconds : 0));
+    cli_put(c, "deflated", json_integer(total.deflated));
     cli_put(c, "iterations", json_integer(iterations));
     cli_put(c, "total_iterations", json_integer(total.iterations));
     cli_put(c, "reliable_updates", json_integer(total.reliable_updates));
@@ -137,6 +156,8 @@ static void report(const job *j, double seconds, double residual)
     cli_say(c, "HISQ on %dx%dx%dx%d, on %s: sources %d, masses %d, %s inside\n", dims[0], dims[1], dims[2],
             dims[3], info->device_name, j->sources, j->params.mass_count,
             cli_choice_name(c, "inner", total.inner));
+    if (set)
+        cli_say(c, "%.5f s for %d eigenvectors\n", set->seconds, set->count);
     cli_say(c, "%.5f s, %" PRId64 " iterations at most, true residual %.2e, %.2f GB while iterating\n",
             seconds, iterations, residual, 1e-9 * (double)j->live_bytes);
     /* The two ways of measuring differ by rounding. */
@@ -148,7 +169,7 @@ void cli_bench_solve(cli *c)
 {
     job j = {.c = c, .params.size = sizeof j.params};
     double seconds = 0, residual = 0;
-    bool good = read_options(&j) && set_up(&j) && time_solves(&j, &seconds);
+    bool good = read_options(&j) && set_up(&j) && find_eigenvectors(&j) && time_solves(&j, &seconds);
     for (int i = 0; good && i < j.sources * j.params.mass_count; i++)
         good = check_solution(&j, i, &residual);
     if (good)

@@ -17,32 +17,7 @@ static void show_progress(int64_t iterations, double residual, void *data)
     cli_status("iteration %" PRId64 ", residual %.2e", iterations, residual);
 }
 
-static void report_links(cli *c, const lf_job_info *job)
-{
-    const lf_context_info *info = lf_context_describe(c->context);
-    const int *dims = lf_lattice_dims(job->lattice);
-    cli_report_device(c);
-    cli_put(c, "dims", cli_dims(dims));
-    cli_put(c, "plaquette", cli_number(job->plaquette));
-    cli_say(c, "%s: %dx%dx%dx%d, checksum %s, plaquette %.10f\nAction %s, on %s (%s)\n", c->inputs[0],
-            dims[0], dims[1], dims[2], dims[3], job->checksum, job->plaquette, cli_value(c, "action"),
-            info->backend_name, info->device_name);
-    cli_report_part(c, job->lattice);
-}
-
-/* NULL if memory ran out, as for the next function. */
-static json_t *list_of(const double *values, int count)
-{
-    json_t *list = json_array();
-    int failed = 0;
-    for (int i = 0; i < count; i++)
-        failed |= json_array_append_new(list, cli_number(values[i]));
-    if (failed)
-        json_decref(list);
-    return failed ? NULL : list;
-}
-
-/* Prints them too. */
+/* Prints them too. NULL if memory ran out. */
 static json_t *report_probes(const cli *c, const lf_complex *values, int components)
 {
     json_t *probes = json_array();
@@ -72,6 +47,8 @@ static void print_correlator(const cli *c, const lf_job_info *job, const lf_solv
             job->ns == 1 ? "Mass" : "Kappa", result->mass, total->converged ? "" : "NOT CONVERGED, ",
             total->iterations, cli_choice_name(c, "solver", total->method), job->ns * job->nc,
             cli_choice_name(c, "inner", total->inner), links, total->residual);
+    if (total->deflated)
+        cli_say(c, "Deflated by %d eigenvectors\n", total->deflated);
     cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
     for (int t = 0; t < lf_lattice_dims(job->lattice)[3]; t++) {
         cli_say(c, "%4d  %.13e  ", t, result->correlator[t]);
@@ -92,10 +69,10 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
     if (cli_has(c, "plot"))
         cli_plot(c, "effective mass", result->effective_mass, job->has_open_time ? nt : nt / 2);
     cli_append(c, "results",
-               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss}", is_staggered ? "mass" : "kappa",
-                         result->mass, "converged", total->converged, "correlator",
-                         list_of(result->correlator, nt), "effective_mass",
-                         list_of(result->effective_mass, nt), "probes", probes, "iterations",
+               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss si sf}",
+                         is_staggered ? "mass" : "kappa", result->mass, "converged", total->converged,
+                         "correlator", cli_numbers(result->correlator, nt), "effective_mass",
+                         cli_numbers(result->effective_mass, nt), "probes", probes, "iterations",
                          (json_int_t)total->iterations, "residual", cli_number(total->residual),
                          "heavy_quark_residual",
                          cli_has(c, "heavy-quark-tol") ? cli_number(total->heavy_quark_residual) : NULL,
@@ -105,7 +82,8 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
                          !is_staggered               ? NULL
                          : total->normal == LF_FUSED ? "fused"
                                                      : "gather",
-                         "solver", cli_choice_name(c, "solver", total->method)));
+                         "solver", cli_choice_name(c, "solver", total->method), "deflated", total->deflated,
+                         "setup_seconds", result->setup_seconds));
 }
 
 static void report_results(cli *c, const lf_job *job, bool has_succeeded)
@@ -129,6 +107,7 @@ static void report_time(cli *c, const lf_job *job, double starting, double total
                  {"links", lf_job_describe(job)->link_seconds},
                  {"compiling", info->compile_seconds},
                  {"tuning", info->tune_seconds},
+                 {"setup", lf_job_solve_result(job, 0)->setup_seconds},
                  {"solving", solving},
                  {"total", total}};
     json_t *timing = json_object();
@@ -153,9 +132,10 @@ static void run(cli *c)
         return;
     const double starting = cli_now() - start;
     lf_job *job;
-    if (!cli_create_job(c, (lf_job_params){.progress = show_progress}, &job))
+    if (!cli_create_job(
+            c, (lf_job_params){.progress = show_progress, .eigen_progress = cli_show_eigen_progress}, &job))
         return;
-    report_links(c, lf_job_describe(job));
+    cli_report_quark_job(c, lf_job_describe(job));
     cli_status("preparing the operator and the solver");
     cli_run_job(c, job, report_results);
     if (lf_job_describe(job)->has_results)

@@ -5,7 +5,7 @@
 #ifndef LATFORGE_COVARIANT_H
 #define LATFORGE_COVARIANT_H
 
-#include <latforge/field.h>
+#include <latforge/linop.h>
 
 LF_BEGIN_DECLS
 
@@ -20,6 +20,10 @@ LF_API lf_status lf_spinor_shift(lf_field *out, const lf_field *links, int mu, l
  * `axes`. `out` and `in` must differ. */
 LF_API lf_status lf_spinor_laplace(lf_field *out, const lf_field *links, int axes, double kappa,
                                    bool periodic_time, const lf_field *in);
+
+/* The operator 6 - N on colour vectors, where N is the sum of the six spatial shifts: minus the Laplacian. It
+ * borrows the links. Each time slice gets its own eigenvectors, as distillation needs. */
+LF_API lf_status lf_linop_laplace(const lf_field *links, lf_linop **A);
 
 /* Multiplies the field, in place, by ((1 + alpha N) / (1 + 6 alpha))^steps, where N is the sum of the six
  * spatial shifts. The field must have both parities, and neither alpha nor `steps` may be negative. */

@@ -1,8 +1,9 @@
-/* The jobs "solve", "gaugefix" and "generate", which the program and the Python package both run. A job is
- * created from its options, run, and saved. docs/program.md describes the options and the results. */
+/* The jobs "solve", "eigen", "gaugefix" and "generate", which the program and the Python package both run. A
+ * job is created from its options, run, and saved. docs/program.md describes the options and the results. */
 #ifndef LATFORGE_JOB_H
 #define LATFORGE_JOB_H
 
+#include <latforge/eigen.h>
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
 #include <latforge/kernel.h>
@@ -30,6 +31,10 @@ typedef struct {
     /* As in lf_gaugefix_params. */
     void (*gaugefix_progress)(int64_t sweeps, double functional, double theta, void *data);
     void *progress_data;
+    /* As in lf_eigen_params, with the same data. */
+    void (*eigen_progress)(int64_t products, int found, void *data);
+    /* A solve deflates with these, which it borrows; the option "eigenvectors" then only names them. */
+    const lf_eigenvectors *eigenvectors;
 } lf_job_params;
 
 typedef struct {
@@ -50,6 +55,7 @@ typedef struct {
     /* For each time slice, counted from the source's, or with open boundaries from the first. */
     const double *correlator, *effective_mass;
     const lf_complex *probes; /* [site][spin][colour] */
+    double setup_seconds; /* finding eigenvectors, which all masses share; not part of the report's seconds */
 } lf_solve_result;
 
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
@@ -82,6 +88,12 @@ LF_API const lf_gaugefix_report *lf_job_gaugefix_report(const lf_job *job);
 
 /* The report of "generate", which lasts as long as the job. NULL for another job, or without results. */
 LF_API const lf_generate_report *lf_job_generate_report(const lf_job *job);
+
+/* The eigenvectors that the job has found or read, which last as long as it does. NULL without any. */
+LF_API const lf_eigenvectors *lf_job_eigenvectors(const lf_job *job);
+
+/* Hands them over to the caller. Gives LF_ERR_STATE if the job has none. */
+LF_API lf_status lf_job_take_eigenvectors(lf_job *job, lf_eigenvectors **set);
 
 /* A solve leaves sources and solutions, and the other jobs links, with a transformation if one was wanted. */
 typedef enum { LF_JOB_LINKS, LF_JOB_TRANSFORM, LF_JOB_SOURCES, LF_JOB_SOLUTIONS } lf_job_field;

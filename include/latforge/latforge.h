@@ -15,6 +15,7 @@
 #include <latforge/clover.h>
 #include <latforge/context.h>
 #include <latforge/covariant.h>
+#include <latforge/eigen.h>
 #include <latforge/field.h>
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>

@@ -17,6 +17,9 @@ typedef struct lf_linop lf_linop;
  * copied. The function is tried on one noise vector, and refused if that belies `is_positive`. */
 LF_API lf_status lf_linop_create(const lf_operator *op, const lf_field *model, lf_linop **A);
 
+/* A^+ A, which is Hermitian and positive, such as for the eigenvectors of a Wilson operator. */
+LF_API lf_status lf_linop_normal(const lf_linop *A, lf_linop **N);
+
 /* NULL is allowed. */
 LF_API void lf_linop_destroy(lf_linop *A);
 

@@ -21,6 +21,9 @@ typedef enum { LF_KRYLOV_AUTO, LF_BICGSTAB, LF_CG, LF_GCR, LF_MR } lf_krylov_met
 /* The Wilson family's operator on the even sites: B^-1 S, or S = B - kappa^2 Hop B^-1 Hop. */
 typedef enum { LF_SYMMETRIC, LF_ASYMMETRIC } lf_schur_form;
 
+/* <latforge/eigen.h> makes these. */
+typedef struct lf_eigenvectors lf_eigenvectors;
+
 typedef struct {
     size_t size;
     double mass;            /* of staggered quarks; a Wilson operator has its own kappa */
@@ -48,6 +51,9 @@ typedef struct {
     /* If not zero, takes exactly that many iterations from x = 0, and measures no residual: a smoother. */
     int steps;
     int restart; /* the directions that GCR keeps; default 16, and at most 32 */
+    /* The lowest ones of a positive operator, or of staggered quarks on either parity, which deflate CG. A
+     * set of other links or of another action is refused. It must outlive the solver. */
+    const lf_eigenvectors *eigenvectors;
 } lf_solve_params;
 
 typedef struct {
@@ -65,6 +71,7 @@ typedef struct {
     bool converged;              /* all tolerances are met */
     /* An estimate of the relative error of the worst time slice; 0 if they are not checked. */
     double slice_error;
+    int deflated; /* the number of eigenvectors that the solver had */
 } lf_solve_report;
 
 /* Of `count` reports of one call: the sum of their iterations, the first's seconds and `normal`, and the

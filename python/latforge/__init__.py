@@ -9,6 +9,8 @@ from .algebra import axpy, blas, block_axpy, block_dot, dot, norm2
 from .arrays import from_numpy, wrap
 from .cache import CacheEntry, clear_cache, list_cache
 from .context import Context, default_context
+from .eigensolving import eigen
+from .eigenvectors import Eigenvectors, read_eigenvectors
 from .errors import (
     ArgumentError,
     CompileError,
@@ -58,6 +60,7 @@ __all__ = [
     "Context",
     "ConvergenceError",
     "DeviceError",
+    "Eigenvectors",
     "Error",
     "Field",
     "FileReport",
@@ -94,6 +97,7 @@ __all__ = [
     "correlator",
     "default_context",
     "dot",
+    "eigen",
     "from_numpy",
     "gauge_transform",
     "gaugefix",
@@ -102,6 +106,7 @@ __all__ = [
     "list_cache",
     "norm2",
     "plaquette",
+    "read_eigenvectors",
     "read_gauge",
     "read_propagator",
     "read_transform",

@@ -1,14 +1,15 @@
 """Running one of the library's jobs."""
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from . import _abi
-from ._marshal import assign, struct
+from ._marshal import FilePath, assign, struct
 from ._options import Options
 from ._progress import Progress
-from .context import Context, Handle
-from .errors import ConvergenceError
+from .context import Context, Handle, Placement, default_context
+from .errors import ArgumentError, ConvergenceError
 from .field import Field, expect_field
 
 T = TypeVar("T")
@@ -17,6 +18,17 @@ T = TypeVar("T")
 def path_of(field: Field) -> str | None:
     """That of the file that the field came from, for the job's record."""
     return field.file.path if field.file else None
+
+
+def locate(links: Field | FilePath, reading: dict[str, Any]) -> tuple[Context, dict[str, Any]]:
+    """The job's context, and the members of lf_job_params that give its links."""
+    if isinstance(links, str | os.PathLike):
+        placement = {name: reading[name] for name in Placement.__annotations__ if name in reading}
+        return default_context(**placement), {"input": links}
+    context = expect_field("links", links).context
+    if reading.pop("backend", "auto") not in ("auto", context.backend) or reading:
+        raise ArgumentError("the links have been read already; give the backend, grid and dims to read_gauge()")
+    return context, {"links": links, "input": path_of(links)}
 
 
 class Job(Handle):

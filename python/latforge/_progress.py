@@ -41,6 +41,16 @@ class Progress:
         """What to hand to the library, which then spares itself a call that nobody hears."""
         return None if self._callback is None else self
 
+    def beside(self, callback: Callable[..., object] | None) -> Callable[..., None] | None:
+        """What to hand to the library for a second callback of the same call."""
+        other = Progress(callback)
+
+        def report(*values: Any) -> None:
+            if other._callback is not None and not self.has_failed:
+                self.attempt(other._callback, *values[:-1])
+
+        return None if callback is None else report
+
     def __call__(self, *values: Any) -> None:
         """The last value is the library's pointer to data."""
         if self._callback is not None and not self.has_failed:

@@ -12,6 +12,7 @@ from ._library import function
 from ._marshal import assign, from_c, nonzero, refuse, struct, to_c
 from ._progress import Progress
 from .context import Context, Handle
+from .eigenvectors import Eigenvectors, address_of
 from .errors import ConvergenceError
 from .field import Field, expect_field
 from .own_operator import Apply, operator_struct
@@ -62,6 +63,39 @@ class LinearOperator(Handle):
         context._call("lf_linop_create", operator, model, made, progress=Progress())
         return made
 
+    @classmethod
+    def laplace(cls, links: Field) -> Self:
+        """Minus the spatial Laplacian on colour vectors, which has its own eigenvectors on each time slice."""
+        made = cls(expect_field("links", links).context, links)
+        made.context._call("lf_linop_laplace", links, made)
+        return made
+
+    def normal(self) -> Self:
+        """A^+ A."""
+        made = type(self)(self.context, self)
+        self.context._call("lf_linop_normal", self, made)
+        return made
+
+    def eigenvectors(
+        self,
+        count: int,
+        *,
+        tol: float | None = None,
+        highest: bool = False,
+        precision: str | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Eigenvectors:
+        """The lowest ones of a Hermitian operator. The keywords are those of `eigen`."""
+        callback, found = Progress(progress), Eigenvectors(self.context)
+        params = struct(_abi.lf_eigen_params, count=count, tolerance=nonzero("tol", tol), highest=highest)
+        assign(params, precision=None if precision == "auto" else precision, progress=callback.if_given())
+        try:
+            self.context._call("lf_eigenvectors_find", self, params, found, progress=callback)
+        except ConvergenceError as error:
+            error.result = found if found._cell else None
+            raise
+        return found
+
     def apply(self, x: Field, *, dagger: bool = False, out: Field | None = None) -> Field:
         """A x or A^+ x, in `out` or in a new field."""
         out = like(expect_field("x", x), 1, x.storage["parity"]) if out is None else expect_field("out", out)
@@ -74,7 +108,8 @@ class Solver(Handle):
 
     `method` is "cg", "bicgstab", "gcr" or "mr". `preconditioner` approximates the inverse of A, or on one parity that
     of its even-odd form, and needs GCR. `tol` is one tolerance, or one for each of the `shifts`. With `steps` the
-    solver is a smoother: it takes that many iterations and measures no residual. None is the default.
+    solver is a smoother: it takes that many iterations and measures no residual. The lowest `eigenvectors` of a positive
+    operator deflate CG. None is the default.
     """
 
     def __init__(
@@ -92,6 +127,7 @@ class Solver(Handle):
         steps: int | None = None,
         restart: int | None = None,
         has_guess: bool = False,
+        eigenvectors: Eigenvectors | None = None,
         progress: Callable[[int, float], object] | None = None,
     ) -> None:
         if not isinstance(operator, LinearOperator):
@@ -107,6 +143,7 @@ class Solver(Handle):
             steps=nonzero("steps", steps),
             restart=nonzero("restart", restart),
             has_guess=has_guess,
+            eigenvectors=address_of(operator.context, eigenvectors),
             progress=_relay(operator.context._listener.calls, progress),
         )
         if shifts is not None:
@@ -118,7 +155,7 @@ class Solver(Handle):
             assign(params, tolerances=tolerances)
         else:
             raise refuse("tol", tol, "a number, or one for each shift")
-        super().__init__(operator.context, "lf_solver_destroy", (operator, preconditioner, params))
+        super().__init__(operator.context, "lf_solver_destroy", (operator, preconditioner, eigenvectors, params))
         inverse = preconditioner._as_operator() if isinstance(preconditioner, Solver) else preconditioner
         self.context._call("lf_solver_create", operator, method, inverse, params, self)
 

@@ -6,20 +6,19 @@ import ctypes
 import itertools
 import math
 import numbers
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._job import Job, path_of
+from ._job import Job, locate
 from ._marshal import FilePath, assign, from_c, pointer
 from ._options import Options, table
 from ._progress import Progress
-from .context import Context, Placement, default_context
-from .errors import ArgumentError
+from .context import Placement
+from .eigenvectors import Eigenvectors, address_of
 from .field import Field, expect_field
 from .files import Reading
 from .quark import ActionOptions, SolverOptions
@@ -40,6 +39,7 @@ class Result(SolveReport):
     correlator: NDArray[np.float64]
     effective_mass: NDArray[np.float64]
     probes: NDArray[np.complex128]
+    setup_seconds: float
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,9 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
         report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
         probes = _array(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
         pion, masses = _array(found.correlator, nt), _array(found.effective_mass, nt)
-        return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes)
+        return Result(
+            **asdict(report), correlator=pion, effective_mass=masses, probes=probes, setup_seconds=found.setup_seconds
+        )
 
     with job.context._turn.lock:
         each = (job.context._run("lf_job_solve_result", [job, index]) for index in itertools.count())
@@ -116,17 +118,6 @@ def _collect(job: Job, options: Options, is_list: bool) -> Propagator:
     )
 
 
-def _locate(links: Field | FilePath, reading: dict[str, Any]) -> tuple[Context, dict[str, Any]]:
-    """The job's context, and the members of lf_job_params that give its links."""
-    if isinstance(links, str | os.PathLike):
-        placement = {name: reading[name] for name in Placement.__annotations__ if name in reading}
-        return default_context(**placement), {"input": links}
-    context = expect_field("links", links).context
-    if reading.pop("backend", "auto") not in ("auto", context.backend) or reading:
-        raise ArgumentError("the links have been read already; give the backend, grid and dims to read_gauge()")
-    return context, {"links": links, "input": path_of(links)}
-
-
 def solve(
     links: Field | FilePath,
     action: str,
@@ -138,20 +129,28 @@ def solve(
     file_precision: str | None = None,
     file_order: str | None = None,
     no_reunitarise: bool = False,
+    deflate: int | None = None,
+    deflate_tol: float | None = None,
+    eigenvectors: Eigenvectors | FilePath | None = None,
+    eigen_progress: Callable[[int, int], object] | None = None,
     **options: Unpack[SolveOptions],
 ) -> Propagator:
     """Solves for a propagator and measures the pion, with the keywords and defaults of `latforge solve`.
 
     `links` is a field, which is left as it is, or the path of a file. A solve that falls short saves nothing, and
-    raises a ConvergenceError whose `result` is the Propagator reached.
+    raises a ConvergenceError whose `result` is the Propagator reached. `eigen_progress` is the `progress` of `eigen`.
     """
     given: dict[str, Any] = dict(options)
     check_keywords(given, [*table("solve"), *Placement.__annotations__, "progress"])
     given |= {"action": action, "source": source, "wuppertal": wuppertal, "probe": probe, "save": save}
     given |= {"file_precision": file_precision, "file_order": file_order, "no_reunitarise": no_reunitarise}
+    in_memory = eigenvectors if isinstance(eigenvectors, Eigenvectors) else None
+    given |= {"deflate": deflate, "deflate_tol": deflate_tol}
+    given["eigenvectors"] = eigenvectors if in_memory is None else "(a set in memory)"
     checked = Options("solve", {name: given.get(name) for name in table("solve")})
-    context, inputs = _locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})
+    context, inputs = locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})
     callback = Progress(given.get("progress"))
+    inputs |= {"eigenvectors": address_of(context, in_memory), "eigen_progress": callback.beside(eigen_progress)}
     job = Job(context, checked, callback, **inputs, progress=callback.if_given())
     is_list = not isinstance(given.get("mass"), numbers.Real | None)
     return job.run(lambda: _collect(job, checked, is_list))

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _abi
 from ._library import function
-from ._marshal import choose, from_c, struct, to_c
+from ._marshal import assign, choose, from_c, struct, to_c
 from ._options import Options, table
 from ._progress import Progress
 from .context import Handle
+from .eigenvectors import Eigenvectors, address_of
 from .errors import ArgumentError
 from .field import Field, expect_field
 from .solving import Inversion, KrylovOptions, check_keywords, invert, like, report_of
@@ -72,10 +73,20 @@ class BuiltInOperator(Handle, abc.ABC):
         return out
 
     def solve(
-        self, b: Field, *, out: Field | None = None, has_guess: bool = False, **options: Unpack[SolverOptions]
+        self,
+        b: Field,
+        *,
+        out: Field | None = None,
+        has_guess: bool = False,
+        eigenvectors: Eigenvectors | None = None,
+        **options: Unpack[SolverOptions],
     ) -> Inversion:
-        """Solves M x = b for a field or a set, in `out` or in a new one. With `has_guess` it starts from `out`."""
+        """Solves M x = b for a field or a set, in `out` or in a new one. With `has_guess` it starts from `out`.
+
+        The lowest `eigenvectors` of staggered quarks deflate CG.
+        """
         params = _params("solve", self.action, options, SolverOptions.__annotations__)
+        assign(params, eigenvectors=address_of(self.context, eigenvectors))
         masses: list[float | None] = params.masses[: params.mass_count] or [None]
         expect_field("b", b)
         x = like(b, len(masses)) if out is None else expect_field("out", out)

@@ -40,6 +40,7 @@ class SolveReport:
     inner_reconstruct: int
     solver: str
     slice_error: float
+    deflated: int
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ INCLUDE = Path(__file__).parents[2] / "include"
 # As released, on a 64-bit machine: the size, the number of members, and the offset of the last.
 FIRST_LAYOUTS = {
     "lf_context_params": (168, 19, 160),
+    "lf_eigen_params": (48, 7, 40),
     "lf_field_params": (104, 20, 96),
     "lf_gaugefix_params": (80, 14, 72),
     "lf_gaugefix_report": (80, 10, 72),
@@ -76,7 +77,7 @@ def test_each_struct_can_grow():
     structs = {name: dict(kind._fields_) for name, kind in vars(_abi).items() if hasattr(kind, "_fields_")}
     members = {name: list(fields) for name, fields in structs.items() if name.startswith("lf_")}
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
-    lent |= {"lf_job_info", "lf_solve_result"}
+    lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info"}
     final = {"lf_complex", "lf_arg", "lf_spec_field"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():

@@ -11,14 +11,27 @@ import latforge
 from latforge import _abi
 from latforge._marshal import FilePath, choices, from_c
 from latforge._options import choices_of, table
+from latforge.eigensolving import EigenOptions
 from latforge.propagator import SolveOptions
 
 # What is no option: the input, the callback, and where the job runs.
-OWN = {"links", "progress", "options", "placement", "context", "backend", "grid", "self_exchange", "policy"}
+OWN = {
+    "links",
+    "progress",
+    "eigen_progress",
+    "options",
+    "placement",
+    "context",
+    "backend",
+    "grid",
+    "self_exchange",
+    "policy",
+}
 
 # Python leaves these options to read_gauge(), write_gauge() and write_transform().
 OF_FILES = {
     "solve": set(),
+    "eigen": set(),
     "gaugefix": {"output", "format", "file_precision", "save_transform", "dims", "ignore_checksum"},
     "generate": {"output", "format", "file_precision"},
 }
@@ -43,7 +56,8 @@ def keywords_of(job):
     function = getattr(latforge, job)
     named = {name: p.annotation for name, p in inspect.signature(function).parameters.items() if name not in OWN}
     found = {name: eval(kind, function.__globals__) if isinstance(kind, str) else kind for name, kind in named.items()}
-    more = typing.get_type_hints(SolveOptions, vars(latforge.context) | vars(latforge.quark)) if job == "solve" else {}
+    rest = {"solve": SolveOptions, "eigen": EigenOptions}.get(job)
+    more = typing.get_type_hints(rest, vars(latforge.context) | vars(latforge.quark)) if rest else {}
     return found | {name: kind for name, kind in more.items() if name not in OWN}
 
 
@@ -53,7 +67,8 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
     assert set(keywords) == set(table(job)) - OF_FILES[job] and OF_FILES[job] <= set(table(job))
     for name, kind in keywords.items():
         row = table(job)[name]
-        assert kind | None == (latforge.Field if row.is_input else TYPES[from_c(row.type)]) | None, name
+        held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
+        assert kind | None == (held if row.is_input else TYPES[from_c(row.type)]) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:
             assert row.is_required, name
@@ -70,6 +85,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
         ("solve", "normal", "lf_normal_form"),
         ("solve", "inner", "lf_precision"),
         ("solve", "file_precision", "lf_precision"),
+        ("eigen", "precision", "lf_precision"),
         ("gaugefix", "gauge", "lf_gauge_condition"),
         ("gaugefix", "method", "lf_gaugefix_method"),
         ("gaugefix", "form", "lf_hit_form"),

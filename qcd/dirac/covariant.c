@@ -1,5 +1,6 @@
 /* Covariant shifts, and what is made of them. */
 #include "launchers.h"
+#include "qcd/solver/linop.h"
 #include "runtime/core/frame.h"
 #include "runtime/field/layout.h"
 #include "runtime/kernel/kernel.h"
@@ -54,6 +55,30 @@ lf_status lf_spinor_laplace(lf_field *out, const lf_field *links, int axes, doub
                               axes, kappa));
     lf_ranks_note(&out->owned.context->ranks, LF_NUMBERS(axes, kappa, periodic_time));
     return lf_leave(&frame, add_neighbours(out, links, axes == 3, 1, -kappa, periodic_time, in));
+}
+
+static lf_status apply_laplace(const lf_linop *A, lf_product product)
+{
+    return add_neighbours(product.out[0], A->data, true, 6, -1, true, product.in[0]);
+}
+
+lf_status lf_linop_laplace(const lf_field *links, lf_linop **A)
+{
+    lf_frame frame = lf_enter(lf_field_context(links), __func__);
+    LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
+    LF_STEP(LF_NOT_NULL(links->owned.context, A));
+    *A = NULL;
+    LF_STEP(lf_lattice_expect_plain(links->lattice, __func__));
+    const lf_linop described = {.lattice = links->lattice,
+                                .nc = links->params.nc,
+                                .ns = 1,
+                                .parity = LF_BOTH,
+                                .data = (void *)links,
+                                .apply = apply_laplace,
+                                .is_positive = true,
+                                .needs_host = true,
+                                .keeps_slices_apart = true};
+    return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 
 lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps)

@@ -4,15 +4,14 @@
 enum {
     HISQ = 1 << LF_FERMION_HISQ,
     ASQTAD = 1 << LF_FERMION_ASQTAD,
-    STAGGERED = HISQ | ASQTAD | 1 << LF_FERMION_NAIVE,
+    STAGGERED = LF_STAGGERED_ACTIONS,
     CLOVER = 1 << LF_FERMION_CLOVER | 1 << LF_FERMION_TWISTED_CLOVER,
     TWISTED = 1 << LF_FERMION_TWISTED_MASS | 1 << LF_FERMION_TWISTED_CLOVER,
     WILSON = 1 << LF_FERMION_WILSON | CLOVER | TWISTED
 };
 
 /* A choice's place in its list is the value of its enumerator. */
-static const char *const actions[] = {"hisq",   "asqtad",       "naive",          "wilson",
-                                      "clover", "twisted-mass", "twisted-clover", NULL};
+static const char *const actions[] = {LF_FERMION_NAMES, NULL};
 static const char *const boundaries[] = {"antiperiodic", "periodic", NULL};
 static const char *const methods[] = {"auto", "bicgstab", "cg", "gcr", "mr", NULL};
 static const char *const schur_forms[] = {"symmetric", "asymmetric", NULL};

@@ -9,6 +9,14 @@
 /* The range of a row that takes any positive real number. */
 #define LF_POSITIVE .least = DBL_TRUE_MIN, .expected = "a positive number"
 
+/* In the order of lf_fermion. */
+#define LF_FERMION_NAMES "hisq", "asqtad", "naive", "wilson", "clover", "twisted-mass", "twisted-clover"
+
+enum { LF_STAGGERED_ACTIONS = 1 << LF_FERMION_HISQ | 1 << LF_FERMION_ASQTAD | 1 << LF_FERMION_NAIVE };
+
+/* The rows of lf_action_options from here on are all but the action and the mass. */
+enum { LF_FIRST_OPERATOR_OPTION = 2 };
+
 extern const lf_option lf_action_options[], lf_source_options[], lf_solver_options[];
 
 /* lf_fermion_objection() for a row. */

@@ -3,6 +3,7 @@
 #define LF_QCD_DIRAC_STAGGERED_H
 
 #include "launchers.h"
+#include "qcd/solver/linop.h"
 #include "runtime/kernel/kernel.h"
 
 #include <latforge/staggered.h>
@@ -17,6 +18,7 @@ struct lf_staggered {
     lf_hop_links exact;
     lf_hop_links inner[LF_HALF + 1]; /* by precision, made on first use; double may share `exact` */
     double gain;                     /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
+    lf_fingerprint fingerprints[2];  /* of -D D on the even and on the odd sites */
     int solves;                      /* in progress */
 };
 

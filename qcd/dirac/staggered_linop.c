@@ -44,6 +44,30 @@ static lf_status apply_normal(const lf_linop *A, lf_product product)
                                    true, product.skip});
 }
 
+/* The second hop also updates `out`, so A in is never stored. */
+static lf_status accumulate(const lf_linop *A, lf_product product, double c, double d)
+{
+    const lf_staggered *op = A->data;
+    lf_staggered_dslash_args first = lf_staggered_hop_args(op, &op->inner[product.precision]);
+    first.members = product.width;
+    lf_staggered_dslash_args second = first;
+    first.out = product.scratch;
+    first.in = product.in;
+    LF_TRY(lf_launch_staggered_dslash(&first, lf_on(A->parity ^ LF_BOTH)));
+    double of_ax[LF_MAX_WIDTH], of_x[LF_MAX_WIDTH];
+    for (int i = 0; i < product.width; i++) {
+        of_ax[i] = c;
+        of_x[i] = d;
+    }
+    second.out = product.out;
+    second.in = (const lf_field *const *)product.scratch;
+    second.x = product.in;
+    second.c = of_ax;
+    second.d = of_x;
+    second.with.dagger = second.with.update = true;
+    return lf_launch_staggered_dslash(&second, lf_on(A->parity));
+}
+
 static double mass_of(const lf_linop *A, double shift)
 {
     return (A->parity == LF_BOTH ? shift : sqrt(fmax(shift, 0))) / 2;
@@ -181,6 +205,7 @@ static lf_linop linop_of(lf_staggered *op, lf_parity parity)
                       .parity = parity,
                       .data = op,
                       .apply = is_whole ? apply_d : apply_normal,
+                      .accumulate = is_whole ? NULL : accumulate,
                       .prepare = prepare,
                       .even_odd = is_whole ? &even_odd : NULL,
                       .fused_cg = is_whole ? NULL : &fused_cg,
@@ -190,7 +215,8 @@ static lf_linop linop_of(lf_staggered *op, lf_parity parity)
                       .is_local = is_whole,
                       .usual_inner = usual_inner,
                       .shift_is_twice_mass = is_whole,
-                      .solves = &op->solves};
+                      .solves = &op->solves,
+                      .fingerprint = is_whole ? NULL : &op->fingerprints[parity == LF_ODD]};
 }
 
 lf_status lf_staggered_linop(lf_staggered *op, lf_parity parity, lf_linop **A)

@@ -57,21 +57,21 @@ static lf_status read_and_remember(lf_input *in, lf_input_reader *read, lf_field
     LF_TRY(lf_text_check(&in->origin->metadata, &context->error));
     in->report.format = lf_formats[in->origin->format]->name;
     in->report.precision = in->origin->precision;
-    lf_field_set_origin(fields[0], in->origin);
+    if (fields[0])
+        lf_field_set_origin(fields[0], in->origin);
     return lf_inputs_add(context, &(lf_known_input){identity, in->kind, in->origin, in->report.fields_left,
                                                     in->has_more_metadata});
 }
 
-lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
-                        const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
-                        lf_read_report *report)
+static lf_status read_input(lf_input in, const lf_read_params *params, lf_input_reader *read,
+                            lf_field *fields[2], lf_read_report *report)
 {
-    lf_input in = {.file = {context, path, .descriptor = -1}, .kind = kind};
+    lf_context *context = in.file.context;
     LF_TRY(lf_params_import(context, &in.params, sizeof in.params, params, "lf_read_params"));
     LF_TRY(lf_params_start_report(context, &in.report, sizeof in.report, report, "lf_read_report"));
     in.report.checksum = "ok";
     lf_status status = read_and_remember(&in, read, fields);
-    status = lf_file_prefix_error(context, path, status);
+    status = lf_file_prefix_error(context, in.file.path, status);
     status = lf_owned_keep(context, status, NULL);
     for (int i = 0; status && i < 2; i++) {
         lf_field_destroy(fields[i]);
@@ -83,6 +83,21 @@ lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind
         close(in.file.descriptor);
     lf_origin_release(in.origin);
     return status;
+}
+
+lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
+                        const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
+                        lf_read_report *report)
+{
+    return read_input((lf_input){.file = {context, path, .descriptor = -1}, .kind = kind}, params, read,
+                      fields, report);
+}
+
+lf_status lf_input_read_object(lf_context *context, const char *path, lf_file_kind kind,
+                               const lf_read_params *params, lf_input_reader *read, void *result)
+{
+    const lf_input in = {.file = {context, path, .descriptor = -1}, .kind = kind, .result = result};
+    return read_input(in, params, read, (lf_field *[2]){0}, NULL);
 }
 
 void lf_input_warn(const lf_input *in, const char *format, ...)

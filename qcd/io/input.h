@@ -22,6 +22,7 @@ typedef struct {
      * can be compared without a check. */
     char *text;
     size_t text_bytes;
+    void *result; /* for a reader that makes something other than fields */
 } lf_input;
 
 #define LF_BAD_FILE(in, ...) LF_FAIL(&(in)->file.context->error, LF_ERR_INPUT, __VA_ARGS__)
@@ -34,6 +35,11 @@ typedef lf_status lf_input_reader(lf_input *in, lf_field *fields[2]);
 lf_status lf_input_read(lf_context *context, const char *path, lf_file_kind kind,
                         const lf_read_params *params, lf_input_reader *read, lf_field *fields[2],
                         lf_read_report *report);
+
+/* The same for a reader that makes no fields. It finds `result` in the input, and the caller frees what a
+ * failure leaves there. */
+lf_status lf_input_read_object(lf_context *context, const char *path, lf_file_kind kind,
+                               const lf_read_params *params, lf_input_reader *read, void *result);
 
 /* Reads `bytes` at `offset`, but at most LF_TEXT_BYTES, into the input's text. */
 lf_status lf_input_fetch(lf_input *in, int64_t offset, int64_t bytes);

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job, NULL};
+static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job, &lf_eigen_job,
+                                           NULL};
 
 static const lf_job_kind *find_kind(const char *name)
 {
@@ -85,6 +86,7 @@ static void finish_job(lf_owned *object)
         job->kind->finish(job);
     for (int i = 0; i <= LF_JOB_SOLUTIONS; i++)
         lf_field_destroy(job->fields[i]);
+    lf_eigenvectors_destroy(job->eigenvectors);
     lf_text_free(&job->input);
     lf_text_free(&job->record);
 }
@@ -169,6 +171,24 @@ lf_status lf_job_take_field(lf_job *job, lf_job_field which, lf_field **field)
         return LF_FAIL(&context->error, LF_ERR_STATE,
                        "the job has not made that field, or it has been taken");
     job->fields[which] = NULL;
+    job->may_save = false;
+    return LF_OK;
+}
+
+const lf_eigenvectors *lf_job_eigenvectors(const lf_job *job)
+{
+    return job && job->info.has_results ? job->eigenvectors : NULL;
+}
+
+lf_status lf_job_take_eigenvectors(lf_job *job, lf_eigenvectors **set)
+{
+    LF_NEED_HANDLE(job);
+    lf_context *context = job->owned.context;
+    LF_NEED(context, set);
+    *set = job->info.has_results ? job->eigenvectors : NULL;
+    if (!*set)
+        return LF_FAIL(&context->error, LF_ERR_STATE, "the job has no eigenvectors, or they have been taken");
+    job->eigenvectors = NULL;
     job->may_save = false;
     return LF_OK;
 }

@@ -18,7 +18,7 @@ typedef struct {
     void (*finish)(lf_job *job); /* frees what its own struct holds; may be NULL */
 } lf_job_kind;
 
-extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job;
+extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job, lf_eigen_job;
 
 struct lf_job {
     lf_owned owned;
@@ -28,7 +28,8 @@ struct lf_job {
     lf_text input;
     lf_job_info info;
     lf_field *fields[LF_JOB_SOLUTIONS + 1];
-    lf_text record; /* see lf_job_make_record() */
+    lf_eigenvectors *eigenvectors; /* that it has found or read */
+    lf_text record;                /* see lf_job_make_record() */
     bool has_run, may_save;
     bool is_rehearsed[2]; /* for periodic links, and for open ones */
 };

@@ -1,5 +1,6 @@
 /* The job "solve": build the operator, solve for all masses and sources together, and measure the pion. */
 #include "qcd/dirac/quark_options.h"
+#include "qcd/jobs/deflation.h"
 #include "qcd/jobs/gauge_files.h"
 
 #include <latforge/boundary.h>
@@ -119,6 +120,7 @@ static lf_status prepare(lf_job *job)
     LF_TRY(read_site(job, "source", 0, s->source.position));
     for (int i = 0; i < s->probe_count; i++)
         LF_TRY(read_site(job, "probe", i, s->probe_sites[i]));
+    LF_TRY(lf_job_prepare_deflation(job));
     LF_TRY(check_saving(s));
     LF_TRY(lf_job_reunitarise(job));
     LF_TRY(lf_links_have_open_time(job->fields[LF_JOB_LINKS], &job->info.has_open_time));
@@ -134,7 +136,9 @@ static lf_status solve(solve_job *s, lf_quark *quark)
     LF_TRY(lf_propagator_sources(fields[LF_JOB_LINKS], &s->source, &fields[LF_JOB_SOURCES]));
     lf_field_destroy(fields[LF_JOB_LINKS]);
     fields[LF_JOB_LINKS] = NULL;
-    return lf_quark_solve(quark, &s->solver, &fields[LF_JOB_SOLUTIONS], fields[LF_JOB_SOURCES], s->reports);
+    LF_TRY(lf_job_deflate(&s->job, quark, &s->solver));
+    LF_TRY(lf_quark_solve(quark, &s->solver, &fields[LF_JOB_SOLUTIONS], fields[LF_JOB_SOURCES], s->reports));
+    return lf_job_suggest_deflation(&s->job, quark, &s->solver, s->reports);
 }
 
 static lf_status measure(solve_job *s, int index)
@@ -150,11 +154,13 @@ static lf_status measure(solve_job *s, int index)
     for (int t = 0; t < nt; t++)
         effective_mass[t] = is_open ? lf_correlator_log_mass(correlator, t, nt, source_time)
                                     : lf_correlator_effective_mass(correlator, t, nt);
-    s->results[index] = (lf_solve_result){.mass = s->solver.masses ? s->solver.masses[index] : s->quark.kappa,
-                                          .report = &s->reports[index],
-                                          .correlator = correlator,
-                                          .effective_mass = effective_mass,
-                                          .probes = probes};
+    s->results[index] = (lf_solve_result){
+        .mass = s->solver.masses ? s->solver.masses[index] : s->quark.kappa,
+        .report = &s->reports[index],
+        .correlator = correlator,
+        .effective_mass = effective_mass,
+        .probes = probes,
+        .setup_seconds = s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds : 0};
     return LF_OK;
 }
 
@@ -199,8 +205,13 @@ static void finish(lf_job *job)
     free(s->effective_masses);
 }
 
-static const lf_option *const tables[] = {lf_action_options, lf_source_options,  lf_solver_options,
-                                          output_options,    lf_reading_options, NULL};
+static const lf_option *const tables[] = {lf_action_options,
+                                          lf_source_options,
+                                          lf_solver_options,
+                                          lf_deflation_options,
+                                          output_options,
+                                          lf_reading_options,
+                                          NULL};
 
 const lf_job_kind lf_solve_job = {"solve", tables, sizeof(solve_job), prepare, run, save, finish};
 

@@ -3,6 +3,11 @@
 #include "runtime/core/frame.h"
 #include "runtime/field/layout.h"
 
+#include <latforge/blas.h>
+#include <latforge/boundary.h>
+#include <latforge/spinor.h>
+#include <math.h>
+
 static void finish_linop(lf_owned *object)
 {
     (void)object;
@@ -76,5 +81,46 @@ lf_status lf_linop_apply(const lf_linop *A, bool dagger, lf_field *out, const lf
         LF_STEP(A->apply(A, (lf_product){LF_DOUBLE, 1, &(lf_field *){&to}, &(const lf_field *){&from},
                                          A->parity, &scratch, dagger, NULL}));
     }
+    return lf_leave(&frame, LF_OK);
+}
+
+lf_field_params lf_linop_field_params(const lf_linop *A, lf_precision precision, int count)
+{
+    return (lf_field_params){sizeof(lf_field_params), LF_SPINOR, A->nc, A->ns, A->parity, precision,
+                             .count = count};
+}
+
+lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed)
+{
+    const int last = A->lattice->shape.dims[3] - 1;
+    LF_TRY(lf_spinor_noise(noise, LF_GAUSSIAN, seed));
+    if (!A->has_open_time)
+        return LF_OK;
+    LF_TRY(lf_spinor_zero_slices(noise, 0, 0));
+    return lf_spinor_zero_slices(noise, last, last);
+}
+
+/* Files hold fingerprints, so the noise must never change. */
+lf_status lf_linop_fingerprint(const lf_linop *A, lf_fingerprint *fingerprint)
+{
+    if (A->fingerprint && A->fingerprint->rms != 0) {
+        *fingerprint = *A->fingerprint;
+        return LF_OK;
+    }
+    const lf_field_params params = lf_linop_field_params(A, LF_DOUBLE, 1);
+    lf_field *u, *product;
+    lf_complex dot;
+    double u2, product2;
+    lf_frame frame = lf_enter_locally(A->lattice->context);
+    LF_STEP(lf_borrow_field(A->lattice, &params, &u));
+    LF_STEP(lf_borrow_field(A->lattice, &params, &product));
+    LF_STEP(lf_linop_noise(A, u, 1));
+    LF_STEP(lf_linop_apply(A, false, product, u));
+    LF_STEP(lf_blas_complex_dot(u, product, &dot));
+    LF_STEP(lf_blas_norm2(u, &u2));
+    LF_STEP(lf_blas_norm2(product, &product2));
+    *fingerprint = (lf_fingerprint){dot.re / u2, dot.im / u2, sqrt(product2 / u2)};
+    if (A->fingerprint)
+        *A->fingerprint = *fingerprint;
     return lf_leave(&frame, LF_OK);
 }

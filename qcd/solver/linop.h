@@ -79,6 +79,13 @@ typedef struct {
     lf_status (*finish)(const lf_linop *A, const lf_cg_vectors *v, lf_launch_site where);
 } lf_fused_cg;
 
+/* What an operator makes of a fixed noise vector u of unit length. It tells operators apart, on any backend.
+ */
+typedef struct {
+    double mean, skew; /* the real and the imaginary part of u^+ A u */
+    double rms;        /* |A u|, and so the root mean square of the eigenvalues; 0 if not yet measured */
+} lf_fingerprint;
+
 /* Plain data, which borrows `data`, so a copy is as good. Only the shape and apply() are required. */
 struct lf_linop {
     lf_owned owned;
@@ -91,6 +98,8 @@ struct lf_linop {
     lf_schur_form form;   /* the Wilson family's */
 
     lf_status (*apply)(const lf_linop *A, lf_product product);
+    /* out += c A in + d in, in fewer passes than apply() and BLAS take. It follows prepare(). */
+    lf_status (*accumulate)(const lf_linop *A, lf_product product, double c, double d);
     /* Makes the operator's fields in a lower precision, unless it has them, and gives the reals of a link. */
     lf_status (*prepare)(const lf_linop *A, lf_precision precision, int *reconstruct);
     /* Refuses sources that it cannot take, and may adjust a guess x. */
@@ -101,22 +110,40 @@ struct lf_linop {
     int width; /* the most vectors that apply() takes; default 1 */
     bool is_positive;
     bool needs_scratch;
-    bool needs_host;    /* it may wait for the device, so its iterations cannot be queued ahead */
-    bool has_open_time; /* it is zero on the first and the last time slice */
-    bool is_local;      /* in time, so each time slice of a solution can be made right */
+    bool needs_host;         /* it may wait for the device, so its iterations cannot be queued ahead */
+    bool has_open_time;      /* it is zero on the first and the last time slice */
+    bool is_local;           /* in time, so each time slice of a solution can be made right */
+    bool keeps_slices_apart; /* it joins no two time slices, so each has its own eigenvectors */
 
     /* Defaults of a solve. Without them it is in double precision, by CG if A is positive and else by
      * BiCGStab. */
     lf_precision (*usual_inner)(const lf_linop *A, double least_shift, double most_shift);
     lf_krylov_method usual_method;
-    bool shift_is_twice_mass; /* for messages */
-    int *solves;              /* counts those in progress, if set */
+    bool shift_is_twice_mass;    /* for messages */
+    int *solves;                 /* counts those in progress, if set */
+    lf_fingerprint *fingerprint; /* keeps it once measured, if set */
 };
 
 static inline bool lf_is_empty_slice(const lf_linop *A, int t)
 {
     return A->has_open_time && (t == 0 || t == A->lattice->shape.dims[3] - 1);
 }
+
+/* Counts a solve as begun, with 1, or as ended, with -1. Links cannot be replaced in between. */
+static inline void lf_linop_count_solve(const lf_linop *A, int change)
+{
+    if (A->solves)
+        *A->solves += change;
+}
+
+/* Those of a zeroed, native set in the operator's shape. */
+lf_field_params lf_linop_field_params(const lf_linop *A, lf_precision precision, int count);
+
+/* Fills a field or a set with Gaussian noise, on the sites where the operator acts. Collective. */
+lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed);
+
+/* Measures the operator's fingerprint, in double precision. Collective. */
+lf_status lf_linop_fingerprint(const lf_linop *A, lf_fingerprint *fingerprint);
 
 /* Refuses a parity that is not even, odd or both. */
 lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);

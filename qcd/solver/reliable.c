@@ -1,6 +1,7 @@
 #include "qcd/solver/reliable.h"
 
 #include "launchers.h"
+#include "qcd/solver/deflation.h"
 #include "qcd/solver/residual.h"
 #include "runtime/core/stop.h"
 
@@ -21,12 +22,17 @@ static const double usual_drift = 0.05;
 /* The first iteration of a method may differ from the rest. */
 enum { REHEARSED_ITERATIONS = 2 };
 
+/* A deflation leaves the low modes about this far below the rest of the residual. */
+static const double deflation_lasts = 300;
+
 /* One problem within a pass. */
 typedef struct {
     lf_measurement now;
     double best, best_heavy_quark; /* the true residuals at the last sign of progress */
     int64_t checked_at;            /* the iteration of the latest update */
     int64_t judged_at;             /* and of the latest that could count as a stall */
+    int64_t deflate_by;            /* the iteration by which CG should have needed another deflation, */
+    double deflate_below;          /* by bringing |r|^2 below this */
     int stalls, rehearsed_updates;
     bool is_at_rounding; /* the true residual meets the tolerance, and has stopped falling */
     bool has_ended;
@@ -37,7 +43,7 @@ typedef struct {
     lf_krylov *k;
     const lf_solve_params *params;
     history of[LF_MAX_WIDTH]; /* in the order of the systems */
-    bool is_cg, is_sloppy;
+    bool is_cg, is_sloppy, deflates;
     int64_t interval;      /* the most iterations between updates, below double precision */
     bool is_against_drift; /* the update in progress is one that no residual asked for */
 } pass_state;
@@ -206,7 +212,9 @@ static int64_t iterations_left(const pass_state *v, const history *h)
         return REHEARSED_ITERATIONS;
     const int64_t in_all = v->params->max_iterations - h->now.problem->report.iterations;
     const int64_t to_update = v->interval - unchecked_iterations(h);
-    return v->is_sloppy && to_update < in_all ? to_update : in_all;
+    const int64_t to_deflation = h->deflate_by - h->now.problem->report.iterations;
+    const int64_t left = v->is_sloppy && to_update < in_all ? to_update : in_all;
+    return v->deflates && to_deflation < left ? to_deflation : left;
 }
 
 /* A system that is half way to its next update joins the one that called for this, so they stay in step. A
@@ -255,6 +263,28 @@ static lf_status retire(pass_state *v)
     return lf_context_check_stop_now(k->context);
 }
 
+/* Systems that are measured together are deflated together, since that reads the eigenvectors once. */
+static lf_status deflate_if_due(const pass_state *v, history *const *due, lf_measurement *const *measurements,
+                                int count, bool is_first)
+{
+    bool is_needed = false;
+    for (int i = 0; i < count; i++) {
+        const lf_problem *p = due[i]->now.problem;
+        is_needed |= p->report.iterations >= due[i]->deflate_by ||
+                     (!meets_tolerance(p) && due[i]->now.r2 < due[i]->deflate_below);
+    }
+    if (!is_needed)
+        return LF_OK;
+    LF_TRY(lf_deflate(v->solver, measurements, count, is_first));
+    for (history *const *h = due; h < due + count; h++) {
+        const double expected = lf_deflated_iterations(v->solver, (*h)->now.system->shift, deflation_lasts);
+        (*h)->deflate_by = (*h)->now.problem->report.iterations +
+                           (int64_t)fmax(LEAST_INTERVAL, fmin(1.5 * expected, 10 * MOST_INTERVAL));
+        (*h)->deflate_below = (*h)->now.r2 / (deflation_lasts * deflation_lasts);
+    }
+    return LF_OK;
+}
+
 static lf_status update(pass_state *v, bool is_first)
 {
     history *due[LF_MAX_WIDTH];
@@ -271,6 +301,8 @@ static lf_status update(pass_state *v, bool is_first)
     LF_TRY(lf_residuals_replace(v->solver, measurements, count));
     if (!is_first && v->is_cg && v->is_sloppy)
         adjust_interval(v, due, count);
+    if (v->deflates)
+        LF_TRY(deflate_if_due(v, due, measurements, count, is_first));
     for (int i = 0; i < count; i++) {
         read_measurement(v, due[i]);
         due[i]->now.problem->report.reliable_updates += !is_first;
@@ -343,8 +375,12 @@ lf_status lf_reliable_pass(lf_solver *solver, lf_pass pass)
     const lf_problem *first = pass.problems[0];
     const lf_precision inner = first->report.inner;
     lf_krylov *k = &solver->krylov;
-    pass_state v = {solver, k, pass.params, .is_cg = first->report.method == LF_CG,
-                    .is_sloppy = inner != LF_DOUBLE};
+    pass_state v = {solver,
+                    k,
+                    pass.params,
+                    .is_cg = first->report.method == LF_CG,
+                    .is_sloppy = inner != LF_DOUBLE,
+                    .deflates = lf_deflation_helps(solver, lf_iterated_shift(solver, first->shift))};
     int reconstruct = 0;
     v.interval = v.is_cg && v.is_sloppy ? FIRST_INTERVAL : MOST_INTERVAL;
     solver->pass_width = pass.count;

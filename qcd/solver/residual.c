@@ -8,19 +8,19 @@
 #include <latforge/blas.h>
 #include <math.h>
 
-static bool squares_shifts(const lf_solver *solver)
+bool lf_squares_shifts(const lf_solver *solver)
 {
     return solver->is_even_odd && solver->A.even_odd->squares_shifts;
 }
 
 double lf_iterated_shift(const lf_solver *solver, double shift)
 {
-    return squares_shifts(solver) ? shift * shift : shift;
+    return lf_squares_shifts(solver) ? shift * shift : shift;
 }
 
 double lf_iterated_weight(const lf_solver *solver, double shift)
 {
-    return squares_shifts(solver) ? shift : 1;
+    return lf_squares_shifts(solver) ? shift : 1;
 }
 
 /* out[i] = A x[i] on those sites, in double precision. */

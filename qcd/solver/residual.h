@@ -26,6 +26,9 @@ typedef struct {
  * tolerance, its time slices are measured too. */
 lf_status lf_residuals_replace(lf_solver *solver, lf_measurement *const *all, int count);
 
+/* Whether the operator that is iterated on has the square of A's shift. */
+bool lf_squares_shifts(const lf_solver *solver);
+
 /* The shift of the operator that is iterated on, and the weight in x of that operator's solutions. */
 double lf_iterated_shift(const lf_solver *solver, double shift);
 double lf_iterated_weight(const lf_solver *solver, double shift);

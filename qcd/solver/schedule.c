@@ -1,6 +1,7 @@
 #include "qcd/solver/schedule.h"
 
 #include "launchers.h"
+#include "qcd/solver/deflation.h"
 #include "qcd/solver/recover.h"
 #include "qcd/solver/reliable.h"
 #include "qcd/solver/report.h"
@@ -250,6 +251,7 @@ lf_status lf_schedule_solve(lf_solver *solver, const lf_field *x, const lf_field
     for (int i = 0; i < s.count; i++) {
         lf_solve_report *own = &s.problems[i].report;
         own->seconds = seconds;
+        own->deflated = s.params->eigenvectors ? s.params->eigenvectors->info.count : 0;
         own->link_seconds = solver->link_seconds;
         own->converged = s.problems[i].has_converged;
         lf_solve_report_export(reports, i, own);

@@ -1,5 +1,6 @@
 #include "qcd/solver/solver.h"
 
+#include "qcd/solver/deflation.h"
 #include "qcd/solver/schedule.h"
 #include "qcd/solver/smooth.h"
 #include "runtime/core/frame.h"
@@ -75,7 +76,9 @@ static lf_status choose_iterated(lf_solver *solver, const lf_linop *K)
     const lf_linop *A = &solver->A;
     lf_context *context = solver->owned.context;
     solver->is_even_odd = A->even_odd && !solver->params.steps && !(K && K->parity == LF_BOTH);
-    solver->iterated = solver->is_even_odd ? A->even_odd->schur(A, K ? K->parity : LF_EVEN) : *A;
+    const lf_eigenvectors *set = solver->params.eigenvectors;
+    const lf_parity parity = K ? K->parity : set && set->vectors->params.parity == LF_ODD ? LF_ODD : LF_EVEN;
+    solver->iterated = solver->is_even_odd ? A->even_odd->schur(A, parity) : *A;
     solver->krylov.A = &solver->iterated;
     if (!K)
         return LF_OK;
@@ -102,6 +105,8 @@ static lf_status choose_defaults(lf_solver *solver)
     if (solver->is_even_odd && (A->even_odd->squares_shifts ? !(least > 0) : least != 0 || most != 0))
         return LF_REFUSE(context, "on both parities, this operator takes %s",
                          A->even_odd->squares_shifts ? "only positive shifts" : "no shifts");
+    if (p->eigenvectors)
+        least = lf_deflated_shift(solver, least);
     p->inner = p->inner ? p->inner : A->usual_inner ? A->usual_inner(A, least, most) : LF_DOUBLE;
     p->max_iterations = p->max_iterations ? p->max_iterations : USUAL_MAX_ITERATIONS;
     solver->krylov.restart = p->restart ? p->restart : USUAL_RESTART;
@@ -110,6 +115,8 @@ static lf_status choose_defaults(lf_solver *solver)
                            : A->usual_method               ? A->usual_method
                            : solver->iterated.is_positive  ? LF_CG
                                                            : LF_BICGSTAB;
+    if (p->eigenvectors)
+        LF_TRY(lf_deflation_check_solver(solver));
     if (p->normal && !(solver->iterated.fused_cg && solver->first_method == LF_CG))
         return LF_REFUSE(context, "the form of the normal operator is for CG on staggered quarks");
     if ((unsigned)p->normal > LF_GATHER || (p->normal == LF_FUSED && p->heavy_quark_tolerance != 0))
@@ -127,7 +134,8 @@ static lf_status choose_defaults(lf_solver *solver)
                               solver->iterated.parity,
                               p->residual_only,
                               p->steps,
-                              p->restart};
+                              p->restart,
+                              p->eigenvectors ? p->eigenvectors->info.count : 0};
     lf_agreement agreement = lf_agreement_on("the solver's parameters", choices, sizeof choices);
     agreement.hash += lf_hash_bytes(p->shifts, 2 * (size_t)p->shift_count * sizeof *p->shifts);
     return lf_ranks_agree(&context->ranks, agreement, NULL);
@@ -229,12 +237,6 @@ static lf_status check_fields(const lf_solver *solver, const lf_field *x, const 
     return LF_OK;
 }
 
-static void count_solve(const lf_linop *A, int change)
-{
-    if (A->solves)
-        *A->solves += change;
-}
-
 lf_status lf_solver_apply(lf_solver *solver, lf_field *x, const lf_field *b, lf_solve_report *reports)
 {
     LF_NEED_HANDLE(solver);
@@ -246,10 +248,12 @@ lf_status lf_solver_apply(lf_solver *solver, lf_field *x, const lf_field *b, lf_
     LF_STEP(check_fields(solver, x, b));
     if (A->admit && !solver->params.steps)
         LF_STEP(A->admit(A, &solver->params, x, b));
+    if (solver->params.eigenvectors)
+        LF_STEP(lf_deflation_check_operator(solver, b));
     solver->is_busy = true;
-    count_solve(A, 1);
+    lf_linop_count_solve(A, 1);
     const lf_status status = (solver->params.steps ? lf_smooth : lf_schedule_solve)(solver, x, b, reports);
-    count_solve(A, -1);
+    lf_linop_count_solve(A, -1);
     solver->is_busy = false;
     return lf_leave(&frame, status);
 }

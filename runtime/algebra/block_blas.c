@@ -1,5 +1,7 @@
 /* N x M block operations. The kernels block_dot and block_caxpy cut them into tiles along their vector axis.
  */
+#include "runtime/algebra/block_blas.h"
+
 #include "launchers.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
@@ -9,15 +11,10 @@
 #include <latforge/blas.h>
 #include <string.h>
 
-typedef struct {
-    lf_field *items; /* borrowed */
-    int count;
-} vector_list;
-
 /* The matrix is either on the host or on the device. */
 typedef struct {
     lf_context *context;
-    vector_list x, y;
+    lf_vector_list x, y;
     bool is_update;
     double factor;
     const lf_complex *a;
@@ -25,7 +22,7 @@ typedef struct {
     const lf_scalars *on_device;
 } block;
 
-static lf_status list_vectors(lf_context *context, lf_field *const *fields, int count, vector_list *list)
+lf_status lf_vectors_list(lf_context *context, lf_field *const *fields, int count, lf_vector_list *list)
 {
     size_t total = 0;
     for (int i = 0; i < count; i++) {
@@ -36,6 +33,7 @@ static lf_status list_vectors(lf_context *context, lf_field *const *fields, int 
         return LF_REFUSE(context, "a side of a block has %zu vectors; allowed: 1 to %d", total,
                          LF_MAX_VECTORS);
     LF_TRY(LF_BORROW(context, list->items, total));
+    list->count = 0;
     for (int i = 0; i < count; i++)
         for (int member = 0; member < fields[i]->params.count; member++)
             list->items[list->count++] = lf_field_member(fields[i], member);
@@ -67,18 +65,16 @@ static lf_status check_vectors(const block *b)
 }
 
 /* The vectors from `first` on that have its format, and so can share a launch. */
-static vector_list run_from(vector_list all, int first)
+static lf_vector_list run_from(lf_vector_list all, int first)
 {
-    vector_list run = {all.items + first, 1};
+    lf_vector_list run = {all.items + first, 1};
     while (first + run.count < all.count &&
            lf_storage_equal(&run.items->params, &run.items[run.count].params))
         run.count++;
     return run;
 }
 
-/* A copy on the device, until the frame is left. `values` is from the workspace, and so is not pinned: the
- * copy has read it on return. */
-static lf_status upload(lf_context *context, const void *values, size_t bytes, const void **copy)
+lf_status lf_borrow_upload(lf_context *context, const void *values, size_t bytes, const void **copy)
 {
     lf_block *memory;
     LF_TRY(lf_borrow_block(context, bytes, LF_DEVICE_MEMORY, &memory));
@@ -86,29 +82,30 @@ static lf_status upload(lf_context *context, const void *values, size_t bytes, c
     return LF_DEVICE(context, copy, memory->memory, values, bytes, context->stream);
 }
 
-static bool is_part_of_one_set(vector_list run)
+int lf_vectors_in_one_set(lf_vector_list vectors)
 {
-    const lf_field *first = run.items;
-    for (int i = 1; i < run.count; i++)
-        if (run.items[i].block != first->block ||
-            run.items[i].arrays[0] != first->arrays[0] + (size_t)i * first->layout.bytes)
-            return false;
-    return true;
+    const lf_field *first = vectors.items;
+    int count = 1;
+    while (count < vectors.count && first[count].block == first->block &&
+           first[count].arrays[0] == first->arrays[0] + (size_t)count * first->layout.bytes)
+        count++;
+    return count;
 }
 
-/* The vectors as one borrowed set. Separate fields need a list of their views on the device. */
-static lf_status as_set(lf_context *context, vector_list run, lf_field *set)
+/* Separate fields need a list of their views on the device. */
+lf_status lf_vectors_as_set(lf_vector_list vectors, lf_field *set)
 {
-    *set = run.items[0];
-    set->params.count = run.count;
-    if (is_part_of_one_set(run))
+    lf_context *context = vectors.items->owned.context;
+    *set = vectors.items[0];
+    set->params.count = vectors.count;
+    if (lf_vectors_in_one_set(vectors) == vectors.count)
         return LF_OK;
     lf_view *views;
     const void *list;
-    LF_TRY(LF_BORROW(context, views, run.count));
-    for (int i = 0; i < run.count; i++)
-        views[i] = lf_field_view(&run.items[i]);
-    LF_TRY(upload(context, views, (size_t)run.count * sizeof *views, &list));
+    LF_TRY(LF_BORROW(context, views, vectors.count));
+    for (int i = 0; i < vectors.count; i++)
+        views[i] = lf_field_view(&vectors.items[i]);
+    LF_TRY(lf_borrow_upload(context, views, (size_t)vectors.count * sizeof *views, &list));
     set->list = list;
     return LF_OK;
 }
@@ -128,11 +125,11 @@ static lf_status launch(const block *b, const lf_field *x, const lf_field *y, lf
 }
 
 /* The part of the block whose rows and columns are these runs. */
-static lf_status run_part(const block *b, vector_list rows, vector_list columns)
+static lf_status run_part(const block *b, lf_vector_list rows, lf_vector_list columns)
 {
     lf_field x, y;
-    LF_TRY(as_set(b->context, rows, &x));
-    LF_TRY(as_set(b->context, columns, &y));
+    LF_TRY(lf_vectors_as_set(rows, &x));
+    LF_TRY(lf_vectors_as_set(columns, &y));
     for (int j = 0; b->is_update && j < columns.count; j++)
         lf_field_touch(&columns.items[j]);
     if (b->on_device)
@@ -153,7 +150,7 @@ static lf_status run_part(const block *b, vector_list rows, vector_list columns)
     for (size_t i = 0; i < height; i++)
         memcpy(part + i * width, b->a + corner + i * pitch, width * sizeof *part);
     lf_note_reals(b->context, (const double *)part, 2 * height * width);
-    LF_TRY(upload(b->context, part, height * width * sizeof *part, &a));
+    LF_TRY(lf_borrow_upload(b->context, part, height * width * sizeof *part, &a));
     return launch(b, &x, &y, lf_arg_on_device(lf_arg_complex("a", (lf_complex){0, 0}), a));
 }
 
@@ -179,8 +176,8 @@ static lf_status run_block(block b, const char *call, lf_field *const *x, int x_
                                           !x   ? "x"
                                           : !y ? "y"
                                                : "the block's matrix"));
-    LF_STEP(list_vectors(b.context, x, x_count, &b.x));
-    LF_STEP(list_vectors(b.context, y, y_count, &b.y));
+    LF_STEP(lf_vectors_list(b.context, x, x_count, &b.x));
+    LF_STEP(lf_vectors_list(b.context, y, y_count, &b.y));
     LF_STEP(check_vectors(&b));
     return lf_leave(&frame, run_parts(&b));
 }

@@ -82,10 +82,11 @@ struct lf_context {
     lf_profile *profile;
     bool is_tuning;
     lf_text source_dir;
-    int source_folder;      /* its descriptor, or -1 */
-    double next_stop_check; /* by lf_seconds_now() */
-    bool has_stopped;       /* a call was stopped, and `stop` has been true ever since */
-    bool defers_stop;       /* while a file is being written */
+    int source_folder;            /* its descriptor, or -1 */
+    double next_stop_check;       /* by lf_seconds_now() */
+    bool has_stopped;             /* a call was stopped, and `stop` has been true ever since */
+    bool has_suggested_deflation; /* which a job does only once */
+    bool defers_stop;             /* while a file is being written */
 };
 
 /* Calls a function of the context's backend. */

@@ -51,6 +51,18 @@ LF_INLINE void lf_sum_add(lf_sum *sum, double value)
     sum->digit[2] += lf_take_digit(&rest, 1.5 / 4096.0);
 }
 
+/* A shortcut for sums whose terms are all below 1. Adding this offset to such a term rounds it to a whole
+ * number of 2^-51, which is the unit of the digit at LF_UNIT_TOP. */
+#define LF_UNIT_OFFSET 3.0
+#define LF_UNIT_TOP ((LF_SUM_BIAS - 51) / 32)
+
+/* Adds a term that still has that offset, to a sum that gets no other kind. The total must be below 4096. */
+LF_INLINE void lf_sum_add_units(lf_sum *sum, double offset_value)
+{
+    sum->top = LF_UNIT_TOP;
+    sum->digit[0] += lf_double_bits(offset_value) - lf_double_bits(LF_UNIT_OFFSET);
+}
+
 /* The largest magnitude. Magnitudes order as their bits do, and NaN comes out on top. */
 LF_INLINE void lf_sum_max(lf_sum *sum, double value)
 {

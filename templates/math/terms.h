@@ -5,6 +5,7 @@
 #if LF_PACK == 1
 
 #define lf_terms_add(sum, x, term) lf_sum_add(sum, term)
+#define lf_terms_add_units(sum, x, term) lf_sum_add_units(sum, term)
 #define lf_terms_max(sum, x, term) lf_sum_max(sum, term)
 
 #else
@@ -52,6 +53,13 @@ LF_RARE void lf_lanes_add(lf_sum *sum, int count, const lf_term *terms)
 LF_INLINE void lf_terms_add(lf_sum *sum, lf_site x, lf_term terms)
 {
     lf_lanes_add(sum, x.count, &terms);
+}
+
+LF_INLINE void lf_terms_add_units(lf_sum *sum, lf_site x, lf_term terms)
+{
+    LF_UNROLL
+    for (int k = 0; k < LF_PACK; k++)
+        lf_sum_add_units(sum, k < x.count ? terms[k] : LF_UNIT_OFFSET);
 }
 
 LF_INLINE void lf_terms_max(lf_sum *sum, lf_site x, lf_term terms)

@@ -67,3 +67,10 @@ lf_printed_mean lf_print_mean(double value)
     leave_c_locale(callers);
     return mean;
 }
+
+void lf_print_exact(lf_text *out, double value)
+{
+    const locale_t callers = enter_c_locale();
+    lf_text_print(out, "%.17g", value);
+    leave_c_locale(callers);
+}

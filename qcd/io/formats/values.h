@@ -25,4 +25,7 @@ lf_printed_mean lf_parse_mean(const char *text);
 /* Prints a number for a header, with a decimal point whatever the locale. */
 lf_printed_mean lf_print_mean(double value);
 
+/* Appends a number with all its digits, and a decimal point whatever the locale. */
+void lf_print_exact(lf_text *out, double value);
+
 #endif
