@@ -108,8 +108,8 @@ class Solver(Handle):
 
     `method` is "cg", "bicgstab", "gcr" or "mr". `preconditioner` approximates the inverse of A, or on one parity that
     of its even-odd form, and needs GCR. `tol` is one tolerance, or one for each of the `shifts`. With `steps` the
-    solver is a smoother: it takes that many iterations and measures no residual. The lowest `eigenvectors` of a positive
-    operator deflate CG. None is the default.
+    solver is a smoother: it takes that many iterations and measures no residual. The lowest `eigenvectors` of a
+    positive operator deflate CG. None is the default.
     """
 
     def __init__(

@@ -201,7 +201,7 @@ static lf_status replace(lf_staggered *op, link_source from)
     LF_TRY(make(op->owned.context, from, &op->params, &fresh));
     free_inner_links(op);
     op->gain = fresh->gain;
-    op->fingerprints[0] = op->fingerprints[1] = (lf_fingerprint){0};
+    op->fingerprints[0] = op->fingerprints[1] = (lf_operator_fingerprint){0};
     lf_status status = lf_field_copy(op->exact.fat, fresh->exact.fat);
     if (!status && op->exact.lng)
         status = lf_field_copy(op->exact.lng, fresh->exact.lng);

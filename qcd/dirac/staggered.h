@@ -18,8 +18,8 @@ struct lf_staggered {
     lf_hop_links exact;
     lf_hop_links inner[LF_HALF + 1]; /* by precision, made on first use; double may share `exact` */
     double gain;                     /* half a bound on any part of D^+ D v, if no part of v exceeds 1 */
-    lf_fingerprint fingerprints[2];  /* of -D D on the even and on the odd sites */
-    int solves;                      /* in progress */
+    lf_operator_fingerprint fingerprints[2]; /* of -D D on the even and on the odd sites */
+    int solves;                              /* in progress */
 };
 
 /* Makes op->inner[precision], unless the operator has it already. Collective. */

@@ -58,34 +58,37 @@ lf_status lf_dense_eigenpairs(lf_context *context, lf_matrices a, double *values
     return share(context, values, count * sizeof *values);
 }
 
-static lf_status solve_tridiagonal(lf_context *context, int n, double *diagonal, const double *off_diagonal,
-                                   double *first, double *last)
+static lf_status solve_tridiagonal(lf_context *context, int n, const double *diagonal,
+                                   const double *off_diagonal, int start, lf_tridiagonal_pairs *pairs)
 {
-    const lapack_int reals = n * n + 4 * n + 1, integers = 5 * n + 3;
-    double *vectors, *beside, *work;
-    lapack_int *integer_work;
+    const int end = start + LF_TRIDIAGONAL_PAIRS < n ? start + LF_TRIDIAGONAL_PAIRS : n;
+    double *matrix, *values, *vectors, *work;
+    lapack_int *integer_work, found = 0;
     lf_frame frame = lf_enter_locally(context);
-    LF_STEP(LF_BORROW(context, vectors, n * n));
-    LF_STEP(LF_BORROW(context, beside, n));
-    LF_STEP(LF_BORROW(context, work, reals));
-    LF_STEP(LF_BORROW(context, integer_work, integers));
-    memcpy(beside, off_diagonal, (size_t)(n - 1) * sizeof *beside);
-    const lapack_int info = LAPACKE_dstevd_work(LAPACK_COL_MAJOR, 'V', n, diagonal, beside, vectors, n, work,
-                                                reals, integer_work, integers);
-    for (int i = 0; i < n; i++) {
-        first[i] = vectors[i * n];
-        last[i] = vectors[i * n + n - 1];
+    LF_STEP(LF_BORROW(context, matrix, 2 * n));
+    LF_STEP(LF_BORROW(context, values, n));
+    LF_STEP(LF_BORROW(context, vectors, n * LF_TRIDIAGONAL_PAIRS));
+    LF_STEP(LF_BORROW(context, work, 5 * n));
+    LF_STEP(LF_BORROW(context, integer_work, 6 * n));
+    memcpy(matrix, diagonal, (size_t)n * sizeof *matrix);
+    memcpy(matrix + n, off_diagonal, (size_t)(n - 1) * sizeof *matrix);
+    const lapack_int info =
+        LAPACKE_dstevx_work(LAPACK_COL_MAJOR, 'V', 'I', n, matrix, matrix + n, 0, 0, start + 1, end, 0,
+                            &found, values, vectors, n, work, integer_work, integer_work + 5 * n);
+    pairs->count = found;
+    for (int i = 0; i < found; i++) {
+        pairs->values[i] = values[i];
+        pairs->first[i] = vectors[i * n];
+        pairs->last[i] = vectors[i * n + n - 1];
     }
-    return lf_leave(&frame, expect_success(context, "dstevd", info));
+    return lf_leave(&frame, expect_success(context, "dstevx", info));
 }
 
-lf_status lf_tridiagonal_eigenpairs(lf_context *context, int size, double *diagonal,
-                                    const double *off_diagonal, double *first, double *last)
+lf_status lf_tridiagonal_eigenpairs(lf_context *context, int size, const double *diagonal,
+                                    const double *off_diagonal, int start, lf_tridiagonal_pairs *pairs)
 {
-    const size_t bytes = (size_t)size * sizeof *diagonal;
+    memset(pairs, 0, sizeof *pairs);
     if (!context->info.rank)
-        LF_TRY(solve_tridiagonal(context, size, diagonal, off_diagonal, first, last));
-    LF_TRY(share(context, diagonal, bytes));
-    LF_TRY(share(context, first, bytes));
-    return share(context, last, bytes);
+        LF_TRY(solve_tridiagonal(context, size, diagonal, off_diagonal, start, pairs));
+    return share(context, pairs, sizeof *pairs);
 }

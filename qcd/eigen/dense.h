@@ -8,9 +8,17 @@
  * [slice][row], largest first. Collective. */
 lf_status lf_dense_eigenpairs(lf_context *context, lf_matrices a, double *values);
 
-/* Replaces the diagonal of a symmetric tridiagonal matrix by its eigenvalues, lowest first. `first` and
- * `last` get those components of the eigenvectors. Collective. */
-lf_status lf_tridiagonal_eigenpairs(lf_context *context, int size, double *diagonal,
-                                    const double *off_diagonal, double *first, double *last);
+enum { LF_TRIDIAGONAL_PAIRS = 32 };
+
+/* Some eigenvalues of a symmetric tridiagonal matrix, ascending, with the first and the last components of
+ * their eigenvectors. */
+typedef struct {
+    int count; /* as many as there are, and as fit */
+    double values[LF_TRIDIAGONAL_PAIRS], first[LF_TRIDIAGONAL_PAIRS], last[LF_TRIDIAGONAL_PAIRS];
+} lf_tridiagonal_pairs;
+
+/* Finds those, from number `start` on, where the lowest is 0. Collective. */
+lf_status lf_tridiagonal_eigenpairs(lf_context *context, int size, const double *diagonal,
+                                    const double *off_diagonal, int start, lf_tridiagonal_pairs *pairs);
 
 #endif

@@ -48,7 +48,7 @@ static lf_status check_params(const lf_search *search)
 static lf_status check_operator(eigensolve *e)
 {
     lf_context *context = e->search.context;
-    lf_fingerprint *f = &e->set->fingerprint;
+    lf_operator_fingerprint *f = &e->set->fingerprint;
     LF_TRY(lf_linop_fingerprint(e->search.A, f));
     /* That of HISQ or of clover quarks, so that a rehearsal chooses the likely precision. */
     if (context->rehearsal)

@@ -10,14 +10,13 @@
 
 #include <latforge/blas.h>
 #include <math.h>
-#include <string.h>
 
 enum { FIRST_STEPS = 24, MOST_STEPS = 1500, NODES_BELOW_CUT = 3 };
 
 /* The Lanczos run from one noise vector. */
 typedef struct {
     double alpha[MOST_STEPS], beta[MOST_STEPS];
-    double nodes[MOST_STEPS], first[MOST_STEPS], last[MOST_STEPS];
+    lf_tridiagonal_pairs nodes; /* the lowest, which after the first steps are all that matter */
     int steps;
     bool has_ended; /* it has met every level of the spectrum */
 } probe;
@@ -77,11 +76,12 @@ static lf_status step(quadrature *q)
 static double share_below(const probe *p, double x)
 {
     double share = 0;
-    for (int k = 0; k < p->steps && x >= p->nodes[k]; k++) {
-        const double weight = p->first[k] * p->first[k];
-        const double way =
-            k + 1 < p->steps && x < p->nodes[k + 1] ? (x - p->nodes[k]) / (p->nodes[k + 1] - p->nodes[k]) : 1;
-        const double next = k + 1 < p->steps ? p->first[k + 1] * p->first[k + 1] : 0;
+    for (int k = 0; k < p->nodes.count && x >= p->nodes.values[k]; k++) {
+        const double weight = p->nodes.first[k] * p->nodes.first[k];
+        const double way = k + 1 < p->nodes.count && x < p->nodes.values[k + 1]
+                               ? (x - p->nodes.values[k]) / (p->nodes.values[k + 1] - p->nodes.values[k])
+                               : 1;
+        const double next = k + 1 < p->nodes.count ? p->nodes.first[k + 1] * p->nodes.first[k + 1] : 0;
         share += (k ? 0 : weight / 2) + way * (weight + next) / 2;
     }
     return share;
@@ -105,11 +105,12 @@ static double quantile(const quadrature *q, double share, double low, double hig
 static bool resolves(const probe *p, double cut)
 {
     int k = 0;
-    while (k < p->steps && p->nodes[k] < cut)
+    while (k < p->nodes.count && p->nodes.values[k] < cut)
         k++;
-    if (p->has_ended || k >= NODES_BELOW_CUT || k == p->steps)
+    if (p->has_ended || k >= NODES_BELOW_CUT || k == p->nodes.count)
         return true;
-    return k > 0 && p->beta[p->steps - 1] * fabs(p->last[k]) < 0.1 * (p->nodes[k] - p->nodes[k - 1]);
+    return k > 0 && p->beta[p->steps - 1] * fabs(p->nodes.last[k]) <
+                        0.1 * (p->nodes.values[k] - p->nodes.values[k - 1]);
 }
 
 static lf_status evaluate(const quadrature *q, double count, lf_survey *survey, bool *is_resolved)
@@ -118,11 +119,12 @@ static lf_status evaluate(const quadrature *q, double count, lf_survey *survey, 
     double lowest = INFINITY, second = INFINITY, highest = -INFINITY;
     int steps = 0;
     for (probe *p = q->probes; p < q->probes + search->width; p++) {
-        memcpy(p->nodes, p->alpha, sizeof p->nodes);
-        LF_TRY(lf_tridiagonal_eigenpairs(search->context, p->steps, p->nodes, p->beta, p->first, p->last));
-        lowest = fmin(lowest, p->nodes[0]);
-        second = fmin(second, p->steps > 1 ? p->nodes[1] : INFINITY);
-        highest = fmax(highest, p->nodes[p->steps - 1]);
+        lf_tridiagonal_pairs last;
+        LF_TRY(lf_tridiagonal_eigenpairs(search->context, p->steps, p->alpha, p->beta, 0, &p->nodes));
+        LF_TRY(lf_tridiagonal_eigenpairs(search->context, p->steps, p->alpha, p->beta, p->steps - 1, &last));
+        lowest = fmin(lowest, p->nodes.values[0]);
+        second = fmin(second, p->steps > 1 ? p->nodes.values[1] : INFINITY);
+        highest = fmax(highest, last.values[0]);
         steps = p->has_ended ? MOST_STEPS : p->steps;
     }
     /* Kuczynski and Wozniakowski's bound on what the highest node lacks, which fails once in a thousand for

@@ -332,7 +332,7 @@ static lf_status read_set(lf_input *in, lf_field *fields[2])
     LF_TRY(describe_file(&r));
     LF_TRY(lf_eigenvectors_create(in->file.context, r.vectors.count, r.slices, r.is_highest, set));
     (*set)->other_end = r.other_end;
-    (*set)->fingerprint = (lf_fingerprint){.mean = r.fingerprint[0], .rms = r.fingerprint[1]};
+    (*set)->fingerprint = (lf_operator_fingerprint){.mean = r.fingerprint[0], .rms = r.fingerprint[1]};
     in->origin->format = LF_FORMAT_SCIDAC;
     return read_fields(&r, *set);
 }

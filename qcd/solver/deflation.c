@@ -44,8 +44,8 @@ lf_status lf_deflation_check_operator(const lf_solver *solver, const lf_field *b
 {
     lf_context *context = solver->owned.context;
     const lf_eigenvectors *set = solver->params.eigenvectors;
-    const lf_fingerprint *theirs = &set->fingerprint;
-    lf_fingerprint ours;
+    const lf_operator_fingerprint *theirs = &set->fingerprint;
+    lf_operator_fingerprint ours;
     if (b->params.basis != set->vectors->params.basis)
         return LF_REFUSE(context, "the source must be in the gamma basis of the eigenvectors");
     LF_TRY(lf_linop_fingerprint(&solver->iterated, &ours));
@@ -105,7 +105,7 @@ static void add_target(corrections *c, const lf_eigenvectors *set, const lf_fiel
 
 /* CG's direction keeps its own low modes, and feeds a little of them back into the residual. Once they are
  * more than this share of |r|^2, it is better to start a new direction. */
-static const double most_low_share = 1e-3;
+static const double most_low_share = 1e-6;
 
 static void drop_direction_if_spoilt(const lf_solver *solver, const lf_measurement *m,
                                      const double complex *overlaps)

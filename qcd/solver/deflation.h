@@ -14,9 +14,9 @@ struct lf_eigenvectors {
     lf_owned owned;
     lf_eigenvectors_info info;
     lf_field *vectors;
-    double *values, *residuals; /* one allocation */
-    lf_fingerprint fingerprint; /* of their operator */
-    double other_end;           /* a bound on its spectrum */
+    double *values, *residuals;          /* one allocation */
+    lf_operator_fingerprint fingerprint; /* of their operator */
+    double other_end;                    /* a bound on its spectrum */
 };
 
 /* Refuses a set that cannot deflate this solver, for its shape or the solver's method. Local. */

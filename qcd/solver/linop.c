@@ -101,7 +101,7 @@ lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed)
 }
 
 /* Files hold fingerprints, so the noise must never change. */
-lf_status lf_linop_fingerprint(const lf_linop *A, lf_fingerprint *fingerprint)
+lf_status lf_linop_fingerprint(const lf_linop *A, lf_operator_fingerprint *fingerprint)
 {
     if (A->fingerprint && A->fingerprint->rms != 0) {
         *fingerprint = *A->fingerprint;
@@ -119,7 +119,7 @@ lf_status lf_linop_fingerprint(const lf_linop *A, lf_fingerprint *fingerprint)
     LF_STEP(lf_blas_complex_dot(u, product, &dot));
     LF_STEP(lf_blas_norm2(u, &u2));
     LF_STEP(lf_blas_norm2(product, &product2));
-    *fingerprint = (lf_fingerprint){dot.re / u2, dot.im / u2, sqrt(product2 / u2)};
+    *fingerprint = (lf_operator_fingerprint){dot.re / u2, dot.im / u2, sqrt(product2 / u2)};
     if (A->fingerprint)
         *A->fingerprint = *fingerprint;
     return lf_leave(&frame, LF_OK);

@@ -84,7 +84,7 @@ typedef struct {
 typedef struct {
     double mean, skew; /* the real and the imaginary part of u^+ A u */
     double rms;        /* |A u|, and so the root mean square of the eigenvalues; 0 if not yet measured */
-} lf_fingerprint;
+} lf_operator_fingerprint;
 
 /* Plain data, which borrows `data`, so a copy is as good. Only the shape and apply() are required. */
 struct lf_linop {
@@ -119,9 +119,9 @@ struct lf_linop {
      * BiCGStab. */
     lf_precision (*usual_inner)(const lf_linop *A, double least_shift, double most_shift);
     lf_krylov_method usual_method;
-    bool shift_is_twice_mass;    /* for messages */
-    int *solves;                 /* counts those in progress, if set */
-    lf_fingerprint *fingerprint; /* keeps it once measured, if set */
+    bool shift_is_twice_mass;             /* for messages */
+    int *solves;                          /* counts those in progress, if set */
+    lf_operator_fingerprint *fingerprint; /* keeps it once measured, if set */
 };
 
 static inline bool lf_is_empty_slice(const lf_linop *A, int t)
@@ -143,7 +143,7 @@ lf_field_params lf_linop_field_params(const lf_linop *A, lf_precision precision,
 lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed);
 
 /* Measures the operator's fingerprint, in double precision. Collective. */
-lf_status lf_linop_fingerprint(const lf_linop *A, lf_fingerprint *fingerprint);
+lf_status lf_linop_fingerprint(const lf_linop *A, lf_operator_fingerprint *fingerprint);
 
 /* Refuses a parity that is not even, odd or both. */
 lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);

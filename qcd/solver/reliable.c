@@ -22,8 +22,9 @@ static const double usual_drift = 0.05;
 /* The first iteration of a method may differ from the rest. */
 enum { REHEARSED_ITERATIONS = 2 };
 
-/* A deflation leaves the low modes about this far below the rest of the residual. */
-static const double deflation_lasts = 300;
+/* Deflated CG is deflated again at the first update after its residual has fallen by this factor. The low
+ * modes that sloppy iterations bring back are then still well below the rest. */
+static const double deflation_lasts = 3e4;
 
 /* One problem within a pass. */
 typedef struct {
@@ -80,7 +81,7 @@ static void set_goals(const pass_state *v, const history *h)
     const lf_measurement *m = &h->now;
     lf_cg_scalars *c = &m->system->scalars;
     const double ratio = meets_tolerance(m->problem) ? (v->is_sloppy ? 1e-3 : 1e-8)
-                         : v->is_sloppy && v->is_cg  ? 0.05
+                         : v->is_sloppy && v->is_cg  ? (v->deflates ? 0.02 : 0.05)
                                                      : 1e-3;
     c->goal2 = goal2(h);
     c->fall2 = ratio * ratio;
@@ -277,9 +278,10 @@ static lf_status deflate_if_due(const pass_state *v, history *const *due, lf_mea
         return LF_OK;
     LF_TRY(lf_deflate(v->solver, measurements, count, is_first));
     for (history *const *h = due; h < due + count; h++) {
-        const double expected = lf_deflated_iterations(v->solver, (*h)->now.system->shift, deflation_lasts);
+        const double expected =
+            lf_deflated_iterations(v->solver, (*h)->now.system->shift, 10 * deflation_lasts);
         (*h)->deflate_by = (*h)->now.problem->report.iterations +
-                           (int64_t)fmax(LEAST_INTERVAL, fmin(1.5 * expected, 10 * MOST_INTERVAL));
+                           (int64_t)fmax(LEAST_INTERVAL, fmin(expected, 10 * MOST_INTERVAL));
         (*h)->deflate_below = (*h)->now.r2 / (deflation_lasts * deflation_lasts);
     }
     return LF_OK;
