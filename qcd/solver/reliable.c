@@ -81,7 +81,8 @@ static void set_goals(const pass_state *v, const history *h)
     const lf_measurement *m = &h->now;
     lf_cg_scalars *c = &m->system->scalars;
     const double ratio = meets_tolerance(m->problem) ? (v->is_sloppy ? 1e-3 : 1e-8)
-                         : v->is_sloppy && v->is_cg  ? (v->deflates ? 0.02 : 0.05)
+                         : v->deflates               ? 0.02
+                         : v->is_sloppy && v->is_cg  ? 0.05
                                                      : 1e-3;
     c->goal2 = goal2(h);
     c->fall2 = ratio * ratio;
