@@ -1,7 +1,6 @@
-/* The sixteen mesons with Gamma_n at both ends, at several momenta p:
+/* The sixteen mesons with the same G = Gamma_n at both ends, at several momenta p:
  *
- *     c[n][p](t) = -sum_x exp(-i p.(x - x0)) Tr[Gamma_n S_a (gamma_4 Gamma_n^+ gamma_4) gamma_5 S_b^+
- * gamma_5] */
+ *     c[n][p](t) = -sum_x exp(-i p.(x - x0)) Tr[G S_a (gamma_4 G^+ gamma_4) gamma_5 S_b^+ gamma_5] */
 #include "math/spin.h"
 #include "math/wave.h"
 
@@ -15,10 +14,9 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
                              back = lf_spin_dagger(spins_antiquark(a, t->x, c / LF_NC, c % LF_NC));
         LF_UNROLL_ALWAYS
         for (int n = 0; n < 16; n++) {
-            const lf_dirac g = lf_dirac_numbered(basis_quark, n), sink = lf_dirac_times(g5, g),
-                           source =
-                               lf_dirac_times(lf_dirac_times(g4, lf_dirac_dagger(g)), lf_dirac_times(g4, g5));
-            w[n] = lf_spin_trace_add(lf_spin_between(sink, forward, source), back, w[n]);
+            const lf_dirac g = lf_dirac_numbered(basis_quark, n), sink = lf_dirac_times(g5, g);
+            const lf_dirac bar = lf_dirac_times(g4, lf_dirac_times(lf_dirac_dagger(g), g4));
+            w[n] = lf_spin_trace_add(lf_spin_between(sink, forward, lf_dirac_times(bar, g5)), back, w[n]);
         }
     }
     for (int k = 0; k < get_momenta(a); k++) {

@@ -96,7 +96,7 @@ static void emit_block_loader(lf_text *out, const lf_descriptor *d, const lf_slo
                       text.load_guard, number, choices, number, choices);
     lf_text_print(
         out,
-        "%s m; lf_block_load(m.e, %d, %d * sink, %d * source, %d, &a->g, a->field_%s, a->sets[%d], x, "
+        "%s m; lf_propagator_block(m.e, %d, %d * sink, %d * source, %d, &a->g, a->field_%s, a->sets[%d], x, "
         "lf_shape_of(%d, %d, 0), precision_%s, layout_%s); return m; }\n",
         type, of_spins ? 4 : f->nc, pitch, pitch, of_spins ? f->nc : 1, n, number, f->ns, f->nc, n, n);
 }

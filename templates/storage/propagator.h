@@ -7,8 +7,9 @@
 
 /* Sets e to the n x n block that starts at the component `row` of the vector `column`, and has every
  * `step`-th of both. */
-LF_INLINE void lf_block_load(lf_complex *e, int n, int row, int column, int step, const lf_geometry *g,
-                             lf_view view, lf_set set, lf_site x, lf_shape shape, int precision, int layout)
+LF_INLINE void lf_propagator_block(lf_complex *e, int n, int row, int column, int step, const lf_geometry *g,
+                                   lf_view view, lf_set set, lf_site x, lf_shape shape, int precision,
+                                   int layout)
 {
     LF_UNROLL_SMALL
     for (int i = 0; i < n * n; i++)

@@ -18,6 +18,12 @@ cat >"$2/expression" <<'SPEC'
 {"kernel": "blas", "expression": "y += a*x; s = cdot(x, y)", "scalars": {"a": "complex"},
  "fields": {"x": {"precision": "half"}}, "options": {"slices": true}, "nc": 24, "order": "float4"}
 SPEC
+cat >"$2/reference" <<'SPEC'
+[{"kernel": "blas", "kind": ["links", "algebra"], "expression": "y += a*x; s = norm2(y)"},
+ {"kernel": "mine", "header": "examples/kernels/scalar.h", "fields": {"v": {"nc": 5}},
+  "signature": {"fields": [{"name": "v", "kind": "spinor", "nc": "any"}]},
+  "reference": [{"header": "examples/kernels/meson.h"}, {"kernel": "laplace", "options": {"spatial": true}}, "mine"]}]
+SPEC
 cat >"$2/typed" <<'SPEC'
 {"Kernel": "Wilson-Dslash", "Colours": "3", "NS": 4.0, "prec": "FP32", "recon": "12",
  "Options": {"Clover": "TRUE", "twist": true, "inverse": [true, false]}, "Fields": {"\u004fut": {}}}
