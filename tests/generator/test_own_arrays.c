@@ -59,7 +59,7 @@ DEFINE_TEST(all_mesons_and_momenta_take_one_launch)
     lf_field *both = fill_random(spinor_field(lattice(), .ns = 4, .count = 24), 1), *a, *b;
     expect_ok(lf_field_members_view(both, 0, 12, &a));
     expect_ok(lf_field_members_view(both, 12, 12, &b));
-    cplx got[16][MOMENTA][NT], on_device[16][MOMENTA][NT], expected[16][MOMENTA][NT] = {0};
+    cplx got[16][MOMENTA][NT], again[16][MOMENTA][NT], expected[16][MOMENTA][NT] = {0};
     expect_ok(run_meson(a, b, lf_arg_complex_result("c", (lf_complex *)got)));
     const cplx *values = values_of(both);
     for (int64_t site = 0; site < VOLUME; site++)
@@ -75,17 +75,39 @@ DEFINE_TEST(all_mesons_and_momenta_take_one_launch)
         }
     expect_below(plain_distance(16 * MOMENTA * NT, **got, **expected), 1e-12);
 
+    /* A halo's sites do not count. */
+    lf_lattice *extended;
+    expect_ok(lf_lattice_extend(lattice(), (int[]){2, 0, 0, 2}, &extended));
+    lf_field *wide[] = {spinor_field(extended, .ns = 4, .count = 12),
+                        spinor_field(extended, .ns = 4, .count = 12)};
+    expect_ok(lf_field_copy(wide[0], a));
+    expect_ok(lf_field_copy(wide[1], b));
+    expect_ok(run_meson(wide[0], wide[1], lf_arg_complex_result("c", (lf_complex *)again)));
+    assert_memory_equal(again, got, sizeof got);
+
     lf_scalars *scalars;
     const size_t doubles = sizeof got / sizeof(double);
     expect_ok(lf_scalars_create(context, doubles, &scalars));
     expect_ok(run_meson(a, b, lf_arg_device_complex_result("c", scalars, 0)));
-    expect_ok(lf_scalars_save(scalars, 0, (double *)on_device, doubles));
-    assert_memory_equal(on_device, got, sizeof got);
+    memset(again, 0, sizeof again);
+    expect_ok(lf_scalars_save(scalars, 0, (double *)again, doubles));
+    assert_memory_equal(again, got, sizeof got);
     expect_error(run_meson(a, b, lf_arg_device_complex_result("c", scalars, 2)), LF_ERR_ARGUMENT,
                  "needs 384 doubles");
     expect_error(run_meson(a, both, lf_arg_complex_result("c", NULL)), LF_ERR_ARGUMENT,
                  "each of 12 spins and colours, but has 24");
     expect_error(lf_field_members_view(both, 13, 12, &b), LF_ERR_ARGUMENT, "1 to 11");
+}
+
+DEFINE_TEST(two_ranks_give_the_bits_of_one)
+{
+    const json_t *output =
+        json_of(mpirun(2, "env", "CUDA_VISIBLE_DEVICES=", built("bin/latforge"), "check",
+                       "examples/kernels/meson.json", "--dims=2,2,2,4", "--backend=host", "--json"),
+                0);
+    const json_t *variant = json_array_get(json_object_get(output, "variants"), 0);
+    expect_true(number_at(variant, "error") == 0 &&
+                json_array_size(json_object_get(variant, "properties")) == 2);
 }
 
 /* Each site has its own bin, so the threads of a warp differ in their sums, and some have no term. */
@@ -214,6 +236,6 @@ DEFINE_TEST(a_wrong_length_value_or_index_is_refused)
         expect_error(lf_kernel_define(context, spec_of(BODY "{}", cases[i][0])), LF_ERR_SPEC, cases[i][1]);
 }
 
-TEST_MAIN(TEST(all_mesons_and_momenta_take_one_launch),
+TEST_MAIN(TEST(all_mesons_and_momenta_take_one_launch), TEST(two_ranks_give_the_bits_of_one),
           TEST(arrays_of_any_length_are_summed_for_each_vector_and_slice),
           TEST(arrays_keep_their_bits_in_any_form), TEST(a_wrong_length_value_or_index_is_refused))

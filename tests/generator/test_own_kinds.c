@@ -148,6 +148,19 @@ DEFINE_TEST(numbers_and_momenta_take_both_orders_and_have_ghosts)
     expect(!status || status == LF_ERR_UNAVAILABLE, "%s", lf_context_error(context));
 }
 
+DEFINE_TEST(momenta_fill_the_halo_of_an_extended_lattice)
+{
+    lf_lattice *extended;
+    expect_ok(lf_lattice_extend(lattice(), (int[]){0, 0, 0, 2}, &extended));
+    lf_field *h = fill_random(field_of_kind(LF_ALGEBRA, .nc = 2), 1),
+             *wide = field_of(extended, (lf_field_params){.kind = LF_ALGEBRA, .nc = 2});
+    expect_ok(lf_field_copy(wide, h));
+    const size_t slice = lf_field_reals(h) / 4;
+    const double *own = reals_of(h), *all = reals_of(wide);
+    for (size_t t = 0; t < 8; t++)
+        assert_memory_equal(all + t * slice, own + (t + 2) % 4 * slice, slice * sizeof *own);
+}
+
 DEFINE_TEST(blas_acts_on_links_and_momenta)
 {
     for (int is_algebra = 0; is_algebra < 2; is_algebra++) {
@@ -189,5 +202,6 @@ DEFINE_TEST(what_a_kind_cannot_hold_is_refused)
 }
 
 TEST_MAIN(TEST(the_exponential_and_the_traces_are_exact_to_rounding),
-          TEST(numbers_and_momenta_take_both_orders_and_have_ghosts), TEST(blas_acts_on_links_and_momenta),
+          TEST(numbers_and_momenta_take_both_orders_and_have_ghosts),
+          TEST(momenta_fill_the_halo_of_an_extended_lattice), TEST(blas_acts_on_links_and_momenta),
           TEST(what_a_kind_cannot_hold_is_refused))
