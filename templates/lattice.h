@@ -44,12 +44,12 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
 {
     const unsigned half_row = (unsigned)lf_extent(g, 0) / 2;
     const unsigned ny = (unsigned)lf_extent(g, 1), nz = (unsigned)lf_extent(g, 2);
-    const unsigned row = index / half_row;
+    const unsigned row = index / half_row, y = row % ny, z = row / ny % nz, t = row / ny / nz;
+    const unsigned shift = (y + z + t + (unsigned)parity) & 1;
     lf_site x;
-    x.at[1] = (int)(row % ny);
-    x.at[2] = (int)(row / ny % nz);
-    x.at[3] = (int)(row / ny / nz);
-    const unsigned shift = (unsigned)(x.at[1] + x.at[2] + x.at[3] + parity) & 1;
+    x.at[1] = (int)y;
+    x.at[2] = (int)z;
+    x.at[3] = (int)t;
     x.at[0] = (int)(2 * (index % half_row) + shift);
     x.number = 2 * index + shift;
     x.index = index;
@@ -66,14 +66,16 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
 }
 
 /* The same, as the site of a thread. */
+#if LF_GUARDED
 LF_INLINE lf_site lf_own_site(const lf_geometry *g, int parity, unsigned index)
 {
     lf_site x = lf_site_at(g, parity, index);
-#if LF_GUARDED
     x.is_lost = 0;
-#endif
     return x;
 }
+#else
+#define lf_own_site lf_site_at
+#endif
 
 LF_INLINE int lf_is_divided(const lf_geometry *g, int mu)
 {

@@ -15,7 +15,7 @@ lf_names lf_spec_keys(bool has_expression)
 {
     lf_names keys = lf_names_from("kernel precision nc ns reconstruct order site_order basis parity dims "
                                   "divided members vectors columns device_complex options fields $schema "
-                                  "header signature reference expression scalars kind");
+                                  "header signature reference name expression scalars kind");
     keys.count -= has_expression ? 0 : 3;
     return keys;
 }

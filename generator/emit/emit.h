@@ -25,8 +25,11 @@ typedef enum {
     LF_WHOLE_TEMPLATES /* nothing is left out, so that lint sees all */
 } lf_unit_scope;
 
-/* The source that `latforge gen` writes, of the default build. `out` must be empty. */
+/* The source that `latforge gen` writes, of the default build and with a launcher. `out` must be empty. */
 lf_status lf_emit_unit(lf_text *out, const lf_descriptor *d, lf_unit_scope scope, lf_error *error);
+
+/* The header that goes with it. `out` must be empty. */
+lf_status lf_emit_header(lf_text *out, const lf_descriptor *d, lf_error *error);
 
 #define LF_FINGERPRINT "latforge source "
 

@@ -81,11 +81,24 @@ static void prune_operand(lf_source *s, const lf_variables *scope, lf_span e)
     }
 }
 
+/* Those around an expression of which a single name or number is left. */
+static void cut_idle_parentheses(lf_source *s, lf_span e)
+{
+    int left = 0;
+    for (int at = e.from + 1; at < e.to - 1; at++)
+        left += !s->code[at]->is_cut;
+    if (left == 1 && e.to - e.from > 3) {
+        lf_cut(s, e.from, e.from + 1);
+        lf_cut(s, e.to - 1, e.to);
+    }
+}
+
 void lf_prune_expression(lf_source *s, const lf_variables *scope, lf_span e, lf_use use)
 {
     const int op = lf_last_operator(s, e);
     if (!op && e.from < e.to && lf_is(s, e.from, "(") && lf_after(s, e.from) == e.to) {
         lf_prune_expression(s, scope, lf_inside(s, e.from), use);
+        cut_idle_parentheses(s, e);
     } else if (!op) {
         prune_operand(s, scope, e);
     } else if (lf_is(s, op, "?")) {

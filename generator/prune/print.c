@@ -1,11 +1,22 @@
 #include "generator/prune/print.h"
 
+#include "generator/prune/prune.h"
+
 enum { LONGEST_LINE = 110 };
 
 static bool opens_section(const lf_token *token)
 {
     return token->kind == LF_COMMENT_TOKEN &&
            strncmp(token->text, LF_SECTION_MARK, strlen(LF_SECTION_MARK)) == 0;
+}
+
+/* Whether the token is the last of an #if, #else or the like. */
+static bool opens_group(const lf_token *token)
+{
+    while (token->in_directive && !lf_token_is(token, "#"))
+        token--;
+    return token->in_directive &&
+           (strncmp(token[1].text, "if", 2) == 0 || strncmp(token[1].text, "el", 2) == 0);
 }
 
 static bool ends_group(const lf_token *token)
@@ -21,19 +32,19 @@ static bool is_beyond(const lf_token *comment, const lf_token *token)
 {
     if (opens_section(token) || !token->length)
         return true;
-    if (opens_section(comment) || opens_section(comment - 1) || !token->newlines)
+    if (opens_section(comment) || !token->newlines)
         return false;
     const bool is_comment = token->kind == LF_COMMENT_TOKEN;
     if (comment[1].newlines > 1)
         return is_comment && token[1].newlines > 1;
-    return (token[-1].kind != LF_COMMENT_TOKEN || !token[-1].newlines) &&
+    return token > comment + 1 && (token[-1].kind != LF_COMMENT_TOKEN || !token[-1].newlines) &&
            (token->newlines > 1 || is_comment || (token->spaces < comment->spaces && !token->in_directive) ||
             (ends_group(token) && !token->is_cut));
 }
 
 static bool has_subject(const lf_token *comment)
 {
-    if (!comment->newlines)
+    if (!comment->newlines && comment[-1].length)
         return !comment[-1].is_cut;
     for (const lf_token *token = comment + 1; !is_beyond(comment, token); token++)
         if (!token->is_cut && token->kind != LF_COMMENT_TOKEN)
@@ -47,7 +58,7 @@ static void close_gap(const lf_token *previous, lf_token *token)
     const lf_token *first_cut = previous + 1;
     if (first_cut == token)
         return;
-    if (!token->newlines && !strchr(";,)]", *token->text)) {
+    if (!token->newlines && !strchr(";,)]}", *token->text)) {
         token->newlines = first_cut->newlines;
         token->spaces = first_cut->spaces;
     }
@@ -85,14 +96,14 @@ void lf_source_print(lf_text *out, lf_source *s)
     const lf_token *previous = s->tokens;
     size_t brace = 0; /* the last one that began a line */
     for (lf_token *token = s->tokens + 1; token < s->tokens + s->token_count; token++) {
-        if (token->kind == LF_COMMENT_TOKEN && token > s->tokens + 1)
+        if (token->kind == LF_COMMENT_TOKEN)
             token->is_cut = token->is_cut || !has_subject(token);
         if (token->is_cut)
             continue;
         close_gap(previous, token);
         if (brace && lf_token_is(token, "}") && token->newlines && join_short_body(out, brace))
             token->newlines = 0, token->spaces = 1;
-        if (token->newlines > 1 && (ends_group(token) || opens_section(previous - (previous > s->tokens))))
+        if (token->newlines > 1 && (ends_group(token) || opens_section(previous) || opens_group(previous)))
             token->newlines = 1;
         if (token->is_continued && !token->newlines)
             lf_text_append(out, " \\\n", 3);

@@ -4,9 +4,6 @@
 
 #include "generator/prune/source.h"
 
-/* A comment that starts with this opens a section of a unit, such as one template. */
-#define LF_SECTION_MARK "/* ---- "
-
 /* Appends the tokens that are not cut, and the comments that are about any of them. */
 void lf_source_print(lf_text *out, lf_source *s);
 

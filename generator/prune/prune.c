@@ -3,6 +3,7 @@
 #include "generator/prune/prune.h"
 
 #include "generator/prune/conditionals.h"
+#include "generator/prune/members.h"
 #include "generator/prune/print.h"
 #include "generator/prune/statements.h"
 #include "generator/prune/values.h"
@@ -100,6 +101,7 @@ static void distrust_if_defined(lf_source *s, lf_symbol *symbol, bool is_defined
 static void use_foreign(lf_source *s, lf_symbol *symbol, bool is_defined)
 {
     (void)is_defined;
+    symbol->is_foreign = true;
     use(s, symbol, false);
 }
 
@@ -139,6 +141,15 @@ static int only_name(const lf_source *s, lf_span span)
     return name;
 }
 
+/* Whether each entry starts with a name, and no directive stands between them. */
+static bool is_list_of_names(const lf_source *s, lf_span list)
+{
+    bool is_plain = lf_find(s, list, "#") == list.to;
+    while (is_plain && list.from < list.to)
+        is_plain = s->code[lf_take_item(s, &list).from]->symbol;
+    return is_plain;
+}
+
 /* The item that starts at that place. */
 static item read_item(const lf_source *s, int start)
 {
@@ -158,7 +169,8 @@ static item read_item(const lf_source *s, int start)
         found.name = only_name(s, found.span);
     if (found.name)
         found.kind = lf_is(s, at, "{") ? FUNCTION : TYPE_OR_TABLE;
-    else if (lf_is(s, start, "enum") && lf_is(s, start + 1, "{") && lf_after(s, start + 1) == at)
+    else if (lf_is(s, start, "enum") && lf_is(s, start + 1, "{") && lf_after(s, start + 1) == at &&
+             is_list_of_names(s, lf_inside(s, start + 1)))
         found.kind = ENUMERATION;
     return found;
 }
@@ -223,8 +235,13 @@ static lf_values *note_function(const lf_source *s, int name, lf_values *room)
     return room + count;
 }
 
-static void note_captures(const lf_source *s, int define)
+static void note_macro(const lf_source *s, int define)
 {
+    const int open = define + 3, end = lf_after(s, define);
+    const lf_span body = {open < end ? lf_after(s, open) : end, end};
+    if (body.from < end && s->code[define + 2]->symbol && lf_is(s, open, "(") && !s->code[open]->spaces &&
+        lf_is(s, body.from, "(") && lf_after(s, body.from) == end)
+        s->code[define + 2]->symbol->is_pure = lf_is_pure(s, body);
     for (int at = define + 3; at < lf_after(s, define); at++) {
         lf_symbol *symbol = s->code[at]->symbol;
         if (symbol && !is_macro_parameter(s, define, symbol) && !lf_is_any(s, at - 1, ". ->"))
@@ -239,14 +256,14 @@ static int read_items(lf_source *s, item *items, lf_values *room)
     for (int at = 1; at < s->code_count - 1; at = items[count++].span.to) {
         item *it = &items[count];
         *it = read_item(s, at);
-        if (it->kind == ENUMERATION && lf_find(s, lf_inside(s, at + 1), "#") < s->code[at + 1]->last)
-            it->kind = KEPT;
         if (it->kind == FUNCTION)
             room = note_function(s, it->name, room);
         else if (it->kind == ENUMERATION)
             note_enumerators(s, lf_inside(s, at + 1));
         else if (lf_is_directive(s, at, "define"))
-            note_captures(s, at);
+            note_macro(s, at);
+        for (int inner = at; lf_is(s, at, "typedef") && inner < it->span.to; inner++)
+            s->code[inner]->is_in_type = true;
     }
     return count;
 }
@@ -314,7 +331,7 @@ static void prune_item(lf_source *s, item it)
 }
 
 /* False without memory. */
-static bool prune_declarations(lf_source *s, const char *foreign)
+static bool prune_declarations(lf_source *s, const char *foreign, const char *private_types)
 {
     item *items = malloc((size_t)s->code_count * sizeof *items);
     lf_values *arguments = malloc((size_t)s->code_count * sizeof *arguments);
@@ -327,13 +344,17 @@ static bool prune_declarations(lf_source *s, const char *foreign)
             use(s, s->code[items[i].name]->symbol, false);
     for (int i = count - 1; i >= 0; i--)
         prune_item(s, items[i]);
+    for (int i = 0; i < count; i++)
+        if (items[i].kind == TYPE_OR_TABLE && lf_is_any(s, items[i].name, private_types) &&
+            lf_is(s, items[i].name - 1, "}"))
+            lf_prune_members(s, s->code[items[i].name - 1]->partner);
     const bool had_memory = items && arguments;
     free(items);
     free(arguments);
     return had_memory;
 }
 
-void lf_prune(lf_text *out, const char *unit, const char *foreign)
+void lf_prune(lf_text *out, const char *unit, const char *foreign, const char *private_types)
 {
     if (pastes_names(foreign)) {
         lf_text_print(out, "%s", unit);
@@ -342,7 +363,7 @@ void lf_prune(lf_text *out, const char *unit, const char *foreign)
     lf_source *s = lf_source_read(unit);
     if (s)
         visit_foreign(s, foreign, distrust_if_defined);
-    if (s && (!lf_prune_conditionals(s) || prune_declarations(s, foreign)))
+    if (s && (!lf_prune_conditionals(s) || prune_declarations(s, foreign, private_types)))
         lf_source_print(out, s);
     else
         out->failed = true;

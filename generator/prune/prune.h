@@ -10,8 +10,14 @@
 
 #include "generator/base/text.h"
 
+/* A comment that starts with this opens a section of a unit, such as one template, and stays if any of that
+ * does. */
+#define LF_SECTION_MARK "/* ---- "
+
 /* Appends what is needed of `unit`. `foreign` is a user's text, or "", that will be put into the result as it
- * is: whatever that names is kept, and nothing is assumed about its calls or the macros that it defines. */
-void lf_prune(lf_text *out, const char *unit, const char *foreign);
+ * is: whatever that names is kept, and nothing is assumed about its calls or the macros that it defines.
+ * `private_types` names, with spaces between them, the structs and unions whose layout nothing depends on.
+ * Their unread members go too. What only those needed is left for another call. */
+void lf_prune(lf_text *out, const char *unit, const char *foreign, const char *private_types);
 
 #endif

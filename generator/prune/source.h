@@ -34,8 +34,9 @@ typedef struct lf_symbol {
     bool is_enumerator;  /* whose value is known */
     bool is_conditional; /* it is a macro only if the compiler takes some #if */
     bool is_captured;    /* a macro names it, and so could change a variable that is called that */
-    bool is_pure;        /* a function that only computes its result, in one expression */
+    bool is_pure;        /* a function or macro that only computes its result, in one expression */
     bool is_empty;       /* a function that does nothing */
+    bool is_foreign;     /* a user's text has it */
     bool is_used;
     bool has_unseen_calls;
 } lf_symbol;
@@ -61,6 +62,7 @@ typedef struct {
     unsigned char kind;
     bool is_continued; /* a backslash ends the line before */
     bool in_directive;
+    bool is_in_type;     /* within a typedef */
     bool is_seen_call;   /* its arguments are among those of its symbol */
     bool has_empty_body; /* {} follows it, in place of a statement that was cut */
     bool is_cut;

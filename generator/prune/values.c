@@ -253,11 +253,31 @@ bool lf_is_int_parameter(const lf_source *s, lf_span parameter)
     return parameter.to - parameter.from == 2 && lf_is(s, parameter.from, "int");
 }
 
+/* The macro is pure, so its body is in parentheses. It acts as a function if its parameters are too. */
+static lf_values evaluate_macro(const lf_source *s, const lf_variables *scope, int define, lf_span arguments)
+{
+    const lf_span body = {lf_after(s, define + 3), lf_after(s, define)};
+    lf_variables inner;
+    enter(&inner, scope);
+    for (lf_span list = lf_inside(s, define + 3); list.from < list.to;) {
+        const int name = lf_take_item(s, &list).from;
+        for (int at = body.from; at < body.to; at++)
+            if (s->code[at]->symbol == s->code[name]->symbol &&
+                !(lf_is(s, at - 1, "(") && lf_is(s, at + 1, ")")))
+                return lf_any_value;
+        lf_bind(&inner, name, lf_evaluate(s, scope, lf_take_item(s, &arguments)));
+    }
+    return lf_evaluate(s, &inner, body);
+}
+
 static lf_values evaluate_call(const lf_source *s, const lf_variables *scope, const lf_symbol *callee,
                                lf_span arguments)
 {
-    if (!callee->is_pure || callee->definitions != 1 || !lf_is(s, callee->function - 2, "int") ||
-        lf_is_any(s, callee->function - 3, "unsigned short long"))
+    if (!callee->is_pure || callee->definitions != 1)
+        return lf_any_value;
+    if (callee->macro)
+        return evaluate_macro(s, scope, callee->macro, arguments);
+    if (!lf_is(s, callee->function - 2, "int") || lf_is_any(s, callee->function - 3, "unsigned short long"))
         return lf_any_value;
     lf_variables inner;
     enter(&inner, scope);
@@ -336,12 +356,12 @@ bool lf_is_pure(const lf_source *s, lf_span tokens)
         const lf_symbol *symbol = token->symbol;
         if (token->is_cut)
             continue;
-        if (lf_is_assignment(s, at) || lf_is_any(s, at, "++ -- volatile") || token->in_directive)
+        if (lf_is_assignment(s, at) || lf_is_any(s, at, "++ -- volatile # ##"))
             return false;
         const bool is_called = lf_is(s, at + 1, "(") && !lf_is(s, at, "sizeof");
         if (is_called && (symbol ? !symbol->is_pure || symbol->definitions != 1 : lf_is_any(s, at, "> ]")))
             return false;
-        if (symbol && !is_constant_macro(s, symbol, 0))
+        if (symbol && !is_called && !is_constant_macro(s, symbol, 0))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 #include "generator/spec/canonical.h"
 
 #include "generator/base/json.h"
+#include "generator/base/keys.h"
 #include "generator/spec/descriptor.h"
 #include "generator/spec/resolve.h"
 
@@ -53,7 +54,7 @@ static void name_by_hash(lf_text *name, const lf_descriptor *d)
     lf_text all = {0};
     lf_text_print(&all, "%s", d->expression);
     if (d->definition)
-        lf_text_print(&all, "|%" PRIx64 " %d %d ", d->definition->hash, d->stated_parity, d->variant.members);
+        lf_text_print(&all, "|%d %d ", d->stated_parity, d->variant.members);
     for (int i = 0; d->definition && i < d->option_count; i++)
         lf_text_print(&all, "%d", d->options[i].on);
     for (int i = 0; i < d->variant.parameter_count; i++) {
@@ -98,8 +99,41 @@ lf_status lf_descriptor_name(lf_descriptor *d, lf_error *error)
     /* A name that is too long for a file ends in a hash of the whole. */
     if (!status && snprintf(v->name, sizeof v->name, "%s", name.data) >= (int)sizeof v->name)
         snprintf(v->name, sizeof v->name, "%.200s_%016" PRIx64, name.data, lf_hash(&name));
+    d->identity = lf_hash(&name) + (d->definition ? d->definition->hash : 0);
+    d->has_chosen_name = false;
     lf_text_free(&name);
     return status;
+}
+
+lf_status lf_descriptor_name_uniquely(lf_descriptor *d, lf_error *error)
+{
+    LF_TRY(lf_descriptor_name(d, error));
+    const size_t length = strnlen(d->variant.name, 200);
+    if (d->definition)
+        snprintf(d->variant.name + length, sizeof d->variant.name - length, "_%016" PRIx64, d->identity);
+    return LF_OK;
+}
+
+lf_status lf_descriptor_choose_name(lf_descriptor *d, const json_t *given, lf_error *error)
+{
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *name = json_string_value(given);
+    const size_t length = json_string_length(given);
+    if (!length || length > LF_MAX_CHOSEN_NAME || strspn(name, letters) < length ||
+        memchr(letters, *name, 11) || (strncasecmp(name, "lf", 2) == 0 && (name[2] == '_' || !name[2])))
+        return lf_key_refuse(
+            "name", given, "up to 64 letters, digits and _, starting with a letter but not with lf_", error);
+    memcpy(d->variant.name, name, length + 1);
+    d->identity = 31 * d->identity + lf_hash_bytes(name, length);
+    d->has_chosen_name = true;
+    return LF_OK;
+}
+
+lf_entry_name lf_descriptor_entry(const lf_descriptor *d)
+{
+    lf_entry_name entry;
+    snprintf(entry.text, sizeof entry.text, "%s%s", d->variant.name, d->has_chosen_name ? "_kernel" : "");
+    return entry;
 }
 
 static json_t *reconstruct_json(int reconstruct)
@@ -178,6 +212,8 @@ char *lf_descriptor_json(const lf_descriptor *d)
             spec, "kind", json_string(lf_vocabulary_name(&lf_kinds, d->slots->parameter.field.kind)));
     if (d->definition)
         failed |= set_definition(spec, d->definition);
+    if (d->has_chosen_name)
+        failed |= json_object_set_new(spec, "name", json_string(v->name));
     if (v->members > 1)
         failed |= json_object_set_new(spec, "members", json_integer(v->members));
     if (d->device_complex)

@@ -24,6 +24,7 @@ lf_status lf_defaults_offer(lf_definition *definition, json_t *choice, lf_error 
         return LF_OK;
     }
     definition->offered = json_deep_copy(choice);
+    json_object_del(definition->offered, "name");
     json_object_del(definition->offered, "header");
     json_object_del(definition->offered, "signature");
     json_object_del(definition->offered, "reference");

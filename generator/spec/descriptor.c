@@ -11,6 +11,20 @@ int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind)
     return count;
 }
 
+const char *lf_slots_hazard(const lf_descriptor *d, const lf_slot *written, const lf_slot *other)
+{
+    if (other->parameter.writes)
+        return "is too";
+    if (written->parameter.is_set || other->parameter.is_set)
+        return "may be read for another vector";
+    if (other->parameter.reach)
+        return "is read from neighbouring sites";
+    for (int i = 0; d->definition && !d->pointwise && i < d->variant.form_count; i++)
+        if (d->forms[i].roles > 1)
+            return "may be read by another of the site's threads";
+    return other->last_read > written->first_write ? "is still to be read" : NULL;
+}
+
 const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name)
 {
     for (int i = 0; i < d->variant.parameter_count; i++)

@@ -50,6 +50,9 @@ typedef struct {
 typedef struct {
     lf_variant variant;
     const lf_definition *definition; /* borrowed; NULL for a built-in kernel */
+    /* Equal exactly for equal descriptors. Names are not enough, as they outlast edits to a user's kernel. */
+    uint64_t identity;
+    bool has_chosen_name; /* from its spec */
     /* Fields, then scalars, then results. */
     lf_slot slots[LF_MAX_PARAMETERS];
     /* Those that the options leave out. The template still names them, in branches that are never taken. */
@@ -183,6 +186,10 @@ bool lf_descriptor_fixed_outputs(const lf_descriptor *d);
 /* The reals of the largest spinor, chunk or link that a thread holds, among those of the kernel's own
  * shape. */
 int lf_descriptor_record_reals(const lf_descriptor *d);
+
+/* Sites run in no fixed order, so none may read or write what another writes. Gives what the `other` field
+ * does that forbids its sharing sites with one that is written, or NULL if they may. */
+const char *lf_slots_hazard(const lf_descriptor *d, const lf_slot *written, const lf_slot *other);
 
 /* NULL if no slot that is present has the name. */
 const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name);

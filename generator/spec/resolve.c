@@ -524,7 +524,9 @@ static lf_status resolve(resolver *r, json_t *given)
         lf_descriptor_confirm_promises(r->d);
     if (r->defined && r->scope.keeps_keys)
         LF_TRY(lf_defaults_offer(r->defined, r->choice, r->error));
-    return lf_descriptor_name(r->d, r->error);
+    LF_TRY(lf_descriptor_name(r->d, r->error));
+    const json_t *name = json_object_get(r->choice, "name");
+    return name ? lf_descriptor_choose_name(r->d, name, r->error) : LF_OK;
 }
 
 lf_status lf_descriptor_resolve(lf_descriptor *d, lf_scope scope, json_t *choice, lf_error *error)

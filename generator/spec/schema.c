@@ -66,6 +66,7 @@ static void define_values(lf_text *out)
 {
     define_names(out, "built-in", lf_kernel_names());
     define(out, "kernel", "'type': 'string', 'pattern': '^[a-z][a-z0-9_]{0,29}$'");
+    define(out, "name", "'type': 'string', 'pattern': '^[A-Za-z][A-Za-z0-9_]{0,63}$'");
     define(out, "header", "'type': 'string', 'minLength': 1");
     define(out, "reference", "'type': ['string', 'object']");
     define(out, "signature", "'type': ['string', 'object']");

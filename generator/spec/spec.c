@@ -6,6 +6,7 @@
 #include "generator/spec/syntax.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +73,23 @@ static lf_status find_product(product *p, json_t *entry, lf_error *error)
     return find_axes(p, entry, 0, error);
 }
 
-/* `names` is an object with a key for each variant in the list. */
+/* `names` is an object with keys for each variant in the list: its identity, and its name, whose value says
+ * whether that was chosen. `is_new` says whether the variant was not among them. */
+static lf_status note_variant(json_t *names, const lf_descriptor *d, bool *is_new, lf_error *error)
+{
+    char identity[24];
+    snprintf(identity, sizeof identity, "#%" PRIx64, d->identity);
+    const json_t *namesake = json_object_get(names, d->variant.name);
+    *is_new = !json_object_get(names, identity);
+    if (*is_new && namesake && (d->has_chosen_name || json_is_true(namesake)))
+        return LF_BAD_KEY(error, "name",
+                          "two variants have the \"name\" %s; give each a spec and a name of its own",
+                          d->variant.name);
+    const bool failed = json_object_set_new(names, identity, json_true()) ||
+                        json_object_set_new(names, d->variant.name, json_boolean(d->has_chosen_name));
+    return failed ? LF_NO_MEMORY(error) : LF_OK;
+}
+
 static lf_status add_variant(lf_descriptor_list *list, json_t *names, json_t *choice, lf_error *error)
 {
     if (list->count == list->capacity) {
@@ -85,8 +102,10 @@ static lf_status add_variant(lf_descriptor_list *list, json_t *names, json_t *ch
     }
     lf_descriptor *added = &list->items[list->count];
     LF_TRY(lf_descriptor_resolve(added, list->scope, choice, error));
-    list->count += !json_object_get(names, added->variant.name);
-    return json_object_set_new(names, added->variant.name, json_true()) ? LF_NO_MEMORY(error) : LF_OK;
+    bool is_new;
+    LF_TRY(note_variant(names, added, &is_new, error));
+    list->count += is_new;
+    return LF_OK;
 }
 
 /* Rewrites `entry` into each of its combinations in turn, the last list changing fastest. */
@@ -126,9 +145,9 @@ static lf_status add_entries(lf_descriptor_list *list, json_t *names, json_t *ro
         if (variants > LF_MAX_VARIANTS)
             return LF_FAIL(error, LF_ERR_SPEC, "too many variants; the limit is %d", LF_MAX_VARIANTS);
     }
+    bool is_new;
     for (size_t i = 0; i < list->count; i++)
-        if (json_object_set_new(names, list->items[i].variant.name, json_true()))
-            return LF_NO_MEMORY(error);
+        LF_TRY(note_variant(names, &list->items[i], &is_new, error));
     for (*entry = 0; *entry < entries; ++*entry)
         LF_TRY(expand(list, names, is_list ? json_array_get(root, *entry) : root, error));
     return LF_OK;

@@ -67,7 +67,7 @@ static void note_arguments(const lf_kernel *kernel, const lf_call *call)
     const lf_descriptor *d = &kernel->asked;
     if (!context->ranks.group)
         return;
-    lf_ranks_note(&context->ranks, d->variant.name, strlen(d->variant.name));
+    lf_ranks_note(&context->ranks, &d->identity, sizeof d->identity);
     lf_ranks_note(&context->ranks, &call->parity, sizeof call->parity);
     lf_ranks_note(&context->ranks, &kernel->lattice->shape, sizeof kernel->lattice->shape);
     for (int i = 0; i < d->variant.parameter_count; i++) {

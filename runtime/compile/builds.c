@@ -25,7 +25,7 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
     if (is_stencil && lf_lattice_is_extended(lattice))
         memset(d->variant.dims, 0, sizeof d->variant.dims);
     lf_descriptor_divide(d, lattice->part.divided);
-    return lf_descriptor_name(d, &lattice->context->error);
+    return lf_descriptor_name_uniquely(d, &lattice->context->error);
 }
 
 int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])

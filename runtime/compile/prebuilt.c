@@ -93,11 +93,12 @@ static lf_status read_cubin(lf_context *context, const lf_descriptor *d, lf_text
 lf_status lf_prebuilt_read(const lf_unit *unit, lf_text *cubin, lf_variant *found)
 {
     lf_context *context = unit->lattice->context;
-    lf_descriptor any_lattice = *unit->compiled;
+    lf_descriptor exact = *unit->compiled, any_lattice = exact;
+    LF_TRY(lf_descriptor_name(&exact, &context->error));
     memset(any_lattice.variant.dims, 0, sizeof any_lattice.variant.dims);
     lf_descriptor_divide(&any_lattice, unit->compiled->variant.divided);
     LF_TRY(lf_descriptor_name(&any_lattice, &context->error));
-    const lf_descriptor *candidates[] = {unit->compiled, unit->asked, &any_lattice};
+    const lf_descriptor *candidates[] = {&exact, unit->asked, &any_lattice};
     for (int i = 0; i < 3; i++) {
         /* The spec as it was asked for may be of another lattice than this rank's part. */
         const lf_variant *v = &candidates[i]->variant,
@@ -106,8 +107,10 @@ lf_status lf_prebuilt_read(const lf_unit *unit, lf_text *cubin, lf_variant *foun
             continue;
         *found = candidates[i]->variant;
         LF_TRY(read_cubin(context, candidates[i], cubin));
-        if (cubin->length)
-            return LF_OK;
+        if (!cubin->length)
+            continue;
+        snprintf(found->name, sizeof found->name, "%.239s", lf_descriptor_entry(candidates[i]).text);
+        return LF_OK;
     }
     char *spec = lf_descriptor_json(&any_lattice);
     lf_error_set(&context->error,

@@ -77,7 +77,7 @@ static lf_status enqueue_on_lattice(queue *q, const lf_variant *variant, const l
         return LF_OK;
     /* Such a stencil may instead run on an extended lattice, which is not divided. */
     lf_descriptor_divide(&d, 0);
-    LF_TRY(lf_descriptor_name(&d, &context->error));
+    LF_TRY(lf_descriptor_name_uniquely(&d, &context->error));
     return enqueue_for_tuning(q, &d);
 }
 

@@ -8,7 +8,7 @@ enum { MOST_IDLE_CHECKS = 10000 };
 static lf_needed_variant *find_or_add(lf_rehearsal *r, const lf_descriptor *d)
 {
     for (int i = 0; i < r->count; i++)
-        if (strcmp(r->variants[i].descriptor.variant.name, d->variant.name) == 0)
+        if (r->variants[i].descriptor.identity == d->identity)
             return &r->variants[i];
     lf_needed_variant *longer = realloc(r->variants, (size_t)(r->count + 1) * sizeof *longer);
     if (!longer)

@@ -116,6 +116,15 @@ lf_status lf_variant_source(lf_context *context, const lf_variant *variant, char
                      source);
 }
 
+lf_status lf_variant_header(lf_context *context, const lf_variant *variant, char **header)
+{
+    LF_TRY(lf_context_ready(context));
+    LF_NEED(context, variant);
+    LF_NEED(context, header);
+    lf_text text = {0};
+    return hand_over(lf_emit_header(&text, lf_descriptor_of(variant), &context->error), &text, header);
+}
+
 lf_status lf_spec_schema(lf_context *context, char **json)
 {
     LF_TRY(lf_context_ready(context));

@@ -2,23 +2,11 @@
 #ifndef LF_FIELD_FIELD_H
 #define LF_FIELD_FIELD_H
 
+#include "generator/base/layout.h"
 #include "runtime/core/origin.h"
 #include "runtime/core/pool.h"
 #include "runtime/field/lattice.h"
 #include "templates/abi.h"
-
-/* Where an order puts things, in bytes from the start of an array. */
-typedef struct {
-    int arrays;          /* 4 where each direction has its own, else 1 */
-    size_t bytes;        /* of one array, for one member of a set */
-    size_t first;        /* the first link */
-    size_t direction;    /* from one direction to the next */
-    size_t parity[2];    /* the first real of each parity */
-    size_t steps[2];     /* and its first step */
-    size_t stride;       /* see lf_view */
-    size_t parity_bytes; /* a parity and its steps, or 0 if the parities are interleaved */
-    bool has_gaps;       /* some bytes within are the caller's */
-} lf_layout;
 
 /* A copy by assignment is a borrowed view, which must not be destroyed. */
 struct lf_field {

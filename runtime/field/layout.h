@@ -1,4 +1,4 @@
-/* The offsets and strides of each order, and what follows from them. docs/storage.md has the formulae. */
+/* A field's layout on its lattice, and what follows from that. */
 #ifndef LF_FIELD_LAYOUT_H
 #define LF_FIELD_LAYOUT_H
 

@@ -55,24 +55,6 @@ static lf_parity parity_of_fields(const lf_call *call, const lf_descriptor *d)
     return common;
 }
 
-/* Sites run in no fixed order, so none may read or write what another writes. */
-static const char *alias_hazard(const lf_descriptor *d, const lf_slot *written, const lf_slot *other,
-                                lf_overlap overlap)
-{
-    if (overlap == LF_ENTANGLED)
-        return "holds the same memory in another arrangement";
-    if (other->parameter.writes)
-        return "is too";
-    if (written->parameter.is_set || other->parameter.is_set)
-        return "may be read for another vector";
-    if (other->parameter.reach)
-        return "is read from neighbouring sites";
-    for (int i = 0; d->definition && !d->pointwise && i < d->variant.form_count; i++)
-        if (d->forms[i].roles > 1)
-            return "may be read by another of the site's threads";
-    return other->last_read > written->first_write ? "is still to be read" : NULL;
-}
-
 /* Sets in the caller's memory, and views of members, may meet at other vectors than their first. Whoever
  * makes a list answers for its fields. */
 static bool meet_at_different_members(const lf_call *call, const lf_descriptor *d, int i, int j)
@@ -95,7 +77,9 @@ static lf_status check_aliases(const lf_call *call, lf_context *context, const l
                 i == j ? LF_DISJOINT
                        : lf_fields_overlap(call->by_slot[i].as.field, lf_parameter_parity(written, parity),
                                            call->by_slot[j].as.field, lf_parameter_parity(other, parity));
-            const char *hazard = overlap ? alias_hazard(d, &d->slots[i], &d->slots[j], overlap) : NULL;
+            const char *hazard = overlap == LF_ENTANGLED ? "holds the same memory in another arrangement"
+                                 : overlap               ? lf_slots_hazard(d, &d->slots[i], &d->slots[j])
+                                                         : NULL;
             if (hazard)
                 return LF_REFUSE(
                     context,

@@ -17,7 +17,7 @@ lf_status lf_kernel_from_variant(lf_lattice *lattice, const lf_variant *variant,
     LF_NEED(context, variant);
     LF_NEED(context, kernel);
     for (*kernel = lattice->kernels; *kernel; *kernel = (*kernel)->next)
-        if (strcmp((*kernel)->asked.variant.name, variant->name) == 0)
+        if ((*kernel)->asked.identity == lf_descriptor_of(variant)->identity)
             return LF_OK;
     const int *dims = lattice->shape.dims;
     if (variant->dims[0] && memcmp(variant->dims, dims, sizeof variant->dims) != 0 &&

@@ -3,28 +3,23 @@
 #define LF_DECODE_H
 
 #ifndef LF_ENTRY
-#define LF_INLINE static inline
-#define LF_UNROLL_ALWAYS
+#define LF_ANYWHERE static inline
 #define LF_DOUBLE_MATH(name) __builtin_##name
 #endif
 
-#ifdef __CUDACC__
-typedef __int128 lf_wide;
-#else
-__extension__ typedef __int128 lf_wide;
-#endif
+typedef __int128_t lf_wide;
 
 #define LF_KEPT_WORDS (1 + LF_SUM_DIGITS)
 
 /* All that counts of an accumulator: its top word, and then the digits from there down, if it has any. */
-LF_INLINE void lf_sum_keep(const unsigned long long *words, unsigned long long *kept)
+LF_ANYWHERE void lf_sum_keep(const unsigned long long *words, unsigned long long *kept)
 {
     const unsigned long long top = kept[0] = words[LF_SUM_TOP];
     for (unsigned k = 0; k < LF_SUM_DIGITS; k++)
         kept[1 + k] = top >= LF_SUM_DIGITS && top < LF_SUM_TOP ? words[top - k] : 0;
 }
 
-LF_INLINE double lf_sum_decode(int top, lf_wide high, lf_wide middle, lf_wide low)
+LF_ANYWHERE double lf_sum_decode(int top, lf_wide high, lf_wide middle, lf_wide low)
 {
     const long long base = 1LL << 32;
     const lf_wide upper = high * base + middle, limit = (lf_wide)1 << 94;

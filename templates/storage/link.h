@@ -18,6 +18,8 @@ LF_INLINE int lf_element_place(int i, int layout)
 
 LF_INLINE lf_link lf_link_oriented(lf_link u, int layout)
 {
+    if (!(layout & LF_TRANSPOSED))
+        return u;
     lf_link oriented;
     LF_UNROLL
     for (int i = 0; i < LF_ELEMENTS; i++)

@@ -131,15 +131,21 @@ LF_INLINE long long lf_parity_offset(lf_view view, lf_site x)
 LF_INLINE void lf_piece_move(lf_record *r, int offset, int width, char *memory, int layout, int writing)
 {
 #define LF_MOVE(member, type)                                                                                \
-    if (width == (int)sizeof(type) && writing)                                                               \
+    if (writing)                                                                                             \
         LF_WRITE(memory, type, r->member[offset / (int)sizeof(type)]);                                       \
-    else if (width == (int)sizeof(type))                                                                     \
-    LF_READ(r->member[offset / (int)sizeof(type)], type, memory, layout &LF_STREAMED)
-    LF_MOVE(by16, lf_bytes16);
-    LF_MOVE(by8, lf_bytes8);
-    LF_MOVE(by4, unsigned);
-    LF_MOVE(by2, unsigned short);
-    LF_MOVE(by1, unsigned char);
+    else                                                                                                     \
+        LF_READ(r->member[offset / (int)sizeof(type)], type, memory, layout &LF_STREAMED)
+    if (width == 16) {
+        LF_MOVE(by16, lf_bytes16);
+    } else if (width == 8) {
+        LF_MOVE(by8, lf_bytes8);
+    } else if (width == 4) {
+        LF_MOVE(by4, unsigned);
+    } else if (width == 2) {
+        LF_MOVE(by2, unsigned short);
+    } else if (width == 1) {
+        LF_MOVE(by1, unsigned char);
+    }
 #undef LF_MOVE
 }
 

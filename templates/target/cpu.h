@@ -6,6 +6,8 @@
 #define LF_INLINE static inline __attribute__((always_inline, unused))
 #define LF_TABLE static const
 #define LF_EXPORT
+#define LF_C_LINKAGE
+#define LF_ANYWHERE LF_INLINE
 #define LF_RARE static __attribute__((noinline, unused))
 #define LF_DOUBLE_MATH(name) __builtin_##name
 #if LF_ARITHMETIC_BITS == 64

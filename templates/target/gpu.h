@@ -6,6 +6,8 @@
 #define LF_INLINE static __device__ __forceinline__ __attribute__((unused))
 #define LF_TABLE static __device__ const
 #define LF_EXPORT __device__
+#define LF_C_LINKAGE extern "C"
+#define LF_ANYWHERE static __host__ __device__ inline __attribute__((unused))
 #define LF_RARE static __device__ __noinline__ __attribute__((unused))
 #define LF_MATH(name) name
 #define LF_DOUBLE_MATH(name) name
