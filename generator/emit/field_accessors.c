@@ -218,6 +218,15 @@ static void emit_unscaled_spinor(lf_text *out, const lf_slot *slot, const access
     emit_format(out, slot, " }");
 }
 
+static void emit_rescaled_loader(lf_text *out, const lf_slot *slot, const access *how)
+{
+    lf_text_print(out,
+                  "LF_INLINE lf_spinor rescaled_%s(const lf_args *a, lf_site x%s, lf_real factor)\n"
+                  "{ %sreturn lf_spinor_load_scaled(%s, factor, ",
+                  slot->group, how->parameters, how->guard[0], how->view);
+    emit_format(out, slot, " }");
+}
+
 static void emit_projected_loader(lf_text *out, const lf_slot *slot, const access *how)
 {
     const char *n = slot->group;
@@ -342,6 +351,8 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         emit_loader(out, slot, &how, present);
     if (p->reads && strcmp(how.type, "lf_link") == 0)
         emit_unscaled_loader(out, slot, &how, present);
+    if (present && slot->is_each && p->reach && p->reads && p->field.order != LF_COUNTS)
+        emit_rescaled_loader(out, slot, &how);
     if (present && slot->projector)
         emit_unscaled_spinor(out, slot, &how);
     if (present && slot->projector && d->definition)

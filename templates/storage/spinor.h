@@ -136,6 +136,33 @@ LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x
     return lf_spinor_read(g, view, x, chunk, precision, layout);
 }
 
+LF_INLINE lf_spinor lf_spinor_read_scaled(const lf_geometry *g, lf_view view, lf_site x, lf_real factor,
+                                          int layout)
+{
+    lf_record r;
+    lf_spinor v;
+    lf_spinor_move(&r, g, view, x, 0, LF_HALF, layout, 0);
+    const lf_value step = factor * LF_CONVERT(lf_value, r.singles[lf_step_slot(LF_HALF)]);
+    LF_UNROLL
+    for (int i = 0; i < LF_COMPONENTS; i++) {
+        const int re = lf_component_slot(i, 0, layout), im = lf_component_slot(i, 1, layout);
+        v.e[i] = lf_complex_of(lf_half_times(r.by4[re / 2], re % 2, step),
+                               lf_half_times(r.by4[im / 2], im % 2, step));
+    }
+    return v;
+}
+
+/* `factor` times a whole spinor. In half precision the factor costs nothing, as it goes on the step. */
+LF_INLINE lf_spinor lf_spinor_load_scaled(const lf_geometry *g, lf_view view, lf_site x, lf_real factor,
+                                          int precision, int layout)
+{
+    if (precision != LF_HALF)
+        return lf_spinor_scale(factor, lf_spinor_load(g, view, x, 0, precision, layout));
+    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+        return lf_spinor_read_scaled(g, view, x, factor, LF_NATIVE);
+    return lf_spinor_read_scaled(g, view, x, factor, layout);
+}
+
 /* What a spinor that is loaded with LF_UNSCALED lacks. */
 LF_INLINE lf_value lf_spinor_unit(const lf_geometry *g, lf_view view, lf_site x, int precision, int layout)
 {

@@ -63,6 +63,11 @@ LF_INLINE lf_value lf_half_of(lf_bits word, int is_high)
     return LF_CONVERT(lf_value, (lf_integers)(word << (is_high ? 0 : 16)) >> 16);
 }
 
+LF_INLINE lf_value lf_half_times(lf_bits word, int is_high, lf_value step)
+{
+    return lf_half_of(word, is_high) * step;
+}
+
 LF_INLINE double lf_double_from_bits(lf_word bits)
 {
     double x;

@@ -68,6 +68,16 @@ LF_INLINE lf_real lf_half_of(unsigned word, int is_high)
     return __int_as_float(sum) - 12582912.0f;
 }
 
+/* That integer times `step`, to a hundredth of the step, also in two instructions. It goes into the leading
+ * bits of 3, so that one multiply-add can scale it and take the 3 away. */
+LF_INLINE lf_real lf_half_times(unsigned word, int is_high, lf_real step)
+{
+    const lf_real one = 32768 * step;
+    int sum;
+    asm("dp2a.lo.s32.u32 %0, %1, %2, 0x40400000;" : "=r"(sum) : "r"(word), "r"(is_high ? 128 << 8 : 128));
+    return LF_MATH(fma)((lf_real)__int_as_float(sum), one, -3 * one);
+}
+
 LF_INLINE double lf_double_from_bits(lf_word bits)
 {
     return __longlong_as_double((long long)bits);

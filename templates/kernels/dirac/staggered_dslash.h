@@ -12,8 +12,8 @@ LF_INLINE lf_real eta(lf_site x, int mu)
     return lf_milc_phase(x, mu) != LF_OPTION_DAGGER ? -1 : 1;
 }
 
-/* Given D in at this site for vector m, adds the terms and the sums that the options ask for, and stores. */
-LF_INLINE void finish(const lf_args *a, lf_thread *t, int m, lf_spinor sum)
+/* Given D in at this site for vector m, adds the terms and the sums that the options ask for. */
+LF_INLINE lf_spinor complete(const lf_args *a, lf_thread *t, int m, lf_spinor sum)
 {
     if (LF_OPTION_XPAY) {
         const lf_spinor x = load_x(a, t->x, m);
@@ -25,7 +25,7 @@ LF_INLINE void finish(const lf_args *a, lf_thread *t, int m, lf_spinor sum)
                          lf_spinor_axpy(get_d(a, m), load_x(a, t->x, m), load_out(a, t->x, m)));
 #endif
     add_norm(t, m, lf_spinor_real_dot(sum, sum));
-    store_out(a, t->x, m, sum);
+    return sum;
 }
 
 #if LF_MEMBERS == 1
@@ -66,22 +66,24 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
         for (int mu = 0; mu < 4; mu++)
             sum = lf_spinor_axpy(eta(t->x, mu),
                                  LF_ROLES == 1 ? axis_term(a, t->x, mu) : shared->axis[mu][t->lane], sum);
-        finish(a, t, 0, sum);
+        store_out(a, t->x, 0, complete(a, t, 0, sum));
     }
 }
 
 #else
 
-/* Adds the term of D that comes from x + hop mu to each vector's sum. The vectors share the link, so all the
- * factors go on that. Eta is among them, since no registers are left for a separate sum of each axis. */
+/* Adds the term of D that comes from x + hop mu to each vector's sum. Eta is among the factors, since no
+ * registers are left for a separate sum of each axis. They go on the link, which the vectors share, unless
+ * those are in half precision and need scaling anyway. */
 LF_INLINE void add_hop(const lf_args *a, lf_site x, int mu, int hop, lf_spinor *sums)
 {
     const lf_site there = lf_step(&a->g, x, mu, hop);
-    const lf_real factor = hop_sign(a, x, mu, hop) * hop_unit(a, hop);
-    const lf_link u = lf_link_scale(factor * eta(x, mu), hop_link(a, x, there, mu, hop));
+    const lf_real factor = hop_sign(a, x, mu, hop) * hop_unit(a, hop) * eta(x, mu);
+    const int is_half = (int)precision_in == LF_HALF;
+    const lf_link u = lf_link_scale(is_half ? 1 : factor, hop_link(a, x, there, mu, hop));
     LF_UNROLL
     for (int m = 0; m < LF_MEMBERS; m++)
-        sums[m] = lf_link_apply(u, load_in(a, there, m), sums[m]);
+        sums[m] = lf_link_apply(u, rescaled_in(a, there, m, is_half ? factor : 1), sums[m]);
 }
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
@@ -101,7 +103,11 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     }
     LF_UNROLL
     for (int m = 0; m < LF_MEMBERS; m++)
-        finish(a, t, m, sums[m]);
+        sums[m] = complete(a, t, m, sums[m]);
+    /* No load may move ahead of a store, so all the stores come last. */
+    LF_UNROLL
+    for (int m = 0; m < LF_MEMBERS; m++)
+        store_out(a, t->x, m, sums[m]);
 }
 
 #endif
