@@ -100,6 +100,18 @@ static lf_precision choose_precision(const eigensolve *e)
     return p->precision ? p->precision : precision;
 }
 
+/* Tries the memory before the survey, with room for the work blocks and a rotation. */
+static lf_status check_memory(const eigensolve *e)
+{
+    const lf_search *search = &e->search;
+    const int basis = lf_basis_size(search), work = 12 * search->width + (basis < 1000 ? basis : 1000) / 8;
+    lf_field *spare;
+    lf_frame frame = lf_enter_locally(search->context);
+    return lf_leave(&frame, lf_eigenvectors_allocate(e->set, search->A->lattice,
+                                                     lf_linop_field_params(search->A, choose_precision(e), 1),
+                                                     basis - search->params.count + work, &spare));
+}
+
 static lf_status find_vectors(eigensolve *e)
 {
     lf_search *search = &e->search;
@@ -143,6 +155,7 @@ static lf_status solve(eigensolve *e)
     const double tolerance = search->params.tolerance;
     LF_TRY(check_operator(e));
     LF_TRY(check_tolerance(e));
+    LF_TRY(check_memory(e));
     LF_TRY(lf_spectrum_survey(search, arithmetic_for(e, choose_precision(e)), lf_count_below_cut(search),
                               &e->survey));
     e->set->other_end = search->sign * e->survey.top;

@@ -1,5 +1,5 @@
-/* Gives any bytes to the readers of gauge files, transformations and propagators. One context serves all
- * inputs, so the kernels that check a stored plaquette are compiled once for each Nc. */
+/* Gives any bytes to the readers of gauge files, transformations, propagators and eigenvectors. One context
+ * serves all inputs, so the kernels that check a stored plaquette are compiled once for each Nc. */
 #include <latforge/latforge.h>
 #include <limits.h>
 #include <stdio.h>
@@ -35,11 +35,16 @@ static void store(const uint8_t *data, size_t size)
             "the input cannot be stored");
 }
 
-static void check(lf_status status, lf_field **field)
+static void check_status(lf_status status, const void *result)
 {
     require(status == LF_OK || status == LF_ERR_INPUT, "a file gave another status than LF_ERR_INPUT");
-    require(!status == !!*field, "there must be a field if and only if the read succeeded");
+    require(!status == !!result, "there must be a result if and only if the read succeeded");
     require(!status || strstr(lf_context_error(context), path), "the error does not name the file");
+}
+
+static void check(lf_status status, lf_field **field)
+{
+    check_status(status, *field);
     lf_field_destroy(*field);
 }
 
@@ -77,6 +82,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check(lf_propagator_read(context, path, &lenient, &field, &sources, NULL), &field);
     lf_field_destroy(sources);
     check(lf_propagator_read(context, path, &strict, &field, NULL, NULL), &field);
+    lf_eigenvectors *set;
+    const lf_status of_set = lf_eigenvectors_read(context, path, &lenient, &set);
+    check_status(of_set, set);
+    lf_eigenvectors_destroy(set);
     require(lf_context_describe(context)->live_bytes < 1 << 16, "fields were left behind");
     return 0;
 }

@@ -17,6 +17,7 @@ latforge convert "$seeds/milc" "$seeds/ildg-double" --format ildg --precision do
 latforge gaugefix "$seeds/milc" --gauge landau --sweeps 0 --save-transform "$seeds/transform"
 latforge solve "$seeds/milc" --action naive --mass 1 --inner double --save "$seeds/staggered" --file-precision single
 latforge solve "$seeds/milc" --action wilson --kappa 0.1 --save "$seeds/wilson" --file-precision single --file-order spin-fastest
+latforge eigen "$seeds/milc" --action naive --count 3 -o "$seeds/eigenvectors"
 
 # Forms that the program does not write: a lone binary record, and two rows of each link.
 tail -c +$(($(grep -abo ildg-binary-data "$seeds/ildg" | cut -d: -f1) - 15)) "$seeds/ildg" | head -c $((144 + 16 * 288)) >"$seeds/lone"

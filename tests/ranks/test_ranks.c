@@ -79,6 +79,32 @@ DEFINE_TEST(a_clover_solve_gives_the_bits_of_one_rank)
     expect_same_results(alone, solve_clover_on(4, file, "--grid=2,1,1,2"), "2,1,1,2");
 }
 
+/* The files hold the values and the vectors. */
+DEFINE_TEST(eigenvectors_and_deflated_solutions_have_the_bits_of_one_rank)
+{
+    const char *file = seeded_file(4, 2, 2, 12), *program = built("bin/latforge"),
+               *backend = test_backend_name();
+    const json_t *alone = NULL;
+    for (int ranks = 1; ranks <= 3; ranks++) {
+        const char *grid = ranks == 2 ? "--grid=2,1,1,1" : text("--grid=1,1,1,%d", ranks);
+        const char *actions[] = {"naive", "laplace"};
+        for (size_t i = 0; i < COUNT(actions); i++) {
+            const char *modes = temporary(text("%s.%d", actions[i], ranks));
+            expect_exit(mpirun(ranks, program, "eigen", file, "--action", actions[i], "--count=9",
+                               "--tol=1e-5", "-o", modes, grid, "--backend", backend),
+                        0, "single");
+            expect_exit(run("cmp", modes, temporary(text("%s.1", actions[i]))), 0, "");
+        }
+        json_t *output =
+            json_of(mpirun(ranks, program, "solve", file, "--action=naive", "--mass=0.01", "--probe=3,1,0,7",
+                           "--eigenvectors", temporary("naive.1"), grid, "--json", "--backend", backend),
+                    0);
+        json_object_del(result_of(output, 0), "seconds");
+        alone = alone ? alone : output;
+        expect_same_results(alone, output, grid);
+    }
+}
+
 DEFINE_TEST(a_kernel_is_compiled_and_tuned_once_a_job)
 {
     const char *file = seeded_file(4, 2, 2, 4);
@@ -149,6 +175,7 @@ int main(int argc, char **argv)
                                         TEST(the_library_works_inside_an_mpi_program),
                                         TEST(three_hops_cross_parts_that_are_two_sites_thick),
                                         TEST(a_clover_solve_gives_the_bits_of_one_rank),
+                                        TEST(eigenvectors_and_deflated_solutions_have_the_bits_of_one_rank),
                                         TEST(a_kernel_is_compiled_and_tuned_once_a_job),
                                         TEST(a_bad_grid_is_refused_once_with_grids_that_would_do),
                                         TEST(kernels_match_their_references_on_several_ranks)};

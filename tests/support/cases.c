@@ -20,7 +20,8 @@ static void the_reference_data_is_there(void **state)
     expect_true(json_array_size(json_object_get(file, "cases")) > 0);
 }
 
-int run_reference_cases(const char *name, CMUnitTestFunction check, const char *sanitized)
+int run_reference_cases_of(const char *name, const char *kind, CMUnitTestFunction check,
+                           const char *sanitized)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/reference/%s", shared_folder(), name);
@@ -32,6 +33,8 @@ int run_reference_cases(const char *name, CMUnitTestFunction check, const char *
     size_t i;
     json_array_foreach (cases, i, c) {
         const char *own = string_at(c, json_object_get(c, "id") ? "id" : "name");
+        if (kind && strcmp(string_at(c, "kind"), kind) != 0)
+            continue;
         if (!SANITIZED || strstr(own, sanitized) || strstr(string_at(c, "gauge"), sanitized))
             *next++ = (struct CMUnitTest){own, check, test_setup, test_teardown, c};
     }

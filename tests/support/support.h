@@ -85,7 +85,10 @@ double number_in(const json_t *array, size_t index);
 char *position_of(const json_t *array);
 /* `check` gets each case as its state. Under the sanitizers, only those whose name or gauge file has the text
  * `sanitized`. Returns the exit status. */
-int run_reference_cases(const char *name, CMUnitTestFunction check, const char *sanitized);
+#define run_reference_cases(name, check, sanitized) run_reference_cases_of(name, NULL, check, sanitized)
+/* The same for the cases of one kind. */
+int run_reference_cases_of(const char *name, const char *kind, CMUnitTestFunction check,
+                           const char *sanitized);
 
 /* fields.c */
 lf_lattice *lattice_of(int x, int y, int z, int t);
