@@ -68,7 +68,6 @@ static lf_status step(lf_lanczos *l)
 {
     const int size = l->locked + l->active, count = l->pending, first_row = l->active - l->coupled;
     lf_matrices overlaps;
-    double norm;
     lf_frame frame = lf_enter_locally(l->search->context);
     LF_STEP(lf_borrow_matrices(l->search->context, l->h.slices, l->coupled + count, count, &overlaps));
     for (int i = 0; i < l->search->width; i++)
@@ -77,7 +76,7 @@ static lf_status step(lf_lanczos *l)
     if (l->work[0].set != l->op.out.set)
         LF_STEP(lf_field_copy(l->work[0].set, l->op.out.set));
     LF_STEP(lf_block_project_out(l->search, lf_vector_range(l->basis, size - l->coupled, size + count),
-                                 l->work[0], overlaps, &norm));
+                                 l->work[0], overlaps));
     for (int slice = 0; slice < l->h.slices; slice++)
         for (int j = 0; j < count; j++)
             memcpy(lf_column(l->h, slice, l->active + j) + first_row, lf_column(overlaps, slice, j),
@@ -96,6 +95,21 @@ lf_status lf_lanczos_grow(lf_lanczos *l, int goal)
     return LF_OK;
 }
 
+/* x^+ y over the rows of the coupled vectors, which alone lead out of the active ones. */
+static double complex coupled_dot(const lf_lanczos *l, const double complex *x, const double complex *y)
+{
+    double complex sum = 0;
+    for (int row = l->active - l->coupled; row < l->active; row++)
+        sum += conj(x[row]) * y[row];
+    return sum;
+}
+
+static void find_residual(const lf_lanczos *l, const lf_ritz_pairs *ritz, int slice, int k)
+{
+    const double complex *s = lf_column(ritz->vectors, slice, k);
+    ritz->residuals[slice * l->active + k] = l->beta[slice] * sqrt(creal(coupled_dot(l, s, s)));
+}
+
 lf_status lf_lanczos_ritz(const lf_lanczos *l, lf_ritz_pairs *ritz)
 {
     lf_context *context = l->search->context;
@@ -107,14 +121,37 @@ lf_status lf_lanczos_ritz(const lf_lanczos *l, lf_ritz_pairs *ritz)
         memcpy(lf_column(ritz->vectors, i / n, i % n), lf_column(l->h, i / n, i % n),
                (size_t)n * sizeof *l->h.entries);
     LF_TRY(lf_dense_eigenpairs(context, ritz->vectors, ritz->values));
-    for (int i = 0; i < slices * n; i++) {
-        const double complex *s = lf_column(ritz->vectors, i / n, i % n);
-        double last2 = 0;
-        for (int row = n - l->coupled; row < n; row++)
-            last2 += creal(s[row] * conj(s[row]));
-        ritz->residuals[i] = l->beta[i / n] * sqrt(last2);
-    }
+    for (int i = 0; i < slices * n; i++)
+        find_residual(l, ritz, i / n, i % n);
     return LF_OK;
+}
+
+/* The eigenvectors of the residuals' Gram matrix, smallest first. */
+lf_status lf_lanczos_unmix(const lf_lanczos *l, const lf_ritz_pairs *ritz, int slice, int first, int end)
+{
+    lf_context *context = l->search->context;
+    const int n = l->active, count = end - first;
+    lf_matrices gram, mixed;
+    double *values;
+    lf_frame frame = lf_enter_locally(context);
+    LF_STEP(lf_borrow_matrices(context, 1, count, count, &gram));
+    LF_STEP(lf_borrow_matrices(context, 1, n, count, &mixed));
+    LF_STEP(LF_BORROW(context, values, count));
+    memcpy(mixed.entries, lf_column(ritz->vectors, slice, first),
+           (size_t)n * (size_t)count * sizeof *mixed.entries);
+    for (int j = 0; j < count; j++)
+        for (int i = 0; i <= j; i++)
+            lf_column(gram, 0, j)[i] = -coupled_dot(l, lf_column(mixed, 0, i), lf_column(mixed, 0, j));
+    LF_STEP(lf_dense_eigenpairs(context, gram, values));
+    for (int j = 0; j < count; j++) {
+        double complex *s = lf_column(ritz->vectors, slice, first + j);
+        memset(s, 0, (size_t)n * sizeof *s);
+        for (int i = 0; i < count; i++)
+            for (int row = 0; row < n; row++)
+                s[row] += lf_column(mixed, 0, i)[row] * lf_column(gram, 0, j)[i];
+        find_residual(l, ritz, slice, first + j);
+    }
+    return lf_leave(&frame, LF_OK);
 }
 
 lf_status lf_lanczos_restart(lf_lanczos *l, const lf_ritz_pairs *ritz, int locking, int keeping)

@@ -40,6 +40,11 @@ lf_status lf_lanczos_grow(lf_lanczos *l, int goal);
 /* Finds the Ritz pairs, in memory from the workspace. */
 lf_status lf_lanczos_ritz(const lf_lanczos *l, lf_ritz_pairs *ritz);
 
+/* Turns a slice's Ritz vectors from `first` up to `end`, whose values are all but equal, into the
+ * combinations with the least residuals, in that order. Rounding mixes the converged copies of a level with
+ * those that are not. */
+lf_status lf_lanczos_unmix(const lf_lanczos *l, const lf_ritz_pairs *ritz, int slice, int first, int end);
+
 /* Replaces the active vectors by the first Ritz vectors: `locking` that are now locked, and `keeping` more
  * that stay active. */
 lf_status lf_lanczos_restart(lf_lanczos *l, const lf_ritz_pairs *ritz, int locking, int keeping);

@@ -19,13 +19,13 @@ static const double growth = 3.5;
 /* Values nearer to 1, the top of the damped interval, converge so slowly that a higher cut is better. */
 static const double least_value = 1.1;
 
-enum { MOST_SPARE = 330, MOST_IDLE_RESTARTS = 200, MOST_IDLE_RUNS = 100 };
+enum { MOST_SPARE = 330, MOST_IDLE_RESTARTS = 50, MOST_IDLE_RUNS = 100 };
 
 typedef struct {
     lf_search *search;
     lf_survey *survey;
     lf_lanczos lanczos;
-    int count;
+    int count, idle_restarts;
     double tolerance; /* over the range of the operator's spectrum */
     double noise;     /* how far rounding moves a value, over the largest value */
     double *values;   /* of the locked vectors, as [slice][place in the basis] */
@@ -109,10 +109,11 @@ static double steps_to_reveal(const hunt *h, double value, double rest)
     return log(1e3 * sqrt((double)h->search->dimension)) / acosh(1 + 2 * (value - rest) / (rest + 1));
 }
 
+/* A run that is stuck gives what it has, for the true residuals to judge. */
 static int count_converged(const hunt *h, const lf_ritz_pairs *ritz, int slice)
 {
     const int n = h->lanczos.active;
-    int k = 0;
+    int k = h->idle_restarts < MOST_IDLE_RESTARTS ? 0 : n;
     while (k < n && ritz->residuals[slice * n + k] <= enough(h, ritz->values[slice * n + k]))
         k++;
     return k;
@@ -180,6 +181,21 @@ static void note_values(const hunt *h, const lf_ritz_pairs *ritz, int locking, b
     }
 }
 
+static lf_status unmix_levels(const hunt *h, const lf_ritz_pairs *ritz)
+{
+    const int n = h->lanczos.active;
+    for (int slice = 0; slice < h->search->slices; slice++) {
+        const double *values = ritz->values + slice * n;
+        for (int first = 0, end = 0; first < n && values[first] >= least_value; first = end) {
+            while (end < n && values[first] - values[end] <= level_width(h, values[first]) / 4)
+                end++;
+            if (end - first > 1)
+                LF_TRY(lf_lanczos_unmix(&h->lanczos, ritz, slice, first, end));
+        }
+    }
+    return LF_OK;
+}
+
 /* One look at the Ritz pairs, and the restart. `goal` gets the size at which to look again. */
 static lf_status restart(hunt *h, bool is_check, int steps, int *goal, verdict *v)
 {
@@ -188,6 +204,7 @@ static lf_status restart(hunt *h, bool is_check, int steps, int *goal, verdict *
     lf_ritz_pairs ritz;
     lf_frame frame = lf_enter_locally(h->search->context);
     LF_STEP(lf_lanczos_ritz(l, &ritz));
+    LF_STEP(unmix_levels(h, &ritz));
     *v = is_check ? judge_check(h, &ritz, steps) : judge_search(h, &ritz);
     lf_log(h->search->context, LF_LOG_INFO,
            "Lanczos has %d vectors locked and %d active, of which %d of %d have converged", l->locked,
@@ -218,11 +235,7 @@ static lf_status run(hunt *h)
     int goal = is_check ? goal_of_check(h) : vectors_for(h->search, h->count - l->locked), steps = 0;
     verdict v = {0};
     LF_TRY(lf_lanczos_start(l));
-    for (int idle = 0; !v.has_ended; idle = v.converged ? 0 : idle + 1) {
-        if (idle == MOST_IDLE_RESTARTS)
-            return LF_FAIL(&h->search->context->error, LF_ERR_NUMERIC,
-                           "the eigensolver stagnated with %d of %d eigenvectors; is the operator linear?",
-                           l->locked, h->count);
+    for (h->idle_restarts = 0; !v.has_ended; h->idle_restarts = v.converged ? 0 : h->idle_restarts + 1) {
         const int before = l->active;
         LF_TRY(lf_lanczos_grow(l, goal));
         steps += (l->active - before) / h->search->width;

@@ -4,6 +4,7 @@
  */
 #include "qcd/eigen/orthonormal.h"
 
+#include "launchers.h"
 #include "qcd/eigen/dense.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
@@ -16,27 +17,35 @@ enum { MOST_PASSES = 10 };
 /* A Gram matrix does not resolve eigenvalues below this share of the largest squared norm. */
 static const double resolution = 1e-12;
 
-lf_status lf_block_largest_norm(const lf_search *search, lf_vector_block block, int count, double *norm)
+/* Of the first `count` vectors of a block: the largest norm, and a bound on that of one site. */
+typedef struct {
+    double norm, site;
+} block_size;
+
+static lf_status measure(const lf_search *search, lf_vector_block block, int count, block_size *largest)
 {
-    double norms[LF_MAX_WIDTH], largest = 0;
-    LF_TRY(lf_blas_norm2(block.set, norms));
+    double norms[LF_MAX_WIDTH], parts[LF_MAX_WIDTH];
+    LF_TRY(lf_launch_block_sizes(&(lf_block_sizes_args){.x = block.set, .norm = norms, .part = parts},
+                                 lf_on(LF_PARITY_DEFAULT)));
+    *largest = (block_size){0};
     for (int i = 0; i < count; i++) {
         if (!isfinite(norms[i]))
             return LF_FAIL(&search->context->error, LF_ERR_NUMERIC,
                            "the operator gives numbers that are not finite");
-        largest = fmax(largest, norms[i]);
+        largest->norm = fmax(largest->norm, sqrt(norms[i]));
+        largest->site = fmax(largest->site, parts[i] * sqrt(2.0 * search->A->ns * search->A->nc));
     }
-    *norm = sqrt(largest);
+    largest->site = fmin(largest->site, largest->norm);
     return LF_OK;
 }
 
-/* With a vector on each slice, the basis has norms of sqrt(slices), but each sum is over one slice. */
 lf_status lf_block_project_out(const lf_search *search, lf_vector_list basis, lf_vector_block block,
-                               lf_matrices overlaps, double *norm)
+                               lf_matrices overlaps)
 {
     const lf_vector_list w = lf_vector_range(block.members, 0, overlaps.columns);
-    LF_TRY(lf_block_largest_norm(search, block, w.count, norm));
-    LF_TRY(lf_subspace_project(basis, w, *norm, overlaps));
+    block_size size;
+    LF_TRY(measure(search, block, w.count, &size));
+    LF_TRY(lf_subspace_project(basis, w, fmax(size.site, size.norm / 1000), overlaps));
     return lf_subspace_add(-1, basis, overlaps, w);
 }
 
@@ -70,22 +79,25 @@ static lf_status run_pass(extension *e)
     const int slices = e->search->slices;
     const lf_vector_list w = lf_vector_range(e->from.members, 0, e->count);
     lf_matrices overlaps, gram, scaled;
-    double *values, norm;
+    double *values;
+    block_size size;
     LF_TRY(lf_borrow_matrices(context, slices, e->basis.count, e->count, &overlaps));
     LF_TRY(lf_borrow_matrices(context, slices, e->count, e->count, &gram));
     LF_TRY(lf_borrow_matrices(context, slices, e->count, e->wanted, &scaled));
     LF_TRY(LF_BORROW(context, values, slices * e->count));
-    LF_TRY(lf_block_project_out(e->search, e->basis, e->from, overlaps, &norm));
-    LF_TRY(lf_subspace_project(w, w, norm * norm, gram));
+    LF_TRY(lf_block_project_out(e->search, e->basis, e->from, overlaps));
+    LF_TRY(measure(e->search, e->from, e->count, &size));
+    const double norm2 = size.norm * size.norm;
+    LF_TRY(lf_subspace_project(w, w, fmax(size.site * size.site, norm2 / 1000), gram));
     LF_TRY(lf_dense_eigenpairs(context, gram, values));
-    const double resolved = fmax(resolution * norm * norm, 1e-300);
+    const double resolved = fmax(resolution * norm2, 1e-300);
     e->is_done = true;
     e->is_deficient = false;
     for (int slice = 0; slice < slices; slice++, values += e->count) {
         const double least = values[e->wanted - 1];
         e->is_deficient |= least < resolved;
         e->is_done &=
-            !e->is_deficient && least >= 0.02 * fmax(norm * norm / slices, largest_overlap2(overlaps, slice));
+            !e->is_deficient && least >= 0.02 * fmax(norm2 / slices, largest_overlap2(overlaps, slice));
         if (e->sizes)
             e->sizes[slice] = sqrt(fmax(values[0], resolved));
         for (int j = 0; j < e->wanted; j++)

@@ -5,13 +5,10 @@
 #include "qcd/eigen/block.h"
 #include "runtime/algebra/subspace.h"
 
-/* The largest norm of the first `count` vectors of a block. */
-lf_status lf_block_largest_norm(const lf_search *search, lf_vector_block block, int count, double *norm);
-
 /* Takes the parts along `basis` out of the first vectors of a block, one for each column of `overlaps`, which
- * gets those parts. `norm` gets the vectors' largest norm before that. */
+ * gets those parts. */
 lf_status lf_block_project_out(const lf_search *search, lf_vector_list basis, lf_vector_block block,
-                               lf_matrices overlaps, double *norm);
+                               lf_matrices overlaps);
 
 /* Makes `fresh` orthonormal vectors that are orthogonal to `basis`, and that span with it the first `count`
  * vectors of blocks[0]. Noise makes up for any directions that those lack. Both blocks are in double

@@ -22,8 +22,9 @@ static inline double complex *lf_column(lf_matrices m, int slice, int column)
 /* Matrices of zeros, from the workspace. Local. */
 lf_status lf_borrow_matrices(lf_context *context, int slices, int rows, int columns, lf_matrices *m);
 
-/* dots = x^+ y, of which `dots` has the shape. No |x_i| |y_j| may exceed `bound`. The error of an entry is
- * about 1e-16 sqrt(components) times that bound. */
+/* dots = x^+ y, of which `dots` has the shape. No site's part of an entry may exceed `bound`, nor the entry a
+ * thousand times that; |x_i| |y_j| always serves. The error is about 1e-15 sqrt(components) times the bound.
+ */
 lf_status lf_subspace_project(lf_vector_list x, lf_vector_list y, double bound, lf_matrices dots);
 
 /* y += factor x a, where `a` has a row for each x and a column for each y. */
