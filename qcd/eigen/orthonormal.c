@@ -132,6 +132,7 @@ lf_status lf_basis_extend(lf_search *search, lf_vector_list basis, const lf_vect
             LF_STEP(seed_lost_directions(&e));
         e.count = e.wanted;
         e.sizes = NULL;
+        e.is_done |= search->context->rehearsal != NULL;
     }
     for (int i = 0; i < fresh.count; i++)
         LF_STEP(lf_field_copy(&fresh.items[i], &e.to.members.items[i]));
