@@ -66,7 +66,7 @@ static void paste(emitter *e, const char *path)
     for (const char *line = file->text + (is_titled ? 2 : 0); *line;) {
         const size_t length = strcspn(line, "\n");
         if (strncmp(line, directive, strlen(directive)) != 0)
-            lf_text_print(e->out, "%.*s\n", (int)length, line);
+            lf_text_append(e->out, line, length + (line[length] == '\n'));
         line += length + (line[length] == '\n');
     }
 }

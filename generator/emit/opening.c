@@ -41,6 +41,7 @@ static bool emit_first_paragraph(lf_text *out, const char *text)
     const bool is_block = strncmp(text, "/*", 2) == 0;
     const char *end = is_block ? strstr(text + 2, "*/") : text + strlen(text);
     const size_t before = out->length;
+    bool is_introduced = false; /* a colon leads on to the next paragraph */
     while (end && text < end && (is_block || strncmp(text, "//", 2) == 0)) {
         const char *next = text + strcspn(text, "\n"), *stop = next < end ? next : end;
         text += strspn(text, " \t");
@@ -48,10 +49,12 @@ static bool emit_first_paragraph(lf_text *out, const char *text)
         text += *text == ' ';
         while (stop > text && strchr(" \t\r", stop[-1]))
             stop--;
-        if (stop <= text && out->length > before)
+        if (stop <= text && out->length > before && !is_introduced)
             break;
-        if (stop > text)
+        if (stop > text) {
             emit_line(out, text, (size_t)(stop - text));
+            is_introduced = stop[-1] == ':';
+        }
         text = next + (*next == '\n');
     }
     return out->length > before;
@@ -102,6 +105,7 @@ void lf_emit_opening(lf_text *out, const lf_descriptor *d)
         emit_line(out, d->expression, strlen(d->expression));
     } else if (d->definition) {
         emit_summary(out, d->definition->signature.data);
+        /* The header follows a #line. */
         emit_first_paragraph(out, strchr(d->definition->header.source.data, '\n') + 1);
     } else {
         emit_built_in_formula(out, lf_template_of_kernel(d->variant.kernel));

@@ -175,11 +175,10 @@ bool lf_pair_brackets(lf_source *s, lf_span span)
 bool lf_is_any(const lf_source *s, int at, const char *texts)
 {
     const lf_token *token = s->code[at];
-    for (size_t length; *texts; texts += length + (texts[length] == ' ')) {
-        length = strcspn(texts, " ");
-        if (length == (size_t)token->length && memcmp(texts, token->text, length) == 0)
+    for (const char *c = texts; token->length && (c = strchr(c, *token->text)); c++)
+        if ((c == texts || c[-1] == ' ') && strncmp(c, token->text, (size_t)token->length) == 0 &&
+            (c[token->length] == ' ' || !c[token->length]))
             return true;
-    }
     return false;
 }
 

@@ -83,7 +83,8 @@ static int precedence(const lf_source *s, int at)
 
 bool lf_is_assignment(const lf_source *s, int at)
 {
-    return precedence(s, at) == ASSIGNMENT;
+    const lf_token *token = s->code[at];
+    return token->length && token->text[token->length - 1] == '=' && precedence(s, at) == ASSIGNMENT;
 }
 
 /* A cast counts as the end of an operand. That is harmless, as nothing is known of its value. */

@@ -1,6 +1,10 @@
 /* The host's side of a launch, for a program without latforge. */
 #include "math/decode.h"
 
+/* The kernel may have taken any plain name. */
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 #define LF_UNIT_EVEN 1
 #define LF_UNIT_ODD 2
 #define LF_UNIT_BOTH 3
@@ -69,7 +73,6 @@ static inline const char *lf_run(lf_args *a, lf_size places, lf_size sums, void 
     if (e)
         return cudaGetErrorString(e);
 #else
-    (void)places, (void)stream;
     if (LF_GUARDED)
         a->g.state = words + count - 1;
     for (unsigned slice = 0; slice < LF_SLICES(a->g); slice++)

@@ -15,7 +15,7 @@
 #else
 #define LF_MATH(name) __builtin_##name##f
 #endif
-#if LF_RECORD_REALS <= 24 && !defined(__clang__)
+#if LF_RECORD_REALS <= 24 && defined(__OPTIMIZE__) && !defined(__clang__)
 #define LF_UNROLL _Pragma("GCC unroll 24")
 #else
 #define LF_UNROLL
