@@ -1,5 +1,6 @@
 #include "runtime/kernel/named.h"
 
+#include "generator/base/keys.h"
 #include "runtime/kernel/args.h"
 #include "runtime/kernel/lookup.h"
 
@@ -94,7 +95,10 @@ static lf_status fit_to_fields(lf_context *context, const json_t *signature, con
         if (!json_object_get(entry, "ns") && p->kind == LF_SPINOR)
             LF_TRY(agree_on_size(arg, p->ns, &sets_ns, &spec->ns));
     }
-    return LF_OK;
+    /* Where no field has a say, the spec that defined the kernel has. */
+    const lf_definition *own = lf_definition_find(context->definitions, spec->kernel);
+    LF_TRY(own && !sets_nc ? lf_key_count(own->defaults, "nc", &spec->nc, &context->error) : LF_OK);
+    return own && !sets_ns ? lf_key_count(own->defaults, "ns", &spec->ns, &context->error) : LF_OK;
 }
 
 static lf_status kernel_for_fields(lf_lattice *lattice, const json_t *signature, lf_spec spec,

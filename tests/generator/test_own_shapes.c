@@ -89,6 +89,17 @@ DEFINE_TEST(such_fields_take_every_order_and_precision_and_have_ghosts)
     }
 }
 
+DEFINE_TEST(the_defining_spec_gives_the_nc_that_no_field_does)
+{
+    expect_ok(lf_kernel_define(
+        context,
+        spec_of(BODY "{}", "{'fields': [{'name': 'v', 'kind': 'spinor', 'nc': 'nc * nc - 1'}]}, 'nc': 4")));
+    const lf_field *v = spinor_field(lattice_of(2, 2, 2, 2), .nc = 15);
+    lf_kernel *kernel;
+    expect_ok(lf_kernel_from_args("mine", NULL, (lf_arg[]){lf_arg_field("v", v), lf_arg_end()}, &kernel));
+    assert_int_equal(lf_kernel_variant(kernel)->nc, 4);
+}
+
 DEFINE_TEST(a_shape_that_cannot_be_is_refused)
 {
 #define WITH_FIELD(keys) "{'fields': [" OUT ", {'name': 'in', " keys "}]}"
@@ -108,4 +119,4 @@ DEFINE_TEST(a_shape_that_cannot_be_is_refused)
 
 TEST_MAIN(TEST(each_field_has_the_shape_that_the_signature_gives_it),
           TEST(such_fields_take_every_order_and_precision_and_have_ghosts),
-          TEST(a_shape_that_cannot_be_is_refused))
+          TEST(the_defining_spec_gives_the_nc_that_no_field_does), TEST(a_shape_that_cannot_be_is_refused))
