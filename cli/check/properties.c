@@ -26,8 +26,8 @@ static void forget(snapshot *s)
 
 /* Runs the next statement for each argument i of a set. */
 #define FOR_EACH_ARGUMENT(i, set)                                                                            \
-    for (int (i) = 0; (i) < MAX_ARGUMENTS; (i)++) \
-        if ((set) >> (i) & 1)
+    for (int(i) = 0; (i) < MAX_ARGUMENTS; (i)++)                                                             \
+        if ((set) >> (i)&1)
 
 static int64_t count_of(const trial *t, int i)
 {

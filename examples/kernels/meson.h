@@ -12,7 +12,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     for (int c = 0; c < LF_NC * LF_NC; c++) {
         const lf_spin_matrix forward = spins_quark(a, t->x, c / LF_NC, c % LF_NC),
                              back = lf_spin_dagger(spins_antiquark(a, t->x, c / LF_NC, c % LF_NC));
-        LF_UNROLL_ALWAYS
+        LF_UNROLL
         for (int n = 0; n < 16; n++) {
             const lf_dirac g = lf_dirac_numbered(basis_quark, n), sink = lf_dirac_times(g5, g);
             const lf_dirac bar = lf_dirac_times(g4, lf_dirac_times(lf_dirac_dagger(g), g4));

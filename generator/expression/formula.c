@@ -22,6 +22,7 @@ static const struct {
                  {"<", 4},  {">", 4},  {"+", 5},  {"-", 5},  {"*", 6},  {"/", 6}};
 
 static int64_t conditional(parser *p);
+static int64_t apply(parser *p, operation op, int64_t a, int64_t b);
 
 static bool accept(parser *p, const char *token)
 {
@@ -35,6 +36,8 @@ static int64_t operand(parser *p)
 {
     if (accept(p, "!"))
         return !operand(p);
+    if (accept(p, "-"))
+        return apply(p, MINUS, 0, operand(p));
     if (accept(p, "(")) {
         const int64_t inner = conditional(p);
         p->failed |= !accept(p, ")");

@@ -1,5 +1,5 @@
 /* The integer formulae of a kernel's signature, such as "improved ? 3 : 1".
- * They have C's ?:, ||, &&, comparisons, + - * /, ! and brackets. */
+ * They have C's ?:, ||, &&, comparisons, + - * /, a sign, ! and brackets. */
 #ifndef LF_GENERATOR_EXPRESSION_FORMULA_H
 #define LF_GENERATOR_EXPRESSION_FORMULA_H
 

@@ -87,7 +87,7 @@ typedef struct {
 LF_INLINE lf_spin_matrix lf_spin_between(lf_dirac g, lf_spin_matrix m, lf_dirac h)
 {
     lf_spin_matrix product;
-    LF_UNROLL_ALWAYS
+    LF_UNROLL
     for (int i = 0; i < 16; i++) {
         const int row = i / 4, inner = i % 4 ^ h.flip;
         product.e[i] = lf_dirac_scale(g, row, lf_dirac_scale(h, inner, m.e[(row ^ g.flip) * 4 + inner]));
@@ -99,7 +99,7 @@ LF_INLINE lf_spin_matrix lf_spin_between(lf_dirac g, lf_spin_matrix m, lf_dirac 
 LF_INLINE lf_spin_matrix lf_spin_transpose(lf_spin_matrix m)
 {
     lf_spin_matrix turned;
-    LF_UNROLL_ALWAYS
+    LF_UNROLL
     for (int i = 0; i < 16; i++)
         turned.e[i] = m.e[i % 4 * 4 + i / 4];
     return turned;
@@ -108,7 +108,7 @@ LF_INLINE lf_spin_matrix lf_spin_transpose(lf_spin_matrix m)
 /* m^+ */
 LF_INLINE lf_spin_matrix lf_spin_dagger(lf_spin_matrix m)
 {
-    LF_UNROLL_ALWAYS
+    LF_UNROLL
     for (int i = 0; i < 16; i++)
         m.e[i] = lf_conj(m.e[i]);
     return lf_spin_transpose(m);
@@ -118,10 +118,10 @@ LF_INLINE lf_spin_matrix lf_spin_dagger(lf_spin_matrix m)
 LF_INLINE lf_spin_matrix lf_spin_times(lf_spin_matrix m, lf_spin_matrix n)
 {
     lf_spin_matrix product;
-    LF_UNROLL_ALWAYS
+    LF_UNROLL
     for (int i = 0; i < 16; i++) {
         product.e[i] = lf_times(m.e[i - i % 4], n.e[i % 4]);
-        LF_UNROLL_ALWAYS
+        LF_UNROLL
         for (int k = 1; k < 4; k++)
             product.e[i] = lf_times_add(m.e[i - i % 4 + k], n.e[4 * k + i % 4], product.e[i]);
     }
@@ -137,7 +137,7 @@ LF_INLINE lf_complex lf_spin_trace(lf_spin_matrix m)
 /* sum + Tr m n, which takes a quarter of the work of the product. */
 LF_INLINE lf_complex lf_spin_trace_add(lf_spin_matrix m, lf_spin_matrix n, lf_complex sum)
 {
-    LF_UNROLL_ALWAYS
+    LF_UNROLL
     for (int i = 0; i < 16; i++)
         sum = lf_times_add(m.e[i], n.e[i % 4 * 4 + i / 4], sum);
     return sum;

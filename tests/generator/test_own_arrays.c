@@ -124,7 +124,8 @@ static const char histogram[] = BODY
 
 static const char histogram_signature[] =
     "{'sets': true, 'per_slice': true, 'fields': [{'name': 'v', 'kind': 'spinor', 'reach': 1}],"
-    " 'scalars': [{'name': 'weights', 'shape': [2], 'per_slice': true, 'between': [0, 9]}, {'name': 'bins', "
+    " 'scalars': [{'name': 'weights', 'shape': [2], 'per_slice': true, 'between': ['-nc', 9]}, {'name': "
+    "'bins', "
     "'range': [1, 30000]},"
     " {'name': 'twist', 'complex': true, 'per_slice': true}, {'name': 'beyond', 'range': [0, 0]}],"
     " 'results': [{'name': 'counts', 'shape': ['bins']}, {'name': 'total'}, {'name': 'peaks', 'shape': [2, "
@@ -219,7 +220,7 @@ DEFINE_TEST(a_wrong_length_value_or_index_is_refused)
     expect_error(run_histogram(v, lf_arg_real_array("weights", *weights, 2), 0), LF_ERR_ARGUMENT,
                  "needs 8 values, but its array has 2");
     expect_error(run_histogram(v, lf_arg_real_array("weights", (double[8]){[5] = 10}, 8), 0), LF_ERR_ARGUMENT,
-                 "at index 5, \"weights\" is 10");
+                 "at index 5, \"weights\" is 10; allowed: -3 to 9");
     expect_error(run_histogram(v, lf_arg_real("weights", 1), 0), LF_ERR_ARGUMENT, "it takes an array");
     expect_error(run_histogram(v, right, 1), LF_ERR_SPEC,
                  "the array \"counts\" at an index beyond its shape");
