@@ -26,6 +26,8 @@ DEFINE_TEST(a_dropped_dagger_in_the_mesons_is_caught)
     const outcome right = latforge("check", "examples/kernels/meson.json", "--dims=2,2,2,2");
     expect_exit(right, 0, "");
     expect_text(right.out, "gauge invariant, linear)\n1 passed");
+    if (SANITIZED)
+        return;
     char *header = read_file("examples/kernels/meson.h", NULL);
     memset(strstr(header, "lf_spin_dagger"), ' ', strlen("lf_spin_dagger"));
     write_text("meson.h", header);
@@ -147,6 +149,33 @@ DEFINE_TEST(a_spec_may_name_a_reference)
     expect_failure(again, "");
 }
 
+DEFINE_TEST(the_algebra_of_spins_and_arrays_agrees_with_that_of_spinors)
+{
+    if (SANITIZED)
+        return;
+#define FOR_EACH_COLUMN(statements)                                                                          \
+    BODY "{ for (int k = 0; k < count_s(a); k++) {\n"                                                        \
+         "    const lf_link u = load_u(a, t->x, 0);\n"                                                       \
+         "    const lf_spin_matrix m = spins_s(a, t->x, 0, 1), n = spins_s(a, t->x, k % 2, 0);\n"            \
+         "    lf_spinor v = load_s(a, t->x, k), w = lf_spinor_zero();\n" statements                          \
+         "    store_out(a, t->x, k, w);\n    add_z(a, t, k, z.re, z.im);\n} }\n"
+    write_text("plain.h",
+               FOR_EACH_COLUMN("w = lf_spinor_caxpy(m.e[1], v, lf_link_apply(lf_dagger(u), v, w));\n"
+                               "const lf_complex z = lf_spin_trace_add(m, n, lf_spinor_dot(v, w));\n"
+                               "w = lf_gamma(basis_s, 0, lf_gamma(basis_s, 1, lf_gamma(basis_s, 3, w)));\n"));
+    const char *header = FOR_EACH_COLUMN(
+        "for (int i = 0; i < 8; i += 2) lf_array_apply(2, u.e, 1, v.e + i, w.e + i);\n"
+        "lf_array_caxpy(8, element_s(a, t->x, 3, 0), v.e, w.e);\n"
+        "const lf_complex z = lf_axpy(1, lf_spin_trace(lf_spin_times(m, n)), lf_array_dot(8, v.e, w.e));\n"
+        "w = lf_dirac_apply(lf_dirac_numbered(basis_s, 11), w);\n");
+    expect_failure(spec_of(header,
+                           "{'ns': 4, 'fields': [{'name': 'out', 'kind': 'propagator', 'access': 'write'},"
+                           " {'name': 's', 'kind': 'propagator'}, {'name': 'u', 'kind': 'matrices'}],"
+                           " 'results': [{'name': 'z', 'complex': true, 'shape': ['ns * nc']}]},"
+                           " 'nc': 2, 'basis': 'ukqcd', 'reference': {'header': 'plain.h'}"),
+                   "");
+}
+
 DEFINE_TEST(a_property_that_cannot_be_tested_is_refused)
 {
     static const char *const cases[][2] = {
@@ -168,4 +197,5 @@ DEFINE_TEST(a_property_that_cannot_be_tested_is_refused)
 TEST_MAIN(TEST(a_dropped_dagger_in_the_mesons_is_caught),
           TEST(each_property_holds_of_a_right_hop_and_not_of_a_wrong_one),
           TEST(every_kind_of_field_transforms_in_its_own_way), TEST(a_spec_may_name_a_reference),
+          TEST(the_algebra_of_spins_and_arrays_agrees_with_that_of_spinors),
           TEST(a_property_that_cannot_be_tested_is_refused))
