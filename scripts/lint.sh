@@ -26,7 +26,8 @@ echo "templates"
 rm -rf "$build/gen" "$build/pruned"
 mkdir "$build/gen"
 "$build/tests/whole_units" tests/lint.json "$build/gen"
-"$build/bin/latforge" gen tests/lint.json -o "$build/pruned" >/dev/null
+"$build/tests/whole_units" tests/lint_own.json "$build/gen"
+"$build/bin/latforge" gen tests/lint.json tests/lint_own.json -o "$build/pruned" >/dev/null
 for kernel in templates/kernels/*/*.json; do
     grep -q "\"$(basename "$kernel" .json)\"" tests/lint.json || {
         echo "tests/lint.json lacks $kernel" >&2

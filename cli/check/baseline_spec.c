@@ -65,7 +65,6 @@ static void make_plain(json_t *spec, json_t *signature)
     if (allows_double(signature))
         json_object_del(spec, "precision");
     json_object_del(signature, "packs");
-    json_object_del(signature, "properties");
 }
 
 /* The reference has those of the variant's options that it knows by name, and then its own. False without

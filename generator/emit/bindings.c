@@ -125,21 +125,13 @@ static void emit_accessors(lf_text *out, const lf_descriptor *d, const lf_slot *
         emit_result_adder(out, d, slot, present);
 }
 
-static bool has_group(const lf_descriptor *d, const char *group)
-{
-    for (int i = 0; i < d->variant.parameter_count; i++)
-        if (strcmp(d->slots[i].group, group) == 0)
-            return true;
-    return false;
-}
-
 void lf_emit_bindings(lf_text *out, const lf_descriptor *d)
 {
     for (int i = 0; i < d->variant.parameter_count; i++)
         if (!d->slots[i].member)
             emit_accessors(out, d, &d->slots[i], true);
     for (int i = 0; i < d->absent_count; i++)
-        if (!has_group(d, d->absent[i].group))
+        if (!lf_descriptor_has_group(d, d->absent[i].group))
             emit_accessors(out, d, &d->absent[i], false);
     for (int steps = 0; d->pointwise && steps < 2; steps++)
         lf_emit_output_stores(out, d, steps);

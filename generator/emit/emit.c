@@ -1,6 +1,7 @@
 /* Puts a unit together: constants, templates, bindings. */
 #include "generator/emit/emit.h"
 
+#include "generator/base/syntax.h"
 #include "generator/emit/arrays.h"
 #include "generator/emit/bindings.h"
 #include "generator/emit/expression.h"
@@ -8,7 +9,6 @@
 #include "generator/emit/opening.h"
 #include "generator/prune/prune.h"
 #include "generator/spec/canonical.h"
-#include "generator/spec/syntax.h"
 #include "generator/spec/templates.h"
 
 #include <inttypes.h>

@@ -1,17 +1,23 @@
 #include "generator/emit/shaped_accessors.h"
 
-/* The slot's predecessors, present ones first, may have defined a type of this shape. NULL if none has. */
-static const lf_slot *earlier_of_shape(const lf_descriptor *d, const lf_slot *slot)
+static bool has_same_type(const lf_slot *a, const lf_slot *b)
 {
-    const lf_field_params *f = &slot->parameter.field;
-    for (const lf_slot *other = d->slots; other < d->slots + d->variant.parameter_count && other != slot;
-         other++) {
-        const lf_field_params *theirs = &other->parameter.field;
-        if (other->has_own_shape && theirs->nc == f->nc && theirs->ns == f->ns &&
-            (theirs->kind == LF_SPINOR) == (f->kind == LF_SPINOR))
+    const lf_field_params *f = &a->parameter.field, *g = &b->parameter.field;
+    return a->has_own_shape && f->nc == g->nc && f->ns == g->ns &&
+           (f->kind == LF_SPINOR) == (g->kind == LF_SPINOR);
+}
+
+/* The first field whose accessors have this slot's type, which may be the slot itself. They are written in
+ * this order, and an absent field has none if one of its name is present. */
+static const lf_slot *first_of_type(const lf_descriptor *d, const lf_slot *slot)
+{
+    for (const lf_slot *other = d->slots; other < d->slots + d->variant.parameter_count; other++)
+        if (has_same_type(other, slot))
             return other;
-    }
-    return NULL;
+    for (const lf_slot *other = d->absent; other < d->absent + d->absent_count; other++)
+        if (has_same_type(other, slot) && !lf_descriptor_has_group(d, other->group))
+            return other;
+    return slot;
 }
 
 /* Fields of one shape share a type, so that what is loaded from one can be stored in another. */
@@ -19,13 +25,13 @@ static void emit_type(lf_text *out, const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_field_params *f = &slot->parameter.field;
     const bool is_spinor = f->kind == LF_SPINOR;
-    const lf_slot *earlier = earlier_of_shape(d, slot);
+    const lf_slot *first = first_of_type(d, slot);
     const char *n = slot->group;
     lf_text_print(out, "enum { nc_%s = %d, ns_%s = %d };\n", n, f->nc, n, f->ns);
     if (!lf_slot_has_other_shape(d, slot))
         lf_text_print(out, "typedef %s type_%s;\n", is_spinor ? "lf_spinor" : "lf_link", n);
-    else if (earlier)
-        lf_text_print(out, "typedef type_%s type_%s;\n", earlier->group, n);
+    else if (first != slot)
+        lf_text_print(out, "typedef type_%s type_%s;\n", first->group, n);
     else
         lf_text_print(out, "typedef struct { lf_complex e[%d]; } type_%s;\n", lf_record_reals(f) / 2, n);
 }

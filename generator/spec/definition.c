@@ -1,9 +1,9 @@
 #include "generator/spec/definition.h"
 
 #include "generator/base/keys.h"
+#include "generator/base/syntax.h"
 #include "generator/spec/signature.h"
 #include "generator/spec/spec.h"
-#include "generator/spec/syntax.h"
 #include "generator/spec/templates.h"
 
 #include <limits.h>

@@ -33,6 +33,14 @@ const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name)
     return NULL;
 }
 
+bool lf_descriptor_has_group(const lf_descriptor *d, const char *group)
+{
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        if (strcmp(d->slots[i].group, group) == 0)
+            return true;
+    return false;
+}
+
 int lf_descriptor_reach(const lf_descriptor *d)
 {
     int reach = 0;

@@ -194,6 +194,9 @@ const char *lf_slots_hazard(const lf_descriptor *d, const lf_slot *written, cons
 /* NULL if no slot that is present has the name. */
 const lf_slot *lf_descriptor_slot(const lf_descriptor *d, const char *name);
 
+/* Whether a slot that is present has that name in specs and templates. */
+bool lf_descriptor_has_group(const lf_descriptor *d, const char *group);
+
 static inline bool lf_is_result(lf_arg_kind kind)
 {
     return kind == LF_ARG_RESULT || kind == LF_ARG_COMPLEX_RESULT;

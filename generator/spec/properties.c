@@ -145,6 +145,8 @@ static lf_status read_arguments(const lf_descriptor *d, const json_t *entry, lf_
     const bool is_linear = property->kind == LF_LINEAR;
     property->to = is_linear && written ? written : outputs;
     property->from = is_linear ? slots_that(d, is_read_spinor) : 0;
+    if (!is_linear && d->variant.nc > LF_MAX_LINK_NC)
+        return LF_BAD_KEY(error, "nc", "it is tested only up to nc 64; give it \"when\": \"nc <= 64\"");
     if (!is_linear && json_object_get(entry, "from"))
         return LF_BAD_KEY(error, "from", "it takes no \"from\", as all fields transform");
     LF_TRY(read_names(d, entry, "to", outputs, &property->to, error));

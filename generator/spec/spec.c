@@ -2,8 +2,8 @@
 
 #include "generator/base/encoding.h"
 #include "generator/base/keys.h"
+#include "generator/base/syntax.h"
 #include "generator/spec/resolve.h"
-#include "generator/spec/syntax.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Where in a spec's text something is wrong, and why. jansson keeps no positions, and names no causes. */
-#ifndef LF_GENERATOR_SPEC_SYNTAX_H
-#define LF_GENERATOR_SPEC_SYNTAX_H
+#ifndef LF_GENERATOR_BASE_SYNTAX_H
+#define LF_GENERATOR_BASE_SYNTAX_H
 
 #include "generator/base/json.h"
 

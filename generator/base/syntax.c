@@ -1,4 +1,4 @@
-#include "generator/spec/syntax.h"
+#include "generator/base/syntax.h"
 
 #include "generator/base/names.h"
 
