@@ -22,8 +22,9 @@ static json_t *list_choices(lf_context *context, const lf_variant *v)
     for (int i = 0; i < v->parameter_count; i++) {
         const lf_parameter *p = lf_variant_parameter(v, i);
         const lf_field_params *f = &p->field;
-        const int facts[] = {(int)f->precision, (int)f->order,  (int)f->site_order,    f->reconstruct,
-                             (int)f->basis,     (int)f->phases, (int)f->boundary_sign, f->anisotropy != 0};
+        const int facts[] = {(int)f->precision,     (int)f->order,      (int)f->site_order,
+                             f->reconstruct,        (int)f->basis,      (int)f->phases,
+                             (int)f->boundary_sign, f->anisotropy != 0, (int)f->kind};
         for (size_t k = 0; p->kind == LF_ARG_FIELD && k < sizeof facts / sizeof *facts; k++)
             failed |= json_array_append_new(choices, json_sprintf("%s.%zu=%d", p->name, k, facts[k]));
     }
