@@ -6,14 +6,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static void show_compiling(int done, int total, void *unused)
 {
     (void)unused;
     if (done < total)
         cli_status("compiling kernels, which later runs will find in the cache: %d of %d done", done, total);
-    else if (isatty(STDERR_FILENO))
+    else
         cli_clear_status();
 }
 

@@ -40,9 +40,11 @@ find "$build/gen" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $
 # shellcheck disable=SC2086
 find "$build/pruned" -name '*.cu' -print0 | xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -x c -fsyntax-only FILE
 if [ "$(uname -m)" = x86_64 ]; then
-    # shellcheck disable=SC2086
-    grep -lZ 'define LF_PACKABLE 1' "$build"/gen/*.cu |
-        xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict -mavx2 -mfma -Wno-psabi -O1 -x c -c FILE -o /dev/null
+    for simd in "-mavx2 -O1 -c -o /dev/null" "-mavx512f -fsyntax-only"; do
+        # shellcheck disable=SC2086
+        grep -lZ 'define LF_PACKABLE 1' "$build"/gen/*.cu |
+            xargs -0 -P "$JOBS" -I FILE ${CC:-cc} $strict $simd -mfma -Wno-psabi -x c FILE
+    done
 fi
 # shellcheck disable=SC2086
 find "$build/gen" -name '*.cu' -print0 |

@@ -19,7 +19,18 @@ typedef struct {
     int is_lost;  /* it came from elsewhere, or along no axis */
 #endif
 #if LF_PACK > 1
-    int count; /* it is the first of a pack of this many, with consecutive indices */
+    /* It is the first of a pack of `count` sites, and these have the members above for each. The sites share
+     * their parity and t, and in a stencil also the parities of x, y and z, and so all their signs. */
+    int count;
+    int began_consecutive; /* it is full, and the thread's own sites follow each other; in a stencil, in one
+                              row */
+    lf_integers ats[4], outsides;
+    lf_bits numbers;
+#endif
+#if LF_PACK > 1 && LF_HAS_INTERLEAVED
+    /* Which eighth of the lattice it is in, and its `at` and `number` within that. */
+    int eighth, inner[4];
+    unsigned inner_number;
 #endif
 } lf_site;
 
@@ -40,10 +51,9 @@ LF_INLINE int lf_coordinate(lf_site x, int mu)
     return lf_pick(mu, x.at[0], x.at[1], x.at[2], x.at[3]);
 }
 
-LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
+/* The site with that index, in a box whose extents are twice `half_row`, ny and nz. */
+LF_INLINE lf_site lf_site_in_box(unsigned half_row, unsigned ny, unsigned nz, int parity, unsigned index)
 {
-    const unsigned half_row = (unsigned)lf_extent(g, 0) / 2;
-    const unsigned ny = (unsigned)lf_extent(g, 1), nz = (unsigned)lf_extent(g, 2);
     const unsigned row = index / half_row, y = row % ny, z = row / ny % nz, t = row / ny / nz;
     const unsigned shift = (y + z + t + (unsigned)parity) & 1;
     lf_site x;
@@ -61,8 +71,27 @@ LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
 #endif
 #if LF_PACK > 1
     x.count = 1;
+    x.began_consecutive = 0;
+    LF_UNROLL_ALWAYS
+    for (int mu = 0; mu < 4; mu++)
+        x.ats[mu] = LF_SPREAD(lf_integers, x.at[mu]);
+    x.outsides = LF_SPREAD(lf_integers, 0);
+    x.numbers = LF_SPREAD(lf_bits, x.number);
+#endif
+#if LF_PACK > 1 && LF_HAS_INTERLEAVED
+    x.eighth = 0;
+    LF_UNROLL_ALWAYS
+    for (int mu = 0; mu < 4; mu++)
+        x.inner[mu] = x.at[mu];
+    x.inner_number = x.number;
 #endif
     return x;
+}
+
+LF_INLINE lf_site lf_site_at(const lf_geometry *g, int parity, unsigned index)
+{
+    return lf_site_in_box((unsigned)lf_extent(g, 0) / 2, (unsigned)lf_extent(g, 1), (unsigned)lf_extent(g, 2),
+                          parity, index);
 }
 
 /* The same, as the site of a thread. */
@@ -123,6 +152,27 @@ LF_INLINE lf_site lf_step(const lf_geometry *g, lf_site x, int mu, int hop)
     x.number += (unsigned)(moved * lf_pick(mu, 1, nx, nxy, nxyz));
     x.index = x.number / 2;
     x.parity ^= hop & 1;
+#if LF_PACK > 1
+    /* Round a closed axis, any hop is one forwards that passes at most one edge. */
+    const int forwards = is_divided ? hop : hop - lf_wraps(0, hop, extent) * extent;
+    const lf_integers ats = mu == 0 ? x.ats[0] : mu == 1 ? x.ats[1] : mu == 2 ? x.ats[2] : x.ats[3];
+    const lf_integers is_beyond = (lf_bits)(ats + forwards) >= (unsigned)extent;
+    const lf_integers moves = forwards - (is_beyond & (is_divided ? 0 : extent));
+    x.outsides = (x.outsides & ~(1 << mu)) | (is_beyond & is_divided << mu);
+    LF_UNROLL_ALWAYS
+    for (int nu = 0; nu < 4; nu++)
+        x.ats[nu] += moves & -(mu == nu);
+    x.numbers += (lf_bits)(moves * lf_pick(mu, 1, nx, nxy, nxyz));
+#endif
+#if LF_PACK > 1 && LF_HAS_INTERLEAVED
+    const int half = extent >> (mu < 3), inner = lf_pick(mu, x.inner[0], x.inner[1], x.inner[2], x.inner[3]);
+    const int edges = lf_wraps(inner, hop, half), inner_move = hop - edges * half;
+    x.eighth ^= (edges & 1) << mu & 7;
+    LF_UNROLL_ALWAYS
+    for (int nu = 0; nu < 4; nu++)
+        x.inner[nu] += mu == nu ? inner_move : 0;
+    x.inner_number += (unsigned)(inner_move * (lf_pick(mu, 1, nx, nxy, nxyz) >> mu));
+#endif
 #if LF_GUARDED
     LF_UNROLL_ALWAYS
     for (int nu = 0; nu < 4; nu++)

@@ -5,6 +5,7 @@
 #if LF_PACK == 1
 /* Contraction is off on both targets, so these are the only fused multiply-adds. */
 #define lf_fma LF_MATH(fma)
+#define lf_fnma(a, b, c) lf_fma(-(a), b, c)
 #define lf_term_fma LF_DOUBLE_MATH(fma) /* only for factors that were values */
 #define lf_abs LF_MATH(fabs)
 #endif

@@ -68,7 +68,21 @@ static lf_layout link_layout(const lf_field_params *p, size_t sites)
     return l;
 }
 
+static lf_layout interleaved_layout(const lf_field_params *p, size_t sites)
+{
+    const size_t parity = sites * lf_site_bytes(p), directions = (size_t)lf_site_matrices(p->kind);
+    lf_layout l = {.arrays = 1,
+                   .stride = 8 * (size_t)lf_real_bytes(p->precision),
+                   .bytes = parity * (size_t)lf_parity_count(p->parity),
+                   .parity_bytes = directions ? 0 : parity,
+                   .direction = directions ? parity / directions : 0};
+    place_parities(&l, p, parity);
+    return l;
+}
+
 lf_layout lf_layout_for(const lf_field_params *p, size_t sites)
 {
+    if (p->order == LF_INTERLEAVED)
+        return interleaved_layout(p, sites);
     return (p->kind == LF_SPINOR ? spinor_layout : link_layout)(p, sites);
 }

@@ -13,7 +13,7 @@ typedef struct {
     size_t parity[2];    /* the first real of each parity */
     size_t steps[2];     /* and its first step */
     size_t stride;       /* see lf_view */
-    size_t parity_bytes; /* a parity and its steps, or 0 if the parities are interleaved */
+    size_t parity_bytes; /* a parity and its steps, or 0 if the parities are mixed */
     bool has_gaps;       /* some bytes within are the caller's */
 } lf_layout;
 

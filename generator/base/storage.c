@@ -33,6 +33,7 @@ static const lf_term orders[] = {
     [LF_BQCD] = {"bqcd", "bqcd", "LF_TRANSPOSED"},
     [LF_TIFR] = {"tifr", "tifr", "LF_TRANSPOSED | LF_WEIGHTED"},
     [LF_TIFR_PADDED] = {"tifr-padded", "tifrpadded", "LF_TRANSPOSED | LF_WEIGHTED | LF_PADDED"},
+    [LF_INTERLEAVED] = {"interleaved", "il", "LF_PLANAR | LF_INTERLEAVED"},
 };
 static const lf_term site_orders[] = {
     [LF_EVEN_ODD] = {"even-odd", "eo", NULL},
@@ -134,6 +135,8 @@ const char *lf_kind_name(lf_field_kind kind)
 
 bool lf_order_suits(lf_order order, lf_field_kind kind)
 {
+    if (order == LF_INTERLEAVED)
+        return kind <= LF_CLOVER;
     if (kind >= LF_MATRICES)
         return order == LF_NATIVE || order == LF_MILC;
     return order <= LF_QDP_JIT || (order >= LF_MILC) == (kind == LF_LINKS);
@@ -142,10 +145,12 @@ bool lf_order_suits(lf_order order, lf_field_kind kind)
 const char *lf_orders_of(lf_field_kind kind)
 {
     if (kind >= LF_MATRICES)
-        return "for matrices, clover terms, numbers and su(Nc), native, milc";
-    return kind == LF_LINKS ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded"
-                            : "for spinors, native, float2, float4, float8, space-spin-color, "
-                              "space-color-spin, padded, qdp-jit, counts";
+        return kind <= LF_CLOVER ? "for matrices and clover terms, native, milc, interleaved"
+                                 : "for numbers and su(Nc), native, milc";
+    return kind == LF_LINKS
+               ? "for links, native, qdp, qdp-jit, milc, milc-site, cps, bqcd, tifr, tifr-padded, interleaved"
+               : "for spinors, native, float2, float4, float8, space-spin-color, "
+                 "space-color-spin, padded, qdp-jit, counts, interleaved";
 }
 
 bool lf_is_reconstruct(int reals)
@@ -247,7 +252,7 @@ static lf_status check_site_order(const lf_field_params *field, lf_error *error)
         o == LF_SPACE_SPIN_COLOR || o == LF_SPACE_COLOR_SPIN || (o >= LF_MILC && o <= LF_CPS);
     /* Lexicographic float2 is what Fourier transforms take. */
     const bool can_interleave = has_whole_sites || o == LF_FLOAT2;
-    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS;
+    const bool is_fixed = o == LF_NATIVE || o == LF_QDP_JIT || o == LF_COUNTS || o == LF_INTERLEAVED;
     if (field->site_order && (is_fixed || (field->site_order == LF_LEXICOGRAPHIC && !can_interleave)))
         return REFUSE_KEY("site_order", "\"site_order\" is \"%s\"; allowed in the order %s: \"even-odd\"%s",
                           site_orders[field->site_order].name, orders[o].name,
@@ -293,9 +298,12 @@ lf_status lf_storage_check(const lf_field_params *field, lf_error *error)
     if (!lf_order_suits(field->order, field->kind))
         return REFUSE_KEY("order", "\"order\" is \"%s\"; allowed: %s", orders[field->order].name,
                           lf_orders_of(field->kind));
-    if ((field->order == LF_COUNTS || lf_is_list_of_reals(field->kind)) && field->precision >= LF_HALF)
+    if ((field->order == LF_COUNTS || field->order == LF_INTERLEAVED || lf_is_list_of_reals(field->kind)) &&
+        field->precision >= LF_HALF)
         return REFUSE_KEY("precision", "\"precision\" is \"%s\"; allowed for %s: \"double\", \"single\"",
-                          precisions[field->precision].name, links ? lf_kind_name(field->kind) : "counts");
+                          precisions[field->precision].name,
+                          lf_is_list_of_reals(field->kind) ? lf_kind_name(field->kind)
+                                                           : orders[field->order].name);
     LF_TRY(check_site_order(field, error));
     LF_TRY(check_conventions(field, error));
     return check_reconstruct(field, error);

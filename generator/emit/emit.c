@@ -146,17 +146,27 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     }
 }
 
+static bool has_interleaved_field(const lf_descriptor *d)
+{
+    for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
+        if (d->slots[i].parameter.field.order == LF_INTERLEAVED)
+            return true;
+    return false;
+}
+
 /* What docs/cpu.md asks of a kernel whose sites are to share SIMD registers. */
 static bool is_packable(const lf_descriptor *d, lf_form form)
 {
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
         const int components = d->variant.nc * (f->kind != LF_SPINOR ? d->variant.nc : d->variant.ns);
-        if (f->order != LF_NATIVE || components > MOST_PACKED_COMPONENTS ||
-            lf_slot_checks_links(d, &d->slots[i]))
+        if ((f->order != LF_NATIVE && f->order != LF_INTERLEAVED) || components > MOST_PACKED_COMPONENTS ||
+            lf_slot_checks_links(d, &d->slots[i]) || lf_slot_writes_ghosts(&d->slots[i]))
             return false;
     }
-    return d->packs && form.roles == 1 && form.phases == 1;
+    if (has_interleaved_field(d) && (d->in_double || lf_descriptor_precision(d) == LF_DOUBLE))
+        return false;
+    return d->packs && form.phases == 1 && !form.ahead;
 }
 
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build, bool may_pack)
@@ -166,6 +176,7 @@ static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build 
                   form.phases, form.ahead);
     lf_text_print(out, "#define LF_LANES %d\n#define LF_PACKABLE %d\n", form.lanes,
                   is_packable(d, form) && may_pack);
+    lf_text_print(out, "#define LF_HAS_INTERLEAVED %d\n", has_interleaved_field(d));
     const int threads = form.lanes * form.roles;
     lf_text_print(out, "#define LF_MAX_THREADS %d\n",
                   threads > build.max_threads ? threads : build.max_threads);
@@ -263,6 +274,15 @@ static void append_pruned(lf_text *out, const lf_descriptor *d, const char *code
     out->failed |= first.failed || pruned.failed;
     lf_text_free(&first);
     lf_text_free(&pruned);
+}
+
+lf_status lf_emit_unpruned(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error)
+{
+    lf_text code = {0};
+    const lf_status status = emit_code(&code, d, build, true, error);
+    append_code(out, d, lf_text_string(&code));
+    lf_text_free(&code);
+    return status ? status : lf_text_check(out, error);
 }
 
 lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error)

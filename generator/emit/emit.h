@@ -20,6 +20,9 @@ static const lf_build lf_default_build = {0, LF_DEFAULT_MAX_THREADS, 0};
  * has the variant's name. `out` must be empty. */
 lf_status lf_emit(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error);
 
+/* The code that lf_emit() prunes. It takes a tenth of the time, and so serves as the cache's key. */
+lf_status lf_emit_unpruned(lf_text *out, const lf_descriptor *d, lf_build build, lf_error *error);
+
 typedef enum {
     LF_USED_CODE,      /* pruned, and without the SIMD packs of a CPU */
     LF_WHOLE_TEMPLATES /* nothing is left out, so that lint sees all */

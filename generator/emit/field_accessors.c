@@ -18,7 +18,7 @@ static void emit_format_constants(lf_text *out, const lf_slot *slot)
     else
         lf_text_print(out, "basis_%s = %s, ", slot->group, lf_bases.terms[f->basis].symbol);
     lf_text_print(out, "layout_%s = %s", slot->group, lf_orders.terms[f->order].symbol);
-    if (f->kind == LF_SPINOR && f->order == LF_QDP_JIT)
+    if (f->kind == LF_SPINOR && (f->order == LF_QDP_JIT || f->order == LF_INTERLEAVED))
         lf_text_print(out, " | LF_TRANSPOSED");
     if (lf_site_matrices(f->kind) == 1)
         lf_text_print(out, " | LF_ONE_A_SITE");

@@ -17,6 +17,9 @@ static const struct {
     {"l", "x[0] + extents[0] * (x[1] + extents[1] * (x[2] + 1LL * extents[2] * x[3]))"},
     {"h", "l / 2"},
     {"h_padded", "h + extents[0] / 2 * (4LL * x[3] + 2) * extents[1]"},
+    {"eighth", "2 * x[0] / extents[0] + 2 * x[1] / extents[1] * 2 + 2 * x[2] / extents[2] * 4"},
+    {"row", "x[1] % (extents[1] / 2) + extents[1] / 2 * (x[2] % (extents[2] / 2) + extents[2] / 2LL * x[3])"},
+    {"h_in_eighth", "(x[0] % (extents[0] / 2) + extents[0] / 2 * row) / 2"},
     {"p", "(x[0] + x[1] + x[2] + x[3]) % 2"},
 };
 
@@ -149,7 +152,9 @@ static lf_formula offset_of(const lf_field_params *f, const lf_field_formulae *a
         return plus(start,
                     lf_formula_of("h / 32 * %d + %s", LF_TILE * record, within_tile(f, record, b.text).text));
     }
-    if (group)
+    if (f->order == LF_INTERLEAVED)
+        within = lf_formula_of("%d * (8 * (%d * h_in_eighth + %s) + eighth)", real, all->reals, slot.text);
+    else if (group)
         within = lf_formula_of("%s / %d * %s + %d * (%d * %s + %s %% %d)", slot.text, group, all->stride.text,
                                real, group, place, slot.text, group);
     else

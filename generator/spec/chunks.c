@@ -10,7 +10,7 @@ static bool spins_run_on(const lf_descriptor *d)
 {
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++) {
         const lf_field_params *f = &d->slots[i].parameter.field;
-        if (f->order == LF_SPACE_COLOR_SPIN || f->order == LF_QDP_JIT ||
+        if (f->order == LF_SPACE_COLOR_SPIN || f->order == LF_QDP_JIT || f->order == LF_INTERLEAVED ||
             f->basis != d->slots->parameter.field.basis)
             return false;
     }

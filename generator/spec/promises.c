@@ -40,10 +40,10 @@ static bool is_member(const char *source, const char *at)
     return at > source && (at[-1] == '.' || (at[-1] == '>' && at - 1 > source && at[-2] == '-'));
 }
 
-/* The sites of a stencil's pack share y, z and t. */
-static bool is_row_coordinate(const char *at)
+/* The sites of a pack share t. */
+static bool is_time(const char *at)
 {
-    return strncmp(at, "at[", 3) == 0 && at[3] >= '1' && at[3] <= '3' && at[4] == ']';
+    return strncmp(at, "at[3]", 5) == 0;
 }
 
 /* Whether the header asks where its site is in a way that could tell the sites of a pack apart. */
@@ -52,15 +52,16 @@ static bool tells_sites_apart(const char *source, bool is_stencil)
     static const char *const members[] = {"at", "number", "index", "outside", "slot", "lane", "held"};
     for (int i = 0; i < LF_COUNT(members); i++)
         for (const char *at = source; (at = find_name(source, at, members[i])); at++)
-            if (is_member(source, at) && !(is_stencil && is_row_coordinate(at)))
+            if (is_member(source, at) && !is_time(at))
                 return true;
     if (has_name(source, "lf_coordinate") || has_name(source, "lf_global_coordinate") ||
         has_name(source, "lf_global_number"))
         return true;
-    return !is_stencil && (has_name(source, "lf_crosses_time_boundary") || has_name(source, "lf_milc_phase"));
+    return !is_stencil && has_name(source, "lf_milc_phase");
 }
 
-/* Such links are loaded with the sign of a pack's first site, which only the sites of one row share. */
+/* Such links are loaded with the sign of a pack's first site, which only the sites of a stencil's pack share.
+ */
 static bool has_signed_links(const lf_descriptor *d)
 {
     for (int i = 0; i < d->variant.parameter_count; i++)

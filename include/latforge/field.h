@@ -38,7 +38,10 @@ typedef enum {
     LF_CPS,
     LF_BQCD,
     LF_TIFR,
-    LF_TIFR_PADDED
+    LF_TIFR_PADDED,
+    /* Spinors, links, matrices and clover terms, in double or single, for a CPU's SIMD. The lattice must
+     * not be divided, and its x, y and z extents must be multiples of 4. */
+    LF_INTERLEAVED
 } lf_order;
 
 typedef enum { LF_EVEN_ODD, LF_LEXICOGRAPHIC, LF_ODD_EVEN } lf_site_order;

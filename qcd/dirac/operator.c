@@ -1,6 +1,7 @@
 #include "qcd/dirac/operator.h"
 
 #include "generator/base/storage.h"
+#include "runtime/field/layout.h"
 
 #include <latforge/links.h>
 #include <math.h>
@@ -9,7 +10,10 @@ lf_status lf_links_sloppy(lf_field *exact, lf_precision precision, int reconstru
 {
     lf_field_params params = exact->params;
     params.precision = precision;
-    params.reconstruct = params.nc == 3 ? reconstruct : 0;
+    params.order = lf_fastest_order(exact->lattice, precision, params.nc);
+    /* A CPU is limited by arithmetic, which expanding links would add to. */
+    const bool stays_whole = exact->owned.context->info.backend == LF_BACKEND_HOST && precision <= LF_SINGLE;
+    params.reconstruct = params.nc == 3 && !stays_whole ? reconstruct : 0;
     *copy = exact;
     if (lf_storage_equal(&params, &exact->params))
         return LF_OK;

@@ -5,8 +5,8 @@
 #include "runtime/field/field.h"
 
 /* Makes a copy of links or a clover term in an inner precision. Links are compressed to `reconstruct` reals
- * if they are unitary enough for that, and stay whole otherwise. If `exact` has that format already, *copy is
- * `exact` itself. Any other *copy is the caller's to destroy, even after a failure. Collective. */
+ * if they are unitary enough for that, but on a CPU only in fixed point. If `exact` has that format already,
+ * *copy is `exact` itself. Any other *copy is the caller's to destroy, even after a failure. Collective. */
 lf_status lf_links_sloppy(lf_field *exact, lf_precision precision, int reconstruct, lf_field **copy);
 
 /* Refuses what is not links of the lattice and the Nc of `model`. `role` names them in the message. */

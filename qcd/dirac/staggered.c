@@ -246,11 +246,9 @@ lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision)
     lf_hop_links *links = &op->inner[precision];
     if (links->fat)
         return LF_OK;
-    /* A CPU is limited by arithmetic, so its double-precision links stay whole. */
-    const bool compresses = precision != LF_DOUBLE || op->owned.context->info.backend != LF_BACKEND_HOST;
-    lf_status status = lf_links_sloppy(exact->fat, precision, exact->lng || !compresses ? 0 : 8, &links->fat);
+    lf_status status = lf_links_sloppy(exact->fat, precision, exact->lng ? 0 : 8, &links->fat);
     if (!status && exact->lng)
-        status = lf_links_sloppy(exact->lng, precision, compresses ? 9 : 0, &links->lng);
+        status = lf_links_sloppy(exact->lng, precision, 9, &links->lng);
     if (!status)
         status =
             lf_ranks_agree(&op->owned.context->ranks, (lf_agreement){"the inner precision", precision}, NULL);

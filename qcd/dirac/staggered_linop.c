@@ -170,7 +170,7 @@ static lf_status prepare(const lf_linop *A, lf_precision precision, int *reals)
     return LF_OK;
 }
 
-/* A CPU is limited by arithmetic, which sloppy links only add to. On a GPU, the lighter the quark and the
+/* A CPU is limited by arithmetic, which fixed point only adds to. On a GPU, the lighter the quark and the
  * smaller the lattice, the more CG gains by finding single low modes, and rounding makes it find them again
  * and again. docs/performance.md has the times behind these bounds. */
 static lf_precision usual_inner(const lf_linop *A, double least_shift, double most_shift)
@@ -178,8 +178,10 @@ static lf_precision usual_inner(const lf_linop *A, double least_shift, double mo
     const lf_lattice *lattice = A->lattice;
     const double lightest = mass_of(A, least_shift), heaviest = mass_of(A, most_shift);
     const double low_modes = lightest * (double)lattice->volume;
-    if (lattice->context->info.backend == LF_BACKEND_HOST || lightest < 1e-5 || heaviest > 1e3)
+    if (lightest < 1e-5 || heaviest > 1e3)
         return LF_DOUBLE;
+    if (lattice->context->info.backend == LF_BACKEND_HOST)
+        return LF_SINGLE;
     if (lightest >= 0.01 || (lightest >= 1e-3 && low_modes >= 1500))
         return LF_HALF;
     return low_modes >= 400 ? LF_SINGLE : LF_DOUBLE;
@@ -212,6 +214,7 @@ static lf_linop linop_of(lf_staggered *op, lf_parity parity)
                       .width = width < LF_MAX_WIDTH ? width : LF_MAX_WIDTH,
                       .is_positive = !is_whole,
                       .needs_scratch = !is_whole,
+                      .takes_any_order = true,
                       .is_local = is_whole,
                       .usual_inner = usual_inner,
                       .shift_is_twice_mass = is_whole,

@@ -78,7 +78,6 @@ static lf_status find_boundary(lf_wilson *op)
     return LF_OK;
 }
 
-/* A CPU is limited by arithmetic, so its double-precision links stay whole. */
 static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
 {
     lf_field **links = &op->fields[LF_DOUBLE].links;
@@ -95,7 +94,7 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     /* The clover term needed the links that this removes. */
     if (op->has_open_time)
         LF_TRY(lf_boundary_cut_links(*links));
-    if (!is_special || op->owned.context->info.backend == LF_BACKEND_HOST)
+    if (!is_special)
         return LF_OK;
     lf_field *whole = *links;
     const lf_status status = lf_links_sloppy(whole, LF_DOUBLE, 12, links);

@@ -56,11 +56,11 @@ static lf_status admit(const lf_linop *A, const lf_solve_params *params, lf_fiel
     return params->has_guess ? lf_boundary_cut_spinor(x) : LF_OK;
 }
 
-/* A CPU is limited by arithmetic, which sloppy links only add to. */
+/* A CPU is limited by arithmetic, which fixed point only adds to. */
 static lf_precision usual_inner(const lf_linop *A, double least_shift, double most_shift)
 {
     (void)least_shift, (void)most_shift;
-    return A->lattice->context->info.backend == LF_BACKEND_HOST ? LF_DOUBLE : LF_HALF;
+    return A->lattice->context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
 }
 
 static lf_linop linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form);
@@ -91,6 +91,7 @@ static lf_linop linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
                                                      : &plain,
                       .width = SOURCES_AT_ONCE,
                       .needs_scratch = !is_whole,
+                      .takes_any_order = true,
                       .is_local = is_whole,
                       .has_open_time = op->has_open_time,
                       .usual_inner = usual_inner,

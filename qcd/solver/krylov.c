@@ -1,6 +1,7 @@
 #include "qcd/solver/krylov.h"
 
 #include "launchers.h"
+#include "runtime/field/layout.h"
 
 #include <string.h>
 
@@ -57,6 +58,8 @@ static void choose_formats(lf_krylov *k, lf_krylov_task task)
 {
     const bool needs_range = task.inner == LF_HALF && task.params->heavy_quark_tolerance != 0;
     k->sloppy = lf_field_params_like(task.model, needs_range ? LF_SINGLE : task.inner, k->A->parity);
+    if (k->A->takes_any_order && !k->preconditioner)
+        k->sloppy.order = lf_fastest_order(k->A->lattice, task.inner, k->A->nc);
     k->plan = (lf_cg_plan){.scratch = k->sloppy};
     k->plan.scratch.parity ^= LF_BOTH;
     if (k->method == &lf_cg && k->A->fused_cg)

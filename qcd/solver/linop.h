@@ -110,6 +110,7 @@ struct lf_linop {
     int width; /* the most vectors that apply() takes; default 1 */
     bool is_positive;
     bool needs_scratch;
+    bool takes_any_order;    /* of vectors, and is fastest in that of lf_fastest_order() */
     bool needs_host;         /* it may wait for the device, so its iterations cannot be queued ahead */
     bool has_open_time;      /* it is zero on the first and the last time slice */
     bool is_local;           /* in time, so each time slice of a solution can be made right */

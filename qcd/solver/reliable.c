@@ -73,6 +73,12 @@ static double goal2(const history *h)
     return fall * fall * m->r2;
 }
 
+/* On a CPU an update costs as much as five iterations in single precision, which can do with fewer. */
+static double usual_fall(const lf_krylov *k)
+{
+    return k->context->info.backend == LF_BACKEND_HOST && k->precision == LF_SINGLE ? 0.002 : 0.05;
+}
+
 /* The true residual is measured at the goal, or once the iterated one has fallen by some factor from its
  * peak. Once only the heavy-quark residual is left, the true L2 one may be rounding noise near the source,
  * and CG goes as far between updates as its precision allows. */
@@ -82,7 +88,7 @@ static void set_goals(const pass_state *v, const history *h)
     lf_cg_scalars *c = &m->system->scalars;
     const double ratio = meets_tolerance(m->problem) ? (v->is_sloppy ? 1e-3 : 1e-8)
                          : v->deflates               ? 0.02
-                         : v->is_sloppy && v->is_cg  ? 0.05
+                         : v->is_sloppy && v->is_cg  ? usual_fall(v->k)
                                                      : 1e-3;
     c->goal2 = goal2(h);
     c->fall2 = ratio * ratio;

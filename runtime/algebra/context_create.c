@@ -189,6 +189,7 @@ lf_status lf_context_for_rehearsal(lf_rehearsal *rehearsal, const lf_stage *stag
                             .max_block = model->max_block,
                             .unit_threads = model->unit_threads,
                             .has_own_memory = model->has_own_memory,
+                            .has_packs = model->has_packs,
                             .error = &c->error};
     LF_TRY(LF_DEVICE(c, stream_create, false, &c->own_stream));
     c->stream = c->own_stream;

@@ -22,6 +22,7 @@ typedef struct {
     int unit_threads; /* threads a multiprocessor */
     int arch;         /* 90 for sm_90 */
     bool has_own_memory;
+    bool has_packs; /* a CPU that runs several sites at once in its SIMD registers */
     lf_error *error;
     lf_children children; /* the compilers that are running */
 } lf_device;

@@ -36,10 +36,12 @@ static void make_command(command made, const lf_cc *cc, const char *task, const 
     memcpy(made + 1 + cc->word_count, (const char *[]){first, second, NULL}, 3 * sizeof *made);
 }
 
-/* Named instructions rather than -march=native, so that the cache's key says what the code needs. */
-static const char *instruction_set(void)
+const char *lf_cc_instruction_set(void)
 {
 #ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("fma"))
+        return "-mavx2 -mfma -mavx512f -mavx512vl -mavx512dq";
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return "-mavx2 -mfma";
 #endif
@@ -53,7 +55,7 @@ static lf_status find_compiler(lf_cc *cc, lf_error *error)
     uname(&system);
     lf_text_print(&cc->line,
                   "%s -std=c11 -O2 -fPIC -shared -ffp-contract=off -fno-math-errno -fno-tree-vectorize %s %s",
-                  chosen[strspn(chosen, " \t")] ? chosen : "cc", instruction_set(), flags);
+                  chosen[strspn(chosen, " \t")] ? chosen : "cc", lf_cc_instruction_set(), flags);
     LF_TRY(lf_text_check(&cc->line, error));
     lf_text_print(&cc->identity, "%s on %s\n", cc->line.data, system.machine);
     char *rest;
@@ -153,7 +155,7 @@ lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_e
     for (lf_compilation *c = compilations; c < compilations + count; c++) {
         if (c->is_needed && !cc->has_passed_probe)
             LF_TRY(check_arithmetic(cc, plain, error));
-        c->command = c->is_needed && is_gcc_on_packs(cc, c->key.data) ? for_packs : plain;
+        c->command = c->is_needed && is_gcc_on_packs(cc, c->source.data) ? for_packs : plain;
     }
     return lf_children_run(cc->children, compilations, count, error);
 }

@@ -6,6 +6,10 @@
 
 typedef struct lf_cc lf_cc;
 
+/* The flags for the SIMD instructions of this CPU, or "" if packs of sites cannot use them. They are named,
+ * rather than left to -march=native, so that the cache's key says what the code needs. */
+const char *lf_cc_instruction_set(void);
+
 /* Finds the compiler and asks for its version. The command is the words of LATFORGE_CC, or "cc", and those of
  * LATFORGE_CFLAGS follow our own flags. `children` must outlast the compiler. */
 lf_status lf_cc_open(lf_children *children, lf_cc **cc, lf_error *error);

@@ -132,7 +132,7 @@ static lf_status refuse_start(lf_error *error)
 
 static lf_status start(batch *b, int place, lf_compilation *compilation)
 {
-    const char *text = lf_text_string(&compilation->key);
+    const char *text = lf_text_string(&compilation->source);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return refuse_start(b->error);
@@ -271,7 +271,7 @@ lf_status lf_children_run(lf_children *children, lf_compilation *compilations, i
 lf_status lf_children_run_one(lf_children *children, const char *const *command, const char *source,
                               lf_text *result, lf_error *error)
 {
-    lf_compilation only = {.key.data = (char *)source, .command = command, .is_needed = true};
+    lf_compilation only = {.source.data = (char *)source, .command = command, .is_needed = true};
     const lf_status status = lf_children_run(children, &only, 1, error);
     lf_text_free(result);
     *result = only.binary;

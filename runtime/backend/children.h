@@ -17,8 +17,9 @@ enum { LF_MAX_CHILDREN = 64 };
 
 /* One run of a compiler. */
 typedef struct {
-    const char *name;           /* of the kernel, for messages; may be NULL */
-    lf_text key;                /* the source, which may be followed by a NUL and anything else */
+    const char *name; /* of the kernel, for messages; may be NULL */
+    lf_text key;      /* of its entry in the cache */
+    lf_text source;
     const char *const *command; /* a task of embedded/protocol.h, its words, and NULL */
     bool is_needed;             /* it is skipped unless this is set */
     bool is_done;

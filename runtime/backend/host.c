@@ -18,6 +18,7 @@ static lf_status host_open(lf_device *device, int number, int node_place)
 {
     (void)number, (void)node_place;
     const int threads = device->processors = device->host_threads;
+    device->has_packs = *lf_cc_instruction_set();
     snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads, threads == 1 ? "" : "s");
     return LF_OK;
 }

@@ -18,6 +18,7 @@ void lf_compilations_clear(lf_compilation *compilations, int count)
 {
     for (int i = 0; i < count; i++) {
         lf_text_free(&compilations[i].key);
+        lf_text_free(&compilations[i].source);
         lf_text_free(&compilations[i].binary);
     }
 }

@@ -8,7 +8,7 @@
  * if others failed. */
 void lf_compilations_keep(lf_context *context, const lf_compilation *compilations, int count);
 
-/* Frees the key and the binary of each. */
+/* Frees the texts of each. */
 void lf_compilations_clear(lf_compilation *compilations, int count);
 
 #endif

@@ -3,7 +3,6 @@
 #include "generator/spec/canonical.h"
 #include "runtime/backend/nvrtc.h"
 #include "runtime/compile/compilations.h"
-#include "runtime/compile/kept_source.h"
 #include "runtime/compile/program.h"
 #include "runtime/core/params.h"
 
@@ -44,9 +43,9 @@ static lf_status enqueue(queue *q, const lf_descriptor *d, const lf_build *build
         snprintf(name, sizeof *q->names, "%s", d->variant.name);
         *job = (lf_compilation){.name = name};
         LF_TRY(lf_program_key(lf_nvrtc_identity(q->nvrtc), d, builds[i], &job->key, &context->error));
-        LF_TRY(lf_kept_source_write(context, name, builds[i], job->key.data));
         job->is_needed = !lf_cache_get(context->cache, "code", &job->key, &job->binary);
         LF_TRY(lf_text_check(&job->binary, &context->error));
+        LF_TRY(lf_program_source(context, d, builds[i], job));
     }
     return LF_OK;
 }

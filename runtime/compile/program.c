@@ -8,6 +8,7 @@
 #include "runtime/core/stop.h"
 #include "runtime/core/trace.h"
 
+#include <latforge/latforge.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,10 +43,18 @@ lf_status lf_context_compiler(lf_context *context, const char **identity)
 lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build build, lf_text *key,
                          lf_error *error)
 {
-    LF_TRY(lf_emit(key, d, build, error));
+    LF_TRY(lf_emit_unpruned(key, d, build, error));
     lf_text_append(key, "", 1);
-    lf_text_print(key, "%s", compiler);
+    lf_text_print(key, "%s\nlatforge %s", compiler, LF_VERSION);
     return lf_text_check(key, error);
+}
+
+lf_status lf_program_source(lf_context *context, const lf_descriptor *d, lf_build build, lf_compilation *job)
+{
+    if (!job->is_needed && context->source_folder < 0)
+        return LF_OK;
+    LF_TRY(lf_emit(&job->source, d, build, &context->error));
+    return lf_kept_source_write(context, d->variant.name, build, job->source.data);
 }
 
 static const lf_module *find_loaded(const lf_context *context, const char *name, lf_build build)
@@ -97,7 +106,6 @@ static lf_status try_stored(const lf_unit *unit, lf_build build, const lf_module
     if (*context->why_no_jit.message)
         return load_prebuilt(unit, build, &job->binary, module);
     LF_TRY(lf_program_key(compiler, unit->compiled, build, &job->key, &context->error));
-    LF_TRY(lf_kept_source_write(context, name, build, job->key.data));
     const bool is_stored = lf_cache_get(context->cache, "code", &job->key, &job->binary);
     const lf_status status = is_stored ? load(context, name, build, &job->binary, name, module)
                                        : lf_text_check(&job->binary, &context->error);
@@ -168,6 +176,8 @@ static lf_status look_up(batch *b, int first)
             flags |= (uint64_t)job->is_needed << (i - first);
             job->is_needed &= rank_for(b, i) == b->context->info.rank;
             flags |= (uint64_t)job->is_needed << AT_ONCE;
+            if (job->key.length)
+                LF_TRY(lf_program_source(b->context, o->unit.compiled, o->build, job));
         }
         LF_TRY(lf_ranks_agree(&b->context->ranks, b->agreement, &flags));
         for (int i = first; i < end; i++)

@@ -13,10 +13,13 @@
  * all are loaded already. */
 lf_status lf_programs_get(const lf_unit *unit, const lf_build *builds, int count, const lf_module **modules);
 
-/* Appends the build's cache key, which is all that decides its code: the source, a NUL, and the compiler's
- * identity. */
+/* Appends the build's cache key, which is all that decides its code: the source before it is pruned, a
+ * NUL, the compiler's identity, and our version. */
 lf_status lf_program_key(const char *compiler, const lf_descriptor *d, lf_build build, lf_text *key,
                          lf_error *error);
+
+/* Fills in the job's source, if it is needed or the context keeps sources, and in that case writes it out. */
+lf_status lf_program_source(lf_context *context, const lf_descriptor *d, lf_build build, lf_compilation *job);
 
 /* Unloads all of the context's modules. */
 void lf_programs_free(lf_context *context);

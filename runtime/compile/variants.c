@@ -144,7 +144,7 @@ lf_status lf_variant_compile(lf_context *context, const lf_variant *variant, con
     lf_status status = LF_OK;
     for (int form = 0; !status && form < variant->form_count; form++) {
         forms[form] = (lf_compilation){.name = variant->name, .is_needed = true};
-        status = emit_form(&forms[form].key, variant, form, &context->error);
+        status = emit_form(&forms[form].source, variant, form, &context->error);
     }
     if (!status)
         status = lf_nvrtc_compile(nvrtc, forms, variant->form_count, &context->error);

@@ -64,6 +64,10 @@ lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, l
     LF_TRY(check_run_time_params(context, p));
     if (p->kind == LF_CLOVER && lf_lattice_is_extended(lattice))
         return LF_REFUSE(context, "a clover term has no halo, so it cannot be on an extended lattice");
+    if (p->order == LF_INTERLEAVED && !lf_lattice_can_interleave(lattice))
+        return LF_REFUSE(context,
+                         "the order interleaved needs a lattice that is neither divided nor extended, "
+                         "and whose x, y and z extents are multiples of 4");
     outline->layout = lf_layout_of(lattice, p);
     if (outline->layout.bytes > (SIZE_MAX >> 4) / (size_t)p->count)
         return LF_FAIL(&context->error, LF_ERR_MEMORY, "out of memory: %d vectors of %zu bytes each",

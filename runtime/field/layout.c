@@ -18,6 +18,19 @@ static size_t places(const lf_lattice *lattice, const lf_field_params *p)
     return (x / 2 * y * z * t + multiple - 1) / multiple * multiple;
 }
 
+bool lf_lattice_can_interleave(const lf_lattice *lattice)
+{
+    const int *extent = lattice->part.extent;
+    return lattice->base == lattice && !lattice->part.divided && (extent[0] | extent[1] | extent[2]) % 4 == 0;
+}
+
+lf_order lf_fastest_order(const lf_lattice *lattice, lf_precision precision, int nc)
+{
+    const bool runs_in_packs = lattice->context->device.has_packs && nc <= 3;
+    return runs_in_packs && precision == LF_SINGLE && lf_lattice_can_interleave(lattice) ? LF_INTERLEAVED
+                                                                                         : LF_NATIVE;
+}
+
 lf_layout lf_layout_of(const lf_lattice *lattice, const lf_field_params *params)
 {
     return lf_layout_for(params, places(lattice, params));

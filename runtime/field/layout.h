@@ -24,4 +24,11 @@ lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_fiel
 /* Whether a member of one set shares memory with any but the same member of another. */
 bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity);
 
+/* Whether fields on the lattice can have the order LF_INTERLEAVED. */
+bool lf_lattice_can_interleave(const lf_lattice *lattice);
+
+/* The order in which this device works fastest on links of `nc` colours and on their spinors. No bit of any
+ * result depends on it. */
+lf_order lf_fastest_order(const lf_lattice *lattice, lf_precision precision, int nc);
+
 #endif

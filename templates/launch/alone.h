@@ -23,6 +23,8 @@ static inline const char *lf_set_sites(lf_geometry *g, const int *extents, int p
             return "the extents must be even and positive, and make at most 2^28 sites";
         g->extent[mu] = g->whole[mu] = extents[mu];
     }
+    if (LF_HAS_INTERLEAVED && (extents[0] | extents[1] | extents[2]) % 4)
+        return "the order interleaved needs x, y and z extents that are multiples of 4";
     if (LF_X && (extents[0] != LF_X || extents[1] != LF_Y || extents[2] != LF_Z || extents[3] != LF_T))
         return "the extents are not the \"dims\" that this kernel was generated for";
     if (parity < LF_UNIT_EVEN || parity == LF_UNIT_HALVES || parity > LF_UNIT_HALVES + LF_UNIT_ODD)

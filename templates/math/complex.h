@@ -40,7 +40,7 @@ LF_INLINE lf_complex lf_times(lf_complex a, lf_complex b)
 /* a b + c */
 LF_INLINE lf_complex lf_times_add(lf_complex a, lf_complex b, lf_complex c)
 {
-    return lf_complex_of(lf_fma(a.re, b.re, lf_fma(-a.im, b.im, c.re)),
+    return lf_complex_of(lf_fma(a.re, b.re, lf_fnma(a.im, b.im, c.re)),
                          lf_fma(a.re, b.im, lf_fma(a.im, b.re, c.im)));
 }
 

@@ -41,7 +41,7 @@ LF_INLINE char *lf_real_address(const lf_geometry *g, lf_view view, lf_site x, i
     char *base = mu == 0 ? view.array[0] : mu == 1 ? view.array[1] : mu == 2 ? view.array[2] : view.array[3];
     base += lf_parity_offset(view, x);
     if (group)
-        return base + lf_place(g, x, layout) * group +
+        return base + lf_place_of_record(g, x, shape.reals, layout) * group +
                (offset / (group ? group : 1) * view.stride + offset % (group ? group : 1));
     return base +
            lf_place(g, x, layout) * (lf_word)(shape.directions ? view.stride : shape.reals * precision) +

@@ -46,7 +46,8 @@ LF_INLINE void lf_link_move(lf_record *r, const lf_geometry *g, lf_view view, lf
     }
     char *base = mu == 0 ? view.array[0] : mu == 1 ? view.array[1] : mu == 2 ? view.array[2] : view.array[3];
     lf_untiled_move(r, 0, bytes, lf_piece_width(bytes, precision, layout), base + lf_parity_offset(view, x),
-                    view, lf_place(g, x, layout), (lf_word)view.stride, 0, 1, precision, layout, writing);
+                    view, lf_place_of_record(g, x, bytes / precision, layout), (lf_word)view.stride, 0, 1,
+                    precision, layout, writing);
 #endif
 }
 

@@ -31,9 +31,10 @@ enum {
     /* The field's ghosts, as in lf_halo. */
     LF_CORNERS = 1 << 17,
     LF_ARRIVING = 1 << 18,
-    LF_ONE_A_SITE = 1 << 19, /* matrices rather than links */
-    LF_UNSCALED = 1 << 20,   /* a fixed-point spinor is read as its integers */
-    LF_DEEP = 1 << 21        /* times their depth */
+    LF_ONE_A_SITE = 1 << 19,  /* matrices rather than links */
+    LF_UNSCALED = 1 << 20,    /* a fixed-point spinor is read as its integers */
+    LF_INTERLEAVED = 1 << 21, /* as lf_place_of_record() says */
+    LF_DEEP = 1 << 22         /* times their depth */
 };
 
 #define LF_RECORD_BYTES (8 * LF_RECORD_REALS + 16)
@@ -99,12 +100,9 @@ LF_INLINE void lf_record_copy(lf_record *to, int slot, const lf_record *from, in
         to->by1[slot] = from->by1[i];
 }
 
-/* If the site is a ghost, points it and the view at its record. A native field then reads it with the same
- * instructions as any other. Returns whether the record is in another order than the field. */
-LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, int mu, int directions,
-                              int layout)
+/* The ghosts of a field with that layout, and `directions` records a site. */
+LF_INLINE lf_halo lf_halo_of(const lf_geometry *g, int directions, int layout)
 {
-    const int is_ghost = LF_DIVIDED && layout >= LF_DEEP && x->outside;
     lf_halo h;
     LF_UNROLL_ALWAYS
     for (int nu = 0; nu < 4; nu++) {
@@ -114,6 +112,16 @@ LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, i
     h.corners = !!(layout & LF_CORNERS);
     h.arriving = !!(layout & LF_ARRIVING);
     h.directions = h.arriving ? 1 : directions;
+    return h;
+}
+
+/* If the site is a ghost, points it and the view at its record. A native field then reads it with the same
+ * instructions as any other. Returns whether the record is in another order than the field. */
+LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, int mu, int directions,
+                              int layout)
+{
+    const int is_ghost = LF_DIVIDED && layout >= LF_DEEP && x->outside;
+    const lf_halo h = lf_halo_of(g, directions, layout);
     if (is_ghost) {
         x->index = lf_halo_record(&h, x->at, x->outside, x->parity, mu);
         view->array[0] = view->ghosts;
@@ -183,6 +191,34 @@ LF_INLINE lf_word lf_place(const lf_geometry *g, lf_site x, int layout)
     if (layout & LF_PADDED)
         return x.index + (lf_word)(lf_extent(g, 0) / 2 * lf_extent(g, 1)) * (unsigned)(4 * x.at[3] + 2);
     return layout & LF_LEXICOGRAPHIC ? x.number : x.index;
+}
+
+/* The interleaved order halves x, y and z. This gives the eighth of the lattice that holds a site. */
+LF_INLINE int lf_eighth_of(const lf_geometry *g, lf_site x)
+{
+    return (2 * x.at[0] >= lf_extent(g, 0)) + 2 * (2 * x.at[1] >= lf_extent(g, 1)) +
+           4 * (2 * x.at[2] >= lf_extent(g, 2));
+}
+
+/* The site's index among those of its parity in its eighth. */
+LF_INLINE lf_word lf_interleaved_index(const lf_geometry *g, lf_site x)
+{
+    unsigned number = (unsigned)x.at[3];
+    LF_UNROLL_ALWAYS
+    for (int mu = 2; mu >= 0; mu--) {
+        const unsigned half = (unsigned)lf_extent(g, mu) / 2, at = (unsigned)x.at[mu];
+        number = number * half + (at < half ? at : at - half);
+    }
+    return number / 2;
+}
+
+/* lf_place(), but in the interleaved order the place of the first of the record's `reals`. There a number is
+ * followed by the same one of the corresponding sites in the other eighths. */
+LF_INLINE lf_word lf_place_of_record(const lf_geometry *g, lf_site x, int reals, int layout)
+{
+    if (layout & LF_INTERLEAVED)
+        return 8 * (unsigned)reals * lf_interleaved_index(g, x) + (unsigned)lf_eighth_of(g, x);
+    return lf_place(g, x, layout);
 }
 
 /* The widest piece that is aligned and contiguous throughout runs of `bytes`. */

@@ -57,9 +57,9 @@ LF_INLINE void lf_colours_move(lf_record *r, const lf_geometry *g, lf_view view,
                               lf_tiled_address(base, lf_native_bytes(precision), x, offset + (unsigned)at),
                               layout, writing);
         } else {
-            lf_untiled_move(r, run * pitch, run_bytes, width, base, view, lf_place(g, x, layout),
-                            (lf_word)site_bytes, offset, site_bytes > (layout & LF_LEXICOGRAPHIC ? 16 : 48),
-                            precision, layout, writing);
+            lf_untiled_move(r, run * pitch, run_bytes, width, base, view,
+                            lf_place_of_record(g, x, 2 * LF_NS * LF_NC, layout), (lf_word)site_bytes, offset,
+                            site_bytes > (layout & LF_LEXICOGRAPHIC ? 16 : 48), precision, layout, writing);
         }
     }
 }

@@ -311,7 +311,8 @@ typedef size_t locator(const int *extents, const int *x, int mu, int i);
  * the size. */
 static void check_layout(const lf_parameter *p, locator *locate)
 {
-    lf_lattice *lattice = lattice_of(extents[0], extents[1], extents[2], extents[3]);
+    const int *dims = p->field.order == LF_INTERLEAVED ? (const int[]){8, 4, 12, 2} : extents;
+    lf_lattice *lattice = lattice_of(dims[0], dims[1], dims[2], dims[3]);
     lf_field_params params = p->field;
     params.location = LF_ON_HOST;
     params.parity = LF_BOTH;
@@ -324,7 +325,7 @@ static void check_layout(const lf_parameter *p, locator *locate)
     size_t bytes;
     expect_ok(lf_field_bytes(lattice, &params, &bytes));
     const char *format = text("%s", lf_storage_describe(&params).text);
-    expect(locate(extents, NULL, 0, 0) == bytes, "%s: the size is not %zu", format, bytes);
+    expect(locate(dims, NULL, 0, 0) == bytes, "%s: the size is not %zu", format, bytes);
     const int reals = lf_record_reals(&params),
               directions = params.kind == LF_SPINOR ? 1 : lf_site_matrices(params.kind);
     const bool is_fixed = params.precision >= LF_HALF;
@@ -332,14 +333,14 @@ static void check_layout(const lf_parameter *p, locator *locate)
         const int i = (int)(k % (size_t)reals), mu = (int)(k / (size_t)reals % (size_t)directions);
         int x[4];
         for (int nu = 0; nu < 4; nu++)
-            x[nu] = plain_coordinate(extents, (int64_t)k / reals / directions, nu);
+            x[nu] = plain_coordinate(dims, (int64_t)k / reals / directions, nu);
         const char *array = lf_field_data(field, lf_field_data(field, 1) ? mu : 0);
         const double unit =
             !is_fixed ? 1
             : params.kind == LF_SPINOR
-                ? stored_at(array + locate(extents, x, mu, reals), LF_SINGLE)
+                ? stored_at(array + locate(dims, x, mu, reals), LF_SINGLE)
                 : lf_field_describe(field)->scale / (params.precision == LF_HALF ? 32767 : 127);
-        const char *address = array + locate(extents, x, mu, i);
+        const char *address = array + locate(dims, x, mu, i);
         const double found = params.order == LF_COUNTS ? 0x1p-62 * (double)*(const long long *)address
                                                        : unit * stored_at(address, params.precision);
         expect(fabs(found - values[k]) <= (is_fixed ? unit : 1e-7), "%s: real %zu is %g, not %g", format, k,

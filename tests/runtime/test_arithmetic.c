@@ -31,7 +31,7 @@ static lf_status compile_with(const char *variable, const char *value, lf_error 
     const char *before = getenv(variable) ? text("%s", getenv(variable)) : "";
     setenv(variable, value, 1);
     lf_children children = {0};
-    lf_compilation unit = {.key.data = "int unit;", .is_needed = true};
+    lf_compilation unit = {.source.data = "int unit;", .is_needed = true};
     lf_cc *cc = NULL;
     lf_status status = lf_cc_open(&children, &cc, error);
     if (!status)

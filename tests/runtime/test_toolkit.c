@@ -51,7 +51,7 @@ DEFINE_TEST(ptx_is_made_for_a_gpu_that_nvrtc_does_not_know)
         skip();
     lf_nvrtc_close(nvrtc);
     expect(!lf_nvrtc_open(&children, "sm_999", 99, &nvrtc, &error), "%s", error.message);
-    lf_compilation unit = {.key.data = "__global__ void k(double *x) { x[0] = x[1] * x[2] + x[3]; }",
+    lf_compilation unit = {.source.data = "__global__ void k(double *x) { x[0] = x[1] * x[2] + x[3]; }",
                            .is_needed = true};
     expect(!lf_nvrtc_compile(nvrtc, &unit, 1, &error), "%s", error.message);
     /* With its rounding stated, the driver may not fuse the sum either. */

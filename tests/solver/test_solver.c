@@ -46,8 +46,10 @@ DEFINE_TEST(every_inner_precision_reaches_the_residual_that_it_reports)
             expect_near(residual(0.02), report.residual, 1e-2);
             in_double = inner == LF_DOUBLE ? report.iterations : in_double;
             expect_below((double)report.iterations, 1.5 * (double)in_double);
-            expect_true(report.inner == inner && report.reliable_updates > (inner == LF_DOUBLE ? 2 : 5));
-            const bool stays_whole = inner == LF_DOUBLE && test_backend() == LF_BACKEND_HOST;
+            const bool stays_whole = inner <= LF_SINGLE && test_backend() == LF_BACKEND_HOST;
+            expect_true(report.inner == inner && report.reliable_updates > (inner == LF_DOUBLE ? 2
+                                                                            : stays_whole      ? 3
+                                                                                               : 5));
             assert_int_equal(report.inner_reconstruct, stays_whole ? 0 : action == LF_NAIVE ? 8 : 9);
         }
     }

@@ -58,7 +58,8 @@ DEFINE_TEST(a_narrow_inner_precision_costs_few_iterations)
             expect_ok(solve(.inner = inner));
             expect_solved(twisted ? LF_CG : LF_BICGSTAB, inner);
             expect_below((double)report.iterations, 1.3 * (double)in_double);
-            assert_int_equal(report.inner_reconstruct, 12);
+            assert_int_equal(report.inner_reconstruct,
+                             inner == LF_SINGLE && test_backend() == LF_BACKEND_HOST ? 0 : 12);
         }
     }
 }
