@@ -65,7 +65,11 @@ lf_status lf_job_deflate(lf_job *job, lf_quark *quark, lf_solve_params *params)
 static lf_status suggest(lf_job *job, const lf_linop *A, double mass, double tolerance, int64_t iterations)
 {
     lf_context *context = job->owned.context;
-    lf_search search = lf_search_of(A, &(lf_eigen_params){0});
+    /* One probe is accurate enough, and needs less memory than the solve has just given back. */
+    lf_linop single = *A;
+    single.width = 1;
+    lf_search search = lf_search_of(&single, &(lf_eigen_params){0});
+    search.width = 1;
     const int count = (int)fmin(SUGGESTED_COUNT, ceil((double)search.dimension / 16));
     lf_survey survey;
     LF_TRY(lf_spectrum_survey(&search, LF_DOUBLE, count, &survey));
