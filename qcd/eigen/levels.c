@@ -53,16 +53,23 @@ double lf_storage_rounding(lf_precision precision)
     return precision == LF_DOUBLE ? 5e-17 : precision == LF_SINGLE ? 2.6e-8 : 1.7e-5;
 }
 
-/* The steps in which Lanczos finds that many eigenvalues without a restart, as a number of vectors. */
-static int vectors_for(const lf_search *search, int count)
+/* The vectors with which Lanczos usually finds that many eigenvalues without a restart. A few eigenvalues may
+ * take fewer, but not often. */
+static int vectors_for(const lf_search *search, int count, bool is_hopeful)
 {
-    return most(2 * count + 5 * search->width, count + 15 * search->width);
+    return most(2 * count + 5 * search->width, is_hopeful ? 0 : count + 15 * search->width);
+}
+
+/* Whether a step costs so much more than a restart that it pays to look at the Ritz pairs often. */
+static bool has_long_steps(const hunt *h)
+{
+    return h->lanczos.filter.degree > 100;
 }
 
 int lf_basis_size(const lf_search *search)
 {
     const int count = search->params.count;
-    const int size = least(vectors_for(search, count), count + MOST_SPARE) + search->width;
+    const int size = least(vectors_for(search, count, false), count + MOST_SPARE) + search->width;
     return size < search->dimension ? size : (int)search->dimension;
 }
 
@@ -215,7 +222,7 @@ static lf_status restart(hunt *h, bool is_check, int steps, int *goal, verdict *
               room = least(l->basis.count - l->locked - v->converged - width, l->h.rows);
     const int keeping =
         least(least(left + most(3 * width, v->wanted / 5), 2 * room / 3), l->active - v->converged);
-    *goal = keeping + left + 5 * width;
+    *goal = keeping + left + (has_long_steps(h) ? 1 : 5) * width;
     return lf_leave(&frame, lf_lanczos_restart(l, &ritz, v->converged, v->has_ended ? 0 : keeping));
 }
 
@@ -232,7 +239,8 @@ static lf_status run(hunt *h)
 {
     lf_lanczos *l = &h->lanczos;
     const bool is_check = l->locked == h->count;
-    int goal = is_check ? goal_of_check(h) : vectors_for(h->search, h->count - l->locked), steps = 0;
+    int goal = is_check ? goal_of_check(h) : vectors_for(h->search, h->count - l->locked, has_long_steps(h)),
+        steps = 0;
     verdict v = {0};
     LF_TRY(lf_lanczos_start(l));
     for (h->idle_restarts = 0; !v.has_ended; h->idle_restarts = v.converged ? 0 : h->idle_restarts + 1) {
