@@ -181,14 +181,10 @@ DEFINE_TEST(stray_sites_races_and_links_that_do_not_fit_are_errors)
 
 static const char *fingerprint_of(const lf_variant *variant)
 {
-    char *source;
-    expect_ok(lf_variant_source(context, variant, &source));
-    const char *kept = text("%s", strstr(source, "_fingerprint"));
-    free(source);
-    return kept;
+    return strstr(source_of(variant), "_fingerprint");
 }
 
-DEFINE_TEST(a_variants_name_follows_its_text_and_options_but_not_its_folder)
+DEFINE_TEST(a_variants_name_follows_its_options_but_not_its_folder)
 {
     const char *spec =
         spec_of(BODY "{}", "{'fields': [" OUT "], 'options': {'a': 'x', 'b': 'y', 'a_b': 'z', 'odd': 'w'}}");
@@ -204,7 +200,7 @@ DEFINE_TEST(a_variants_name_follows_its_text_and_options_but_not_its_folder)
     assert_string_equal(fingerprint_of(only("{'kernel': 'mine'}")), fingerprint_of(before));
     /* A refused spec defines nothing. */
     expect_error(lf_kernel_define(context, spec_of(BODY "{ }", OUT_AND_IN ", 'nc': 0")), LF_ERR_SPEC, "nc");
-    assert_string_equal(only("{'kernel': 'mine'}")->name, before->name);
+    assert_string_equal(fingerprint_of(only("{'kernel': 'mine'}")), fingerprint_of(before));
 }
 
 DEFINE_TEST(members_and_roles_keep_their_arguments_straight)
@@ -316,7 +312,7 @@ TEST_MAIN(TEST(an_own_kernel_takes_other_formats_and_ghosts),
           TEST(a_kernel_that_breaks_its_signature_is_an_error_on_any_grid),
           TEST(a_long_hop_wraps_as_often_as_it_must),
           TEST(stray_sites_races_and_links_that_do_not_fit_are_errors),
-          TEST(a_variants_name_follows_its_text_and_options_but_not_its_folder),
+          TEST(a_variants_name_follows_its_options_but_not_its_folder),
           TEST(members_and_roles_keep_their_arguments_straight),
           TEST(what_would_read_or_write_out_of_bounds_does_not_compile),
           TEST(a_bad_definition_is_refused_with_its_cause))

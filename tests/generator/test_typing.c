@@ -9,15 +9,6 @@ static const char *const clean =
     " 'fields': {'out': {'precision': 'double', 'order': 'space-color-spin', 'site_order': 'odd-even'},\n"
     "            'long_links': {'anisotropy': 2.5}}}\n";
 
-static char *source_of(const lf_variant *variant)
-{
-    char *source;
-    expect_ok(lf_variant_source(context, variant, &source));
-    char *kept = text("%s", source);
-    free(source);
-    return kept;
-}
-
 static char *replaced(const char *spec, const char *from, const char *to)
 {
     const char *at = strstr(spec, from);

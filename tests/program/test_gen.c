@@ -14,15 +14,6 @@ static const char *listing(void)
     return run("LC_ALL=C", "sh", "-c", "ls \"$0\" | tr '\\n' ' '", temporary("out")).out;
 }
 
-static char *source_of(const lf_variant *variant)
-{
-    char *source;
-    expect_ok(lf_variant_source(context, variant, &source));
-    char *kept = text("%s", source);
-    free(source);
-    return kept;
-}
-
 static void expect_shorter(const char *spec, int limit)
 {
     const lf_variants *variants = expand(spec);

@@ -2,7 +2,7 @@
 #include "runtime/backend/library.h"
 #include "runtime/compile/prebuilt.h"
 #include "runtime/kernel/kernel.h"
-#include "tests/support/support.h"
+#include "tests/support/own_kernel.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -54,6 +54,29 @@ DEFINE_TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused)
                      damage == 2 ? LF_ERR_UNAVAILABLE : LF_ERR_COMPILE, causes[damage]);
     }
     lf_text_free(&cubin);
+}
+
+/* Its name no longer shows the edit, so only the fingerprint can. */
+DEFINE_TEST(a_cubin_of_ones_own_kernel_is_refused_after_an_edit)
+{
+    need_nvcc();
+    make_kernels(text("SPECS=%s", spec_of(BODY "{}", OUT_AND_IN)), 80);
+    lf_text_free(&context->kernel_dir);
+    lf_text_print(&context->kernel_dir, "%s", temporary("build/kernels"));
+    for (int is_edited = 0; is_edited < 2; is_edited++) {
+        lf_kernel *kernel;
+        lf_text cubin = {0};
+        lf_variant found;
+        expect_ok(lf_kernel_define(context, spec_of(is_edited ? BODY "{ }" : BODY "{}", OUT_AND_IN)));
+        expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2), "{\"kernel\": \"mine\"}", &kernel));
+        context->device.arch = 80;
+        const lf_status status = lf_prebuilt_read(&kernel->unit, &cubin, &found);
+        lf_text_free(&cubin);
+        if (is_edited)
+            expect_error(status, LF_ERR_COMPILE, "or of the kernel");
+        else
+            expect_true(!status && strcmp(found.name, kernel->asked.variant.name) == 0);
+    }
 }
 
 /* Asks the installed library itself where it looks. */
@@ -164,6 +187,7 @@ DEFINE_TEST(a_gpu_solves_without_compiling_and_with_the_same_bits)
 }
 
 TEST_MAIN(TEST(a_cubin_is_found_and_a_stale_or_cut_one_is_refused),
+          TEST(a_cubin_of_ones_own_kernel_is_refused_after_an_edit),
           TEST(kernels_are_installed_and_found_from_a_moved_prefix),
           TEST(precompiling_needs_no_gpu_and_is_done_once), TEST(a_job_is_compiled_ahead_for_both_routes),
           TEST(a_gpu_solves_without_compiling_and_with_the_same_bits))

@@ -22,3 +22,12 @@ const lf_variant *only(const char *spec)
     assert_int_equal(lf_variants_count(variants), 1);
     return lf_variants_get(variants, 0);
 }
+
+const char *source_of(const lf_variant *variant)
+{
+    char *source;
+    expect_ok(lf_variant_source(context, variant, &source));
+    const char *kept = text("%s", source);
+    free(source);
+    return kept;
+}

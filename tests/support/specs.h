@@ -8,5 +8,7 @@ char *quoted(const char *spec);
 lf_variants *expand(const char *spec);
 /* The variant of a spec that has one. */
 const lf_variant *only(const char *spec);
+/* What gen would write as its NAME.cu. */
+const char *source_of(const lf_variant *variant);
 
 #endif
