@@ -6,7 +6,8 @@ build=$1
 
 rooms="generator/base generator/expression generator/spec generator/prune generator/emit
        runtime/backend runtime/ranks runtime/core runtime/field runtime/compile runtime/kernel runtime/ghosts
-       runtime/algebra qcd/solver qcd/eigen qcd/gauge qcd/dirac qcd/io qcd/measure qcd/jobs cli/check cli examples"
+       runtime/algebra qcd/solver qcd/eigen qcd/gauge qcd/dirac qcd/io qcd/multigrid qcd/measure qcd/jobs
+       cli/check cli examples"
 most_files=34
 
 # Objects are named after the sources, so that one left by a file that has moved does not count.

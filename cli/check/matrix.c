@@ -1,5 +1,6 @@
 #include "cli/check/matrix.h"
 
+#include "cli/check/array_trial.h"
 #include "cli/check/properties.h"
 
 #include <stdio.h>
@@ -22,8 +23,15 @@ static bool forms_agree(trial *t)
     return true;
 }
 
+bool matrix_can_check(const lf_variant *variant)
+{
+    return trial_is_possible(variant) || array_reference_find(variant->kernel);
+}
+
 bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v)
 {
+    if (!trial_is_possible(variant))
+        return array_check(context, variant, v);
     int long_extents[4], short_extents[4];
     trial_whole_dims(context, (int[]){8, 10, 12, 14}, long_extents);
     trial_whole_dims(context, (int[]){6, 2, 10, 2}, short_extents);

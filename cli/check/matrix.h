@@ -4,6 +4,9 @@
 
 #include "cli/check/trial.h"
 
+/* False for a kernel that works on the library's own state, which only the tests of its user can run. */
+bool matrix_can_check(const lf_variant *variant);
+
 /* Compares the variant with its reference, and its forms with each other, bit for bit, and tests its
  * properties. Without `dims`, or extents in the spec, it uses one lattice with four different long extents
  * and one with extents of 2. */

@@ -342,6 +342,7 @@ reference_kernel *reference_find(const char *kernel)
         {"transform_spinor", transform_spinor},
         {"twist_gamma", site_term},
         {"unit_dot", unit_dot},
+        {"wilson_block_term", wilson_block_term},
         {"wilson_dslash", wilson_dslash},
         {"zero_slices", zero_slices},
     };

@@ -40,8 +40,8 @@ reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weigh
 reference_kernel open_boundary, zero_slices;
 
 /* wilson_reference.c */
-reference_kernel gamma_matrix, site_term, wilson_dslash, laplace, shift, field_strength, clover_build,
-    clover_invert;
+reference_kernel gamma_matrix, site_term, wilson_dslash, wilson_block_term, laplace, shift, field_strength,
+    clover_build, clover_invert;
 
 /* By how much more than others the kernel may magnify the rounding of random inputs. */
 double reference_sensitivity(const char *kernel);

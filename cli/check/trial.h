@@ -34,7 +34,7 @@ typedef struct {
     verdict *verdict;
 } trial;
 
-/* A kernel without fields works on the library's own state, so only the tests of its user can run it. */
+/* Whether the kernel has fields. */
 bool trial_is_possible(const lf_variant *variant);
 
 /* These return whether all is well, and otherwise say why in the verdict.

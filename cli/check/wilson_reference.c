@@ -1,6 +1,7 @@
 /* References for the Wilson family. */
 #include "cli/check/call.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool has(const host_call *call, const char *option)
@@ -106,6 +107,30 @@ static void add_transported(const host_call *call, int64_t site, int mu, int hop
     for (int i = 0; i < call->variant->ns * n; i++)
         for (int c = 0; c < n; c++)
             sum[i] += weight * (hop > 0 ? u[i % n * n + c] : conj(u[c * n + i % n])) * v[i - i % n + c];
+}
+
+void wilson_block_term(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    static const char *const lengths[] = {"block_x", "block_y", "block_z", "block_t"};
+    const int n = call->variant->nc, term = (int)scalar(call, "term");
+    SCRATCH(sum, 4 * n);
+    SCRATCH(v, 4 * n);
+    if (term == 0) {
+        read_spinor(call, "in", 0, site, sum);
+        apply_site_term(call, site, 1, sum);
+    }
+    for (int k = 0; k < 8; k++) {
+        const int mu = k / 2, hop = k % 2 ? -1 : 1, at = plain_coordinate(call->dims, site, mu);
+        const double length = scalar(call, lengths[mu]);
+        if (term != (floor(at / length) == floor((at + hop) / length) ? 0 : 1 + k))
+            continue;
+        read_spinor(call, "in", 0, plain_neighbour(call->dims, site, mu, hop), v);
+        plain_project(n, v, mu, -hop);
+        add_transported(call, site, mu, hop, -scalar(call, "kappa") * (mu < 3 ? scalar(call, "spatial") : 1),
+                        v, sum);
+    }
+    write_spinor(call, "out", 0, site, sum);
 }
 
 void wilson_dslash(const host_call *call, int64_t site, cplx *terms)

@@ -63,9 +63,9 @@ static void check_chosen(cli *c, const lf_variants *variants, const bool *chosen
     int counts[OUTCOMES] = {0};
     for (size_t i = 0; i < lf_variants_count(variants); i++) {
         const lf_variant *variant = lf_variants_get(variants, i);
-        if (!trial_is_possible(variant))
+        if (!matrix_can_check(variant))
             cli_say(c, "skipped %s, which runs only inside a solver\n", variant->name);
-        if ((chosen && !chosen[i]) || !trial_is_possible(variant))
+        if ((chosen && !chosen[i]) || !matrix_can_check(variant))
             continue;
         verdict v = {0};
         const bool good = compiles(c, variant, &v) && matrix_check(c->context, variant, dims, &v);

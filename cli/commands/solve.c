@@ -59,17 +59,37 @@ static void print_correlator(const cli *c, const lf_job_info *job, const lf_solv
     }
 }
 
+/* Prints them too. */
+static json_t *report_levels(const cli *c, const lf_multigrid_info *setup)
+{
+    json_t *levels = json_array();
+    int failed = 0;
+    cli_say(c, "\nMultigrid, set up in %.3f s:", setup->seconds);
+    for (const lf_multigrid_level *l = setup->levels; l < setup->levels + setup->level_count; l++) {
+        cli_say(c, " %dx%dx%dx%d", l->dims[0], l->dims[1], l->dims[2], l->dims[3]);
+        if (l->vectors)
+            cli_say(c, " with %d vectors,", l->vectors);
+        failed |= json_array_append_new(levels, json_pack("{so si si}", "dims", cli_dims(l->dims), "vectors",
+                                                          l->vectors, "steps", l->steps));
+    }
+    cli_say(c, "\n");
+    if (failed)
+        json_decref(levels);
+    return failed ? NULL : levels;
+}
+
 static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *result)
 {
     const lf_solve_report *total = result->report;
     const int nt = lf_lattice_dims(job->lattice)[3];
     const bool is_staggered = job->ns == 1;
+    json_t *levels = result->multigrid ? report_levels(c, result->multigrid) : NULL;
     print_correlator(c, job, result);
     json_t *probes = report_probes(c, result->probes, job->ns * job->nc);
     if (cli_has(c, "plot"))
         cli_plot(c, "effective mass", result->effective_mass, job->has_open_time ? nt : nt / 2);
     cli_append(c, "results",
-               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss si sf}",
+               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss si sf so*}",
                          is_staggered ? "mass" : "kappa", result->mass, "converged", total->converged,
                          "correlator", cli_numbers(result->correlator, nt), "effective_mass",
                          cli_numbers(result->effective_mass, nt), "probes", probes, "iterations",
@@ -83,7 +103,7 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
                          : total->normal == LF_FUSED ? "fused"
                                                      : "gather",
                          "solver", cli_choice_name(c, "solver", total->method), "deflated", total->deflated,
-                         "setup_seconds", result->setup_seconds));
+                         "setup_seconds", result->setup_seconds, "levels", levels));
 }
 
 static void report_results(cli *c, const lf_job *job, bool has_succeeded)

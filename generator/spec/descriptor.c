@@ -98,7 +98,7 @@ size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
 
 lf_precision lf_descriptor_precision(const lf_descriptor *d)
 {
-    lf_precision widest = lf_descriptor_count(d, LF_ARG_FIELD) ? LF_QUARTER : LF_DOUBLE;
+    lf_precision widest = lf_descriptor_count(d, LF_ARG_FIELD) ? LF_QUARTER : LF_SINGLE;
     for (int i = 0; i < lf_descriptor_count(d, LF_ARG_FIELD); i++)
         if (d->slots[i].parameter.field.precision < widest)
             widest = d->slots[i].parameter.field.precision;

@@ -55,7 +55,9 @@ typedef struct {
     /* For each time slice, counted from the source's, or with open boundaries from the first. */
     const double *correlator, *effective_mass;
     const lf_complex *probes; /* [site][spin][colour] */
-    double setup_seconds; /* finding eigenvectors, which all masses share; not part of the report's seconds */
+    /* Of multigrid, or of the eigenvectors that all masses share. It is not part of the report's seconds. */
+    double setup_seconds;
+    const lf_multigrid_info *multigrid; /* NULL if another method solved */
 } lf_solve_result;
 
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries

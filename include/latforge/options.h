@@ -4,6 +4,7 @@
 #ifndef LATFORGE_OPTIONS_H
 #define LATFORGE_OPTIONS_H
 
+#include <latforge/multigrid.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
 
@@ -23,7 +24,8 @@ typedef enum {
     LF_OPTION_SOURCE,   /* point:X,Y,Z,T or corner-wall:T */
     LF_OPTION_SMEARING, /* ALPHA,STEPS */
     LF_OPTION_PATH,     /* any bytes, but at least one */
-    LF_OPTION_TEXT      /* any bytes */
+    LF_OPTION_TEXT,     /* any bytes */
+    LF_OPTION_INTEGERS  /* one or more whole numbers, with commas between them */
 } lf_option_type;
 
 /* One row of a table. Members that are left zero impose nothing. */
@@ -120,6 +122,9 @@ LF_API lf_status lf_options_source_params(lf_options *options, lf_source_params 
 
 /* The same for the solver. Its `masses` point into `options`. */
 LF_API lf_status lf_options_solve_params(lf_options *options, lf_solve_params *params);
+
+/* The same for multigrid. */
+LF_API lf_status lf_options_multigrid_params(lf_options *options, lf_multigrid_params *params);
 
 LF_END_DECLS
 #endif

@@ -15,8 +15,9 @@ LF_BEGIN_DECLS
 typedef enum { LF_NORMAL_AUTO, LF_FUSED, LF_GATHER } lf_normal_form;
 
 /* Staggered quarks take CG only. For the Wilson family, AUTO is CG if there is a twist, and otherwise
- * BiCGStab, which gives way to CG if it stalls. GCR can take a preconditioner, and MR makes a cheap one. */
-typedef enum { LF_KRYLOV_AUTO, LF_BICGSTAB, LF_CG, LF_GCR, LF_MR } lf_krylov_method;
+ * BiCGStab, which gives way to CG if it stalls. GCR can take a preconditioner, and MR makes a cheap one.
+ * MULTIGRID is for the job "solve" and for reports; a program solves through <latforge/multigrid.h>. */
+typedef enum { LF_KRYLOV_AUTO, LF_BICGSTAB, LF_CG, LF_GCR, LF_MR, LF_MULTIGRID } lf_krylov_method;
 
 /* The Wilson family's operator on the even sites: B^-1 S, or S = B - kappa^2 Hop B^-1 Hop. */
 typedef enum { LF_SYMMETRIC, LF_ASYMMETRIC } lf_schur_form;

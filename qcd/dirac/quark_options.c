@@ -1,5 +1,7 @@
 #include "qcd/dirac/quark_options.h"
 
+#include <limits.h>
+
 /* Sets of actions. */
 enum {
     HISQ = 1 << LF_FERMION_HISQ,
@@ -13,7 +15,7 @@ enum {
 /* A choice's place in its list is the value of its enumerator. */
 static const char *const actions[] = {LF_FERMION_NAMES, NULL};
 static const char *const boundaries[] = {"antiperiodic", "periodic", NULL};
-static const char *const methods[] = {"auto", "bicgstab", "cg", "gcr", "mr", NULL};
+static const char *const methods[] = {"auto", "bicgstab", "cg", "gcr", "mr", "multigrid", NULL};
 static const char *const schur_forms[] = {"symmetric", "asymmetric", NULL};
 static const char *const precisions[] = {"auto", "double", "single", "half", NULL};
 static const char *const normal_forms[] = {"auto", "fused", "gather", NULL};
@@ -52,8 +54,9 @@ const lf_option lf_source_options[] = {
 
 const lf_option lf_solver_options[] = {
     {"solver", LF_OPTION_CHOICE,
-     .help = "for the Wilson family; auto is cg with a twist, and otherwise bicgstab", "auto", methods,
-     .actions = WILSON},
+     .help = "for the Wilson family; auto is bicgstab, or cg with a twist, and moves to multigrid if that "
+             "would pay",
+     "auto", methods, .actions = WILSON},
     {"schur", LF_OPTION_CHOICE, .help = "the even-odd form of the Wilson family", "symmetric", schur_forms,
      .actions = WILSON},
     {"tol", LF_OPTION_REAL, "T", "on |b - Mx| / |b|; every time slice is also made right to 1e4 T", "1e-10",
@@ -67,7 +70,16 @@ const lf_option lf_solver_options[] = {
     {"normal", LF_OPTION_CHOICE,
      .help = "staggered D^+ D in one pass over the links or two; auto goes by backend and sources", "auto",
      normal_forms, .actions = STAGGERED},
-    {"max-iterations", LF_OPTION_INTEGER, "N", "for each source", "100000", .least = 1},
+    {"max-iterations", LF_OPTION_INTEGER, "N", "for each source; multigrid stops at 500 unless this is given",
+     "100000", .least = 1},
+    {0},
+};
+
+const lf_option lf_multigrid_options[] = {
+    {"blocks", LF_OPTION_EXTENTS, "X,Y,Z,T", "multigrid's block, once for each level from the finest down",
+     .actions = WILSON, .repeats = true},
+    {"vectors", LF_OPTION_INTEGERS, "N[,N...]", "its null vectors, likewise", .least = 1, .most = INT_MAX,
+     .expected = "positive whole numbers with commas between them, such as 24,32", .actions = WILSON},
     {0},
 };
 

@@ -17,7 +17,7 @@ enum { LF_STAGGERED_ACTIONS = 1 << LF_FERMION_HISQ | 1 << LF_FERMION_ASQTAD | 1 
 /* The rows of lf_action_options from here on are all but the action and the mass. */
 enum { LF_FIRST_OPERATOR_OPTION = 2 };
 
-extern const lf_option lf_action_options[], lf_source_options[], lf_solver_options[];
+extern const lf_option lf_action_options[], lf_source_options[], lf_solver_options[], lf_multigrid_options[];
 
 /* lf_fermion_objection() for a row. */
 const char *lf_option_objection(const lf_option *option, lf_fermion action, const double *value);

@@ -211,7 +211,7 @@ static lf_linop linop_of(lf_staggered *op, lf_parity parity)
                       .prepare = prepare,
                       .even_odd = is_whole ? &even_odd : NULL,
                       .fused_cg = is_whole ? NULL : &fused_cg,
-                      .width = width < LF_MAX_WIDTH ? width : LF_MAX_WIDTH,
+                      .width = width < LF_CG_SYSTEMS ? width : LF_CG_SYSTEMS,
                       .is_positive = !is_whole,
                       .needs_scratch = !is_whole,
                       .takes_any_order = true,

@@ -27,11 +27,6 @@ static void finish_operator(lf_owned *object)
         free_fields(&((lf_wilson *)object)->fields[precision]);
 }
 
-static double twist_of(const lf_wilson *op)
-{
-    return 2 * op->params.kappa * op->params.mu;
-}
-
 static lf_status check_params(lf_context *context, lf_wilson_params *p)
 {
     p->anisotropy = p->anisotropy != 0 ? p->anisotropy : 1;
@@ -63,7 +58,7 @@ static lf_status build_clover(lf_wilson *op)
     if (op->has_open_time)
         LF_TRY(lf_boundary_cut_clover(f->clover, 2 * p->kappa * (p->cf - 1)));
     LF_TRY(lf_field_create(f->links->lattice, &params, &f->inverse));
-    return lf_clover_invert(f->inverse, f->clover, twist_of(op), 0);
+    return lf_clover_invert(f->inverse, f->clover, lf_wilson_twist(op), 0);
 }
 
 static lf_status find_boundary(lf_wilson *op)
@@ -201,12 +196,13 @@ lf_status lf_wilson_prepare(lf_wilson *op, lf_precision precision)
 static lf_site_term site_term_of(const lf_wilson *op, lf_precision precision, bool inverse, bool dagger)
 {
     const lf_wilson_fields *f = &op->fields[precision];
-    return (lf_site_term){sizeof(lf_site_term), f->clover, f->inverse, twist_of(op), 0, inverse, dagger};
+    return (lf_site_term){
+        sizeof(lf_site_term), f->clover, f->inverse, lf_wilson_twist(op), 0, inverse, dagger};
 }
 
 static lf_status launch_together(const lf_wilson *op, lf_wilson_step step, lf_product product)
 {
-    static const double ones[LF_MAX_WIDTH] = {1, 1, 1, 1, 1, 1};
+    static const double ones[LF_MAX_WIDTH] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     const lf_hop_shape shape = lf_wilson_has_site_term(op) ? step.shape : LF_BARE_HOP;
     const lf_site_term term = site_term_of(op, product.precision, shape >= LF_B_UNDER_HOP, product.dagger);
     const bool is_twisted = shape && term.twist != 0;
@@ -248,9 +244,9 @@ lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product 
     return LF_OK;
 }
 
-lf_status lf_wilson_apply_site_inverse(const lf_wilson *op, lf_product product)
+lf_status lf_wilson_apply_site_term(const lf_wilson *op, bool inverse, lf_product product)
 {
-    const lf_site_term term = site_term_of(op, product.precision, true, product.dagger);
+    const lf_site_term term = site_term_of(op, product.precision, inverse, product.dagger);
     for (int m = 0; m < product.width; m++)
         LF_TRY(lf_site_term_launch(&term, (lf_flavours){product.out[m], NULL},
                                    (lf_flavours){product.in[m], NULL},
@@ -263,7 +259,7 @@ lf_status lf_wilson_schur(const lf_wilson *op, lf_schur_form form, lf_product pr
 {
     lf_product first = product, second = product;
     if (form == LF_SYMMETRIC && product.dagger && lf_wilson_has_site_term(op)) {
-        LF_TRY(lf_wilson_apply_site_inverse(op, product));
+        LF_TRY(lf_wilson_apply_site_term(op, true, product));
         first.in = (const lf_field *const *)product.out;
     }
     first.out = product.scratch;

@@ -43,12 +43,24 @@ typedef struct {
  * Collective. */
 lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product product);
 
-/* out = B^-1 in, for an operator that has a site term. Collective. */
-lf_status lf_wilson_apply_site_inverse(const lf_wilson *op, lf_product product);
+/* out = B in, or B^-1 in, for an operator that has a site term. Collective. */
+lf_status lf_wilson_apply_site_term(const lf_wilson *op, bool inverse, lf_product product);
 
 /* Applies the even-odd operator, or its adjoint, on the product's parity. The product needs scratch fields of
  * the other parity. Collective. */
 lf_status lf_wilson_schur(const lf_wilson *op, lf_schur_form form, lf_product product);
+
+/* M on both parities, or its Schur complement on one. */
+lf_linop lf_wilson_linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form);
+
+/* The action of a linear operator, or NULL if that is not of the Wilson family. */
+lf_wilson *lf_wilson_behind(const lf_linop *A);
+
+/* The a of the term i a gamma_5 in B. */
+static inline double lf_wilson_twist(const lf_wilson *op)
+{
+    return 2 * op->params.kappa * op->params.mu;
+}
 
 /* Whether B is anything but 1, as with a clover term or a twisted mass. */
 static inline bool lf_wilson_has_site_term(const lf_wilson *op)

@@ -36,8 +36,8 @@ static lf_status reconstruct(const lf_linop *A, lf_parity other, const lf_system
 static lf_status undo_site_term(const lf_linop *A, lf_precision precision, lf_field *out,
                                 const lf_field *residual)
 {
-    return lf_wilson_apply_site_inverse(
-        A->data, (lf_product){precision, 1, &out, &residual, .parity = out->params.parity});
+    return lf_wilson_apply_site_term(
+        A->data, true, (lf_product){precision, 1, &out, &residual, .parity = out->params.parity});
 }
 
 static lf_status prepare(const lf_linop *A, lf_precision precision, int *reals)
@@ -63,14 +63,12 @@ static lf_precision usual_inner(const lf_linop *A, double least_shift, double mo
     return A->lattice->context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
 }
 
-static lf_linop linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form);
-
 static lf_linop schur(const lf_linop *A, lf_parity parity)
 {
-    return linop_of(A->data, parity, A->form);
+    return lf_wilson_linop_of(A->data, parity, A->form);
 }
 
-static lf_linop linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
+lf_linop lf_wilson_linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
 {
     static const lf_even_odd plain = {schur, reconstruct, .rounding = 1e-12},
                              symmetric = {schur, reconstruct, .prepare = undo_site_term, .rounding = 1e-12};
@@ -100,6 +98,11 @@ static lf_linop linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
                       .solves = &op->solves};
 }
 
+lf_wilson *lf_wilson_behind(const lf_linop *A)
+{
+    return A->prepare == prepare ? A->data : NULL;
+}
+
 static lf_status check_form(lf_context *context, lf_schur_form form)
 {
     return (unsigned)form <= LF_ASYMMETRIC
@@ -117,7 +120,7 @@ lf_status lf_wilson_linop(lf_wilson *op, lf_parity parity, lf_schur_form form, l
     LF_STEP(check_form(context, form));
     LF_STEP(lf_linop_check_parity(context, parity));
     lf_ranks_note(&context->ranks, LF_NUMBERS(parity, form));
-    const lf_linop described = linop_of(op, parity, form);
+    const lf_linop described = lf_wilson_linop_of(op, parity, form);
     return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 
@@ -130,6 +133,6 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     lf_solve_params p;
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
     LF_STEP(check_form(context, p.schur));
-    const lf_linop M = linop_of(op, LF_BOTH, p.schur);
+    const lf_linop M = lf_wilson_linop_of(op, LF_BOTH, p.schur);
     return lf_leave(&frame, lf_solve_once(&M, &p, x, b, reports));
 }

@@ -31,7 +31,8 @@ struct lf_job {
     lf_eigenvectors *eigenvectors; /* that it has found or read */
     lf_text record;                /* see lf_job_make_record() */
     bool has_run, may_save;
-    bool is_rehearsed[2]; /* for periodic links, and for open ones */
+    bool has_given_way;      /* its first solver to a rival, which has kernels of its own */
+    bool is_rehearsed[2][2]; /* by info.has_open_time, and by has_given_way */
 };
 
 /* Passes on the status of a call on the job's options, with its message. */

@@ -127,7 +127,7 @@ static lf_status complete_setting(lf_options *options, lf_setting *setting)
 lf_status lf_options_add(lf_options *options, const lf_option *option)
 {
     LF_NEED_HANDLE(options);
-    if (!option || !option->name || !option->help || (unsigned)option->type > LF_OPTION_TEXT)
+    if (!option || !option->name || !option->help || (unsigned)option->type > LF_OPTION_INTEGERS)
         return REFUSE(options, "an option needs a name, a type and help");
     if (find(options, option->name))
         return REFUSE(options, "there is an option %s already", option->name);

@@ -57,3 +57,24 @@ lf_status lf_options_solve_params(lf_options *options, lf_solve_params *params)
                                .max_iterations = (int64_t)lf_options_integer(options, "max-iterations")};
     return export_params(options, params, &p, sizeof p);
 }
+
+lf_status lf_options_multigrid_params(lf_options *options, lf_multigrid_params *params)
+{
+    LF_NEED_HANDLE(options);
+    const lf_value *vectors = lf_options_value(options, "vectors", 0);
+    const int blocks = lf_options_given(options, "blocks"), counts = vectors ? vectors->count : 0;
+    const lf_krylov_method method = (lf_krylov_method)lf_options_integer(options, "solver");
+    const char *label = lf_options_label(options, blocks > counts ? "blocks" : "vectors");
+    if (blocks >= LF_MAX_LEVELS || counts >= LF_MAX_LEVELS)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT, "%s has too many values; allowed: up to %d", label,
+                       LF_MAX_LEVELS - 1);
+    if ((blocks || counts) && method && method != LF_MULTIGRID)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT, "%s is for multigrid, but the solver is %s", label,
+                       lf_options_text(options, "solver", 0));
+    lf_multigrid_params p = {0};
+    for (int level = 0; level < blocks; level++)
+        lf_options_coordinates(options, "blocks", level, p.blocks[level]);
+    for (int level = 0; level < counts; level++)
+        p.vectors[level] = (int)vectors->numbers[level];
+    return export_params(options, params, &p, sizeof p);
+}

@@ -44,7 +44,8 @@ static json_t *json_of_value(lf_option_type type, const lf_value *value)
         return json_integer((json_int_t)value->integer);
     if (type == LF_OPTION_SMEARING)
         return json_pack("[fI]", value->numbers[0], (json_int_t)value->integer);
-    if (type != LF_OPTION_REALS && type != LF_OPTION_SITE && type != LF_OPTION_EXTENTS)
+    if (type != LF_OPTION_REALS && type != LF_OPTION_INTEGERS && type != LF_OPTION_SITE &&
+        type != LF_OPTION_EXTENTS)
         return string_of(lf_text_string(&value->text));
     json_t *list = json_array();
     for (int i = 0; i < value->count; i++)

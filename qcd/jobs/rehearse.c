@@ -36,15 +36,18 @@ static lf_status rehearse(lf_rehearsal *rehearsal, const lf_stage *where, lf_opt
     return status;
 }
 
-/* A job is rehearsed once, and again if its links turn out to have open boundaries. A rehearsal that fails
- * still leaves the kernels up to that point, and the job itself will meet any real fault. */
+/* A job is rehearsed once, and again if its links turn out to have open boundaries or it changes its solver.
+ * A rehearsal that fails still leaves the kernels up to that point, and the job itself will meet any real
+ * fault. */
 static lf_status foresee(void *data, const lf_unit *missing, lf_rehearsal *rehearsal)
 {
     lf_job *job = data;
     const lf_context *context = job->owned.context;
-    if (job->is_rehearsed[job->info.has_open_time])
+    bool *is_rehearsed = &job->is_rehearsed[job->info.has_open_time][job->has_given_way];
+    if (*is_rehearsed)
         return LF_OK;
-    job->is_rehearsed[job->info.has_open_time] = true;
+    *is_rehearsed = true;
+    rehearsal->gives_way = job->has_given_way;
     /* Reading the links may itself need a kernel. */
     const lf_lattice *lattice = job->info.lattice ? job->info.lattice : missing->lattice;
     rehearsal->nc = job->info.lattice ? job->info.nc : missing->asked->variant.nc;

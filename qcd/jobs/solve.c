@@ -2,6 +2,7 @@
 #include "qcd/dirac/quark_options.h"
 #include "qcd/jobs/deflation.h"
 #include "qcd/jobs/gauge_files.h"
+#include "qcd/multigrid/choice.h"
 
 #include <latforge/boundary.h>
 #include <latforge/links.h>
@@ -13,6 +14,7 @@ typedef struct {
     lf_quark_params quark;
     lf_source_params source;
     lf_solve_params solver;
+    lf_multigrid_choice multigrid;
     int masses; /* the Wilson family has one: its kappa */
     int probe_count, (*probe_sites)[4];
     /* These have an entry, or a block of them, for each mass. */
@@ -45,6 +47,12 @@ static lf_status read_options(solve_job *s)
     LF_TRY(lf_job_pass_on(job, lf_options_quark_params(job->options, &s->quark)));
     LF_TRY(lf_job_pass_on(job, lf_options_source_params(job->options, &s->source)));
     LF_TRY(lf_job_pass_on(job, lf_options_solve_params(job->options, &s->solver)));
+    s->multigrid = (lf_multigrid_choice){.params.size = sizeof s->multigrid.params,
+                                         .has_given_way = &job->has_given_way};
+    LF_TRY(lf_job_pass_on(job, lf_options_multigrid_params(job->options, &s->multigrid.params)));
+    /* Multigrid's own limit is lower. */
+    s->solver.max_iterations =
+        lf_options_given(job->options, "max-iterations") ? s->solver.max_iterations : 0;
     s->solver.progress = job->params.progress;
     s->solver.progress_data = job->params.progress_data;
     s->masses = s->solver.mass_count ? s->solver.mass_count : 1;
@@ -136,6 +144,9 @@ static lf_status solve(solve_job *s, lf_quark *quark)
     LF_TRY(lf_propagator_sources(fields[LF_JOB_LINKS], &s->source, &fields[LF_JOB_SOURCES]));
     lf_field_destroy(fields[LF_JOB_LINKS]);
     fields[LF_JOB_LINKS] = NULL;
+    if (s->source.ns == 4)
+        return lf_solve_choosing(quark, &s->solver, &s->multigrid, &fields[LF_JOB_SOLUTIONS],
+                                 fields[LF_JOB_SOURCES], s->reports);
     LF_TRY(lf_job_deflate(&s->job, quark, &s->solver));
     LF_TRY(lf_quark_solve(quark, &s->solver, &fields[LF_JOB_SOLUTIONS], fields[LF_JOB_SOURCES], s->reports));
     return lf_job_suggest_deflation(&s->job, quark, &s->solver, s->reports);
@@ -154,13 +165,14 @@ static lf_status measure(solve_job *s, int index)
     for (int t = 0; t < nt; t++)
         effective_mass[t] = is_open ? lf_correlator_log_mass(correlator, t, nt, source_time)
                                     : lf_correlator_effective_mass(correlator, t, nt);
+    const lf_multigrid_info *multigrid = s->multigrid.setup.level_count ? &s->multigrid.setup : NULL;
     s->results[index] = (lf_solve_result){
         .mass = s->solver.masses ? s->solver.masses[index] : s->quark.kappa,
         .report = &s->reports[index],
         .correlator = correlator,
         .effective_mass = effective_mass,
         .probes = probes,
-        .setup_seconds = s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds : 0};
+        .setup_seconds = multigrid ? multigrid->seconds : s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds : 0, .multigrid = multigrid};
     return LF_OK;
 }
 
@@ -208,6 +220,7 @@ static void finish(lf_job *job)
 static const lf_option *const tables[] = {lf_action_options,
                                           lf_source_options,
                                           lf_solver_options,
+                                          lf_multigrid_options,
                                           lf_deflation_options,
                                           output_options,
                                           lf_reading_options,

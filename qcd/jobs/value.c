@@ -163,6 +163,12 @@ static bool read_by_type(const lf_option *option, const char *text, lf_value *va
         return !*rest;
     case LF_OPTION_INTEGER:
         return take_integer(&rest, option->least, most, value) && !*rest;
+    case LF_OPTION_INTEGERS:
+        do {
+            if (!take_integer(&rest, option->least, most, value))
+                return false;
+        } while (take_prefix(&rest, ",", value));
+        return !*rest;
     case LF_OPTION_SEED:
         return take_seed(&rest, value) && !*rest;
     case LF_OPTION_SITE:
@@ -215,7 +221,7 @@ void lf_value_print_form(lf_text *out, const lf_option *option)
 
 void lf_value_print_expected(lf_text *out, const lf_option *option)
 {
-    static const char *const by_type[LF_OPTION_TEXT + 1] = {
+    static const char *const by_type[] = {
         [LF_OPTION_REAL] = "a number",
         [LF_OPTION_REALS] = "numbers with commas between them",
         [LF_OPTION_SEED] = "a whole number from 0 to 2^64 - 1",
@@ -223,7 +229,8 @@ void lf_value_print_expected(lf_text *out, const lf_option *option)
         [LF_OPTION_EXTENTS] = "four positive whole numbers, X,Y,Z,T, such as 8,8,8,16 or 8x8x8x16",
         [LF_OPTION_SOURCE] = "point:X,Y,Z,T|corner-wall:T, with coordinates from 0",
         [LF_OPTION_SMEARING] = "ALPHA,STEPS, neither negative, such as 0.5,20",
-        [LF_OPTION_PATH] = "the path of a file or a folder"};
+        [LF_OPTION_PATH] = "the path of a file or a folder",
+        [LF_OPTION_INTEGERS] = "whole numbers with commas between them"};
     const char *words = option->expected ? option->expected : by_type[option->type];
     if (words)
         lf_text_print(out, "%s", words);

@@ -57,8 +57,8 @@ bool lf_residual_needs_update(lf_krylov_system *s, double r2, int64_t taken)
     return c->broke_down || !(r2 > c->goal2 && r2 >= c->fall2 * c->peak2);
 }
 
-lf_status lf_descend(const lf_krylov *k, const lf_field *const *p, lf_field *const *w, int64_t taken,
-                     double *w2, bool *needs_update)
+lf_status lf_descent_steps(const lf_krylov *k, lf_field *const *w, int64_t taken, double complex *alpha,
+                           double *w2, bool *needs_update)
 {
     enum { W_R = 0, W_W = 2, R_R, SUMS };
     lf_sums sums;
@@ -71,13 +71,9 @@ lf_status lf_descend(const lf_krylov *k, const lf_field *const *p, lf_field *con
         lf_krylov_system *s = k->active[i];
         const double complex w_r = lf_sum_complex(&sums, i, W_R);
         w2[i] = lf_sum_real(&sums, i, W_W);
-        const double complex alpha = lf_is_usable(w_r / w2[i]) ? w_r / w2[i] : 0;
-        LF_TRY(lf_launch_descent_step(
-            &(lf_descent_step_args){
-                .z = s->z, .p = p[i], .r = s->r, .w = w[i], .alpha = lf_complex_from(alpha)},
-            lf_on(LF_PARITY_DEFAULT)));
-        *needs_update |=
-            lf_residual_needs_update(s, fabs(lf_sum_real(&sums, i, R_R) - creal(conj(alpha) * w_r)), taken);
+        alpha[i] = lf_is_usable(w_r / w2[i]) ? w_r / w2[i] : 0;
+        *needs_update |= lf_residual_needs_update(
+            s, fabs(lf_sum_real(&sums, i, R_R) - creal(conj(alpha[i]) * w_r)), taken);
     }
     return LF_OK;
 }

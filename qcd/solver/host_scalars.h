@@ -53,9 +53,10 @@ void lf_residual_watch(lf_krylov_system *s);
  * that has stalled is marked as broken down. */
 bool lf_residual_needs_update(lf_krylov_system *s, double r2, int64_t taken);
 
-/* The step of MR and GCR, for the active systems: the alpha that minimises |r - alpha w|, where w = A p. Does
- * z += alpha p and r -= alpha w, and gives each |w|^2 and whether any system needs an update. */
-lf_status lf_descend(const lf_krylov *k, const lf_field *const *p, lf_field *const *w, int64_t taken,
-                     double *w2, bool *needs_update);
+/* The step of MR and GCR. For each active system it gives the alpha that minimises |r - alpha w|, and |w|^2.
+ * It tells whether any system will need an update once it has taken that step, as the run's iteration number
+ * `taken`. */
+lf_status lf_descent_steps(const lf_krylov *k, lf_field *const *w, int64_t taken, double complex *alpha,
+                           double *w2, bool *needs_update);
 
 #endif

@@ -12,12 +12,17 @@ const lf_method *lf_method_of(lf_krylov_method method)
     return methods[method];
 }
 
+static bool has_format(const lf_field *field, const lf_field_params *params)
+{
+    const lf_field_params *has = lf_field_describe(field);
+    return has && has->precision == params->precision && has->order == params->order &&
+           has->parity == params->parity && has->basis == params->basis;
+}
+
 /* Leaves a zeroed field of that format in *field, or with NULL none. */
 static lf_status provide(lf_lattice *lattice, const lf_field_params *params, lf_field **field)
 {
-    const lf_field_params *has = lf_field_describe(*field);
-    if (has && params && has->precision == params->precision && has->order == params->order &&
-        has->parity == params->parity && has->basis == params->basis)
+    if (params && has_format(*field, params))
         return lf_field_zero(*field);
     lf_field_destroy(*field);
     *field = NULL;
@@ -36,8 +41,8 @@ static lf_status provide_vectors(lf_krylov *k, lf_krylov_system *s)
     for (int i = 0; i < LF_COUNT(sloppy); i++)
         LF_TRY(provide(lattice, i < 2 + k->method->extra_vectors(k) ? &k->sloppy : NULL, sloppy[i]));
     for (int i = 0; i < 2 * LF_MAX_RESTART; i++)
-        LF_TRY(provide(lattice, k->method->keeps_basis && i < 2 * k->restart ? &k->sloppy : NULL,
-                       &s->basis[i / 2][i % 2]));
+        if (!k->method->keeps_basis || !has_format(s->basis[i / 2][i % 2], &k->sloppy))
+            LF_TRY(provide(lattice, NULL, &s->basis[i / 2][i % 2]));
     for (int i = 0; i < LF_CG_SHIFTS; i++) {
         LF_TRY(provide(lattice, i < k->shifts ? &precise : NULL, &s->shifted[i].y));
         LF_TRY(provide(lattice, i < k->shifts ? &precise : NULL, &s->shifted[i].q));
@@ -81,7 +86,8 @@ lf_status lf_krylov_start(lf_krylov *k, lf_krylov_task task)
         s->scalars = (lf_cg_scalars){0};
         s->breakdowns = 0;
         LF_TRY(provide_vectors(k, s));
-        LF_TRY(provide(k->A->lattice, k->A->needs_scratch ? &k->plan.scratch : NULL, &k->scratch[i]));
+        const bool has_scratch = k->A->needs_scratch && (i == 0 || i < k->A->width);
+        LF_TRY(provide(k->A->lattice, has_scratch ? &k->plan.scratch : NULL, &k->scratch[i]));
     }
     return LF_OK;
 }
@@ -116,7 +122,7 @@ void lf_krylov_free(lf_krylov *k)
 lf_status lf_krylov_multiply(const lf_krylov *k, lf_field *const *out, const lf_field *const *in, bool dagger,
                              const int *skip)
 {
-    LF_TRY(k->A->apply(
+    LF_TRY(lf_linop_multiply(
         k->A, (lf_product){k->precision, k->width, out, in, k->A->parity, k->scratch, dagger, skip}));
     for (int i = 0; i < k->count; i++)
         if (k->active[i]->shift != 0)

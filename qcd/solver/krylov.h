@@ -20,7 +20,7 @@ typedef struct {
     double shift;
     lf_field *z, *r, *p;
     lf_field *w, *t, *shadow;           /* as each method has a use for them */
-    lf_field *basis[LF_MAX_RESTART][2]; /* GCR's p and A p */
+    lf_field *basis[LF_MAX_RESTART][2]; /* GCR's p and A p, each made when it is first needed */
     lf_shifted_system shifted[LF_CG_SHIFTS];
     /* Every method keeps r2, peak2 and broke_down, and ends its run at goal2 or fall2. It starts afresh if
      * beta is 0, and leaves in alpha the step along its direction that z still lacks. */

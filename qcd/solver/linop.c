@@ -13,6 +13,17 @@ static void finish_linop(lf_owned *object)
     (void)object;
 }
 
+lf_status lf_linop_multiply(const lf_linop *A, lf_product product)
+{
+    for (int left = product.width; left; left -= product.width) {
+        product.width = lf_group_size(left, A->width);
+        LF_TRY(A->apply(A, product));
+        product.out += product.width;
+        product.in += product.width;
+    }
+    return LF_OK;
+}
+
 lf_status lf_linop_check_parity(lf_context *context, lf_parity parity)
 {
     if (parity < LF_EVEN || parity > LF_BOTH)

@@ -8,8 +8,15 @@
 
 #include <latforge/linop.h>
 
-/* The most vectors that go through an operator and a solver together. */
-enum { LF_MAX_WIDTH = LF_CG_SYSTEMS };
+/* The most vectors that go through an operator and a solver together: a propagator's. CG takes fewer. */
+enum { LF_MAX_WIDTH = 12 };
+
+/* Vectors go in the fewest groups of up to `width`, of nearly equal sizes. This is the size of the next, when
+ * so many are `left`. A width of 0 counts as 1. */
+static inline int lf_group_size(int left, int width)
+{
+    return width ? left / ((left + width - 1) / width) : 1;
+}
 
 /* out[i] = A in[i], or A^+ in[i], for i below `width`. */
 typedef struct {
@@ -145,6 +152,9 @@ lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed);
 
 /* Measures the operator's fingerprint, in double precision. Collective. */
 lf_status lf_linop_fingerprint(const lf_linop *A, lf_operator_fingerprint *fingerprint);
+
+/* A->apply() for a product of any width, in groups that share the first of its scratch fields. */
+lf_status lf_linop_multiply(const lf_linop *A, lf_product product);
 
 /* Refuses a parity that is not even, odd or both. */
 lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);

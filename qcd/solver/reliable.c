@@ -218,7 +218,8 @@ static int64_t iterations_left(const pass_state *v, const history *h)
 {
     if (v->k->context->rehearsal)
         return REHEARSED_ITERATIONS;
-    const int64_t in_all = v->params->max_iterations - h->now.problem->report.iterations;
+    const int64_t in_all =
+        lf_rival_limit(&v->solver->rival, v->params->max_iterations) - h->now.problem->report.iterations;
     const int64_t to_update = v->interval - unchecked_iterations(h);
     const int64_t to_deflation = h->deflate_by - h->now.problem->report.iterations;
     const int64_t left = v->is_sloppy && to_update < in_all ? to_update : in_all;
@@ -320,7 +321,7 @@ static lf_status update(pass_state *v, bool is_first)
     return retire(v);
 }
 
-static lf_status iterate(pass_state *v)
+static lf_status iterate(pass_state *v, lf_pass pass)
 {
     lf_krylov *k = v->k;
     LF_TRY(update(v, true));
@@ -338,6 +339,7 @@ static lf_status iterate(pass_state *v)
             active(v, i)->now.problem->report.iterations += taken;
         v->is_against_drift = taken == limit && v->interval < MOST_INTERVAL;
         LF_TRY(update(v, false));
+        LF_TRY(lf_rival_compare(v->solver, pass.problems, pass.count, !k->count));
     }
     return LF_OK;
 }
@@ -392,21 +394,22 @@ lf_status lf_reliable_pass(lf_solver *solver, lf_pass pass)
                     .deflates = lf_deflation_helps(solver, lf_iterated_shift(solver, first->shift))};
     int reconstruct = 0;
     v.interval = v.is_cg && v.is_sloppy ? FIRST_INTERVAL : MOST_INTERVAL;
-    solver->pass_width = pass.count;
+    solver->pass_width = lf_group_size(pass.count, solver->A.width);
     LF_TRY(prepare_operator(solver, inner, &reconstruct));
     LF_TRY(
         lf_krylov_start(k, (lf_krylov_task){pass.params, &first->b, first->report.method, inner, pass.count,
                                             pass.shifts, lf_iterated_shift(solver, first->shift)}));
     for (int i = 0; i < pass.count; i++) {
         lf_problem *p = pass.problems[i];
-        LF_TRY(provide_residual(&p->b, &solver->residuals[i]));
+        if (i < solver->pass_width)
+            LF_TRY(provide_residual(&p->b, &solver->residuals[i]));
         p->has_had_pass = true;
         p->report.inner_reconstruct = reconstruct;
         p->report.normal = k->plan.form;
         k->systems[i].shift = lf_iterated_shift(solver, p->shift);
         v.of[i].now = (lf_measurement){.problem = p, .system = &k->systems[i]};
     }
-    LF_TRY(iterate(&v));
+    LF_TRY(iterate(&v, pass));
     for (int i = 0; i < pass.count; i++)
         LF_TRY(hand_to_shifted(solver, pass.problems[i], &k->systems[i]));
     return LF_OK;

@@ -146,7 +146,7 @@ static lf_status add_other_parity(const lf_solver *solver, lf_measurement *const
     return LF_OK;
 }
 
-lf_status lf_residuals_replace(lf_solver *solver, lf_measurement *const *all, int count)
+static lf_status replace_group(lf_solver *solver, lf_measurement *const *all, int count)
 {
     const lf_parity parity = solver->iterated.parity;
     lf_systems systems = {.count = count, .width = lf_reduced_width(solver->pass_width, count)};
@@ -172,6 +172,15 @@ lf_status lf_residuals_replace(lf_solver *solver, lf_measurement *const *all, in
         p->report.residual = sqrt(all[i]->true2 / p->source2);
         if (p->slice_tolerance != 0 && p->report.residual <= p->tolerance)
             LF_TRY(lf_slices_measure(p, systems.spare[i]));
+    }
+    return LF_OK;
+}
+
+lf_status lf_residuals_replace(lf_solver *solver, lf_measurement *const *all, int count)
+{
+    for (int first = 0, size; first < count; first += size) {
+        size = lf_group_size(count - first, solver->pass_width);
+        LF_TRY(replace_group(solver, all + first, size));
     }
     return LF_OK;
 }

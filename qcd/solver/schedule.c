@@ -25,19 +25,19 @@ typedef struct {
     int *by_shift; /* the shifts' numbers, least first */
 } solution;
 
-/* The queue goes through the solver in the fewest groups, of nearly equal sizes. This is where the group that
- * starts at `first` ends. */
-static int end_of_group(const solution *s, int first, int count)
+/* The sources that go through the operator together. */
+static int operator_width(const solution *s)
 {
-    const int width = s->params->normal == LF_FUSED || !s->solver->A.width ? 1 : s->solver->A.width,
-              left = count - first;
-    return first + left / ((left + width - 1) / width);
+    return s->params->normal == LF_FUSED ? 1 : s->solver->A.width;
 }
 
 static lf_status run_passes(solution *s, int count, int shifts)
 {
+    /* A preconditioner such as multigrid gains from more sources at once than the operator does. */
+    const int wanted = s->solver->preconditioner.width;
+    const int width = wanted > operator_width(s) ? wanted : operator_width(s);
     for (int first = 0, end; first < count; first = end) {
-        end = end_of_group(s, first, count);
+        end = first + lf_group_size(count - first, width);
         LF_TRY(lf_reliable_pass(s->solver, (lf_pass){s->params, s->queue + first, end - first, shifts}));
     }
     return LF_OK;
@@ -51,7 +51,7 @@ static lf_status refine_slices(solution *s)
             (!p->has_converged || p->report.slice_error > p->slice_tolerance))
             s->queue[count++] = p;
     for (int first = 0, end; first < count; first = end) {
-        end = end_of_group(s, first, count);
+        end = first + lf_group_size(count - first, operator_width(s));
         LF_TRY(lf_slices_refine(s->solver, s->queue + first, end - first));
     }
     return LF_OK;

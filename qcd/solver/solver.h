@@ -3,6 +3,7 @@
 #define LF_QCD_SOLVER_SOLVER_H
 
 #include "qcd/solver/krylov.h"
+#include "qcd/solver/rival.h"
 
 struct lf_solver {
     lf_owned owned;
@@ -14,8 +15,9 @@ struct lf_solver {
     lf_krylov_method first_method;
     lf_krylov krylov;
     lf_field *residuals[LF_MAX_WIDTH]; /* in double precision, on the sites of A */
-    int pass_width;                    /* the problems that the pass in progress began with */
-    double link_seconds;               /* of the call in progress */
+    int pass_width;      /* the problems that went through A together as the pass in progress began */
+    lf_rival rival;      /* during the first pass */
+    double link_seconds; /* of the call in progress */
 };
 
 /* (A + shift) x = unit b. The fields are borrowed. */

@@ -25,6 +25,7 @@ typedef struct lf_rehearsal {
     bool is_thorough;   /* it also takes the turns that few runs need */
     int dims[4], nc;    /* of the links, if no file gives them */
     bool has_open_time; /* of the links */
+    bool gives_way;     /* a solver has turned out too slow, and a rival takes over */
     double off_unitary; /* what a survey finds of them */
 
     lf_needed_variant *variants; /* in the order of their first launches */

@@ -31,7 +31,8 @@ static lf_arg value_of(const lf_typed_argument *a, const void *args, int member)
     const size_t size = a->kind == LF_ARG_COMPLEX ? sizeof(lf_complex) : sizeof(double);
     const void *value = at(args, a->offset);
     lf_arg arg = {a->name, a->kind, {0}};
-    const void *on_device = a->device_offset ? *(const void *const *)at(args, a->device_offset) : NULL;
+    const bool is_number = a->kind == LF_ARG_REAL || a->kind == LF_ARG_COMPLEX;
+    const void *on_device = is_number ? *(const void *const *)at(args, a->device_offset) : NULL;
     if (on_device)
         return lf_arg_on_device(arg, a->is_each ? ((const void *const *)on_device)[member] : on_device);
     if (a->is_each && !lf_is_result(a->kind)) {

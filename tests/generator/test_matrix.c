@@ -39,7 +39,7 @@ int main(int argc, char **argv)
         lf_variant *variant = (lf_variant *)lf_variants_get(variants, i);
         if (!chosen[i] || (SANITIZED && count > 24 && taken++ % 9 != 3))
             continue;
-        if (trial_is_possible(variant))
+        if (matrix_can_check(variant))
             *next++ = (struct CMUnitTest){variant->name, matches_reference, NULL, NULL, variant};
         if (!SANITIZED && test_backend() == LF_BACKEND_HOST && (is_full || taken++ % 10 == 0))
             *next++ =

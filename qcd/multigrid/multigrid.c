@@ -1,0 +1,205 @@
+/* The public calls on a set-up. */
+#include "qcd/multigrid/multigrid.h"
+
+#include "qcd/multigrid/cycle.h"
+#include "qcd/multigrid/levels.h"
+#include "qcd/multigrid/null_vectors.h"
+#include "qcd/multigrid/plan.h"
+#include "runtime/core/frame.h"
+#include "runtime/core/params.h"
+
+/* GCR usually restarts after half as many, at a reliable update, and takes memory only for the directions
+ * that it uses. Near the critical kappa it needs them all. */
+static const int usual_restart = 12;
+
+/* Multigrid that has not converged by then never will. */
+static const int usual_max_iterations = 500;
+
+static void finish_multigrid(lf_owned *object)
+{
+    lf_multigrid *mg = (lf_multigrid *)object;
+    lf_levels_free(mg);
+    lf_field_destroy(mg->null_vectors);
+}
+
+static lf_status expect_built(const lf_multigrid *mg)
+{
+    return mg->is_built ? LF_OK
+                        : LF_FAIL(&mg->owned.context->error, LF_ERR_STATE,
+                                  "the multigrid set-up is unfinished, as its last update failed");
+}
+
+static lf_status apply_cycle(const lf_linop *K, lf_product product)
+{
+    lf_multigrid *mg = K->data;
+    if (product.dagger)
+        return LF_REFUSE(mg->owned.context, "a multigrid cycle has no adjoint");
+    LF_TRY(expect_built(mg));
+    LF_TRY(lf_wilson_prepare(mg->op, mg->precision));
+    const lf_group z = lf_group_of(product.out, product.width);
+    lf_group b = lf_group_of((lf_field *const *)product.in, product.width);
+    lf_frame frame = lf_enter_locally(mg->owned.context);
+    /* The symmetric form is B^-1 S. */
+    if (K->form == LF_SYMMETRIC && lf_wilson_has_site_term(mg->op)) {
+        const lf_group given = b;
+        LF_STEP(lf_group_borrow(mg, *given.of, LF_EVEN, given.count, &b));
+        LF_STEP(lf_wilson_apply_site_term(mg->op, false, lf_group_product(mg, &b, &given, LF_EVEN, NULL)));
+    }
+    return lf_leave(&frame, lf_cycle(mg, &z, &b));
+}
+
+static lf_status check_operator(const lf_linop *M)
+{
+    return lf_wilson_behind(M) && M->parity == LF_BOTH
+               ? LF_OK
+               : LF_REFUSE(M->lattice->context,
+                           "multigrid needs an operator of the Wilson family, on both parities");
+}
+
+/* A CPU is limited by arithmetic, to which unpacking half precision would only add. */
+static lf_status adopt(lf_multigrid *mg, const lf_linop *M)
+{
+    mg->is_built = false;
+    mg->op = lf_wilson_behind(M);
+    mg->M = lf_wilson_linop_of(mg->op, LF_BOTH, LF_ASYMMETRIC);
+    mg->precision = mg->owned.context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
+    mg->as_linop = (lf_linop){.lattice = M->lattice,
+                              .nc = M->nc,
+                              .ns = M->ns,
+                              .parity = LF_EVEN,
+                              .data = mg,
+                              .form = M->form,
+                              .apply = apply_cycle,
+                              .width = LF_MAX_WIDTH,
+                              .needs_host = true};
+    return lf_wilson_prepare(mg->op, mg->precision);
+}
+
+typedef enum { NEW_VECTORS, REFRESHED_VECTORS, SAME_VECTORS } vector_source;
+
+/* Adds to the message of a lack of memory how much is needed. */
+static lf_status with_need(const lf_multigrid *mg, lf_status status, int sources, int restart)
+{
+    lf_error *error = &mg->owned.context->error;
+    if (status != LF_ERR_MEMORY)
+        return status;
+    const double bytes = lf_plan_bytes(&mg->params, mg->M.lattice, mg->M.nc, mg->precision, sources, restart);
+    return LF_FAIL(
+        error, status,
+        "%s; multigrid needs about %.3g GB on each rank, beside the operator, the sources and the solutions",
+        error->message, bytes / 1e9);
+}
+
+static lf_status build(lf_multigrid *mg, const lf_linop *M, vector_source source)
+{
+    lf_context *context = mg->owned.context;
+    LF_TRY(adopt(mg, M));
+    LF_TRY(lf_context_wait(context));
+    const double start = lf_context_working_seconds(context);
+    if (!mg->null_vectors) {
+        const lf_field_params params = {
+            .size = sizeof params,
+            .nc = M->nc,
+            .ns = M->ns,
+            .parity = LF_EVEN,
+            .precision = mg->precision,
+            .count = lf_plan_coarsening(&mg->params, M->lattice->shape.dims, M->nc, 0).vectors};
+        LF_TRY(lf_field_create(M->lattice, &params, &mg->null_vectors));
+    }
+    if (source != SAME_VECTORS)
+        LF_TRY(lf_null_vectors_find(mg, source == REFRESHED_VECTORS));
+    LF_TRY(lf_levels_build(mg));
+    LF_TRY(lf_context_wait(context));
+    mg->info.seconds = lf_context_working_seconds(context) - start;
+    mg->is_built = true;
+    return LF_OK;
+}
+
+static lf_status set_up(lf_multigrid *mg, const lf_linop *M, vector_source source)
+{
+    return with_need(mg, build(mg, M, source), LF_MAX_WIDTH, usual_restart / 2);
+}
+
+lf_status lf_multigrid_create(const lf_linop *M, const lf_multigrid_params *params, lf_multigrid **multigrid)
+{
+    LF_NEED_HANDLE(M);
+    lf_context *context = M->lattice->context;
+    lf_frame frame = lf_enter(context, __func__);
+    LF_STEP(LF_NOT_NULL(context, multigrid));
+    *multigrid = NULL;
+    lf_multigrid_params p;
+    LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_multigrid_params"));
+    LF_STEP(check_operator(M));
+    LF_STEP(lf_plan_check(context, &p, M->lattice->shape.dims, M->nc));
+    LF_STEP(lf_ranks_agree(
+        &context->ranks,
+        lf_agreement_on("multigrid's parameters", p.blocks, sizeof p.blocks + sizeof p.vectors), NULL));
+    lf_multigrid *made = lf_owned_create(context, sizeof *made, finish_multigrid);
+    if (made)
+        made->params = p;
+    LF_STEP(lf_owned_keep(context, made ? set_up(made, M, NEW_VECTORS) : LF_ERR_MEMORY, made));
+    *multigrid = made;
+    return lf_leave(&frame, LF_OK);
+}
+
+void lf_multigrid_destroy(lf_multigrid *multigrid)
+{
+    lf_owned_destroy(multigrid);
+}
+
+static lf_status set_up_again(lf_multigrid *mg, const lf_linop *M, vector_source source, const char *caller)
+{
+    LF_NEED_HANDLE(mg);
+    lf_context *context = mg->owned.context;
+    lf_frame frame = lf_enter(context, caller);
+    LF_STEP(LF_NOT_NULL(context, M));
+    if (M->lattice != mg->M.lattice || M->nc != mg->M.nc)
+        return lf_leave(
+            &frame,
+            LF_REFUSE(context, "the operator must have the lattice and the Nc of the multigrid set-up"));
+    LF_STEP(check_operator(M));
+    return lf_leave(&frame, set_up(mg, M, source));
+}
+
+lf_status lf_multigrid_update(lf_multigrid *multigrid, const lf_linop *M)
+{
+    return set_up_again(multigrid, M, SAME_VECTORS, __func__);
+}
+
+lf_status lf_multigrid_refresh(lf_multigrid *multigrid, const lf_linop *M)
+{
+    return set_up_again(multigrid, M, REFRESHED_VECTORS, __func__);
+}
+
+lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *params, lf_field *x,
+                             const lf_field *b, lf_solve_report *reports)
+{
+    LF_NEED_HANDLE(multigrid);
+    lf_context *context = multigrid->owned.context;
+    lf_frame frame = lf_enter(context, __func__);
+    lf_solve_params p;
+    lf_solver *solver;
+    LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
+    LF_STEP(expect_built(multigrid));
+    p.restart = p.restart ? p.restart : usual_restart;
+    p.max_iterations = p.max_iterations ? p.max_iterations : usual_max_iterations;
+    p.inner = p.inner ? p.inner : multigrid->precision;
+    lf_linop cycle = multigrid->as_linop;
+    cycle.form = multigrid->M.form;
+    LF_STEP(lf_solver_create(&multigrid->M, LF_GCR, &cycle, &p, &solver));
+    const lf_status status = lf_solver_apply(solver, x, b, reports);
+    lf_solver_destroy(solver);
+    for (int i = 0; reports && (!status || status == LF_ERR_CONVERGENCE) && i < x->params.count; i++)
+        ((lf_solve_report *)((char *)reports + (size_t)i * reports->size))->method = LF_MULTIGRID;
+    return lf_leave(&frame, with_need(multigrid, status, b ? b->params.count : 1, p.restart));
+}
+
+const lf_linop *lf_multigrid_as_linop(const lf_multigrid *multigrid)
+{
+    return multigrid ? &multigrid->as_linop : NULL;
+}
+
+const lf_multigrid_info *lf_multigrid_describe(const lf_multigrid *multigrid)
+{
+    return multigrid ? &multigrid->info : NULL;
+}

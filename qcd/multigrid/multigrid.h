@@ -1,0 +1,40 @@
+/* The inside of a multigrid set-up. */
+#ifndef LF_QCD_MULTIGRID_MULTIGRID_H
+#define LF_QCD_MULTIGRID_MULTIGRID_H
+
+#include "qcd/dirac/wilson.h"
+#include "qcd/multigrid/polynomial.h"
+#include "qcd/multigrid/transfer.h"
+
+#include <latforge/multigrid.h>
+
+enum { LF_MAX_SMOOTHING = 24 };
+
+typedef struct lf_level {
+    lf_level_sites sites;
+    struct lf_level *coarser; /* NULL on the coarsest level */
+    lf_transfer transfer;     /* to that level */
+    /* The finest level has none of these. */
+    lf_coarse op;
+    lf_polynomial smoother, solver;
+} lf_level;
+
+/* Everything but the null vectors is worked out from those, the parameters and the operator. */
+struct lf_multigrid {
+    lf_owned owned;
+    lf_multigrid_params params;
+    lf_linop M; /* with the asymmetric Schur complement, on which a cycle takes the fewest passes */
+    lf_linop as_linop;
+    lf_wilson *op;
+    lf_precision precision; /* of the finest level's work */
+    lf_field *null_vectors; /* of the Schur complement, on the even sites */
+    lf_level levels[LF_MAX_LEVELS];
+    /* The finest level's smoother is the sum of coefficients[j] K^j, for j below `smoothing`: see finest.h.
+     */
+    int smoothing;
+    double coefficients[LF_MAX_SMOOTHING];
+    bool is_built;
+    lf_multigrid_info info;
+};
+
+#endif
