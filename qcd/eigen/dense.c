@@ -58,6 +58,19 @@ lf_status lf_dense_eigenpairs(lf_context *context, lf_matrices a, double *values
     return share(context, values, count * sizeof *values);
 }
 
+lf_status lf_hessenberg_eigenvalues(lf_context *context, int size, double complex *h, int pitch,
+                                    double complex *values)
+{
+    double complex *work;
+    lf_frame frame = lf_enter_locally(context);
+    LF_STEP(LF_BORROW(context, work, size));
+    if (!context->info.rank)
+        LF_STEP(expect_success(context, "zhseqr",
+                               LAPACKE_zhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', size, 1, size, h, pitch,
+                                                   values, NULL, 1, work, size)));
+    return lf_leave(&frame, share(context, values, (size_t)size * sizeof *values));
+}
+
 static lf_status solve_tridiagonal(lf_context *context, int n, const double *diagonal,
                                    const double *off_diagonal, int start, lf_tridiagonal_pairs *pairs)
 {

@@ -8,6 +8,11 @@
  * [slice][row], largest first. Collective. */
 lf_status lf_dense_eigenpairs(lf_context *context, lf_matrices a, double *values);
 
+/* The eigenvalues of an upper Hessenberg matrix, whose columns are `pitch` apart, and which it spoils.
+ * Collective. */
+lf_status lf_hessenberg_eigenvalues(lf_context *context, int size, double complex *h, int pitch,
+                                    double complex *values);
+
 enum { LF_TRIDIAGONAL_PAIRS = 32 };
 
 /* Some eigenvalues of a symmetric tridiagonal matrix, ascending, with the first and the last components of

@@ -172,7 +172,10 @@ static lf_status measure(solve_job *s, int index)
         .correlator = correlator,
         .effective_mass = effective_mass,
         .probes = probes,
-        .setup_seconds = multigrid ? multigrid->seconds : s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds : 0, .multigrid = multigrid};
+        .setup_seconds = multigrid             ? multigrid->seconds
+                         : s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds
+                                               : 0,
+        .multigrid = multigrid};
     return LF_OK;
 }
 
@@ -217,14 +220,9 @@ static void finish(lf_job *job)
     free(s->effective_masses);
 }
 
-static const lf_option *const tables[] = {lf_action_options,
-                                          lf_source_options,
-                                          lf_solver_options,
-                                          lf_multigrid_options,
-                                          lf_deflation_options,
-                                          output_options,
-                                          lf_reading_options,
-                                          NULL};
+static const lf_option *const tables[] = {
+    lf_action_options,    lf_source_options, lf_solver_options,  lf_multigrid_options,
+    lf_deflation_options, output_options,    lf_reading_options, NULL};
 
 const lf_job_kind lf_solve_job = {"solve", tables, sizeof(solve_job), prepare, run, save, finish};
 

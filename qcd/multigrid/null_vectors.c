@@ -3,14 +3,12 @@
 #include "qcd/multigrid/null_vectors.h"
 
 #include "launchers.h"
-#include "qcd/dirac/boundary.h"
 #include "qcd/multigrid/finest.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/stop.h"
 #include "runtime/field/layout.h"
 
 #include <latforge/blas.h>
-#include <latforge/spinor.h>
 #include <math.h>
 
 /* The filter magnifies a zero mode by e^exponent over the bulk of the spectrum. Low modes are so few that
@@ -42,12 +40,6 @@ static lf_status multiply(const lf_multigrid *mg, workspace *s, const lf_group *
     return lf_wilson_schur(mg->op, LF_ASYMMETRIC, back);
 }
 
-static lf_status fill_with_noise(const lf_multigrid *mg, lf_field *v, int seed)
-{
-    LF_TRY(lf_spinor_noise(v, LF_Z4, (uint64_t)seed));
-    return mg->M.has_open_time ? lf_boundary_cut_spinor(v) : LF_OK;
-}
-
 /* to = from / |from|, with the squared norm of `from`. */
 static lf_status normalise(lf_field *to, const lf_field *from, double *norm2)
 {
@@ -68,7 +60,7 @@ static lf_status bound_spectrum(const lf_multigrid *mg, double *bound)
     double norm2;
     LF_STEP(borrow_workspace(mg, 1, &s));
     LF_STEP(lf_group_borrow(mg, mg->null_vectors, LF_EVEN, 1, &v));
-    LF_STEP(fill_with_noise(mg, *v.of, 0));
+    LF_STEP(lf_linop_noise(&mg->M, *v.of, 0));
     for (int step = 0; step < steps; step++) {
         LF_STEP(multiply(mg, &s, &v));
         LF_STEP(normalise(*v.of, *s.w.of, &norm2));
@@ -77,7 +69,8 @@ static lf_status bound_spectrum(const lf_multigrid *mg, double *bound)
     return lf_leave(&frame, LF_OK);
 }
 
-/* v = T_degree(y) v, where y = 1 at A = low and -1 at A = high. */
+/* v = T_degree(y) v, up to a factor, where y = 1 at A = low and -1 at A = high. The terms of the recurrence
+ * T_n+1 = 2 y T_n - T_n-1 are kept with the signs +, +, -, -, so that each step adds to the older one. */
 static lf_status filter(const lf_multigrid *mg, const lf_group *v, int degree, double low, double high)
 {
     lf_frame frame = lf_enter_locally(mg->owned.context);
@@ -88,15 +81,14 @@ static lf_status filter(const lf_multigrid *mg, const lf_group *v, int degree, d
     for (int i = 0; i < v->count; i++)
         LF_STEP(lf_field_zero(pair[1].of[i]));
     for (int n = 0; n < degree; n++) {
-        const double twice = n ? 2 : 1;
+        const double factor = (n ? 2 : 1) * (n % 2 ? -1 : 1) / (high - low);
         LF_STEP(multiply(mg, &s, &pair[n % 2]));
         for (int i = 0; i < v->count; i++) {
-            const lf_chebyshev_step_args args = {.older = pair[1 - n % 2].of[i],
-                                                 .v = pair[n % 2].of[i],
-                                                 .w = s.w.of[i],
-                                                 .a = twice * (high + low) / (high - low),
-                                                 .b = -2 * twice / (high - low),
-                                                 .c = -1};
+            const lf_chebyshev_step_args args = {.y = pair[1 - n % 2].of[i],
+                                                 .x = pair[n % 2].of[i],
+                                                 .ax = s.w.of[i],
+                                                 .c = -2 * factor,
+                                                 .d = (high + low) * factor};
             LF_STEP(lf_launch_chebyshev_step(&args, lf_on(LF_EVEN)));
         }
     }
@@ -120,7 +112,7 @@ lf_status lf_null_vectors_find(lf_multigrid *mg, bool refreshed)
     for (int first = 0; first < mg->null_vectors->params.count; first += v.count) {
         LF_STEP(lf_group_of_set(mg, mg->null_vectors, first, &v));
         for (int i = 0; i < v.count && !refreshed; i++)
-            LF_STEP(fill_with_noise(mg, v.of[i], 1 + first + i));
+            LF_STEP(lf_linop_noise(&mg->M, v.of[i], (uint64_t)(1 + first + i)));
         LF_STEP(filter(mg, &v, degree, low, high));
     }
     return lf_leave(&frame, LF_OK);

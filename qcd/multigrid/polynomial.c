@@ -1,16 +1,15 @@
 #include "qcd/multigrid/polynomial.h"
 
 #include "launchers.h"
+#include "qcd/eigen/dense.h"
 #include "qcd/multigrid/vectors.h"
 #include "qcd/solver/host_scalars.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/stop.h"
 #include "runtime/core/workspace.h"
 
-#include <lapacke.h>
 #include <latforge/blas.h>
 #include <math.h>
-#include <string.h>
 
 /* The steps of GMRES before it restarts. */
 enum { RESTART = 128 };
@@ -109,26 +108,13 @@ static lf_status extend_basis(arnoldi *a)
 }
 
 /* The roots are the harmonic Ritz values: the eigenvalues of H without its last row, once its last column has
- * been changed. The first rank finds them for all, in case the ranks' LAPACK differs. */
+ * been changed. */
 static lf_status find_roots(arnoldi *a, double complex *roots)
 {
-    lf_context *context = a->basis->owned.context;
     const int n = a->steps;
     for (int i = 0; i < n; i++)
         a->h[n - 1][i] -= a->h[n - 1][n] * a->gamma[i] / a->gamma[n];
-    if (!context->info.rank &&
-        LAPACKE_zhseqr(LAPACK_COL_MAJOR, 'E', 'N', n, 1, n, *a->h, RESTART + 1, roots, NULL, 1))
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC,
-                       "multigrid's coarse operator is singular or not finite");
-    lf_text text = {0};
-    lf_text_append(&text, roots, (size_t)n * sizeof *roots);
-    lf_status status = lf_text_check(&text, &context->error);
-    if (!status)
-        status = lf_ranks_broadcast(&context->ranks, &text, 0);
-    if (!status)
-        memcpy(roots, text.data, text.length);
-    lf_text_free(&text);
-    return status;
+    return lf_hessenberg_eigenvalues(a->basis->owned.context, n, *a->h, RESTART + 1, roots);
 }
 
 /* Leja's order: the next root is the one at which the residual is largest so far, which keeps it small in

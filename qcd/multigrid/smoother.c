@@ -3,14 +3,12 @@
  */
 #include "qcd/multigrid/smoother.h"
 
-#include "qcd/dirac/boundary.h"
 #include "qcd/multigrid/cycle.h"
 #include "qcd/multigrid/finest.h"
 #include "runtime/core/frame.h"
 #include "runtime/field/layout.h"
 
 #include <latforge/blas.h>
-#include <latforge/spinor.h>
 #include <math.h>
 
 static const int smoothing_steps = 7;
@@ -84,9 +82,7 @@ lf_status lf_smoother_fit(lf_multigrid *mg)
     lf_group r, odd;
     LF_STEP(lf_group_borrow(mg, mg->null_vectors, LF_EVEN, 1, &r));
     LF_STEP(lf_group_borrow(mg, mg->null_vectors, LF_ODD, 1, &odd));
-    LF_STEP(lf_spinor_noise(*r.of, LF_Z4, 0));
-    if (mg->M.has_open_time)
-        LF_STEP(lf_boundary_cut_spinor(*r.of));
+    LF_STEP(lf_linop_noise(&mg->M, *r.of, 0));
     for (int sample = 0; sample < samples; sample++) {
         /* B is so near to 1 that the smoother's residual can stand for the true one. */
         if (sample)

@@ -17,13 +17,14 @@ static const struct {
 
 DEFINE_TEST(the_pion_is_that_of_openqcd_in_absolute_time)
 {
-    for (size_t i = 0; i < COUNT(published); i++) {
+    for (size_t n = 0; n < (SANITIZED ? 1 : 2) * COUNT(published); n++) {
+        const size_t i = n % COUNT(published);
         const double *pion = published[i].pion;
-        const json_t *result =
-            result_of(json_of(solve_open("--action=clover", "--kappa=0.12", "--csw=1.5",
-                                         "--source=point:0,0,0,1", "--cf", published[i].cf),
-                              0),
-                      0);
+        const json_t *result = result_of(
+            json_of(solve_open("--action=clover", "--kappa=0.12", "--csw=1.5", "--source=point:0,0,0,1",
+                               "--cf", published[i].cf, "--solver", n == i ? "auto" : "multigrid"),
+                    0),
+            0);
         const json_t *correlator = json_object_get(result, "correlator"),
                      *masses = json_object_get(result, "effective_mass");
         expect_true(number_in(correlator, 0) == 0 && number_in(correlator, NT - 1) == 0);

@@ -1,7 +1,8 @@
 /* One test for each case of reference/wilson.json, with the links as stored. */
 #include "tests/support/support.h"
 
-static json_t *run_solve(const json_t *c, const char *inner)
+/* `choice` is an option. */
+static json_t *run_solve(const json_t *c, const char *choice, int ranks)
 {
     char *action = text("--action=%s", string_at(c, "action"));
     if (strchr(action, '_'))
@@ -14,7 +15,7 @@ static json_t *run_solve(const json_t *c, const char *inner)
                              "--no-reunitarise",
                              action,
                              text("--backend=%s", test_backend_name()),
-                             text("--inner=%s", inner),
+                             choice,
                              text("--kappa=%.17g", number_at(c, "kappa")),
                              text("--time-bc=%s", string_at(c, "time_bc")),
                              text("--source=point:%s", position_of(json_object_get(c, "source_position")))};
@@ -28,15 +29,23 @@ static json_t *run_solve(const json_t *c, const char *inner)
         *next++ = text("--wuppertal=%.17g,%g", number_at(smearing, "alpha"), number_at(smearing, "steps"));
     if (sink)
         *next++ = text("--probe=%s", position_of(sink));
-    json_t *result = result_of(json_of(run_words(words), 0), 0);
+    /* The first word that is NULL ends the list. */
+    const char *const *w = words;
+    json_t *result =
+        result_of(json_of(ranks == 1 ? run_words(w)
+                                     : mpirun(ranks, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8],
+                                              w[9], w[10], w[11], w[12], w[13], w[14], w[15]),
+                          0),
+                  0);
     expect_below(number_at(result, "residual"), 1e-12);
-    assert_string_equal(string_at(result, "inner"), inner);
+    json_object_del(result, "seconds");
+    json_object_del(result, "setup_seconds");
     return result;
 }
 
-static void check_solve(const json_t *c, const char *inner)
+static void check_values(const json_t *c, const json_t *result)
 {
-    const json_t *result = run_solve(c, inner), *values = json_object_get(c, "values"), *wanted;
+    const json_t *values = json_object_get(c, "values"), *wanted;
     const json_t *correlator = json_object_get(result, "correlator"),
                  *probe = json_array_get(json_object_get(result, "probes"), 0);
     const double tolerance = number_at(c, "rel_tol_exact_links");
@@ -96,6 +105,25 @@ static void check_profile(const json_t *c, int axis, int ns)
                     number_at(c, "rel_tol_exact_links"));
 }
 
+/* Each action, and a divided lattice, has kernels of its own, and 8^4 is slow on a CPU. So a quick run takes
+ * the small lattices, and divides one clover case of each size. */
+static void check_multigrid(const json_t *c)
+{
+    const char *coverage = getenv("COVERAGE"), *gauge = string_at(c, "gauge");
+    const bool is_full = coverage && strcmp(coverage, "full") == 0;
+    if (!is_full && (SANITIZED || strstr(gauge, "8888")))
+        return;
+    const json_t *alone = run_solve(c, "--solver=multigrid", 1);
+    assert_string_equal(string_at(alone, "solver"), "multigrid");
+    check_values(c, alone);
+    if (!is_full && !(strcmp(string_at(c, "action"), "clover") == 0 && number_at(c, "kappa") == 0.125))
+        return;
+    for (int ranks = 2; ranks <= 4; ranks++)
+        if ((ranks == 3) == (strstr(gauge, "6666") != NULL))
+            expect(json_equal(alone, run_solve(c, "--solver=multigrid", ranks)), "%d ranks give other bits",
+                   ranks);
+}
+
 static void holds(void **state)
 {
     static const char *const inners[] = {"double", "single", "half"};
@@ -108,8 +136,13 @@ static void holds(void **state)
         return;
     }
     /* Each inner precision has kernels of its own to compile, for which only a GPU's machine has the time. */
-    for (size_t i = 0; i < (test_backend() == LF_BACKEND_CUDA ? COUNT(inners) : 1); i++)
-        check_solve(c, inners[i]);
+    for (size_t i = 0; i < (test_backend() == LF_BACKEND_CUDA ? COUNT(inners) : 1); i++) {
+        const json_t *result = run_solve(c, text("--inner=%s", inners[i]), 1);
+        assert_string_equal(string_at(result, "inner"), inners[i]);
+        check_values(c, result);
+    }
+    if (strcmp(observable, "pion") == 0)
+        check_multigrid(c);
 }
 
 int main(void)

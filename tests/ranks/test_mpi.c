@@ -1,5 +1,5 @@
 /* The library inside an MPI program. test_ranks runs it on three ranks. */
-#include "tests/support/support.h"
+#include "tests/support/multigrid.h"
 
 #include <latforge/mpi.h>
 #include <signal.h>
@@ -266,6 +266,43 @@ DEFINE_TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* The norm of each time slice of a solution, on a lattice whose blocks are three sites long. */
+static double *solve_by_multigrid(int grid_axis)
+{
+    lf_lattice_params divided = {sizeof divided, {6, 6, 6, 6}, .division.grid = {1, 1, 1, 1}};
+    divided.division.grid[grid_axis] = lf_context_describe(context)->ranks;
+    lf_lattice *lattice;
+    expect_ok(lf_lattice_divide(context, &divided, &lattice));
+    const lf_linop *M = clover_operator(fill_by_place(link_field(lattice, .nc = 3), 1), 0.12, 0);
+    lf_multigrid *mg =
+        multigrid_for(M, (lf_multigrid_params){.blocks = {{3, 3, 3, 2}, {1, 2, 1, 1}}, .vectors = {4, 2}});
+    lf_field *b = fill_by_place(spinor_field(lattice, .ns = 4), 2), *x = blank_like(b);
+    double *norms = scratch(6, sizeof *norms);
+    expect_ok(lf_multigrid_solve(mg, NULL, x, b, NULL));
+    expect_ok(lf_blas_run_slices("s = norm2(x)", LF_BOTH,
+                                 (lf_arg[]){lf_arg_field("x", x), lf_arg_result("s", norms), lf_arg_end()}));
+    expect_galerkin_identities(mg);
+    return norms;
+}
+
+/* Along z, two ranks share each block, and one has no coarse site. */
+DEFINE_TEST(multigrid_has_the_same_bits_on_ranks_in_another_order)
+{
+    lf_context_params params = usual_params();
+    MPI_Comm reversed;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    lf_context_destroy(context);
+    expect_ok(lf_context_create_on(reversed, &params, &context));
+    MPI_Comm_free(&reversed);
+    const double *along_z = solve_by_multigrid(2), *along_t = solve_by_multigrid(3);
+    lf_context_destroy(context);
+    params.alone = true;
+    expect_ok(lf_context_create(&params, &context));
+    const double *alone = rank ? along_z : solve_by_multigrid(0);
+    for (int t = 0; t < 6; t++)
+        expect_true(along_z[t] == alone[t] && along_t[t] == alone[t] && alone[t] > 0);
+}
+
 /* The last test, for it ends MPI. */
 DEFINE_TEST(a_context_may_outlive_mpi)
 {
@@ -288,6 +325,7 @@ int main(int argc, char **argv)
                                        TEST(a_context_that_fails_on_one_rank_fails_on_all),
                                        TEST(groups_of_ranks_work_apart_with_the_same_bits),
                                        TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts),
+                                       TEST(multigrid_has_the_same_bits_on_ranks_in_another_order),
                                        TEST(a_context_may_outlive_mpi)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
