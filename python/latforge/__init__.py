@@ -43,6 +43,7 @@ from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, generate, link_trace, plaquette, reunitarise
 from .linop import LinearOperator, Solver
+from .multigrid import Level, Multigrid
 from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
@@ -71,7 +72,9 @@ __all__ = [
     "Kernel",
     "LatforgeWarning",
     "Lattice",
+    "Level",
     "LinearOperator",
+    "Multigrid",
     "NumericError",
     "OutOfMemoryError",
     "OutputError",

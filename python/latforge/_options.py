@@ -37,6 +37,8 @@ def real_list(name: str, value: object) -> list[float]:
 def _numbers(kind: str, name: str, value: Any) -> Iterable[float]:
     if kind == "reals":
         return real_list(name, value)
+    if kind == "integers":
+        return [to_c(ctypes.c_int, name, item) for item in (value if np.iterable(value) else [value])]
     if kind in ("site", "extents"):
         return list(position(name, value))
     if kind == "smearing":
@@ -86,7 +88,7 @@ class Options:
         return int(function("lf_options_given")(self.cell, name.encode()))
 
     def params(self, topic: str) -> Any:
-        """The lf_quark_params, lf_source_params or lf_solve_params that the options describe."""
+        """The struct that the options describe, such as lf_quark_params for "quark"."""
         params = struct(getattr(_abi, f"lf_{topic}_params"))
         self._expect_ok(function(f"lf_options_{topic}_params")(self.cell, params))
         params.options = self  # A solve's masses point into them.

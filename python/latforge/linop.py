@@ -15,6 +15,7 @@ from .context import Context, Handle
 from .eigenvectors import Eigenvectors, address_of
 from .errors import ConvergenceError
 from .field import Field, expect_field
+from .multigrid import Multigrid
 from .own_operator import Apply, operator_struct
 from .quark import Quark
 from .solving import Inversion, like, report_of
@@ -116,7 +117,7 @@ class Solver(Handle):
         self,
         operator: LinearOperator,
         method: str | None = None,
-        preconditioner: LinearOperator | Solver | None = None,
+        preconditioner: LinearOperator | Solver | Multigrid | None = None,
         *,
         shifts: Sequence[float] | None = None,
         tol: float | Sequence[float] | None = None,
@@ -132,8 +133,8 @@ class Solver(Handle):
     ) -> None:
         if not isinstance(operator, LinearOperator):
             raise refuse("operator", operator, "a LinearOperator")
-        if not isinstance(preconditioner, LinearOperator | Solver | None):
-            raise refuse("preconditioner", preconditioner, "a LinearOperator, a Solver or None")
+        if not isinstance(preconditioner, LinearOperator | Solver | Multigrid | None):
+            raise refuse("preconditioner", preconditioner, "a LinearOperator, a Solver, a Multigrid or None")
         params = struct(
             _abi.lf_solve_params,
             heavy_quark_tolerance=nonzero("heavy_quark_tol", heavy_quark_tol),
@@ -156,7 +157,7 @@ class Solver(Handle):
         else:
             raise refuse("tol", tol, "a number, or one for each shift")
         super().__init__(operator.context, "lf_solver_destroy", (operator, preconditioner, eigenvectors, params))
-        inverse = preconditioner._as_operator() if isinstance(preconditioner, Solver) else preconditioner
+        inverse = preconditioner._as_operator() if isinstance(preconditioner, Solver | Multigrid) else preconditioner
         self.context._call("lf_solver_create", operator, method, inverse, params, self)
 
     def _as_operator(self) -> Handle:

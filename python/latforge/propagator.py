@@ -21,6 +21,7 @@ from .context import Placement
 from .eigenvectors import Eigenvectors, address_of
 from .field import Field, expect_field
 from .files import Reading
+from .multigrid import Level, levels_of
 from .quark import ActionOptions, SolverOptions
 from .solving import SolveReport, check_keywords, report_of
 
@@ -34,12 +35,13 @@ class SolveOptions(ActionOptions, SolverOptions, Reading, total=False):
 
 @dataclass(frozen=True)
 class Result(SolveReport):
-    """What the program reports for one mass. `probes` is [site, spin, colour]."""
+    """What the program reports for one mass. `probes` is [site, spin, colour], and `levels` are multigrid's."""
 
     correlator: NDArray[np.float64]
     effective_mass: NDArray[np.float64]
     probes: NDArray[np.complex128]
     setup_seconds: float
+    levels: tuple[Level, ...]
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,8 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
         report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
         probes = _array(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
         pion, masses = _array(found.correlator, nt), _array(found.effective_mass, nt)
-        return Result(
-            **asdict(report), correlator=pion, effective_mass=masses, probes=probes, setup_seconds=found.setup_seconds
-        )
+        setup: dict[str, Any] = {"setup_seconds": found.setup_seconds, "levels": levels_of(from_c(found.multigrid))}
+        return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes, **setup)
 
     with job.context._turn.lock:
         each = (job.context._run("lf_job_solve_result", [job, index]) for index in itertools.count())
@@ -129,6 +130,8 @@ def solve(
     file_precision: str | None = None,
     file_order: str | None = None,
     no_reunitarise: bool = False,
+    blocks: Sequence[int] | Sequence[Sequence[int]] | None = None,
+    vectors: int | Sequence[int] | None = None,
     deflate: int | None = None,
     deflate_tol: float | None = None,
     eigenvectors: Eigenvectors | FilePath | None = None,
@@ -145,7 +148,7 @@ def solve(
     given |= {"action": action, "source": source, "wuppertal": wuppertal, "probe": probe, "save": save}
     given |= {"file_precision": file_precision, "file_order": file_order, "no_reunitarise": no_reunitarise}
     in_memory = eigenvectors if isinstance(eigenvectors, Eigenvectors) else None
-    given |= {"deflate": deflate, "deflate_tol": deflate_tol}
+    given |= {"blocks": blocks, "vectors": vectors, "deflate": deflate, "deflate_tol": deflate_tol}
     given["eigenvectors"] = eigenvectors if in_memory is None else "(a set in memory)"
     checked = Options("solve", {name: given.get(name) for name in table("solve")})
     context, inputs = locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})

@@ -39,7 +39,8 @@ static lf_status check_params(lf_context *context, const lf_solve_params *p)
     if ((unsigned)p->inner > LF_HALF)
         return LF_REFUSE(context, "the inner precision must be double, single or half");
     if (p->method == LF_MULTIGRID)
-        return LF_REFUSE(context, "multigrid needs a set-up: see lf_multigrid_create()");
+        return LF_REFUSE(context,
+                         "multigrid needs a set-up, from lf_multigrid_create() or Python's Multigrid");
     if ((unsigned)p->method > LF_MR)
         return LF_REFUSE(context, "the method must be BiCGStab, CG, GCR or MR");
     if ((unsigned)p->restart > LF_MAX_RESTART)

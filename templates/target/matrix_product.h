@@ -64,7 +64,6 @@ enum { LF_DOWN = LF_TILE_ROWS / LF_SQUARE, LF_ACROSS = LF_TILE_COLUMNS / LF_SQUA
  * entries (g, 2 q) and (g, 2 q + 1) to its two sums. */
 LF_INLINE void lf_warp_multiply_add(lf_complex a, lf_complex b, lf_complex *sums)
 {
-#if __CUDA_ARCH__ >= 800
     /* As real matrices, (Re C; Im C) = (Re A, -Im A; Im A, Re A) (Re B; Im B). The hardware drops the low 13
      * bits of a factor, so half of that is first added to B. A has none. */
     asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
@@ -73,16 +72,6 @@ LF_INLINE void lf_warp_multiply_add(lf_complex a, lf_complex b, lf_complex *sums
                  : "r"(__float_as_uint(a.re)), "r"(__float_as_uint(a.im)), "r"(__float_as_uint(-a.im)),
                    "r"(__float_as_uint(a.re)), "r"(__float_as_uint(b.re) + 0x1000U),
                    "r"(__float_as_uint(b.im) + 0x1000U));
-#else
-    const int lane = threadIdx.x % LF_WARP;
-    for (int k = 0; k < 4; k++)
-        for (int i = 0; i < 2; i++) {
-            const int of_a = lane / 4 * 4 + k, of_b = (lane % 4 * 2 + i) * 4 + k;
-            sums[i] =
-                lf_times_add(lf_complex_of(lf_from_lane(a.re, of_a), lf_from_lane(a.im, of_a)),
-                             lf_complex_of(lf_from_lane(b.re, of_b), lf_from_lane(b.im, of_b)), sums[i]);
-        }
-#endif
 }
 
 /* A thread's share of one step: LF_SQUARE columns of A, and as many rows of B. */

@@ -3,14 +3,6 @@
 
 #define solve_clover(file, ...) latforge("solve", file, "--action=clover", "--json", __VA_ARGS__)
 
-static const char *smooth_file(void)
-{
-    const char *path = temporary("gauge");
-    expect_ok(
-        lf_gauge_write(fill_gauge(link_field(lattice_of(8, 8, 8, 8), .nc = 3), 0.25, 1), path, &as_milc));
-    return path;
-}
-
 DEFINE_TEST(the_options_choose_the_levels)
 {
     const json_t *output = json_of(solve_clover(gauge_file(0.3), "--kappa=0.11", "--solver=multigrid",
@@ -48,11 +40,11 @@ DEFINE_TEST(a_job_moves_to_multigrid_only_if_it_is_slow)
 {
     if (SANITIZED)
         skip();
-    const char *file = smooth_file();
+    const char *file = shared_path("gauge/lat.sample.l8888");
     for (int is_light = 0; is_light < 2; is_light++) {
         const json_t *result =
-            result_of(json_of(solve_clover(file, is_light ? "--kappa=0.1285" : "--kappa=0.06",
-                                           "--time-bc=periodic", "--vectors=6", "--tol=1e-6"),
+            result_of(json_of(solve_clover(file, is_light ? "--kappa=0.148" : "--kappa=0.03", "--vectors=8",
+                                           "--tol=1e-6"),
                               0),
                       0);
         assert_string_equal(string_at(result, "solver"), is_light ? "multigrid" : "bicgstab");

@@ -1,0 +1,128 @@
+"""A multigrid set-up, for many solves of light quarks of the Wilson family."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from . import _abi
+from ._library import function
+from ._marshal import from_c, nonzero, record, refuse, struct
+from ._options import Options
+from ._progress import Progress
+from .context import Handle
+from .field import Field, expect_field
+from .quark import Quark
+from .solving import Inversion, invert, like, report_of
+
+
+@dataclass(frozen=True)
+class Level:
+    """`vectors` counts the null vectors from which the next level is made, and `steps` those of the smoother.
+
+    On the coarsest level there are no vectors, and the steps are its solver's.
+    """
+
+    dims: tuple[int, int, int, int]
+    vectors: int
+    steps: int
+
+
+def levels_of(info: dict[str, Any] | None) -> tuple[Level, ...]:
+    """From the members of an lf_multigrid_info."""
+    return tuple(record(Level, level) for level in info["levels"][: info["level_count"]]) if info else ()
+
+
+def _operator_of(quark: Quark) -> Handle:
+    if not isinstance(quark, Quark):
+        raise refuse("quark", quark, "a Quark")
+    operator = Handle(quark.context, "lf_linop_destroy", quark)
+    quark.context._call("lf_quark_linop", quark, "both", None, operator)
+    return operator
+
+
+class Multigrid(Handle):
+    """The null vectors and coarse levels for a quark. It can also be the `preconditioner` of a `Solver`.
+
+    `blocks` and `vectors` have an entry for each level from the finest down, or are one entry. None is the default.
+    """
+
+    def __init__(
+        self,
+        quark: Quark,
+        *,
+        blocks: Sequence[int] | Sequence[Sequence[int]] | None = None,
+        vectors: int | Sequence[int] | None = None,
+    ) -> None:
+        keywords = {"blocks": blocks, "vectors": vectors}
+        params = Options("solve", keywords, only=keywords).params("multigrid")
+        self._begin(quark, "lf_multigrid_create", params)
+
+    def _begin(self, quark: Quark, name: str, *arguments: object) -> None:
+        operator = _operator_of(quark)
+        self._quarks = [quark]
+        super().__init__(quark.context, "lf_multigrid_destroy", self._quarks)
+        self.context._call(name, operator, *arguments, self, progress=Progress())
+
+    def _serve(self, name: str, quark: Quark) -> None:
+        operator = _operator_of(quark)
+        # After a failure the library may hold either.
+        self._quarks.append(quark)
+        self.context._call(name, self, operator, progress=Progress())
+        del self._quarks[:-1]
+
+    def update(self, quark: Quark) -> None:
+        """Serves another quark on the same links, such as one with another kappa or mu."""
+        self._serve("lf_multigrid_update", quark)
+
+    def refresh(self, quark: Quark | None = None) -> None:
+        """Follows links that have changed a little: those of another quark, or of its own after `replace_gauge`."""
+        self._serve("lf_multigrid_refresh", self._quarks[-1] if quark is None else quark)
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return levels_of(self.context._ask("lf_multigrid_describe", self))
+
+    @property
+    def seconds(self) -> float:
+        """Of the latest set-up, update or refresh."""
+        return float(self.context._ask("lf_multigrid_describe", self)["seconds"])
+
+    def solve(
+        self,
+        b: Field,
+        *,
+        out: Field | None = None,
+        has_guess: bool = False,
+        tol: float | None = None,
+        heavy_quark_tol: float | None = None,
+        residual_only: bool = False,
+        max_iterations: int | None = None,
+        inner: str | None = None,
+        progress: Callable[[int, float], object] | None = None,
+    ) -> Inversion:
+        """Solves M x = b for a field or a set, in `out` or in a new one. There is a report for each source."""
+        params = struct(
+            _abi.lf_solve_params,
+            tolerance=nonzero("tol", tol),
+            heavy_quark_tolerance=nonzero("heavy_quark_tol", heavy_quark_tol),
+            residual_only=residual_only,
+            max_iterations=nonzero("max_iterations", max_iterations),
+            inner=inner,
+        )
+        expect_field("b", b)
+        x = like(b, 1) if out is None else expect_field("out", out)
+        reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
+
+        def outcome() -> Inversion:
+            return Inversion(x, tuple(report_of(each, None) for each in from_c(reports)))
+
+        call = ("lf_multigrid_solve", self, params, x, b, reports)
+        return invert(self.context, call, params, has_guess, Progress(progress), outcome)
+
+    def _as_operator(self) -> Handle:
+        """It belongs to this set-up."""
+        cycle = Handle(self.context)
+        cycle._cell.value = function("lf_multigrid_as_linop")(self.context._address("preconditioner", self))
+        return cycle
