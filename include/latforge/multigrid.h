@@ -25,6 +25,7 @@ typedef struct {
     int dims[4];
     int vectors; /* the null vectors from which the next level is made; 0 on the coarsest */
     int steps;   /* the products of its smoother, or on the coarsest level of its solver */
+    int reserved[4];
 } lf_multigrid_level;
 
 typedef struct {

@@ -42,6 +42,7 @@ TYPES = {
     "real": float,
     "reals": float | Sequence[float],
     "integer": int,
+    "integers": int | Sequence[int],
     "seed": int,
     "site": Sequence[int] | Sequence[Sequence[int]],
     "extents": Sequence[int],
@@ -68,7 +69,8 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
     for name, kind in keywords.items():
         row = table(job)[name]
         held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
-        assert kind | None == (held if row.is_input else TYPES[from_c(row.type)]) | None, name
+        given = TYPES["site"] if row.repeats else TYPES[from_c(row.type)]
+        assert kind | None == (held if row.is_input else given) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:
             assert row.is_required, name
