@@ -28,7 +28,9 @@ FIRST_LAYOUTS = {
     "lf_job_params": (64, 8, 56),
     "lf_lattice_params": (72, 3, 24),
     "lf_launch_config": (40, 8, 32),
+    "lf_multigrid_params": (88, 3, 72),
     "lf_operator": (32, 4, 24),
+    "lf_precompile_params": (88, 6, 32),
     "lf_quark_params": (64, 11, 56),
     "lf_read_params": (40, 4, 32),
     "lf_read_report": (40, 6, 32),
@@ -77,7 +79,8 @@ def test_each_struct_can_grow():
     structs = {name: dict(kind._fields_) for name, kind in vars(_abi).items() if hasattr(kind, "_fields_")}
     members = {name: list(fields) for name, fields in structs.items() if name.startswith("lf_")}
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
-    lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info"}
+    lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info", "lf_property"}
+    lent |= {"lf_multigrid_info", "lf_multigrid_level"}
     final = {"lf_complex", "lf_arg", "lf_spec_field"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():

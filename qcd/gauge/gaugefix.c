@@ -208,13 +208,6 @@ static lf_status return_transform(const job *j)
     return p->precision < j->links->params.precision ? lf_links_reunitarise(j->transform, NULL) : LF_OK;
 }
 
-/* The links keep what they remember of their file or their job. */
-static lf_status take_result(const job *j)
-{
-    lf_field_inherit_origin(j->result, j->links);
-    return lf_field_copy(j->links, j->result);
-}
-
 static lf_status fix(job *j, lf_gaugefix_report *report)
 {
     lf_context *context = j->fixing.context;
@@ -227,7 +220,7 @@ static lf_status fix(job *j, lf_gaugefix_report *report)
     if (j->transform)
         LF_TRY(return_transform(j));
     if (!outcome)
-        LF_TRY(take_result(j));
+        LF_TRY(lf_field_copy(j->links, j->result));
     LF_TRY(lf_context_wait(context));
     j->report.seconds = lf_context_working_seconds(context) - start - j->report.planning_seconds;
     lf_params_export(report, &j->report);

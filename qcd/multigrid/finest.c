@@ -4,10 +4,19 @@
 #include "runtime/core/workspace.h"
 #include "runtime/field/layout.h"
 
+lf_field_params lf_finest_params(const lf_multigrid *mg, lf_parity parity, int count)
+{
+    lf_field_params params = lf_linop_field_params(&mg->M, mg->precision, count);
+    params.parity = parity;
+    params.order = lf_fastest_order(mg->M.lattice, mg->precision, mg->M.nc);
+    return params;
+}
+
 lf_status lf_group_borrow(const lf_multigrid *mg, const lf_field *model, lf_parity parity, int count,
                           lf_group *group)
 {
-    lf_field_params params = lf_field_params_like(model, mg->precision, parity);
+    lf_field_params params = lf_finest_params(mg, parity, 1);
+    params.basis = model->params.basis;
     params.contents = LF_UNINITIALISED;
     for (group->count = 0; group->count < count; group->count++)
         LF_TRY(lf_borrow_field(model->lattice, &params, &group->of[group->count]));

@@ -168,12 +168,11 @@ static void describe(lf_multigrid *mg)
     mg->info = (lf_multigrid_info){0};
     for (const lf_level *level = mg->levels; level; level = level->coarser) {
         const int *d = level->sites.dims;
+        const lf_polynomial *own = level->coarser ? &level->smoother : &level->solver;
         mg->info.levels[mg->info.level_count++] =
-            (lf_multigrid_level){{d[0], d[1], d[2], d[3]},
-                                 level->coarser ? coarsening_of(mg, level).vectors : 0,
-                                 level == mg->levels ? mg->smoothing
-                                 : level->coarser    ? level->smoother.degree
-                                                     : level->solver.degree};
+            (lf_multigrid_level){.dims = {d[0], d[1], d[2], d[3]},
+                                 .vectors = level->coarser ? coarsening_of(mg, level).vectors : 0,
+                                 .steps = level == mg->levels ? mg->smoothing : own->degree};
     }
 }
 

@@ -71,6 +71,7 @@ static lf_status adopt(lf_multigrid *mg, const lf_linop *M)
                               .form = M->form,
                               .apply = apply_cycle,
                               .width = LF_MAX_WIDTH,
+                              .takes_any_order = true,
                               .needs_host = true};
     return lf_wilson_prepare(mg->op, mg->precision);
 }
@@ -97,13 +98,8 @@ static lf_status build(lf_multigrid *mg, const lf_linop *M, vector_source source
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);
     if (!mg->null_vectors) {
-        const lf_field_params params = {
-            .size = sizeof params,
-            .nc = M->nc,
-            .ns = M->ns,
-            .parity = LF_EVEN,
-            .precision = mg->precision,
-            .count = lf_plan_coarsening(&mg->params, M->lattice->shape.dims, M->nc, 0).vectors};
+        const lf_field_params params = lf_finest_params(
+            mg, LF_EVEN, lf_plan_coarsening(&mg->params, M->lattice->shape.dims, M->nc, 0).vectors);
         LF_TRY(lf_field_create(M->lattice, &params, &mg->null_vectors));
     }
     if (source != SAME_VECTORS)

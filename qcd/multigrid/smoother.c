@@ -36,9 +36,8 @@ static lf_status add_sample(lf_multigrid *mg, normal_equations *e, const lf_grou
 {
     const int n = e->count + 1;
     lf_complex dots[(LF_MAX_SMOOTHING + 1) * (LF_MAX_SMOOTHING + 1)];
-    lf_field_params params = lf_field_params_like(*r->of, mg->precision, LF_EVEN);
+    const lf_field_params params = lf_finest_params(mg, LF_EVEN, n);
     lf_field *powers;
-    params.count = n;
     lf_frame frame = lf_enter_locally(mg->owned.context);
     LF_STEP(lf_borrow_field(mg->M.lattice, &params, &powers));
     mg->smoothing = 0;

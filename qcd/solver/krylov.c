@@ -63,7 +63,7 @@ static void choose_formats(lf_krylov *k, lf_krylov_task task)
 {
     const bool needs_range = task.inner == LF_HALF && task.params->heavy_quark_tolerance != 0;
     k->sloppy = lf_field_params_like(task.model, needs_range ? LF_SINGLE : task.inner, k->A->parity);
-    if (k->A->takes_any_order && !k->preconditioner)
+    if (k->A->takes_any_order && (!k->preconditioner || k->preconditioner->takes_any_order))
         k->sloppy.order = lf_fastest_order(k->A->lattice, task.inner, k->A->nc);
     k->plan = (lf_cg_plan){.scratch = k->sloppy};
     k->plan.scratch.parity ^= LF_BOTH;

@@ -237,7 +237,11 @@ lf_status lf_field_load(lf_field *field, const double *values, size_t count)
     lf_frame frame = lf_enter(lf_field_context(field), __func__);
     lf_field array;
     LF_STEP(host_array(field, values, count, &array));
-    return lf_leave(&frame, lf_field_copy(field, &array));
+    LF_STEP(lf_field_copy(field, &array));
+    /* These values are not those that a job made. */
+    if (field->origin && !field->origin->format)
+        lf_field_set_origin(field, NULL);
+    return lf_leave(&frame, LF_OK);
 }
 
 lf_status lf_field_save(const lf_field *field, double *values, size_t count)

@@ -114,10 +114,12 @@ void lf_field_set_origin(lf_field *field, lf_origin *origin)
 /* Not spinors, which solvers copy into each other's places. */
 void lf_field_inherit_origin(lf_field *to, const lf_field *from)
 {
-    /* Only another file's origin displaces a file's. */
+    /* Only another file's origin displaces a file's. A borrowed field is a temporary, whose values came from
+     * `to`. */
     const bool is_from_file = from->origin && from->origin->format,
-               has_file = to->origin && to->origin->format;
-    if (to->params.kind != LF_SPINOR && (is_from_file || !has_file))
+               has_file = to->origin && to->origin->format,
+               is_temporary = from->handle != from && !from->origin;
+    if (to->params.kind != LF_SPINOR && !is_temporary && (is_from_file || !has_file))
         lf_field_set_origin(to, from->origin);
 }
 
