@@ -261,18 +261,17 @@ static void append_code(lf_text *out, const lf_descriptor *d, const char *code)
     lf_text_print(out, "%s", place ? place + strlen(OWN_HEADER) : code);
 }
 
-/* A compiler drops unread members by itself, so only a unit for people to read takes the time. */
 static void append_pruned(lf_text *out, const lf_descriptor *d, const char *code, bool is_for_people)
 {
     const char *foreign = d->definition ? d->definition->header.source.data : "";
-    lf_text first = {0}, pruned = {0};
-    if (is_for_people)
-        lf_prune(&first, code, foreign, "lf_site lf_thread lf_record");
+    lf_text pruned = {0};
     lf_text_print(&pruned, "%s\n", lf_template_find("pruned.h")->text);
-    lf_prune(&pruned, is_for_people ? lf_text_string(&first) : code, foreign, "");
+    if (is_for_people)
+        lf_prune_thoroughly(&pruned, code, foreign, "lf_site lf_thread lf_record");
+    else
+        lf_prune(&pruned, code, foreign);
     append_code(out, d, lf_text_string(&pruned));
-    out->failed |= first.failed || pruned.failed;
-    lf_text_free(&first);
+    out->failed |= pruned.failed;
     lf_text_free(&pruned);
 }
 

@@ -75,6 +75,16 @@ static void close_gap(const lf_token *previous, lf_token *token)
         token->spaces = 1;
 }
 
+/* Whether the rest of the token's line fits on the last line of the text. */
+static bool fits_above(const lf_text *out, const lf_token *token)
+{
+    const char *line = memrchr(lf_text_string(out), '\n', out->length);
+    size_t length = (line ? strlen(line) : out->length) + (size_t)token->length;
+    while ((++token)->length && (!token->newlines || token->is_cut))
+        length += token->is_cut ? 0 : (size_t)(token->spaces + token->length);
+    return length <= LONGEST_LINE;
+}
+
 /* Puts a function's body on one line with its braces, as the accessors have it, if it is a single short one.
  * `brace` is where the body starts in the text, which ends before its closing brace. */
 static bool join_short_body(lf_text *out, size_t brace)
@@ -101,6 +111,9 @@ void lf_source_print(lf_text *out, lf_source *s)
         if (token->is_cut)
             continue;
         close_gap(previous, token);
+        if (token->may_move_up && token->newlines && previous->kind == LF_SIGN_TOKEN &&
+            !previous->in_directive && fits_above(out, token))
+            token->newlines = 0, token->spaces = !lf_token_is(previous, "(");
         if (brace && lf_token_is(token, "}") && token->newlines && join_short_body(out, brace))
             token->newlines = 0, token->spaces = 1;
         if (token->newlines > 1 && (ends_group(token) || opens_section(previous) || opens_group(previous)))

@@ -4,6 +4,7 @@
 
 #include "generator/prune/conditionals.h"
 #include "generator/prune/members.h"
+#include "generator/prune/parameters.h"
 #include "generator/prune/print.h"
 #include "generator/prune/statements.h"
 #include "generator/prune/values.h"
@@ -344,17 +345,20 @@ static bool prune_declarations(lf_source *s, const char *foreign, const char *pr
             use(s, s->code[items[i].name]->symbol, false);
     for (int i = count - 1; i >= 0; i--)
         prune_item(s, items[i]);
-    for (int i = 0; i < count; i++)
-        if (items[i].kind == TYPE_OR_TABLE && lf_is_any(s, items[i].name, private_types) &&
-            lf_is(s, items[i].name - 1, "}"))
-            lf_prune_members(s, s->code[items[i].name - 1]->partner);
+    for (const item *it = items; private_types && count && it < items + count; it++)
+        if (it->kind == FUNCTION)
+            lf_prune_parameters(s, it->name);
+        else if (it->kind == TYPE_OR_TABLE && lf_is_any(s, it->name, private_types) &&
+                 lf_is(s, it->name - 1, "}"))
+            lf_prune_members(s, s->code[it->name - 1]->partner);
     const bool had_memory = items && arguments;
     free(items);
     free(arguments);
     return had_memory;
 }
 
-void lf_prune(lf_text *out, const char *unit, const char *foreign, const char *private_types)
+/* Without `private_types` it leaves parameters and members alone. */
+static void prune_once(lf_text *out, const char *unit, const char *foreign, const char *private_types)
 {
     if (pastes_names(foreign)) {
         lf_text_print(out, "%s", unit);
@@ -368,4 +372,26 @@ void lf_prune(lf_text *out, const char *unit, const char *foreign, const char *p
     else
         out->failed = true;
     lf_source_free(s);
+}
+
+void lf_prune(lf_text *out, const char *unit, const char *foreign)
+{
+    prune_once(out, unit, foreign, NULL);
+}
+
+void lf_prune_thoroughly(lf_text *out, const char *unit, const char *foreign, const char *private_types)
+{
+    lf_text text = {0};
+    lf_text_print(&text, "%s", unit);
+    /* Each round may take away the last use of something. */
+    for (size_t before = SIZE_MAX; text.length < before && !text.failed;) {
+        lf_text next = {0};
+        before = text.length;
+        prune_once(&next, lf_text_string(&text), foreign, private_types);
+        lf_text_free(&text);
+        text = next;
+    }
+    lf_text_append(out, lf_text_string(&text), text.length);
+    out->failed |= text.failed;
+    lf_text_free(&text);
 }

@@ -15,9 +15,12 @@
 #define LF_SECTION_MARK "/* ---- "
 
 /* Appends what is needed of `unit`. `foreign` is a user's text, or "", that will be put into the result as it
- * is: whatever that names is kept, and nothing is assumed about its calls or the macros that it defines.
- * `private_types` names, with spaces between them, the structs and unions whose layout nothing depends on.
- * Their unread members go too. What only those needed is left for another call. */
-void lf_prune(lf_text *out, const char *unit, const char *foreign, const char *private_types);
+ * is: whatever that names is kept, and nothing is assumed about its calls or the macros that it defines. */
+void lf_prune(lf_text *out, const char *unit, const char *foreign);
+
+/* The same, but it also cuts unused parameters, and the unread members of `private_types`. That names, with
+ * spaces between them, the structs and unions whose layout nothing depends on. It takes longer, and only
+ * helps a reader. */
+void lf_prune_thoroughly(lf_text *out, const char *unit, const char *foreign, const char *private_types);
 
 #endif

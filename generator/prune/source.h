@@ -65,6 +65,7 @@ typedef struct {
     bool is_in_type;     /* within a typedef */
     bool is_seen_call;   /* its arguments are among those of its symbol */
     bool has_empty_body; /* {} follows it, in place of a statement that was cut */
+    bool may_move_up;    /* to the line before, as its list has become shorter */
     bool is_cut;
 } lf_token;
 

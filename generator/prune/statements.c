@@ -85,14 +85,6 @@ static void forget_since(lf_variables *scope, int place)
             scope->variables[i].values = lf_any_value;
 }
 
-static bool is_named_in(const lf_source *s, const lf_symbol *symbol, lf_span span)
-{
-    for (int at = span.from; at < span.to; at++)
-        if (s->code[at]->symbol == symbol && !s->code[at]->is_cut && !lf_is_any(s, at - 1, ". ->"))
-            return true;
-    return symbol->is_captured;
-}
-
 /* Cuts the variables of a declaration that nothing names before `end`, from the last to the first. `list` is
  * what remains to be looked at, and `type` where the declaration starts. Gives whether any of those stays. */
 static bool prune_variables(lf_source *s, int type, lf_span list, int end)
@@ -106,7 +98,7 @@ static bool prune_variables(lf_source *s, int type, lf_span list, int end)
     while (name && lf_is(s, start - 1, "*"))
         start--;
     if (!name || lf_is(s, name - 1, "const") ||
-        is_named_in(s, s->code[name]->symbol, (lf_span){item.to, end}) ||
+        lf_is_named_in(s, s->code[name]->symbol, (lf_span){item.to, end}) ||
         !lf_is_pure(s, (lf_span){equals + 1, item.to})) {
         if (!later_stays && lf_is(s, item.to, ","))
             lf_cut(s, item.to, item.to + 1);
@@ -361,7 +353,7 @@ void lf_prune_function(lf_source *s, int open)
     p.s = s;
     p.scope.count = p.scope.depth = 0;
     p.scope.is_condition = false;
-    const bool knows_calls = !function->has_unseen_calls && !is_named_in(s, function, body);
+    const bool knows_calls = !function->has_unseen_calls && !lf_is_named_in(s, function, body);
     int i = 0;
     for (lf_span list = lf_inside(s, open); list.from < list.to; i++) {
         const lf_span parameter = lf_take_item(s, &list);

@@ -454,3 +454,11 @@ bool lf_may_change(const lf_source *s, const lf_symbol *variable, lf_span tokens
     }
     return variable->is_captured;
 }
+
+bool lf_is_named_in(const lf_source *s, const lf_symbol *symbol, lf_span span)
+{
+    for (int at = span.from; at < span.to; at++)
+        if (s->code[at]->symbol == symbol && !s->code[at]->is_cut && !lf_is_any(s, at - 1, ". ->"))
+            return true;
+    return symbol->is_captured;
+}

@@ -61,6 +61,9 @@ void lf_bind_declaration(const lf_source *s, lf_variables *scope, lf_span list);
 /* Brings the variables of a condition into scope again, with only the values that can make it that. */
 void lf_narrow(const lf_source *s, lf_variables *scope, lf_span condition, lf_truth wanted);
 
+/* Whether what is left of the span may use the variable. */
+bool lf_is_named_in(const lf_source *s, const lf_symbol *symbol, lf_span span);
+
 /* Whether anything in the tokens may write to the variable. */
 bool lf_may_change(const lf_source *s, const lf_symbol *variable, lf_span tokens);
 

@@ -143,12 +143,16 @@ LF_RARE void lf_run_sites(const lf_args *a, lf_thread t, unsigned slice, unsigne
 LF_RARE void lf_run_sites(const lf_args *a, lf_thread t, unsigned slice, unsigned first, unsigned end,
                           int reversed)
 {
+#ifdef LF_HOLDS
     lf_held *held = (lf_held *)t.held;
+#endif
     for (unsigned unit = first; unit < end; unit++)
         for (t.phase = 0; t.phase < LF_PHASES; t.phase++)
             for (int turn = 0; turn < LF_LANES * LF_ROLES; turn++) {
                 const int thread = reversed ? LF_LANES * LF_ROLES - 1 - turn : turn;
+#ifdef LF_HOLDS
                 t.held = &held[thread];
+#endif
                 t.lane = thread % LF_LANES;
                 t.role = thread / LF_LANES % LF_ROLES;
                 if (!lf_thread_place(&t, &a->g, slice, unit))

@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     lf_text_append(&unit, data, size);
     const char *text = lf_text_string(&unit);
     /* Its end also stands for a user's header. */
-    lf_prune(&pruned, text, size % 4 ? "" : text + size - size / 16, "lf_site lf_thread lf_record");
+    lf_prune_thoroughly(&pruned, text, size % 4 ? "" : text + size - size / 16,
+                        "lf_site lf_thread lf_record");
     promise(!pruned.failed && letters_in(lf_text_string(&pruned)) <= letters_in(text), "pruning only deletes",
             text);
     lf_text_free(&unit);

@@ -3,10 +3,8 @@
 #include "tests/support/support.h"
 
 /* With each run of white space as one space. */
-static char *pruned(const char *unit, const char *foreign)
+static char *flattened(lf_text out)
 {
-    lf_text out = {0};
-    lf_prune(&out, unit, foreign, "site");
     char *flat = text("%s", lf_text_string(&out)), *to = flat;
     expect_true(!out.failed);
     lf_text_free(&out);
@@ -15,6 +13,20 @@ static char *pruned(const char *unit, const char *foreign)
             *to++ = *c == '\n' ? ' ' : *c;
     to[-(to > flat && to[-1] == ' ')] = '\0';
     return flat;
+}
+
+static char *pruned(const char *unit, const char *foreign)
+{
+    lf_text out = {0};
+    lf_prune(&out, unit, foreign);
+    return flattened(out);
+}
+
+static void expect_thoroughly_pruned(const char *unit, const char *wanted)
+{
+    lf_text out = {0};
+    lf_prune_thoroughly(&out, unit, "", "site");
+    assert_string_equal(flattened(out), wanted ? wanted : pruned(unit, "##"));
 }
 
 static void expect_pruned(const char *unit, const char *wanted)
@@ -122,16 +134,33 @@ DEFINE_TEST(a_users_text_may_use_and_define_anything)
 DEFINE_TEST(only_private_types_lose_members)
 {
     const char *use = "int g(site *s, other *o) { s->a = 1; s->b = 2; s->c = h(); o->d = 4; return s->b; }";
-    expect_pruned(
+    expect_thoroughly_pruned(
         text("typedef struct { int a; int b; int c; } site;\ntypedef struct { int d; int e; } other;\n%s\n",
              use),
         "typedef struct { int b; int c; } site; typedef struct { int d; int e; } other; "
         "int g(site *s, other *o) { s->b = 2; s->c = h(); o->d = 4; return s->b; }");
-    expect_pruned(
+    expect_thoroughly_pruned(
         "typedef union { int a; float b; char c; } site;\nint g(site *s) { s->b = 2; return s->a; }\n",
         "typedef union { int a; float b; } site; int g(site *s) { s->b = 2; return s->a; }");
 }
 
-TEST_MAIN(TEST(conditionals_go_where_the_unit_decides_them), TEST(unused_declarations_go_with_their_comments),
+DEFINE_TEST(unused_parameters_go_where_every_call_allows_it)
+{
+    expect_thoroughly_pruned("static int f(int a, int b, int c) { return b; }\nstatic int e(int a, int b) { "
+                             "return f(a, b, a + 1); }\n"
+                             "int g(int u, int v) { return e(u, v); }\n",
+                             "static int f(int b) { return b; } static int e(int b) { return f(b); } int "
+                             "g(int u, int v) { return e(v); }");
+    expect_thoroughly_pruned(
+        "static int f(int a, int b) { return b; }\nint g(int u) { return f(u, u) + f(h(), u); }\n", NULL);
+    expect_thoroughly_pruned(
+        "static int f(int a, int b) { return b; }\nint g(int u) { return f(u, u) + h(f); }\n", NULL);
+    expect_thoroughly_pruned(
+        "#define A a\nstatic int f(int a, int b) { return A + b; }\nint g(int u) { return f(u, u); }\n",
+        NULL);
+}
+
+TEST_MAIN(TEST(unused_parameters_go_where_every_call_allows_it),
+          TEST(conditionals_go_where_the_unit_decides_them), TEST(unused_declarations_go_with_their_comments),
           TEST(branches_go_that_no_call_takes), TEST(what_may_matter_stays),
           TEST(a_users_text_may_use_and_define_anything), TEST(only_private_types_lose_members))
