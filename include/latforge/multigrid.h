@@ -3,6 +3,7 @@
 #ifndef LATFORGE_MULTIGRID_H
 #define LATFORGE_MULTIGRID_H
 
+#include <latforge/io.h>
 #include <latforge/linop.h>
 
 LF_BEGIN_DECLS
@@ -55,6 +56,15 @@ LF_API lf_status lf_multigrid_update(lf_multigrid *multigrid, const lf_linop *M)
 /* The same for links that have changed a little, as in molecular dynamics. It first improves the null
  * vectors. */
 LF_API lf_status lf_multigrid_refresh(lf_multigrid *multigrid, const lf_linop *M);
+
+/* Saves the parameters and the null vectors, whole or not at all. `description` is any text, or NULL. */
+LF_API lf_status lf_multigrid_write(const lf_multigrid *multigrid, const char *path, const char *description);
+
+/* As lf_multigrid_create(), but with those of a file, which may come from another backend or grid of ranks.
+ * It then takes the time of an update. A file for another lattice or Nc is LF_ERR_INPUT. `params` may be
+ * NULL. */
+LF_API lf_status lf_multigrid_read(const lf_linop *M, const char *path, const lf_read_params *params,
+                                   lf_multigrid **multigrid);
 
 /* One cycle, as a preconditioner for lf_solver_create() with M or its Schur complement on the even sites. It
  * lasts as long as the set-up. NULL for NULL. */

@@ -43,7 +43,7 @@ from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, generate, link_trace, plaquette, reunitarise
 from .linop import LinearOperator, Solver
-from .multigrid import Level, Multigrid
+from .multigrid import Level, Multigrid, read_multigrid
 from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
@@ -111,6 +111,7 @@ __all__ = [
     "plaquette",
     "read_eigenvectors",
     "read_gauge",
+    "read_multigrid",
     "read_propagator",
     "read_transform",
     "reunitarise",

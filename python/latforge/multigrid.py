@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _abi
 from ._library import function
-from ._marshal import from_c, nonzero, record, refuse, struct
+from ._marshal import FilePath, from_c, nonzero, record, refuse, struct
 from ._options import Options
 from ._progress import Progress
 from .context import Handle
@@ -121,8 +121,18 @@ class Multigrid(Handle):
         call = ("lf_multigrid_solve", self, params, x, b, reports)
         return invert(self.context, call, params, has_guess, Progress(progress), outcome)
 
+    def write(self, path: FilePath, description: str | None = None) -> None:
+        self.context._call("lf_multigrid_write", self, path, description)
+
     def _as_operator(self) -> Handle:
         """It belongs to this set-up."""
         cycle = Handle(self.context)
         cycle._cell.value = function("lf_multigrid_as_linop")(self.context._address("preconditioner", self))
         return cycle
+
+
+def read_multigrid(quark: Quark, path: FilePath, *, ignore_checksum: bool = False) -> Multigrid:
+    """A set-up that `Multigrid.write` wrote, for a quark on the same links."""
+    made = Multigrid.__new__(Multigrid)
+    made._begin(quark, "lf_multigrid_read", path, struct(_abi.lf_read_params, ignore_checksum=ignore_checksum))
+    return made

@@ -37,6 +37,15 @@ def test_a_set_up_serves_other_masses_and_keeps_its_quark_alive(links, source):
     assert not failure.value.result.reports[0].converged
 
 
+def test_a_file_gives_the_set_up_back(links, source, tmp_path):
+    quark = latforge.Quark(links, "clover", kappa=0.1)
+    multigrid = latforge.Multigrid(quark, blocks=(2, 2, 2, 2), vectors=4)
+    multigrid.write(tmp_path / "setup")
+    again = latforge.read_multigrid(quark, tmp_path / "setup")
+    assert again.levels == multigrid.levels
+    assert again.solve(source).reports[0].iterations == multigrid.solve(source).reports[0].iterations
+
+
 def test_the_job_reports_its_levels(links):
     plain = latforge.solve(links, "clover", kappa=0.1)
     found = latforge.solve(links, "clover", kappa=0.1, solver="multigrid", blocks=[(2, 2, 2, 2)], vectors=[4])

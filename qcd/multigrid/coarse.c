@@ -27,7 +27,7 @@ static lf_status create_neighbours(const lf_level_sites *sites, int half, const 
         lf_position x = lf_sites_position(sites, half, (int)(i / DIRECTIONS));
         const bool enters_block = block && x.at[mu] % block[mu] == (hop > 0 ? block[mu] - 1 : 0);
         x.at[mu] = (x.at[mu] + hop + sites->dims[mu]) % sites->dims[mu];
-        list[i] = term == ALL_TERMS || term == (enters_block ? 1 + direction : 0) ? x : LF_NOWHERE;
+        list[i] = term == ALL_TERMS || term == (enters_block ? 1 + direction : 0) ? x : LF_NO_POSITION;
     }
     return lf_leave(&frame, lf_table_create(table, sites, list, count));
 }

@@ -22,7 +22,7 @@ static void finish_multigrid(lf_owned *object)
     lf_field_destroy(mg->null_vectors);
 }
 
-static lf_status expect_built(const lf_multigrid *mg)
+lf_status lf_multigrid_expect_built(const lf_multigrid *mg)
 {
     return mg->is_built ? LF_OK
                         : LF_FAIL(&mg->owned.context->error, LF_ERR_STATE,
@@ -34,7 +34,7 @@ static lf_status apply_cycle(const lf_linop *K, lf_product product)
     lf_multigrid *mg = K->data;
     if (product.dagger)
         return LF_REFUSE(mg->owned.context, "a multigrid cycle has no adjoint");
-    LF_TRY(expect_built(mg));
+    LF_TRY(lf_multigrid_expect_built(mg));
     LF_TRY(lf_wilson_prepare(mg->op, mg->precision));
     const lf_group z = lf_group_of(product.out, product.width);
     lf_group b = lf_group_of((lf_field *const *)product.in, product.width);
@@ -57,7 +57,7 @@ static lf_status check_operator(const lf_linop *M)
 }
 
 /* A CPU is limited by arithmetic, to which unpacking half precision would only add. */
-static lf_status adopt(lf_multigrid *mg, const lf_linop *M)
+static void adopt(lf_multigrid *mg, const lf_linop *M)
 {
     mg->is_built = false;
     mg->op = lf_wilson_behind(M);
@@ -73,10 +73,24 @@ static lf_status adopt(lf_multigrid *mg, const lf_linop *M)
                               .width = LF_MAX_WIDTH,
                               .takes_any_order = true,
                               .needs_host = true};
-    return lf_wilson_prepare(mg->op, mg->precision);
 }
 
-typedef enum { NEW_VECTORS, REFRESHED_VECTORS, SAME_VECTORS } vector_source;
+lf_status lf_multigrid_begin(const lf_linop *M, lf_multigrid **mg)
+{
+    LF_TRY(check_operator(M));
+    *mg = lf_owned_create(M->lattice->context, sizeof **mg, finish_multigrid);
+    if (!*mg)
+        return LF_ERR_MEMORY;
+    adopt(*mg, M);
+    return LF_OK;
+}
+
+lf_status lf_multigrid_make_null_vectors(lf_multigrid *mg)
+{
+    const lf_coarsening c = lf_plan_coarsening(&mg->params, mg->M.lattice->shape.dims, mg->M.nc, 0);
+    const lf_field_params params = lf_finest_params(mg, LF_EVEN, c.vectors);
+    return lf_field_create(mg->M.lattice, &params, &mg->null_vectors);
+}
 
 /* Adds to the message of a lack of memory how much is needed. */
 static lf_status with_need(const lf_multigrid *mg, lf_status status, int sources, int restart)
@@ -91,19 +105,16 @@ static lf_status with_need(const lf_multigrid *mg, lf_status status, int sources
         error->message, bytes / 1e9);
 }
 
-static lf_status build(lf_multigrid *mg, const lf_linop *M, vector_source source)
+static lf_status build(lf_multigrid *mg, lf_vector_source source)
 {
     lf_context *context = mg->owned.context;
-    LF_TRY(adopt(mg, M));
+    LF_TRY(lf_wilson_prepare(mg->op, mg->precision));
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);
-    if (!mg->null_vectors) {
-        const lf_field_params params = lf_finest_params(
-            mg, LF_EVEN, lf_plan_coarsening(&mg->params, M->lattice->shape.dims, M->nc, 0).vectors);
-        LF_TRY(lf_field_create(M->lattice, &params, &mg->null_vectors));
-    }
-    if (source != SAME_VECTORS)
-        LF_TRY(lf_null_vectors_find(mg, source == REFRESHED_VECTORS));
+    if (source == LF_NEW_VECTORS)
+        LF_TRY(lf_multigrid_make_null_vectors(mg));
+    if (source != LF_SAME_VECTORS)
+        LF_TRY(lf_null_vectors_find(mg, source == LF_REFRESHED_VECTORS));
     LF_TRY(lf_levels_build(mg));
     LF_TRY(lf_context_wait(context));
     mg->info.seconds = lf_context_working_seconds(context) - start;
@@ -111,9 +122,9 @@ static lf_status build(lf_multigrid *mg, const lf_linop *M, vector_source source
     return LF_OK;
 }
 
-static lf_status set_up(lf_multigrid *mg, const lf_linop *M, vector_source source)
+lf_status lf_multigrid_set_up(lf_multigrid *mg, lf_vector_source source)
 {
-    return with_need(mg, build(mg, M, source), LF_MAX_WIDTH, usual_restart / 2);
+    return with_need(mg, build(mg, source), LF_MAX_WIDTH, usual_restart / 2);
 }
 
 lf_status lf_multigrid_create(const lf_linop *M, const lf_multigrid_params *params, lf_multigrid **multigrid)
@@ -125,15 +136,14 @@ lf_status lf_multigrid_create(const lf_linop *M, const lf_multigrid_params *para
     *multigrid = NULL;
     lf_multigrid_params p;
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_multigrid_params"));
-    LF_STEP(check_operator(M));
     LF_STEP(lf_plan_check(context, &p, M->lattice->shape.dims, M->nc));
     LF_STEP(lf_ranks_agree(
         &context->ranks,
         lf_agreement_on("multigrid's parameters", p.blocks, sizeof p.blocks + sizeof p.vectors), NULL));
-    lf_multigrid *made = lf_owned_create(context, sizeof *made, finish_multigrid);
-    if (made)
-        made->params = p;
-    LF_STEP(lf_owned_keep(context, made ? set_up(made, M, NEW_VECTORS) : LF_ERR_MEMORY, made));
+    lf_multigrid *made;
+    LF_STEP(lf_multigrid_begin(M, &made));
+    made->params = p;
+    LF_STEP(lf_owned_keep(context, lf_multigrid_set_up(made, LF_NEW_VECTORS), made));
     *multigrid = made;
     return lf_leave(&frame, LF_OK);
 }
@@ -143,7 +153,8 @@ void lf_multigrid_destroy(lf_multigrid *multigrid)
     lf_owned_destroy(multigrid);
 }
 
-static lf_status set_up_again(lf_multigrid *mg, const lf_linop *M, vector_source source, const char *caller)
+static lf_status set_up_again(lf_multigrid *mg, const lf_linop *M, lf_vector_source source,
+                              const char *caller)
 {
     LF_NEED_HANDLE(mg);
     lf_context *context = mg->owned.context;
@@ -154,17 +165,18 @@ static lf_status set_up_again(lf_multigrid *mg, const lf_linop *M, vector_source
             &frame,
             LF_REFUSE(context, "the operator must have the lattice and the Nc of the multigrid set-up"));
     LF_STEP(check_operator(M));
-    return lf_leave(&frame, set_up(mg, M, source));
+    adopt(mg, M);
+    return lf_leave(&frame, lf_multigrid_set_up(mg, source));
 }
 
 lf_status lf_multigrid_update(lf_multigrid *multigrid, const lf_linop *M)
 {
-    return set_up_again(multigrid, M, SAME_VECTORS, __func__);
+    return set_up_again(multigrid, M, LF_SAME_VECTORS, __func__);
 }
 
 lf_status lf_multigrid_refresh(lf_multigrid *multigrid, const lf_linop *M)
 {
-    return set_up_again(multigrid, M, REFRESHED_VECTORS, __func__);
+    return set_up_again(multigrid, M, LF_REFRESHED_VECTORS, __func__);
 }
 
 lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *params, lf_field *x,
@@ -176,7 +188,7 @@ lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *par
     lf_solve_params p;
     lf_solver *solver;
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
-    LF_STEP(expect_built(multigrid));
+    LF_STEP(lf_multigrid_expect_built(multigrid));
     p.restart = p.restart ? p.restart : usual_restart;
     p.max_iterations = p.max_iterations ? p.max_iterations : usual_max_iterations;
     p.inner = p.inner ? p.inner : multigrid->precision;

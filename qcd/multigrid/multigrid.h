@@ -37,4 +37,18 @@ struct lf_multigrid {
     lf_multigrid_info info;
 };
 
+/* A set-up for M that has nothing yet. Local. */
+lf_status lf_multigrid_begin(const lf_linop *M, lf_multigrid **mg);
+
+/* Gives it as many null vectors as its parameters ask for, all zero. Collective. */
+lf_status lf_multigrid_make_null_vectors(lf_multigrid *mg);
+
+typedef enum { LF_NEW_VECTORS, LF_REFRESHED_VECTORS, LF_SAME_VECTORS } lf_vector_source;
+
+/* Builds all that a cycle needs. Collective. */
+lf_status lf_multigrid_set_up(lf_multigrid *mg, lf_vector_source source);
+
+/* LF_ERR_STATE if its last update failed. */
+lf_status lf_multigrid_expect_built(const lf_multigrid *mg);
+
 #endif

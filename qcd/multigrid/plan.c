@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { MOST_VECTORS = 512 };
-
 /* The first length that leaves an even extent, and so a checkerboard. */
 static int block_length(int extent, int level)
 {
@@ -61,10 +59,10 @@ static lf_status check_level(lf_context *context, const lf_coarsening *c, int le
                              "the block %d,%d,%d,%d does not divide level %d, which is %dx%dx%dx%d, along %c",
                              b[0], b[1], b[2], b[3], level, d[0], d[1], d[2], d[3], "xyzt"[mu]);
     const double room = volume_of(b) * c->size / 2;
-    if (c->vectors < 0 || c->vectors > fmin(room, MOST_VECTORS))
+    if (c->vectors < 0 || c->vectors > fmin(room, LF_MOST_NULL_VECTORS))
         return LF_REFUSE(context,
                          "level %d has %d null vectors; allowed with its block of %d,%d,%d,%d: 1 to %.0f",
-                         level, c->vectors, b[0], b[1], b[2], b[3], fmin(room, MOST_VECTORS));
+                         level, c->vectors, b[0], b[1], b[2], b[3], fmin(room, LF_MOST_NULL_VECTORS));
     if (room * fmax(c->vectors + 8, c->size) > 1e9)
         return LF_REFUSE(context, "the block %d,%d,%d,%d is too large for %d null vectors", b[0], b[1], b[2],
                          b[3], c->vectors);

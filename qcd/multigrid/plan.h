@@ -6,6 +6,8 @@
 
 #include <latforge/multigrid.h>
 
+enum { LF_MOST_NULL_VECTORS = 512 };
+
 typedef struct {
     int dims[4], size; /* of the level, whose sites have `size` components */
     int block[4], vectors;

@@ -7,7 +7,7 @@
 #include "qcd/multigrid/sites.h"
 
 /* An entry that stands for no site. */
-#define LF_NOWHERE ((lf_position){{-1, 0, 0, 0}})
+#define LF_NO_POSITION ((lf_position){{-1, 0, 0, 0}})
 
 typedef struct {
     const lf_level_sites *sites;

@@ -19,7 +19,7 @@ static void list_block(const lf_transfer *t, lf_position block, int halves, lf_p
     int count[2] = {0};
     lf_position x;
     for (int i = 0; i < halves * t->parity_sites; i++)
-        list[i] = LF_NOWHERE;
+        list[i] = LF_NO_POSITION;
     for (int row = 0; row < b[1] * b[2] * b[3]; row++) {
         for (int mu = 1, rest = row; mu < 4; rest /= b[mu++])
             x.at[mu] = block.at[mu] * b[mu] + rest % b[mu];

@@ -13,10 +13,10 @@ typedef struct lf_inputs {
 const char *lf_file_kind_name(lf_file_kind kind)
 {
     static const char *const names[] = {
-        [LF_GAUGE_FILE] = "a gauge configuration",      [LF_TRANSFORM_FILE] = "a gauge transformation",
-        [LF_PROPAGATOR_FILE] = "a propagator",          [LF_SPEC_FILE] = "a spec",
-        [LF_KERNEL_FILE] = "part of a kernel",          [LF_TEXT_FILE] = "this output",
-        [LF_EIGENVECTOR_FILE] = "a set of eigenvectors"};
+        [LF_GAUGE_FILE] = "a gauge configuration",       [LF_TRANSFORM_FILE] = "a gauge transformation",
+        [LF_PROPAGATOR_FILE] = "a propagator",           [LF_SPEC_FILE] = "a spec",
+        [LF_KERNEL_FILE] = "part of a kernel",           [LF_TEXT_FILE] = "this output",
+        [LF_EIGENVECTOR_FILE] = "a set of eigenvectors", [LF_MULTIGRID_FILE] = "a multigrid set-up"};
     return names[kind];
 }
 

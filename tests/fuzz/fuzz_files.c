@@ -1,5 +1,6 @@
-/* Gives any bytes to the readers of gauge files, transformations, propagators and eigenvectors. One context
- * serves all inputs, so the kernels that check a stored plaquette are compiled once for each Nc. */
+/* Gives any bytes to the readers of gauge files, transformations, propagators, eigenvectors and multigrid
+ * set-ups. One context serves all inputs, so the kernels that check a stored plaquette are compiled once for
+ * each Nc. */
 #include <latforge/latforge.h>
 #include <limits.h>
 #include <stdio.h>
@@ -66,6 +67,25 @@ static void write_back(const lf_field *links)
     }
 }
 
+/* Its lattice is not that of any seed, so a file is read as far as its shape, and no set-up is built. */
+static const lf_linop *wilson_operator(void)
+{
+    static lf_linop *M;
+    lf_lattice *lattice;
+    lf_field *links = NULL;
+    lf_wilson *op;
+    require(M ||
+                !(lf_lattice_get(context, (int[]){2, 2, 4, 2}, &lattice) ||
+                  lf_field_create(lattice, &(lf_field_params){sizeof(lf_field_params), .kind = LF_LINKS},
+                                  &links) ||
+                  lf_links_generate(links, &(lf_generate_params){.size = sizeof(lf_generate_params)}, NULL) ||
+                  lf_wilson_create(links, &(lf_wilson_params){sizeof(lf_wilson_params), .kappa = 0.1}, &op) ||
+                  lf_wilson_linop(op, LF_BOTH, LF_SYMMETRIC, &M)),
+            "no operator");
+    lf_field_destroy(links);
+    return M;
+}
+
 /* A fuzzer cannot forge a checksum, so most reads have the override. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -86,6 +106,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const lf_status of_set = lf_eigenvectors_read(context, path, &lenient, &set);
     check_status(of_set, set);
     lf_eigenvectors_destroy(set);
+    lf_multigrid *multigrid;
+    const lf_status of_multigrid = lf_multigrid_read(wilson_operator(), path, &lenient, &multigrid);
+    check_status(of_multigrid, multigrid);
+    lf_multigrid_destroy(multigrid);
     require(lf_context_describe(context)->live_bytes < 1 << 16, "fields were left behind");
     return 0;
 }

@@ -19,6 +19,11 @@ latforge solve "$seeds/milc" --action naive --mass 1 --inner double --save "$see
 latforge solve "$seeds/milc" --action wilson --kappa 0.1 --save "$seeds/wilson" --file-precision single --file-order spin-fastest
 latforge eigen "$seeds/milc" --action naive --count 3 -o "$seeds/eigenvectors"
 
+# The notes of a multigrid set-up, in place of as many bytes of those.
+notes='<blocks>2 2 2 1 1 1 1 2 0 0 0 0 0 0 0 0</blocks><vectors>3 2 0 0</vectors>'
+LC_ALL=C sed -E "s|<latforgeEigenvectors>|<latforgeMultigrid>   |; s|<description>.{$((${#notes} - 13))}|$notes|" \
+    "$seeds/eigenvectors" >"$seeds/multigrid"
+
 # Forms that the program does not write: a lone binary record, and two rows of each link.
 tail -c +$(($(grep -abo ildg-binary-data "$seeds/ildg" | cut -d: -f1) - 15)) "$seeds/ildg" | head -c $((144 + 16 * 288)) >"$seeds/lone"
 {

@@ -122,6 +122,42 @@ DEFINE_TEST(a_set_up_carries_no_state)
     expect_true(same_bits(x, first));
 }
 
+DEFINE_TEST(a_file_gives_the_set_up_back_unless_it_is_damaged_or_for_another_lattice)
+{
+    const lf_field *links = links_of(0.3, 1), *b = sources_on(links, 1);
+    const lf_linop *M = clover_operator(links, 0.125, 0);
+    lf_field *first = blank_like(b), *x = blank_like(b);
+    lf_multigrid *mg = multigrid_for(
+                     M, (lf_multigrid_params){.blocks = {{2, 2, 2, 2}, {1, 2, 1, 2}}, .vectors = {5}}),
+                 *again;
+    const char *path = temporary("setup");
+    expect_ok(lf_multigrid_write(mg, path, "<blocks> in words") || lf_multigrid_read(M, path, NULL, &again));
+    expect_true(solve(mg, M, first, b) == solve(again, M, x, b) &&
+                lf_multigrid_describe(again)->level_count == 3);
+    /* Half precision goes through single, which may move its last bit. */
+    expect_true(same_bits(x, first) || test_backend() == LF_BACKEND_CUDA);
+
+    size_t size;
+    char *bytes = read_file(path, &size),
+         *places[] = {bytes + size / 2, (char *)memmem(bytes, size, "<blocks>", 8) + 8};
+    expect_error(lf_multigrid_read(M, write_file(temporary("cut"), bytes, size - 1000), NULL, &again),
+                 LF_ERR_INPUT, "cut short");
+    for (size_t i = 0; i < COUNT(places); i++) {
+        *places[i] ^= 1;
+        expect_error(lf_multigrid_read(M, write_file(temporary("damaged"), bytes, size), NULL, &again),
+                     LF_ERR_INPUT, "checksum mismatch");
+    }
+    const lf_read_params lenient = {sizeof lenient, .ignore_checksum = true};
+    expect_error(lf_multigrid_read(M, temporary("damaged"), &lenient, &again), LF_ERR_INPUT,
+                 "3,2,2,2 does not divide");
+    expect_error(lf_multigrid_read(M, gauge_file(0.3), NULL, &again), LF_ERR_INPUT,
+                 "not a file of null vectors");
+    const lf_linop *other =
+        clover_operator(fill_gauge(link_field(lattice_of(4, 4, 8, 4), .nc = 3), 0, 1), 0.1, 0);
+    expect_error(lf_multigrid_read(other, path, NULL, &again), LF_ERR_INPUT, "is for 4x4x4x8 and Nc 3");
+    expect_true(!again);
+}
+
 DEFINE_TEST(a_cycle_preconditions_any_gcr)
 {
     const lf_field *links = links_of(0.3, 1), *b = sources_on(links, 1);
@@ -191,5 +227,7 @@ DEFINE_TEST(what_cannot_work_is_refused_by_name)
 
 TEST_MAIN(TEST(the_coarse_operators_are_those_of_galerkin), TEST(any_levels_give_the_solution),
           TEST(the_iterations_hardly_grow_toward_the_critical_kappa), TEST(a_refresh_follows_the_links),
-          TEST(a_set_up_carries_no_state), TEST(a_cycle_preconditions_any_gcr),
-          TEST(other_colours_and_bases_work), TEST(what_cannot_work_is_refused_by_name))
+          TEST(a_set_up_carries_no_state),
+          TEST(a_file_gives_the_set_up_back_unless_it_is_damaged_or_for_another_lattice),
+          TEST(a_cycle_preconditions_any_gcr), TEST(other_colours_and_bases_work),
+          TEST(what_cannot_work_is_refused_by_name))
