@@ -184,7 +184,9 @@ static void add_field(lf_launcher *l, const lf_slot *slot)
                                                         : "written",
                                            sites[p->sites]);
     add_parameter(l, slot,
-                  lf_formula_of("%svoid *%s", p->writes ? "" : "const ", f.arrays > 1 ? "const " : "").text,
+                  f.arrays > 1 ? "void *const "
+                  : p->writes  ? "void *"
+                               : "const void *",
                   "field", about.text);
     describe_layout(l, slot, &f);
     if (f.arrays > 1)
