@@ -48,7 +48,7 @@ static void print_correlator(const cli *c, const lf_job_info *job, const lf_solv
             total->iterations, cli_choice_name(c, "solver", total->method), job->ns * job->nc,
             cli_choice_name(c, "inner", total->inner), links, total->residual);
     if (total->deflated)
-        cli_say(c, "Deflated by %d eigenvectors\n", total->deflated);
+        cli_say(c, "Deflated by %" PRId64 " eigenvectors\n", total->deflated);
     cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
     for (int t = 0; t < lf_lattice_dims(job->lattice)[3]; t++) {
         cli_say(c, "%4d  %.13e  ", t, result->correlator[t]);
@@ -102,8 +102,8 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
                          !is_staggered               ? NULL
                          : total->normal == LF_FUSED ? "fused"
                                                      : "gather",
-                         "solver", cli_choice_name(c, "solver", total->method), "deflated", total->deflated,
-                         "setup_seconds", result->setup_seconds, "levels", levels));
+                         "solver", cli_choice_name(c, "solver", total->method), "deflated",
+                         (int)total->deflated, "setup_seconds", result->setup_seconds, "levels", levels));
 }
 
 static void report_results(cli *c, const lf_job *job, bool has_succeeded)

@@ -72,7 +72,7 @@ typedef struct {
     bool converged;              /* all tolerances are met */
     /* An estimate of the relative error of the worst time slice; 0 if they are not checked. */
     double slice_error;
-    int deflated; /* the number of eigenvectors that the solver had */
+    int64_t deflated; /* the number of eigenvectors that the solver had */
 } lf_solve_report;
 
 /* Of `count` reports of one call: the sum of their iterations, the first's seconds and `normal`, and the

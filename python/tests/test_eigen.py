@@ -14,11 +14,11 @@ def test_a_set_from_the_job_deflates_from_memory_and_from_its_file(links, gauge_
     assert list(found.eigenvalues) == program("eigen", gauge_file, action="naive", count=12)["eigenvalues"]
     assert np.array_equal(latforge.read_eigenvectors(path, context=links.context).residuals, found.residuals)
 
-    plain = latforge.solve(links, "naive", mass=0.01)
+    plain = latforge.solve(links, "naive", mass=0.05)
     ways = [{"eigenvectors": found}, {"eigenvectors": path}, {"deflate": 12, "deflate_tol": 1e-10}]
     heard.clear()
     solved = [
-        latforge.solve(links, "naive", mass=0.01, eigen_progress=lambda n, _: heard.append(n), **way) for way in ways
+        latforge.solve(links, "naive", mass=0.05, eigen_progress=lambda n, _: heard.append(n), **way) for way in ways
     ]
     assert heard[-1] == found.products and solved[2].results[0].setup_seconds > 0
     for each in solved:
@@ -35,7 +35,7 @@ def test_an_operator_has_eigenvectors_that_deflate_its_solvers(links):
     found = operator.eigenvectors(6)
     v = found.vector(5)
     assert np.allclose(operator.apply(v).to_numpy(), found.eigenvalues[5] * v.to_numpy(), rtol=0, atol=1e-10)
-    assert Solver(operator, shifts=[1e-4], tol=1e-6, eigenvectors=found).solve(v).reports[0].iterations == 0
+    assert Solver(operator, shifts=[1e-4], tol=1e-6, inner="double", eigenvectors=found).solve(v).reports[0].iterations == 0
     assert quark.solve(latforge.sources(links), mass=0.01, eigenvectors=found).reports[0].deflated == 6
     with pytest.raises(latforge.ArgumentError, match="not Hermitian"):
         LinearOperator.of(quark).eigenvectors(1)

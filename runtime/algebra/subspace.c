@@ -160,7 +160,7 @@ static lf_status rotate_piece(rotation *r, int count, unsigned first, unsigned e
     lf_context *context = r->spare->owned.context;
     const lf_parity parity = r->spare->params.parity;
     const unsigned sites = r->runs.sites * (unsigned)r->runs.count;
-    const long long skipped = (long long)(first * r->tile_bytes),
+    const long long skipped = first * (long long)r->tile_bytes,
                     piece_bytes = piece_of(r, 0, 1) - piece_of(r, 0, 0);
     for (int j = 0; j < count; j++)
         r->views[j] = (lf_view){.array = {piece_of(r, j, 0)},

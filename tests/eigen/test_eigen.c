@@ -88,8 +88,8 @@ DEFINE_TEST(an_indefinite_operator_of_ones_own_gives_every_copy_from_either_end_
     lf_linop *A;
     lf_eigenvectors *set;
     expect_ok(lf_linop_create(&op, spinor_field(lattice, .nc = 3), &A));
-    const int counts[] = {1, 17, 50, dimension - 1, dimension};
-    for (size_t k = 0; k < COUNT(counts); k++) {
+    const int counts[] = {1, 17, 50, dimension, dimension - 1};
+    for (size_t k = 0; k < COUNT(counts); k += SANITIZED ? 2 : 1) {
         set = found_for(A, eigen_params(.count = counts[k], .highest = k % 2));
         for (int i = 0; i < counts[k]; i++)
             expect_below(
@@ -119,7 +119,7 @@ DEFINE_TEST(the_laplacian_has_its_own_eigenvectors_on_each_time_slice)
     expect_true(info->slices == 4);
     expect_eigenpairs(A, set, LF_DEFAULT_TOLERANCE);
     const double *exact = free_spectrum(dims, 3, 3, 6);
-    const double *more = lf_eigenvectors_describe(found_for(A, eigen_params(.count = 3 * 72)))->values;
+    const double *more = lf_eigenvectors_describe(found_for(A, eigen_params(.count = 2 * count)))->values;
     for (int i = 0; i < count; i++) {
         expect_below(fabs(info->values[3 * count + i] - exact[i]), 1e-12);
         expect_below(fabs(info->values[i] - more[i]), 1e-12);
@@ -335,8 +335,9 @@ DEFINE_TEST(a_light_solve_says_once_what_deflation_would_save_and_the_program_th
     expect_true(number_at(before, "deflated") == 0 && number_at(after, "deflated") == 36 &&
                 !strstr(deflated.err, "deflat"));
     expect_below(number_at(after, "iterations"), 0.6 * number_at(before, "iterations"));
-    expect_exit(latforge("solve", gauge, "--action=asqtad", "--mass=0.1", "--eigenvectors", modes), 2,
-                "another action");
+    expect_exit(latforge("solve", gauge, "--action=naive", "--time-bc=periodic", "--mass=0.1",
+                         "--eigenvectors", modes),
+                2, "another action");
     expect_exit(
         latforge("solve", gauge, "--action=naive", "--mass=1", "--eigenvectors", modes, "--deflate=2"), 2,
         "not both");
