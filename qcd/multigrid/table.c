@@ -23,6 +23,8 @@ static lf_status trade(lf_context *context, parcels out, parcels in, size_t reco
 {
     lf_ranks *ranks = &context->ranks;
     lf_network *network = lf_ranks_network(ranks);
+    if (context->rehearsal)
+        return LF_OK;
     lf_frame frame = lf_enter_locally(context);
     lf_request *open;
     LF_STEP(LF_BORROW(context, open, 2 * network->ranks));
@@ -56,7 +58,7 @@ static lf_status trade_requests(lf_site_table *table, request *wanted)
     LF_TRY(LF_BORROW(context, all, ranks * ranks));
     LF_TRY(lf_ranks_gather(&context->ranks, table->ghosts_of, all, ranks * sizeof *all));
     for (size_t i = 0; i < ranks * ranks; i++)
-        table->crosses_ranks |= all[i] != 0;
+        table->crosses_ranks |= all[i] != 0 || context->rehearsal;
     if (!table->crosses_ranks)
         return LF_OK;
     for (size_t peer = 0; peer < ranks; peer++)
