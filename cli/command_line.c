@@ -176,7 +176,7 @@ static bool take_operand(cli *c, const char *word)
     }
     const lf_option *row;
     for (int i = 0; (row = lf_options_row(c->options, i)); i++)
-        if (row->is_operand && !cli_has(c, row->name))
+        if (row->is_operand && (row->repeats || !cli_has(c, row->name)))
             return cli_options_ok(c, lf_options_set(c->options, row->name, word));
     return cli_fail(c, EXIT_USAGE, "unexpected argument \"%s\"; see latforge %s --help", word,
                     c->command->name);

@@ -22,6 +22,18 @@ void cli_run_job(cli *c, lf_job *job, void (*report)(cli *c, const lf_job *job, 
         cli_ok(c, lf_job_save(job));
 }
 
+void cli_report_links(cli *c, const lf_job_info *job, const char *name)
+{
+    const lf_context_info *info = lf_context_describe(c->context);
+    const int *dims = lf_lattice_dims(job->lattice);
+    cli_report_device(c);
+    cli_put(c, "dims", cli_dims(dims));
+    cli_put(c, "nc", json_integer(job->nc));
+    cli_say(c, "%s: %dx%dx%dx%d, SU(%d), on %s (%s)\n", name, dims[0], dims[1], dims[2], dims[3], job->nc,
+            info->backend_name, info->device_name);
+    cli_report_part(c, job->lattice);
+}
+
 void cli_report_quark_job(cli *c, const lf_job_info *job)
 {
     const lf_context_info *info = lf_context_describe(c->context);

@@ -294,7 +294,8 @@ static void link_survey(const host_call *call, int64_t site, cplx *terms)
 double reference_sensitivity(const char *kernel)
 {
     reference_kernel *const found = reference_find(kernel);
-    return found == gauge_relax || found == gauge_hit || found == link_heatbath ? 20 : 1;
+    return found == gauge_relax || found == gauge_hit || found == link_heatbath || found == link_smear ? 20
+                                                                                                       : 1;
 }
 
 reference_kernel *reference_find(const char *kernel)
@@ -313,6 +314,7 @@ reference_kernel *reference_find(const char *kernel)
         {"copy_spinor", copy},
         {"field_strength", field_strength},
         {"gamma", gamma_matrix},
+        {"gauge_energy", gauge_energy},
         {"gauge_gradient", gauge_gradient},
         {"gauge_hit", gauge_hit},
         {"gauge_relax", gauge_relax},
@@ -320,11 +322,15 @@ reference_kernel *reference_find(const char *kernel)
         {"gauge_weight", gauge_weight},
         {"half_spinors", half_spinors},
         {"laplace", laplace},
+        {"link_flow", link_flow},
         {"link_heatbath", link_heatbath},
         {"link_naik", link_naik},
+        {"link_paths", link_paths},
         {"link_project", link_project},
         {"link_project_special", link_project_special},
+        {"link_rectangles", link_rectangles},
         {"link_reunitarise", link_reunitarise},
+        {"link_smear", link_smear},
         {"link_staple", link_staple},
         {"link_survey", link_survey},
         {"link_unit", link_unit},

@@ -17,6 +17,7 @@ typedef struct {
     cplx *before;      /* if the kernel reads the field */
     cplx *after;       /* if it writes it; a copy of the first, or zero, until the reference has run */
     cplx scalar;
+    const void *array; /* the values of a scalar with a "shape" */
 } host_argument;
 
 typedef struct {
@@ -38,6 +39,9 @@ reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weigh
 
 /* boundary_reference.c */
 reference_kernel open_boundary, zero_slices;
+
+/* path_reference.c */
+reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energy;
 
 /* wilson_reference.c */
 reference_kernel gamma_matrix, site_term, wilson_dslash, wilson_block_term, laplace, shift, field_strength,

@@ -253,6 +253,7 @@ static bool make_array(trial *t, int i, uint64_t *state)
     const lf_parameter *p = t->call.arguments[i].parameter;
     const size_t count = (size_t)trial_length(t, i) * (size_t)(p->per_slice ? t->call.dims[3] : 1);
     void *values = t->arrays[i] = allocate(t, (int64_t)count, sizeof(cplx));
+    t->call.arguments[i].array = values;
     for (size_t k = 0; values && k < count; k++)
         if (p->kind == LF_ARG_INTEGER)
             ((int64_t *)values)[k] = inputs_draw_integer(p, state);

@@ -36,6 +36,13 @@ static void report_result(cli *c, const lf_job *job, bool has_succeeded)
         cli_say(c, ", and over the last %d, %.6f +- %.6f", r->measured_sweeps, r->plaquette_mean,
                 r->plaquette_error);
     cli_say(c, "\n");
+    cli_put(c, "files", json_array());
+    int files = 0;
+    for (; lf_job_generated_file(job, files); files++)
+        cli_append(c, "files", cli_text(lf_job_generated_file(job, files)));
+    if (cli_has(c, "save-every") && files)
+        cli_say(c, "Saved %d on the way, from %s to %s\n", files, lf_job_generated_file(job, 0),
+                lf_job_generated_file(job, files - 1));
 }
 
 static void run(cli *c)
@@ -46,5 +53,5 @@ static void run(cli *c)
         cli_run_job(c, job, report_result);
 }
 
-const cli_command cli_generate = {"generate", "OUT",    "Make a quenched gauge configuration with a heatbath",
+const cli_command cli_generate = {"generate", "OUT",    "Make quenched gauge configurations with a heatbath",
                                   run,        NO_INPUT, .least_operands = 1};

@@ -1,13 +1,10 @@
 /* Both axes of the plot are logarithmic. */
 #include "cli/commands/roofline.h"
 
-#include "cli/report.h"
+#include "cli/commands/svg.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { LEFT = 70, RIGHT = 560, TOP = 40, BOTTOM = 400, WIDTH = 740, HEIGHT = 450 };
 
 typedef struct {
     FILE *file;
@@ -45,7 +42,7 @@ static void draw_axes(const plot *p, double copy_gbs)
                 "<path d='M%d %.1fH%d' stroke='#ddd'/><text x='%d' y='%.1f' text-anchor='end'>%g</text>\n",
                 LEFT, up(p, power), RIGHT, LEFT - 6, up(p, power) + 4, pow(10, power));
     fprintf(p->file, "<text x='%d' y='%d' text-anchor='middle'>flops for each compulsory byte</text>\n",
-            (LEFT + RIGHT) / 2, HEIGHT - 10);
+            (LEFT + RIGHT) / 2, PAGE_HEIGHT - 10);
     fprintf(p->file, "<text x='%d' y='%d'>Gflop/s, and the roof of the copy rate, %.0f GB/s</text>\n", LEFT,
             TOP - 14, copy_gbs);
     fprintf(p->file, "<path d='M%d %.1fL%d %.1f' stroke='black'/>\n", LEFT, up(p, p->x_low + log10(copy_gbs)),
@@ -81,9 +78,7 @@ void cli_plot_roofline(cli *c, const char *path)
 {
     const json_t *results = json_object_get(c->output, "results"), *result;
     const double copy_gbs = number(c->output, "copy_gbs") * number(c->output, "ranks");
-    char *svg = NULL;
-    size_t length;
-    plot p = {open_memstream(&svg, &length), 0, 1, floor(log10(copy_gbs)), 0};
+    plot p = {NULL, 0, 1, floor(log10(copy_gbs)), 0};
     size_t i;
     json_array_foreach (results, i, result)
         if (number(result, "gflops") > 0) {
@@ -94,19 +89,11 @@ void cli_plot_roofline(cli *c, const char *path)
         }
     p.y_low = fmin(p.y_low, floor(p.x_low + log10(copy_gbs)));
     p.y_high = ceil(p.x_high + log10(copy_gbs));
-    if (p.file) {
-        fprintf(p.file,
-                "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' font-family='sans-serif' "
-                "font-size='13'>\n"
-                "<rect width='100%%' height='100%%' fill='white'/>\n",
-                WIDTH, HEIGHT);
+    cli_svg svg;
+    if (cli_svg_begin(&svg)) {
+        p.file = svg.file;
         draw_axes(&p, copy_gbs);
         draw_results(&p, results);
-        fprintf(p.file, "</svg>\n");
     }
-    if (!p.file || (ferror(p.file) | fclose(p.file)))
-        cli_fail(c, EXIT_FAILED, "out of host memory");
-    else
-        cli_ok(c, lf_file_save_text(c->context, path, svg));
-    free(svg);
+    cli_svg_save(c, &svg, path);
 }

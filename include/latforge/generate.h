@@ -6,7 +6,8 @@
 
 LF_BEGIN_DECLS
 
-typedef enum { LF_START_COLD, LF_START_HOT } lf_start;
+/* Unit links, random ones, or the links as they are. */
+typedef enum { LF_START_COLD, LF_START_HOT, LF_START_GIVEN } lf_start;
 
 /* Zero is a value like any other here, so begin with lf_generate_params_init(). */
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
     /* Called after each sweep. */
     void (*progress)(int64_t sweeps, double plaquette, void *data);
     void *progress_data;
+    /* The number of the first sweep, which keys its random numbers. A chain that goes on from given links
+     * has the bits of an unbroken one if this counts the sweeps so far. All numbers stay below 2^40. */
+    int64_t first_sweep;
 } lf_generate_params;
 
 typedef struct {
@@ -33,7 +37,7 @@ typedef struct {
 /* Sets all of `params` but its size, which the caller has set, as `latforge generate` does by default. */
 LF_API void lf_generate_params_init(lf_generate_params *params);
 
-/* Runs a Markov chain from a cold or a hot start, and leaves its last configuration in `links`, which must
+/* Runs a Markov chain from its `start`, and leaves its last configuration in `links`, which must
  * not be compressed. The result follows from the parameters, and not from the process grid. `report` may be
  * NULL. Collective. */
 LF_API lf_status lf_links_generate(lf_field *links, const lf_generate_params *params,

@@ -1,12 +1,15 @@
-/* The jobs "solve", "eigen", "gaugefix" and "generate", which the program and the Python package both run. A
- * job is created from its options, run, and saved. docs/program.md describes the options and the results. */
+/* The jobs "solve", "eigen", "gaugefix", "generate", "smear" and "flow", which the program and the Python
+ * package both run. A job is created from its options, run, and saved. docs/program.md describes the options
+ * and the results. */
 #ifndef LATFORGE_JOB_H
 #define LATFORGE_JOB_H
 
 #include <latforge/eigen.h>
+#include <latforge/flow.h>
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
 #include <latforge/kernel.h>
+#include <latforge/observables.h>
 #include <latforge/options.h>
 
 LF_BEGIN_DECLS
@@ -26,7 +29,8 @@ typedef struct {
     const lf_field *links;     /* instead of a file */
     const lf_field *transform; /* gauge fixing starts from this; the option "transform" then only names it */
     bool keeps_transform;      /* gauge fixing makes the transformation even if it is not to be saved */
-    /* As in lf_solve_params and lf_generate_params. */
+    /* As in lf_solve_params, lf_generate_params and lf_flow_params. The steps of a flow count on from file to
+     * file, and smearing gives its steps and 0. */
     void (*progress)(int64_t steps, double value, void *data);
     /* As in lf_gaugefix_params. */
     void (*gaugefix_progress)(int64_t sweeps, double functional, double theta, void *data);
@@ -60,6 +64,28 @@ typedef struct {
     const lf_multigrid_info *multigrid; /* NULL if another method solved */
 } lf_solve_result;
 
+/* What "smear" measures after its last step. */
+typedef struct {
+    lf_observables observables;
+    const lf_complex *path_traces; /* one for each value of the option "path" */
+    double seconds;                /* of the smearing alone, without compiling or tuning */
+} lf_smear_result;
+
+/* The measurements along a flow, and the scales from them, which are NaN if the level was not reached. */
+typedef struct {
+    const lf_flow_point *points;
+    double t0, w0;
+} lf_flow_history;
+
+/* What "flow" finds. The scales in `mean` are those of the mean energy. */
+typedef struct {
+    int configurations, points;
+    const lf_flow_history *each; /* in the order of the files */
+    lf_flow_history mean, error; /* by the jackknife, so with one bin the errors are NaN */
+    double level;
+    double seconds; /* of all flows with their measurements, without reading, compiling or tuning */
+} lf_flow_result;
+
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
  * the outputs' paths. `options` come from lf_job_options(), and must outlast the calls on the job, which
  * adds the defaults that it chooses to them. `params` may be NULL for "generate". Collective. */
@@ -90,6 +116,17 @@ LF_API const lf_gaugefix_report *lf_job_gaugefix_report(const lf_job *job);
 
 /* The report of "generate", which lasts as long as the job. NULL for another job, or without results. */
 LF_API const lf_generate_report *lf_job_generate_report(const lf_job *job);
+
+/* The name of a file that "generate" has written, or will when it is saved: those of "save-every" in their
+ * order, or without that option its output. It lasts as long as the job. NULL past the last, or for another
+ * job. */
+LF_API const char *lf_job_generated_file(const lf_job *job, int index);
+
+/* The result of "smear", which lasts as long as the job. NULL for another job, or without results. */
+LF_API const lf_smear_result *lf_job_smear_result(const lf_job *job);
+
+/* The result of "flow", which lasts as long as the job. NULL for another job, or without results. */
+LF_API const lf_flow_result *lf_job_flow_result(const lf_job *job);
 
 /* The eigenvectors that the job has found or read, which last as long as it does. NULL without any. */
 LF_API const lf_eigenvectors *lf_job_eigenvectors(const lf_job *job);

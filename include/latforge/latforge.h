@@ -17,6 +17,7 @@
 #include <latforge/covariant.h>
 #include <latforge/eigen.h>
 #include <latforge/field.h>
+#include <latforge/flow.h>
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
 #include <latforge/ghosts.h>
@@ -27,15 +28,18 @@
 #include <latforge/links.h>
 #include <latforge/linop.h>
 #include <latforge/multigrid.h>
+#include <latforge/observables.h>
 #include <latforge/options.h>
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
 #include <latforge/scalars.h>
+#include <latforge/smear.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>
 #include <latforge/staggered.h>
+#include <latforge/statistics.h>
 #include <latforge/status.h>
 #include <latforge/stream.h>
 #include <latforge/wilson.h>

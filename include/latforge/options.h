@@ -23,7 +23,7 @@ typedef enum {
     LF_OPTION_EXTENTS,  /* X,Y,Z,T or XxYxZxT, each from 1 */
     LF_OPTION_SOURCE,   /* point:X,Y,Z,T or corner-wall:T */
     LF_OPTION_SMEARING, /* ALPHA,STEPS */
-    LF_OPTION_PATH,     /* any bytes, but at least one */
+    LF_OPTION_PATH,     /* any bytes, but at least one. If it has `choices`, other names count as one more */
     LF_OPTION_TEXT,     /* any bytes */
     LF_OPTION_INTEGERS  /* one or more whole numbers, with commas between them */
 } lf_option_type;

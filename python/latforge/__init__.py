@@ -41,7 +41,7 @@ from .files import (
 from .fixing import GaugeFixing, gauge_transform, gaugefix
 from .kernel import Kernel, run
 from .lattice import Lattice
-from .links import Generation, generate, link_trace, plaquette, reunitarise
+from .links import Generation, Observables, generate, link_trace, observe, path_trace, plaquette, reunitarise
 from .linop import LinearOperator, Solver
 from .multigrid import Level, Multigrid, read_multigrid
 from .own_operator import solve_operator
@@ -49,6 +49,7 @@ from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
 from .quark import Quark
 from .scalars import Scalars
+from .smoothing import Flow, FlowHistory, Smearing, flow, smear
 from .solving import Inversion, SolveReport
 from .staggered import Staggered
 
@@ -65,6 +66,8 @@ __all__ = [
     "Error",
     "Field",
     "FileReport",
+    "Flow",
+    "FlowHistory",
     "GaugeFixing",
     "Generation",
     "InputError",
@@ -76,6 +79,7 @@ __all__ = [
     "LinearOperator",
     "Multigrid",
     "NumericError",
+    "Observables",
     "OutOfMemoryError",
     "OutputError",
     "Profile",
@@ -85,6 +89,7 @@ __all__ = [
     "RanksError",
     "Result",
     "Scalars",
+    "Smearing",
     "SolveReport",
     "Solver",
     "SpecError",
@@ -101,6 +106,7 @@ __all__ = [
     "default_context",
     "dot",
     "eigen",
+    "flow",
     "from_numpy",
     "gauge_transform",
     "gaugefix",
@@ -108,6 +114,8 @@ __all__ = [
     "link_trace",
     "list_cache",
     "norm2",
+    "observe",
+    "path_trace",
     "plaquette",
     "read_eigenvectors",
     "read_gauge",
@@ -116,6 +124,7 @@ __all__ = [
     "read_transform",
     "reunitarise",
     "run",
+    "smear",
     "solve",
     "solve_operator",
     "sources",

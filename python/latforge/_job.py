@@ -58,6 +58,11 @@ class Job(Handle):
         """The members of lf_job_info."""
         return dict(self.context._ask("lf_job_describe", self))
 
+    def result(self, function: str) -> Any:
+        """The struct that this function points to, with its arrays. It is good only while the job lives."""
+        with self.context._turn.lock:
+            return self.context._run(function, (self,)).contents
+
     def take(self, which: str) -> Field:
         field = Field._unfilled(self.context)
         self.context._call("lf_job_take_field", self, which, field)

@@ -34,6 +34,11 @@ def real_list(name: str, value: object) -> list[float]:
     return [to_c(ctypes.c_double, name, item) for item in items]
 
 
+def one_or_many(value: Any) -> list[Any]:
+    """From one text or path, or several."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+
+
 def _numbers(kind: str, name: str, value: Any) -> Iterable[float]:
     if kind == "reals":
         return real_list(name, value)
@@ -56,7 +61,7 @@ def _texts(row: Any, name: str, value: Any) -> list[bytes]:
     if kind == "choice":
         return [choose(name, value, {choice: choice.encode() for choice in choices_of(row)})]
     if kind in ("source", "path", "text"):
-        return [to_c(ctypes.c_char_p, name, value)]
+        return [to_c(ctypes.c_char_p, name, each) for each in (one_or_many(value) if row.repeats else [value])]
     values = list(value) if row.repeats and np.iterable(value) else [value]
     # One site may stand for a list of one.
     values = values if all(map(np.iterable, values)) else [value]

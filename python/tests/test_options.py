@@ -21,6 +21,7 @@ OWN = {
     "eigen_progress",
     "options",
     "placement",
+    "reading",
     "context",
     "backend",
     "grid",
@@ -33,7 +34,9 @@ OF_FILES = {
     "solve": set(),
     "eigen": set(),
     "gaugefix": {"output", "format", "file_precision", "save_transform", "dims", "ignore_checksum"},
-    "generate": {"output", "format", "file_precision"},
+    "generate": {"format", "file_precision"},
+    "smear": {"format", "file_precision", "dims", "ignore_checksum"},
+    "flow": {"format", "file_precision", "dims", "ignore_checksum", "more_files"},
 }
 
 TYPES = {
@@ -49,6 +52,7 @@ TYPES = {
     "source": str,
     "smearing": tuple[float, int],
     "path": FilePath,
+    "text": str | Sequence[str],
 }
 
 
@@ -69,7 +73,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
     for name, kind in keywords.items():
         row = table(job)[name]
         held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
-        given = TYPES["site"] if row.repeats else TYPES[from_c(row.type)]
+        given = TYPES[from_c(row.type)]
         assert kind | None == (held if row.is_input else given) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:
@@ -93,10 +97,13 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
         ("gaugefix", "form", "lf_hit_form"),
         ("gaugefix", "format", "lf_file_format"),
         ("generate", "start", "lf_start"),
+        ("smear", "method", "lf_smear_method"),
+        ("flow", "action", "lf_flow_action"),
     ],
 )
 def test_choices_are_in_the_order_of_their_enumeration(job, name, enumeration):
-    wanted = [word.replace("default", "auto") for word in choices(getattr(_abi, enumeration)) if word != "quarter"]
+    words = [word for word in choices(getattr(_abi, enumeration)) if word not in ("quarter", "given")]
+    wanted = [word.replace("default", "auto") for word in words]
     assert choices_of(table(job)[name]) == (wanted[:3] if name == "file_precision" else wanted)
 
 
@@ -121,7 +128,7 @@ def test_links_keep_the_latest_record_of_each_job_that_made_them(context, tmp_pa
     # New links that replace a file take its format, but not its records.
     latforge.read_gauge(path, context=context)
     latforge.write_gauge(made, path)
-    assert list(records_in(path)) == ["LATFORGE_GENERATE"]
+    assert list(records_in(path)) == ["LATFORGE_GENERATE", "LATFORGE_CHAIN"]
 
 
 def test_python_and_the_program_save_the_same_bytes(links, gauge_file, program, tmp_path):

@@ -1,10 +1,11 @@
 /* A chain of heatbath sweeps, and the mean of its plaquettes. */
+#include "qcd/gauge/generate.h"
+
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 #include "runtime/core/stop.h"
 #include "runtime/field/field.h"
 
-#include <latforge/generate.h>
 #include <latforge/links.h>
 #include <limits.h>
 #include <math.h>
@@ -28,6 +29,11 @@ void lf_generate_params_init(lf_generate_params *params)
         lf_params_export(params, &defaults);
 }
 
+int lf_usual_thermalising(int sweeps)
+{
+    return sweeps / 2 < MOST_THERMALISING ? sweeps / 2 : MOST_THERMALISING;
+}
+
 static lf_status complete_params(lf_context *context, lf_generate_params *p)
 {
     if (!(p->beta >= 0 && p->beta <= 1e6))
@@ -38,17 +44,17 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
     if (p->thermalise > p->sweeps)
         return LF_REFUSE(context, "thermalise is %d, more than the %d sweeps, which include them",
                          p->thermalise, p->sweeps);
-    if ((unsigned)p->start > LF_START_HOT)
+    if ((unsigned)p->start > LF_START_GIVEN)
         return LF_REFUSE(context, "start is %d, which is no lf_start", p->start);
+    if (p->first_sweep < 0 || p->first_sweep > LF_SWEEP_NUMBERS - p->sweeps)
+        return LF_REFUSE(context, "first_sweep is %lld; the sweeps' numbers must be from 0 to below 2^40",
+                         (long long)p->first_sweep);
     if (p->thermalise < 0)
-        p->thermalise = p->sweeps / 2 < MOST_THERMALISING ? p->sweeps / 2 : MOST_THERMALISING;
-    const double choices[] = {p->beta,
-                              p->sweeps,
-                              p->thermalise,
-                              p->overrelax,
-                              p->start,
-                              (uint32_t)p->seed,
-                              (uint32_t)(p->seed >> 32)};
+        p->thermalise = lf_usual_thermalising(p->sweeps);
+    const double choices[] = {p->beta,           p->sweeps,
+                              p->thermalise,     p->overrelax,
+                              p->start,          (double)p->first_sweep,
+                              (uint32_t)p->seed, (uint32_t)(p->seed >> 32)};
     return lf_ranks_agree(&context->ranks,
                           lf_agreement_on("the parameters of the chain", choices, sizeof choices), NULL);
 }
@@ -56,7 +62,8 @@ static lf_status complete_params(lf_context *context, lf_generate_params *p)
 /* At beta 0 each pass takes the links nearer to Haar's measure. Passes are numbered beyond any sweep. */
 static lf_status start(chain *c)
 {
-    LF_TRY(lf_links_unit(c->links));
+    if (c->params.start != LF_START_GIVEN)
+        LF_TRY(lf_links_unit(c->links));
     for (int64_t pass = 0; c->params.start == LF_START_HOT && pass < RANDOMISING_PASSES; pass++) {
         LF_TRY(lf_context_check_stop(c->links->owned.context));
         LF_TRY(lf_links_heatbath(c->links, 0, c->params.seed, (int64_t)INT_MAX + 1 + pass));
@@ -77,7 +84,7 @@ static lf_status sweep(chain *c)
     LF_TRY(lf_context_check_stop(c->links->owned.context));
     for (int i = 0; i < p->overrelax; i++)
         LF_TRY(lf_links_overrelax(c->links));
-    LF_TRY(lf_links_heatbath(c->links, p->beta, p->seed, c->report.sweeps));
+    LF_TRY(lf_links_heatbath(c->links, p->beta, p->seed, p->first_sweep + c->report.sweeps));
     LF_TRY(lf_links_plaquette(c->links, &c->report.plaquette, NULL, NULL));
     if (c->report.sweeps++ < p->thermalise)
         return LF_OK;
@@ -113,11 +120,11 @@ static lf_status mark_as_generated(lf_field *links)
     return LF_OK;
 }
 
-lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, lf_generate_report *report)
+lf_status lf_run_chain(lf_field *links, const lf_generate_params *params, lf_generate_report *report,
+                       lf_after_sweep *after_sweep, void *data)
 {
-    lf_frame frame = lf_enter(lf_field_context(links), __func__);
-    LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
     lf_context *context = links->owned.context;
+    lf_frame frame = lf_enter_locally(context);
     LF_STEP(LF_NOT_NULL(context, params));
     chain c = {.links = links};
     lf_generate_params *p = &c.params;
@@ -125,16 +132,25 @@ lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, l
     LF_STEP(lf_params_start_report(context, &c.report, sizeof c.report, report, "lf_generate_report"));
     LF_STEP(complete_params(context, p));
     LF_STEP(start(&c));
-    const double started = lf_context_working_seconds(context);
     while (c.report.sweeps < p->sweeps) {
+        const double started = lf_context_working_seconds(context);
         LF_STEP(sweep(&c));
+        c.report.seconds += lf_context_working_seconds(context) - started;
+        if (after_sweep)
+            LF_STEP(after_sweep(c.report.sweeps, data));
         if (!p->progress)
             continue;
         p->progress(c.report.sweeps, c.report.plaquette, p->progress_data);
         LF_STEP(lf_context_check_stop_now(context));
     }
-    c.report.seconds = lf_context_working_seconds(context) - started;
     average(&c);
     lf_params_export(report, &c.report);
     return lf_leave(&frame, mark_as_generated(links));
+}
+
+lf_status lf_links_generate(lf_field *links, const lf_generate_params *params, lf_generate_report *report)
+{
+    lf_frame frame = lf_enter(lf_field_context(links), __func__);
+    LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
+    return lf_leave(&frame, lf_run_chain(links, params, report, NULL, NULL));
 }

@@ -130,11 +130,15 @@ lf_status lf_job_check_output(lf_job *job)
     return path ? lf_gauge_check_write(job->owned.context, path, job->info.nc, &params) : LF_OK;
 }
 
-lf_status lf_job_write_links(lf_job *job)
+lf_status lf_job_write_links_to(lf_job *job, const char *path)
 {
-    const char *path = lf_options_text(job->options, "output", 0);
     const lf_write_params params = write_params(job->options);
     if (path && job->owned.context->rehearsal && job->fields[LF_JOB_LINKS]->params.precision == LF_DOUBLE)
         LF_TRY(rehearse_means(job->fields[LF_JOB_LINKS]));
     return path ? lf_gauge_write(job->fields[LF_JOB_LINKS], path, &params) : LF_OK;
+}
+
+lf_status lf_job_write_links(lf_job *job)
+{
+    return lf_job_write_links_to(job, lf_options_text(job->options, "output", 0));
 }

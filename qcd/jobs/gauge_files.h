@@ -29,4 +29,7 @@ lf_status lf_job_check_output(lf_job *job);
 /* Writes the job's links to its "output", if it has one. Collective. */
 lf_status lf_job_write_links(lf_job *job);
 
+/* Writes them to `path` instead, unless that is NULL. Collective. */
+lf_status lf_job_write_links_to(lf_job *job, const char *path);
+
 #endif

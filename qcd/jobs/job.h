@@ -18,7 +18,8 @@ typedef struct {
     void (*finish)(lf_job *job); /* frees what its own struct holds; may be NULL */
 } lf_job_kind;
 
-extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job, lf_eigen_job;
+extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job, lf_eigen_job, lf_smear_job,
+    lf_flow_job;
 
 struct lf_job {
     lf_owned owned;

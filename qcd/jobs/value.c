@@ -182,7 +182,8 @@ static bool read_by_type(const lf_option *option, const char *text, lf_value *va
                take_integer(&rest, 0, INT_MAX, value) && !*rest;
     case LF_OPTION_PATH:
     case LF_OPTION_TEXT:
-        lf_text_print(&value->text, "%s", text);
+        if (!read_choice(option->choices, text, value))
+            lf_text_print(&value->text, "%s", text);
         return *text || option->type == LF_OPTION_TEXT;
     }
     return false;

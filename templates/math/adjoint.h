@@ -19,6 +19,15 @@ LF_INLINE lf_adjoint lf_adjoint_zero(void)
     return v;
 }
 
+/* a v */
+LF_INLINE lf_adjoint lf_adjoint_scale(lf_real a, lf_adjoint v)
+{
+    LF_UNROLL
+    for (int i = 0; i < LF_ADJOINT_SIZE; i++)
+        v.e[i] = lf_scale(a, v.e[i]);
+    return v;
+}
+
 /* a v + w */
 LF_INLINE lf_adjoint lf_adjoint_axpy(lf_real a, lf_adjoint v, lf_adjoint w)
 {

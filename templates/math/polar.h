@@ -92,3 +92,15 @@ LF_INLINE int lf_polar(lf_link v, lf_link *w)
         return LF_POLAR_CLOSED;
     return lf_polar_by_svd(v, w) ? LF_POLAR_SINGULAR : LF_POLAR_BY_SVD;
 }
+
+/* The unitary factor, divided by the principal Nc-th root of its determinant. Of the Nc roots, that one
+ * changes it least. Returns 0 if v is singular or not finite. */
+LF_INLINE int lf_project_special(lf_link v, lf_link *w)
+{
+    const int is_regular = lf_polar(v, w) != LF_POLAR_SINGULAR && lf_link_largest(v) * 0 == 0;
+    const lf_complex det = lf_determinant(*w);
+    const lf_real angle = -lf_atan2(det.im, det.re) / LF_NC;
+    for (int row = 0; row < LF_NC; row++)
+        lf_row_scale(w, row, lf_complex_of(lf_cos(angle), lf_sin(angle)));
+    return is_regular;
+}
