@@ -53,6 +53,10 @@ static lf_status solve_by_multigrid(const task *t)
     lf_multigrid *mg;
     LF_TRY(lf_multigrid_create(t->M, &t->choice->params, &mg));
     t->choice->setup = mg->info;
+    /* Only an update would need the null vectors, so the solver can have their memory. */
+    lf_field_destroy(mg->null_vectors);
+    mg->null_vectors = NULL;
+    lf_pool_empty(mg->owned.context);
     const lf_status status = lf_multigrid_solve(mg, &t->params, t->x, t->b, t->reports);
     lf_multigrid_destroy(mg);
     return status;
@@ -62,7 +66,8 @@ static lf_status solve_by_multigrid(const task *t)
  * ranks has to end the call, as the others hear of it only then. */
 static bool may_go_back(const lf_context *context, lf_status status)
 {
-    return status == LF_ERR_CONVERGENCE || (status == LF_ERR_MEMORY && context->info.ranks == 1);
+    return status == LF_ERR_CONVERGENCE || status == LF_ERR_NUMERIC ||
+           (status == LF_ERR_MEMORY && context->info.ranks == 1);
 }
 
 static lf_status solve_by_either(const task *t)

@@ -86,20 +86,22 @@ static lf_status extend_basis(arnoldi *a)
     const int n = a->steps++;
     const lf_field v = lf_vectors_some(a->basis, n, 1), earlier = lf_vectors_some(a->basis, 0, n + 1),
                    *direction;
-    lf_field w = lf_vectors_some(a->basis, n + 1, 1), old = lf_vectors_even(&earlier),
-             new = lf_vectors_even(&w);
+    lf_field w = lf_vectors_some(a->basis, n + 1, 1), known = lf_vectors_even(&earlier),
+             latest = lf_vectors_even(&w);
     lf_complex dots[RESTART];
     double complex sum = 0;
     double norm;
     LF_TRY(multiply(a->system, &w, &v, a->spare, &direction));
-    LF_TRY(lf_blas_block_dot(dots, (lf_field *[]){&old}, 1, (lf_field *[]){&new}, 1));
+    LF_TRY(lf_blas_block_dot(dots, (lf_field *[]){&known}, 1, (lf_field *[]){&latest}, 1));
     for (int i = 0; i <= n; i++) {
         a->h[n][i] = dots[i].re + I * dots[i].im;
         dots[i] = lf_complex_from(-a->h[n][i]);
         sum += conj(a->h[n][i]) * a->gamma[i];
     }
-    LF_TRY(lf_blas_block_caxpy(dots, (lf_field *[]){&old}, 1, (lf_field *[]){&new}, 1));
+    LF_TRY(lf_blas_block_caxpy(dots, (lf_field *[]){&known}, 1, (lf_field *[]){&latest}, 1));
     LF_TRY(normalise(&w, &norm));
+    if (!isfinite(norm))
+        return LF_FAIL(&w.owned.context->error, LF_ERR_NUMERIC, "multigrid's coarse operator is singular");
     /* On a tiny level the basis may span everything. */
     a->h[n][n + 1] = fmax(norm, 1e-20);
     a->gamma[n + 1] = -sum / a->h[n][n + 1];
@@ -124,6 +126,7 @@ static void append_in_order(lf_polynomial *p, const double complex *roots, int c
     const double rounding = 1e-3;
     double size[RESTART];
     bool is_taken[RESTART] = {false};
+    /* The largest root goes first. */
     for (int i = 0; i < count; i++)
         size[i] = 1 + 1e-3 * cabs(roots[i]);
     for (int repeats = 0; p->degree < LF_MAX_DEGREE;) {
@@ -165,7 +168,8 @@ lf_status lf_polynomial_fit(lf_polynomial *p, lf_coarse_system system, const lf_
                             double tolerance, int most)
 {
     lf_context *context = sample->owned.context;
-    const int cap = context->rehearsal ? 2 : RESTART, restart = most < cap ? most : cap;
+    most = context->rehearsal ? 2 : most;
+    const int restart = most < RESTART ? most : RESTART;
     lf_frame frame = lf_enter_locally(context);
     arnoldi *a;
     lf_field *r;
@@ -184,7 +188,7 @@ lf_status lf_polynomial_fit(lf_polynomial *p, lf_coarse_system system, const lf_
                           most - before < restart ? most - before : restart));
         LF_STEP(normalise(r, &norm));
         /* Roots that do harm are dropped. With none at all, this level adds no correction. */
-        if (!(norm < 1)) {
+        if (!(norm < 1) && !context->rehearsal) {
             p->degree = before;
             break;
         }

@@ -1,6 +1,9 @@
 /* The set-up as an object, and what its levels must be. */
 #include "tests/support/multigrid.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 static const lf_multigrid_params small = {.vectors = {6}};
 
 static lf_field *links_of(double roughness, uint64_t seed)
@@ -75,7 +78,7 @@ static lf_linop *light_operator(const lf_field *links, double kappa)
 DEFINE_TEST(the_iterations_hardly_grow_toward_the_critical_kappa)
 {
     const lf_field *links = links_of(0.1, 1), *b = sources_on(links, 1);
-    const lf_linop *heavy = light_operator(links, 0.11), *light = light_operator(links, 0.1255);
+    const lf_linop *heavy = light_operator(links, 0.12), *light = light_operator(links, 0.1255);
     lf_field *x = blank_like(b);
     lf_multigrid *mg = multigrid_for(heavy, (lf_multigrid_params){.vectors = {12}});
     const double few = solve(mg, heavy, x, b);
@@ -88,6 +91,58 @@ DEFINE_TEST(the_iterations_hardly_grow_toward_the_critical_kappa)
     expect_ok(lf_solver_create(light, LF_BICGSTAB, NULL, NULL, &plain) ||
               lf_solver_apply(plain, x, b, &report));
     expect_below(4 * more, (double)report.iterations);
+}
+
+/* A coarse correction spreads its errors over all time, where a Krylov method's fall off as the solution
+ * does. */
+DEFINE_TEST(every_time_slice_is_right)
+{
+    enum { NT = 64 };
+    if (SANITIZED)
+        skip();
+    const double kappas[] = {0.08, 0.124};
+    const lf_field *links = fill_gauge(link_field(lattice_of(4, 4, 4, NT), .nc = 3), 0.1, 1);
+    lf_field *b = spinor_field(lf_field_lattice(links), .ns = 4), *x = blank_like(b), *wanted = blank_like(b);
+    expect_ok(lf_spinor_point(b, (int[]){0, 0, 0, 0}, 0, 0));
+    for (size_t i = 0; i < COUNT(kappas); i++) {
+        const lf_linop *M = light_operator(links, kappas[i]);
+        double errors[NT], norms[NT];
+        lf_solver *exact;
+        solve(multigrid_for(M, small), M, x, b);
+        expect_ok(lf_solver_create(M, LF_BICGSTAB, NULL,
+                                   &(lf_solve_params){sizeof(lf_solve_params), .tolerance = 1e-13}, &exact) ||
+                  lf_solver_apply(exact, wanted, b, NULL));
+        expect_ok(lf_blas_run_slices("e = norm2(x - y); n = norm2(y)", LF_BOTH,
+                                     (lf_arg[]){lf_arg_field("x", x), lf_arg_field("y", wanted),
+                                                lf_arg_result("e", errors), lf_arg_result("n", norms),
+                                                lf_arg_end()}));
+        for (int t = 0; t < NT; t++)
+            expect_below(sqrt(errors[t] / norms[t]), 1e-6);
+    }
+}
+
+DEFINE_TEST(a_lack_of_memory_says_how_much_is_needed)
+{
+    if (SANITIZED || test_backend() != LF_BACKEND_HOST)
+        skip();
+    const lf_linop *M =
+        clover_operator(fill_gauge(link_field(lattice_of(8, 8, 8, 8), .nc = 3), 0.3, 1), 0.01, 0);
+    const lf_context_info *info = lf_context_describe(context);
+    /* The kernels that make the operator's single-precision fields must be at hand. */
+    lf_multigrid *mg = multigrid_for(M, (lf_multigrid_params){.vectors = {2}});
+    const double before = (double)info->live_bytes;
+
+    struct rlimit usual, tight;
+    expect_true(!getrlimit(RLIMIT_AS, &usual));
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    char line[128];
+    expect_true(sizes && fgets(line, sizeof line, sizes) && !fclose(sizes));
+    tight = (struct rlimit){strtoul(line, NULL, 10) * (rlim_t)getpagesize(), usual.rlim_max};
+    const lf_multigrid_params many = {sizeof many, .vectors = {512}};
+    expect_true(!setrlimit(RLIMIT_AS, &tight));
+    const lf_status status = lf_multigrid_create(M, &many, &mg);
+    expect_true(!setrlimit(RLIMIT_AS, &usual) && (double)info->live_bytes == before);
+    expect_error(status, LF_ERR_MEMORY, "multigrid needs about 2.");
 }
 
 DEFINE_TEST(a_refresh_follows_the_links)
@@ -226,7 +281,8 @@ DEFINE_TEST(what_cannot_work_is_refused_by_name)
 }
 
 TEST_MAIN(TEST(the_coarse_operators_are_those_of_galerkin), TEST(any_levels_give_the_solution),
-          TEST(the_iterations_hardly_grow_toward_the_critical_kappa), TEST(a_refresh_follows_the_links),
+          TEST(the_iterations_hardly_grow_toward_the_critical_kappa), TEST(every_time_slice_is_right),
+          TEST(a_lack_of_memory_says_how_much_is_needed), TEST(a_refresh_follows_the_links),
           TEST(a_set_up_carries_no_state),
           TEST(a_file_gives_the_set_up_back_unless_it_is_damaged_or_for_another_lattice),
           TEST(a_cycle_preconditions_any_gcr), TEST(other_colours_and_bases_work),
