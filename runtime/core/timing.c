@@ -27,7 +27,7 @@ static lf_status time_batch(const stopwatch *s, int repeats, double *each)
     return LF_OK;
 }
 
-static lf_status time_batches(const stopwatch *s, double batch_seconds, double *seconds)
+static lf_status time_batches(const stopwatch *s, double batch_seconds, double hopeless, double *seconds)
 {
     double first;
     LF_TRY(time_batch(s, 1, &first));
@@ -37,19 +37,21 @@ static lf_status time_batches(const stopwatch *s, double batch_seconds, double *
         double each;
         LF_TRY(time_batch(s, repeats, &each));
         *seconds = fmin(*seconds, each);
+        if (*seconds > hopeless)
+            break;
     }
     return LF_OK;
 }
 
 lf_status lf_time_job(lf_context *context, lf_status (*job)(void *), void *data, double batch_seconds,
-                      double *seconds)
+                      double hopeless, double *seconds)
 {
     stopwatch s = {.job = job, .data = data};
     lf_status status = lf_event_create(context, &s.start);
     if (!status)
         status = lf_event_create(context, &s.stop);
     if (!status)
-        status = time_batches(&s, batch_seconds, seconds);
+        status = time_batches(&s, batch_seconds, hopeless, seconds);
     lf_event_destroy(s.start);
     lf_event_destroy(s.stop);
     return status;
@@ -79,7 +81,7 @@ lf_status lf_context_copy_rate(lf_context *context, double *gbs)
     copy_job job = {context, block->memory, bytes};
     double seconds;
     LF_STEP(LF_DEVICE(context, fill, block->memory, 0x5a, 2 * bytes, context->stream));
-    LF_STEP(lf_time_job(context, copy_half, &job, 0.02, &seconds));
+    LF_STEP(lf_time_job(context, copy_half, &job, 0.02, INFINITY, &seconds));
     *gbs = 2e-9 * (double)bytes / seconds;
     return lf_leave(&frame, LF_OK);
 }

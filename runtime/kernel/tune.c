@@ -18,6 +18,7 @@
 
 /* Candidates come simplest first, and a later one must win by more than noise. */
 static const double winning_ratio = 0.997;
+static const double hopeless_ratio = 1.03; /* one that is so much slower is not timed again */
 static const double batch_seconds = 5e-4;
 
 enum { MOST_TIMED_VECTORS = 16 };
@@ -50,7 +51,7 @@ static lf_status try_config(search *s, lf_launch_config config)
         return status == LF_ERR_ARGUMENT ? LF_OK : status;
     LF_TRY(lf_stop_check_while_preparing(s->context));
     double seconds;
-    LF_TRY(lf_time_job(s->context, run_trial, s, batch_seconds, &seconds));
+    LF_TRY(lf_time_job(s->context, run_trial, s, batch_seconds, hopeless_ratio * s->best_seconds, &seconds));
     const lf_launch_config *c = &s->trial.config;
     lf_log(s->context, LF_LOG_DEBUG,
            "tried %s: %.1f us in form %d, with bounds %dx%d, block %d, grid %d and %d shared bytes",
