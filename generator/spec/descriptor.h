@@ -70,6 +70,7 @@ typedef struct {
      * launch without a parity follows its fields. */
     lf_parity usual_parity, stated_parity;
     bool tune_launch_bounds;
+    int live_reals;    /* that a thread must hold at once, or 0 if the signature does not say */
     bool in_double;    /* its arithmetic, whatever its fields */
     bool fetches;      /* the signature has a form that fetches ahead, even if this variant lacks it */
     bool one_pass;     /* a GPU thread takes one site only, so its sums need no registers until the end */

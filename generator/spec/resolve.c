@@ -462,6 +462,7 @@ static void read_traits(resolver *r)
 {
     lf_descriptor *d = r->d;
     d->tune_launch_bounds = value_of(r, r->signature, "tune_launch_bounds", 0);
+    d->live_reals = (int)value_of(r, r->signature, "live_reals", 0);
     d->any_extents = value_of(r, r->signature, "any_extents", 0);
     d->one_pass = value_of(r, r->signature, "one_pass", 0) && !lf_descriptor_has_sides(d);
     d->in_double = value_of(r, r->signature, "in_double", 0);

@@ -13,6 +13,11 @@ typedef struct lf_unit {
     const lf_descriptor *asked, *compiled;
 } lf_unit;
 
+static inline bool lf_build_equal(lf_build a, lf_build b)
+{
+    return a.form == b.form && a.max_threads == b.max_threads && a.min_blocks == b.min_blocks;
+}
+
 /* The descriptor that is compiled when `asked` runs on the lattice. */
 lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked, const lf_lattice *lattice,
                                    bool on_gpu);

@@ -32,21 +32,28 @@ static lf_status flush(queue *q)
     return LF_OK;
 }
 
-static lf_status enqueue(queue *q, const lf_descriptor *d, const lf_build *builds, int count)
+static lf_status enqueue_build(queue *q, const lf_descriptor *d, lf_build build)
 {
     lf_context *context = q->context;
-    for (int i = 0; i < count; i++) {
-        if (q->count == QUEUE_LENGTH)
-            LF_TRY(flush(q));
-        char *name = q->names[q->count];
-        lf_compilation *job = &q->jobs[q->count++];
-        snprintf(name, sizeof *q->names, "%s", d->variant.name);
-        *job = (lf_compilation){.name = name};
-        LF_TRY(lf_program_key(lf_nvrtc_identity(q->nvrtc), d, builds[i], &job->key, &context->error));
-        job->is_needed = !lf_cache_get(context->cache, "code", &job->key, &job->binary);
-        LF_TRY(lf_text_check(&job->binary, &context->error));
-        LF_TRY(lf_program_source(context, d, builds[i], job));
-    }
+    if (q->count == QUEUE_LENGTH)
+        LF_TRY(flush(q));
+    char *name = q->names[q->count];
+    lf_compilation *job = &q->jobs[q->count++];
+    snprintf(name, sizeof *q->names, "%s", d->variant.name);
+    *job = (lf_compilation){.name = name};
+    LF_TRY(lf_program_key(lf_nvrtc_identity(q->nvrtc), d, build, &job->key, &context->error));
+    job->is_needed = !lf_cache_get(context->cache, "code", &job->key, &job->binary);
+    LF_TRY(lf_text_check(&job->binary, &context->error));
+    return lf_program_source(context, d, build, job);
+}
+
+/* The default build comes too, for a job that is run without tuning. */
+static lf_status enqueue(queue *q, const lf_descriptor *d, const lf_build *builds, int count)
+{
+    LF_TRY(enqueue_build(q, d, lf_default_build));
+    for (int i = 0; i < count; i++)
+        if (!lf_build_equal(builds[i], lf_default_build))
+            LF_TRY(enqueue_build(q, d, builds[i]));
     return LF_OK;
 }
 

@@ -60,7 +60,7 @@ lf_status lf_program_source(lf_context *context, const lf_descriptor *d, lf_buil
 static const lf_module *find_loaded(const lf_context *context, const char *name, lf_build build)
 {
     for (const lf_program *p = context->programs; p; p = p->next)
-        if (strcmp(p->name, name) == 0 && memcmp(&p->build, &build, sizeof build) == 0)
+        if (strcmp(p->name, name) == 0 && lf_build_equal(p->build, build))
             return &p->module;
     return NULL;
 }
@@ -87,7 +87,7 @@ static lf_status load(lf_context *context, const char *name, lf_build build, con
 static lf_status load_prebuilt(const lf_unit *unit, lf_build build, lf_text *binary, const lf_module **module)
 {
     lf_context *context = unit->lattice->context;
-    if (memcmp(&build, &lf_default_build, sizeof build) != 0)
+    if (!lf_build_equal(build, lf_default_build))
         return LF_REFUSE(context,
                          "a kernel built ahead of time has only form 0 and the default launch bounds");
     lf_variant found;
@@ -190,8 +190,7 @@ static lf_status look_up(batch *b, int first)
 static bool is_ordered(const batch *b, const lf_descriptor *d, lf_build build)
 {
     for (const order *o = b->orders; o < b->orders + b->count; o++)
-        if (strcmp(o->unit.compiled->variant.name, d->variant.name) == 0 &&
-            memcmp(&o->build, &build, sizeof build) == 0)
+        if (strcmp(o->unit.compiled->variant.name, d->variant.name) == 0 && lf_build_equal(o->build, build))
             return true;
     return false;
 }

@@ -27,7 +27,7 @@ lf_status lf_rehearsal_note(lf_rehearsal *rehearsal, const lf_descriptor *d, con
         return LF_NO_MEMORY(error);
     for (int i = 0; i < count && v->build_count < LF_MAX_BUILDS; i++) {
         int place = 0;
-        while (place < v->build_count && memcmp(&v->builds[place], &builds[i], sizeof *builds) != 0)
+        while (place < v->build_count && !lf_build_equal(v->builds[place], builds[i]))
             place++;
         v->builds[place] = builds[i];
         v->build_count += place == v->build_count;

@@ -68,8 +68,11 @@ static lf_status load_builds(search *s)
 {
     lf_build builds[LF_MAX_BUILDS];
     const lf_module *modules[LF_MAX_BUILDS];
-    const int listed = lf_tuning_builds(&s->kernel->compiled, s->context->device.max_block, builds);
-    for (int i = 0; i < (*s->context->why_no_jit.message ? 1 : listed); i++) {
+    builds[0] = lf_default_build;
+    const int listed = *s->context->why_no_jit.message
+                           ? 1
+                           : lf_tuning_builds(&s->kernel->compiled, s->context->device.max_block, builds);
+    for (int i = 0; i < listed; i++) {
         s->configs[s->count] = (lf_launch_config){
             .form = builds[i].form, .max_threads = builds[i].max_threads, .min_blocks = builds[i].min_blocks};
         if (!lf_config_complete(s->kernel, &s->configs[s->count]))

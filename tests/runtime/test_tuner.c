@@ -1,5 +1,6 @@
 /* The autotuner: on the real backend, and on a mock GPU whose timings are known. */
 #include "runtime/core/context.h"
+#include "runtime/kernel/kernel.h"
 #include "tests/support/support.h"
 
 static lf_kernel *advance_once(lf_lattice *lattice, lf_field **x, lf_field **p)
@@ -169,7 +170,27 @@ DEFINE_TEST(a_configuration_beyond_the_limits_is_refused)
     assert_int_equal(lf_kernel_config(kernel, LF_EVEN)->min_blocks, 3);
 }
 
-TEST_MAIN(TEST(tuning_an_in_place_kernel_applies_it_once),
+DEFINE_TEST(a_large_kernel_is_built_only_with_the_registers_that_it_needs)
+{
+    const struct {
+        const char *spec;
+        int builds, most_threads; /* in a multiprocessor, under the tightest bounds */
+    } cases[] = {{"{\"kernel\": \"wilson_dslash\"}", 2, 384},
+                 {"{\"kernel\": \"wilson_dslash\", \"precision\": \"half\"}", 4, 640},
+                 {"{\"kernel\": \"wilson_dslash\", \"nc\": 4}", 1, 256},
+                 {"{\"kernel\": \"laplace\"}", 8, 1024}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        lf_kernel *kernel;
+        lf_build builds[LF_MAX_BUILDS];
+        expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2), cases[i].spec, &kernel));
+        assert_int_equal(lf_tuning_builds(&kernel->compiled, true, builds), cases[i].builds);
+        const lf_build last = builds[cases[i].builds - 1];
+        assert_int_equal(last.max_threads * last.min_blocks, cases[i].most_threads);
+    }
+}
+
+TEST_MAIN(TEST(a_large_kernel_is_built_only_with_the_registers_that_it_needs),
+          TEST(tuning_an_in_place_kernel_applies_it_once),
           TEST(a_result_is_kept_on_disk_for_its_volume_and_device),
           TEST(the_search_finds_form_bounds_block_grid_and_shared_memory),
           TEST(a_configuration_beyond_the_limits_is_refused))
