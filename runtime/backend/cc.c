@@ -13,10 +13,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 64 };
+enum { MAX_WORDS = 64, MAX_EXTRA_WORDS = 16 };
 
-/* A task, the compiler's words, up to two more, and NULL. */
-typedef const char *command[MAX_WORDS + 4];
+/* A task, the compiler's words, some more, and NULL. */
+typedef const char *command[MAX_WORDS + MAX_EXTRA_WORDS + 2];
 
 struct lf_cc {
     lf_children *children;
@@ -27,13 +27,13 @@ struct lf_cc {
     bool has_passed_probe;
 };
 
-/* `first` and `second` follow the compiler's words, and may be NULL. */
-static void make_command(command made, const lf_cc *cc, const char *task, const char *first,
-                         const char *second)
+/* `more` ends with NULL, and follows the compiler's words. */
+static void make_command(command made, const lf_cc *cc, const char *task, const char *const *more)
 {
     made[0] = task;
     memcpy(made + 1, cc->words, sizeof cc->words);
-    memcpy(made + 1 + cc->word_count, (const char *[]){first, second, NULL}, 3 * sizeof *made);
+    for (made += 1 + cc->word_count; (*made = *more); more++)
+        made++;
 }
 
 const char *lf_cc_instruction_set(void)
@@ -65,7 +65,7 @@ static lf_status find_compiler(lf_cc *cc, lf_error *error)
         cc->words[cc->word_count++] = word;
     }
     command ask;
-    make_command(ask, cc, LF_TASK_CC_OUTPUT, "--version", NULL);
+    make_command(ask, cc, LF_TASK_CC_OUTPUT, (const char *[]){"--version", NULL});
     lf_text version = {0};
     const lf_status status = lf_children_run_one(cc->children, ask, NULL, &version, error);
     /* With the probe in the cache's keys, any entry that is found is from a compiler that passed it. */
@@ -138,24 +138,33 @@ static lf_status check_arithmetic(lf_cc *cc, const command compile, lf_error *er
     return status;
 }
 
-static bool is_gcc_on_packs(const lf_cc *cc, const char *source)
-{
-    return strstr(cc->identity.data, "Free Software Foundation") && strstr(source, "#define LF_PACKABLE 1");
-}
+/* For kernels that work on SIMD packs of sites. Without the first flag GCC copies their links through memory,
+ * which halves the speed of a hop. Without the second it spends a third of its time on alias analysis that
+ * gains nothing. */
+#define FOR_PACKS                                                                                            \
+    "--param=sra-max-scalarization-size-Ospeed=1024", "--param=sccvn-max-alias-queries-per-access=100"
+
+/* These passes take a quarter of GCC's time, and gain something only where registers are shortest: in a
+ * kernel that holds several vectors at once. */
+#define FEWER_PASSES                                                                                         \
+    "-fno-tree-vrp", "-fno-tree-pre", "-fno-tree-bit-ccp", "-fno-code-hoisting", "-fno-thread-jumps",        \
+        "-fno-gcse", "-fno-schedule-insns2"
 
 lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_error *error)
 {
-    command plain, for_packs;
-    make_command(plain, cc, LF_TASK_CC_COMPILE, NULL, NULL);
-    /* For kernels that work on SIMD packs of sites. Without the first flag GCC copies their links through
-     * memory, which halves the speed of a hop. Without the second it spends a third of its time on alias
-     * analysis that gains nothing. */
-    make_command(for_packs, cc, LF_TASK_CC_COMPILE, "--param=sra-max-scalarization-size-Ospeed=1024",
-                 "--param=sccvn-max-alias-queries-per-access=100");
+    static const char *const extras[2][2][MAX_EXTRA_WORDS] = {{{NULL}, {FEWER_PASSES}},
+                                                              {{FOR_PACKS}, {FOR_PACKS, FEWER_PASSES}}};
+    const bool is_gcc = strstr(cc->identity.data, "Free Software Foundation");
+    command commands[2][2];
+    for (int i = 0; i < 4; i++)
+        make_command(commands[i / 2][i % 2], cc, LF_TASK_CC_COMPILE, extras[i / 2][i % 2]);
     for (lf_compilation *c = compilations; c < compilations + count; c++) {
+        const char *key = is_gcc ? lf_text_string(&c->key) : "";
+        const bool has_packs = strstr(key, "#define LF_PACKABLE 1"),
+                   has_one_vector = strstr(key, "#define LF_MEMBERS 1\n");
         if (c->is_needed && !cc->has_passed_probe)
-            LF_TRY(check_arithmetic(cc, plain, error));
-        c->command = c->is_needed && is_gcc_on_packs(cc, c->source.data) ? for_packs : plain;
+            LF_TRY(check_arithmetic(cc, commands[0][0], error));
+        c->command = commands[has_packs][has_one_vector];
     }
     return lf_children_run(cc->children, compilations, count, error);
 }

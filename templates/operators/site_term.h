@@ -16,7 +16,7 @@ LF_INLINE lf_link clover_half(const lf_args *a, lf_site x, int part, int is_inve
 LF_INLINE lf_spinor clover_times(const lf_args *a, lf_site x, lf_spinor v, int is_inverse)
 {
     lf_spinor product;
-    LF_UNROLL_ALWAYS
+    LF_UNROLL_ON_GPU
     for (int chirality = 0; chirality < 2; chirality++) {
         const lf_block b = lf_block_of(clover_half(a, x, 2 * chirality, is_inverse),
                                        clover_half(a, x, 2 * chirality + 1, is_inverse));

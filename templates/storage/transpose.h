@@ -129,12 +129,18 @@ LF_INLINE void lf_consecutive_move(lf_record *r, char *base, unsigned first, int
                                    int writing)
 {
     char *tile = base + (lf_word)(first / LF_TILE) * (unsigned)(LF_TILE * bytes);
+    const lf_word lane = first % LF_TILE;
+    const int whole = bytes & -16;
+/* Only a hop with little arithmetic for its loads gains enough from copies of this loop. */
+#if LF_STENCIL && LF_RECORD_REALS <= 18
     LF_UNROLL
-    for (int offset = 0; offset < bytes; offset += 16) {
-        const int width = bytes - offset < 16 ? 8 : 16;
-        lf_pieces_move(r, tile + offset * LF_TILE + (lf_word)(first % LF_TILE) * (unsigned)width, 0,
-                       LF_SPREAD(lf_bits, 0), bytes, offset, width, precision, writing);
-    }
+#endif
+    for (int offset = 0; offset < whole; offset += 16)
+        lf_pieces_move(r, tile + offset * LF_TILE + lane * 16, 0, LF_SPREAD(lf_bits, 0), bytes, offset, 16,
+                       precision, writing);
+    if (bytes & 8)
+        lf_pieces_move(r, tile + whole * LF_TILE + lane * 8, 0, LF_SPREAD(lf_bits, 0), bytes, whole, 8,
+                       precision, writing);
 }
 
 /* Moves the pieces of one width, from `offset` up to `end`, of the records with any indices. */

@@ -22,6 +22,7 @@
 #endif
 #define LF_UNROLL_AXES
 #define LF_ROLLED
+#define LF_UNROLL_ON_GPU
 #if LF_PACK > 1
 #define LF_UNROLL_ALWAYS LF_UNROLL
 #else

@@ -12,6 +12,8 @@
 #define LF_MATH(name) name
 #define LF_DOUBLE_MATH(name) name
 #define LF_UNROLL_ALWAYS _Pragma("unroll")
+/* For a long body. On a CPU its copies would gain nothing, and take most of the time to compile. */
+#define LF_UNROLL_ON_GPU _Pragma("unroll")
 /* Unrolling keeps a site in registers. Past some size it cannot, and only costs compile time. */
 #if LF_RECORD_REALS <= 128
 #define LF_UNROLL _Pragma("unroll")

@@ -31,8 +31,9 @@ LF_INLINE lf_spinor wilson_hop(const lf_args *a, lf_site x, int member)
     lf_spinor sum = lf_spinor_zero();
     LF_UNROLL_ALWAYS
     for (int mu = 0; mu < 4; mu++) {
-        sum = add_hop(a, x, member, mu, +1, sum);
-        sum = add_hop(a, x, member, mu, -1, sum);
+        LF_UNROLL_ON_GPU
+        for (int hop = 1; hop >= -1; hop -= 2)
+            sum = add_hop(a, x, member, mu, hop, sum);
     }
     return sum;
 }
