@@ -2,22 +2,19 @@
 
 #include "generator/spec/canonical.h"
 
-#include <math.h>
 #include <string.h>
 
-/* From no limit on registers down to 64 a thread. Two of them only change the compiler's habits, or the
- * sizes of block, at a limit that another has too. */
+/* From no limit on registers down to 64 a thread. */
 static const struct {
     int max_threads, min_blocks, registers;
-    bool repeats_limit;
-} bounds[] = {{LF_DEFAULT_MAX_THREADS, 0, 255, true},
-              {256, 1, 255, false},
-              {128, 3, 168, false},
-              {128, 4, 128, true},
-              {256, 2, 128, false},
-              {128, 5, 96, false},
-              {256, 3, 80, false},
-              {256, 4, 64, false}};
+} bounds[] = {{LF_DEFAULT_MAX_THREADS, 0, 255},
+              {256, 1, 255},
+              {128, 3, 168},
+              {128, 4, 128},
+              {256, 2, 128},
+              {128, 5, 96},
+              {256, 3, 80},
+              {256, 4, 64}};
 
 /* Constant extents turn a stencil's divisions into shifts and multiplies. A CPU gains little from that, and
  * other kernels nothing, so those are compiled once for all lattices. */
@@ -37,13 +34,14 @@ lf_status lf_descriptor_specialise(lf_descriptor *d, const lf_descriptor *asked,
     return lf_descriptor_name_uniquely(d, &lattice->context->error);
 }
 
-/* A kernel that says how many reals it holds is a large one, whose builds take most of a first run's time. */
-static bool is_worth_building(const lf_descriptor *d, int choice)
+/* The last of the bounds that leaves room for the kernel's live reals, or else the loosest. */
+static int tightest_bounds(const lf_descriptor *d)
 {
-    const int needed =
-        (int)fmin(d->live_reals, 255) * (d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 2 : 1);
-    return d->live_reals <= 0 || (!bounds[choice].repeats_limit &&
-                                  (bounds[choice].registers >= needed || bounds[choice].registers == 255));
+    const int words = d->in_double || lf_descriptor_precision(d) == LF_DOUBLE ? 2 : 1;
+    int choice = 1;
+    while (choice + 1 < LF_COUNT(bounds) && bounds[choice + 1].registers / words >= d->live_reals)
+        choice++;
+    return choice;
 }
 
 int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])
@@ -56,7 +54,7 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
             builds[count++] = (lf_build){form, threads, blocks};
         const bool has_choice = on_gpu && d->tune_launch_bounds;
         for (int i = 0; !is_large && i < (has_choice ? LF_COUNT(bounds) : 1); i++)
-            if (!has_choice || is_worth_building(d, i))
+            if (!has_choice || d->live_reals <= 0 || i == tightest_bounds(d))
                 builds[count++] = (lf_build){form, bounds[i].max_threads, bounds[i].min_blocks};
     }
     return count;

@@ -10,7 +10,8 @@ typedef unsigned long long lf_word;
 /* The sites that one run of the body works on: a SIMD register's worth where docs/cpu.md says so. */
 #if LF_PACKABLE && !defined(__CUDACC__) && defined(__AVX2__) && defined(__FMA__) &&                          \
     (__GNUC__ >= 12 || __clang_major__ >= 10)
-#if defined(__AVX512F__) && !LF_HAS_INTERLEAVED
+/* Sixteen lanes would not fit interleaved fields, and a stencil gathers them more slowly than twice eight. */
+#if defined(__AVX512F__) && !LF_HAS_INTERLEAVED && (LF_ARITHMETIC_BITS == 64 || !LF_STENCIL)
 #define LF_PACK (512 / LF_ARITHMETIC_BITS)
 #else
 #define LF_PACK (256 / LF_ARITHMETIC_BITS)

@@ -173,16 +173,17 @@ DEFINE_TEST(a_configuration_beyond_the_limits_is_refused)
 DEFINE_TEST(a_large_kernel_is_built_only_with_the_registers_that_it_needs)
 {
     const struct {
-        const char *spec;
+        const char *keys;
         int builds, most_threads; /* in a multiprocessor, under the tightest bounds */
-    } cases[] = {{"{\"kernel\": \"wilson_dslash\"}", 2, 384},
-                 {"{\"kernel\": \"wilson_dslash\", \"precision\": \"half\"}", 4, 640},
-                 {"{\"kernel\": \"wilson_dslash\", \"nc\": 4}", 1, 256},
-                 {"{\"kernel\": \"laplace\"}", 8, 1024}};
+    } cases[] = {{"", 8, 1024},
+                 {", \"options\": {\"clover\": true}", 1, 256},
+                 {", \"options\": {\"clover\": true}, \"precision\": \"half\"", 1, 512},
+                 {", \"options\": {\"clover\": true}, \"precision\": \"half\", \"nc\": 4", 1, 384}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         lf_kernel *kernel;
         lf_build builds[LF_MAX_BUILDS];
-        expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2), cases[i].spec, &kernel));
+        expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2),
+                                      text("{\"kernel\": \"wilson_dslash\"%s}", cases[i].keys), &kernel));
         assert_int_equal(lf_tuning_builds(&kernel->compiled, true, builds), cases[i].builds);
         const lf_build last = builds[cases[i].builds - 1];
         assert_int_equal(last.max_threads * last.min_blocks, cases[i].most_threads);
