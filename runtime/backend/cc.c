@@ -144,8 +144,8 @@ static lf_status check_arithmetic(lf_cc *cc, const command compile, lf_error *er
 #define FOR_PACKS                                                                                            \
     "--param=sra-max-scalarization-size-Ospeed=1024", "--param=sccvn-max-alias-queries-per-access=100"
 
-/* These passes take a quarter of GCC's time, and gain something only where registers are shortest: in a
- * kernel that holds several vectors at once. */
+/* These passes take a quarter of GCC's time. They gain something only where addresses cost as much as the
+ * arithmetic: in a stencil on packs of fields without spin. */
 #define FEWER_PASSES                                                                                         \
     "-fno-tree-vrp", "-fno-tree-pre", "-fno-tree-bit-ccp", "-fno-code-hoisting", "-fno-thread-jumps",        \
         "-fno-gcse", "-fno-schedule-insns2"
@@ -160,11 +160,12 @@ lf_status lf_cc_compile(lf_cc *cc, lf_compilation *compilations, int count, lf_e
         make_command(commands[i / 2][i % 2], cc, LF_TASK_CC_COMPILE, extras[i / 2][i % 2]);
     for (lf_compilation *c = compilations; c < compilations + count; c++) {
         const char *key = is_gcc ? lf_text_string(&c->key) : "";
-        const bool has_packs = strstr(key, "#define LF_PACKABLE 1"),
-                   has_one_vector = strstr(key, "#define LF_MEMBERS 1\n");
+        const bool has_packs = strstr(key, "#define LF_PACKABLE 1");
+        const bool needs_all_passes =
+            has_packs && strstr(key, "#define LF_STENCIL 1") && strstr(key, "#define LF_NS 1\n");
         if (c->is_needed && !cc->has_passed_probe)
             LF_TRY(check_arithmetic(cc, commands[0][0], error));
-        c->command = commands[has_packs][has_one_vector];
+        c->command = commands[has_packs][is_gcc && !needs_all_passes];
     }
     return lf_children_run(cc->children, compilations, count, error);
 }
