@@ -165,23 +165,23 @@ static lf_status look_up(batch *b, int first)
 {
     enum { AT_ONCE = 63 }; /* a flag for each order, and one for the compiler */
     for (; first < b->count; first += AT_ONCE) {
-        const int end = first + AT_ONCE < b->count ? first + AT_ONCE : b->count;
+        const int count = b->count - first;
         uint64_t flags = 0;
-        for (int i = first; i < end; i++) {
-            order *o = &b->orders[i];
-            lf_compilation *job = &b->jobs[i];
+        for (int k = 0; k < AT_ONCE && k < count; k++) {
+            order *o = &b->orders[first + k];
+            lf_compilation *job = &b->jobs[first + k];
             if (!o->module)
                 LF_TRY(try_stored(&o->unit, o->build, &o->module, job));
             b->agreement.hash += lf_hash(&job->key);
-            flags |= (uint64_t)job->is_needed << (i - first);
-            job->is_needed &= rank_for(b, i) == b->context->info.rank;
-            flags |= (uint64_t)job->is_needed << AT_ONCE;
+            flags |= job->is_needed ? UINT64_C(1) << k : 0;
+            job->is_needed &= rank_for(b, first + k) == b->context->info.rank;
+            flags |= job->is_needed ? UINT64_C(1) << AT_ONCE : 0;
             if (job->key.length)
                 LF_TRY(lf_program_source(b->context, o->unit.compiled, o->build, job));
         }
         LF_TRY(lf_ranks_agree(&b->context->ranks, b->agreement, &flags));
-        for (int i = first; i < end; i++)
-            b->orders[i].is_lacking = flags >> (i - first) & 1;
+        for (int k = 0; k < AT_ONCE && k < count; k++)
+            b->orders[first + k].is_lacking = flags >> k & 1;
         b->needs_compiler |= flags >> AT_ONCE;
     }
     return LF_OK;

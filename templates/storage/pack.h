@@ -81,8 +81,9 @@ LF_INLINE void lf_interleaved_move(lf_record *r, lf_view view, lf_site x, int mu
     stored swapped[LF_RECORD_REALS];
     const lf_integers lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     /* A stencil follows too many streams for a CPU to see them. */
+    const int prefetched = LF_STENCIL && reals > 8 ? reals : 0;
     LF_UNROLL
-    for (int i = 0; i < (LF_STENCIL && reals > 8 ? reals : 0); i += 2)
+    for (int i = 0; i < prefetched; i += 2)
         __builtin_prefetch(memory + 2 * reals + i);
     if (x.eighth && !writing) {
         LF_UNROLL

@@ -89,7 +89,10 @@ static void check_options(const char *page, const char *block)
     for (const char *at = block; (at = strstr(at, "latforge ")); at += strcspn(at, "\n")) {
         at += strlen("latforge ");
         const char *line = text("%.*s", (int)strcspn(at, "\n"), at);
-        const outcome help = latforge(text("%.*s", (int)strcspn(line, " "), line), "--help");
+        /* The second word may be a job, which lends the command its options. */
+        char command[64] = "", second[64] = "";
+        sscanf(line, "%63s %63s", command, second);
+        const outcome help = latforge(command, second, "--help");
         expect_exit(help, 0, "");
         for (const char *option = line; (option = strstr(option, " --")); option++)
             expect(strstr(help.out, text("%.*s ", (int)strcspn(option + 1, " =") + 1, option)),
