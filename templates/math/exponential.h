@@ -80,6 +80,7 @@ LF_INLINE lf_link lf_exponential(lf_link x)
     const lf_real norm2 = lf_link_real_dot(x, x);
     lf_real shrink = 1;
     int halvings = 0;
+    LF_ROLLED
     for (; norm2 * shrink * shrink > 1 && halvings < MOST_HALVINGS; halvings++)
         shrink /= 2;
     lf_link u = lf_taylor_series(lf_link_scale(shrink, x));
