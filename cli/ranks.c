@@ -34,7 +34,7 @@ static uLong add_text(uLong hash, const char *text)
 static uLong hash_option(const cli *c, const lf_option *row)
 {
     if (row->type == LF_OPTION_SWITCH || row->is_input)
-        return cli_has(c, row->name);
+        return row->is_input ? (uLong)lf_options_given(c->options, row->name) : cli_has(c, row->name);
     uLong hash = 0;
     const char *value;
     for (int i = 0; (value = lf_options_text(c->options, row->name, i)); i++)

@@ -135,8 +135,8 @@ void cli_put_record(cli *c)
         cli_append(c, "input", cli_text(c->inputs[i]));
     const lf_option *row;
     for (int i = 0; (row = lf_options_row(c->options, i)); i++)
-        if (row->is_input && cli_has(c, row->name))
-            cli_append(c, "input", cli_text(cli_value(c, row->name)));
+        for (int k = 0; row->is_input && k < lf_options_given(c->options, row->name); k++)
+            cli_append(c, "input", cli_text(lf_options_text(c->options, row->name, k)));
     char *parameters = NULL;
     cli_options_ok(c, lf_options_json(c->options, &parameters));
     if (parameters)

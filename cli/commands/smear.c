@@ -29,7 +29,7 @@ static void report_result(cli *c, const lf_job *job, bool has_succeeded)
 {
     (void)has_succeeded;
     const lf_smear_result *r = lf_job_smear_result(job);
-    const lf_observables *o = &r->observables;
+    const lf_observables *o = r->observables;
     cli_report_links(c, lf_job_describe(job), c->inputs[0]);
     if (lf_options_integer(c->options, "steps"))
         cli_say(c, "%s steps of %s%s smearing in %.3f s\n", cli_value(c, "steps"),

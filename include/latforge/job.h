@@ -66,7 +66,7 @@ typedef struct {
 
 /* What "smear" measures after its last step. */
 typedef struct {
-    lf_observables observables;
+    const lf_observables *observables;
     const lf_complex *path_traces; /* one for each value of the option "path" */
     double seconds;                /* of the smearing alone, without compiling or tuning */
 } lf_smear_result;

@@ -60,15 +60,15 @@ def smear(
     `progress` gets each step.
     """
     paths = [] if path is None else one_or_many(path)
-    keywords = {"method": method, "steps": steps, "alpha": alpha, "rho": rho, "spatial": spatial, "path": paths}
-    keywords |= {"output": output, "no_reunitarise": no_reunitarise}
-    report = progress and (lambda step, _: progress(step))
+    keywords: dict[str, Any] = {"method": method, "steps": steps, "alpha": alpha, "rho": rho, "spatial": spatial}
+    keywords |= {"path": paths, "output": output, "no_reunitarise": no_reunitarise}
+    report = None if progress is None else lambda step, _: progress(step)
     job = _create("smear", links, keywords, reading, Progress(report))
 
     def outcome() -> Smearing:
         found = job.result("lf_job_smear_result")
         traces = [complex(trace.re, trace.im) for trace in found.path_traces[: len(paths)]]
-        values = observables_of(found.observables)
+        values = observables_of(found.observables.contents)
         return record(Smearing, values, links=job.take("links"), path_traces=traces, seconds=found.seconds)
 
     return job.run(outcome)
@@ -124,8 +124,8 @@ def flow(
     inputs = [links] if isinstance(links, Field) else one_or_many(links)
     if not inputs:
         raise refuse("links", links, "a field, a file, or a list of at least one file")
-    keywords = {"more_files": inputs[1:], "action": action, "step": step, "steps": steps, "every": every}
-    keywords |= {"level": level, "bin": bin, "output": output, "no_reunitarise": no_reunitarise}
+    keywords: dict[str, Any] = {"more_files": inputs[1:], "action": action, "step": step, "steps": steps}
+    keywords |= {"every": every, "level": level, "bin": bin, "output": output, "no_reunitarise": no_reunitarise}
     job = _create("flow", inputs[0], keywords, reading, Progress(progress))
 
     def outcome() -> Flow:

@@ -42,6 +42,10 @@ FIRST_LAYOUTS = {
     "lf_staggered_params": (40, 5, 32),
     "lf_wilson_params": (56, 7, 48),
     "lf_write_params": (24, 4, 16),
+    "lf_smear_params": (72, 8, 64),
+    "lf_flow_params": (48, 7, 40),
+    "lf_observables": (80, 9, 64),
+    "lf_jackknife_params": (48, 7, 40),
 }
 
 
@@ -80,8 +84,8 @@ def test_each_struct_can_grow():
     members = {name: list(fields) for name, fields in structs.items() if name.startswith("lf_")}
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
     lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info", "lf_property"}
-    lent |= {"lf_multigrid_info", "lf_multigrid_level"}
-    final = {"lf_complex", "lf_arg", "lf_spec_field"}
+    lent |= {"lf_multigrid_info", "lf_multigrid_level", "lf_smear_result", "lf_flow_result"}
+    final = {"lf_complex", "lf_arg", "lf_spec_field", "lf_flow_point", "lf_flow_history"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():
         for name, following in zip(names, [*names[1:], None], strict=True):

@@ -73,7 +73,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
     for name, kind in keywords.items():
         row = table(job)[name]
         held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
-        given = TYPES[from_c(row.type)]
+        given = TYPES["site" if row.repeats and name != "path" else from_c(row.type)]
         assert kind | None == (held if row.is_input else given) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:

@@ -9,12 +9,14 @@
 #include <latforge/links.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     lf_job job;
     lf_generate_params params;
     lf_generate_report report;
     lf_chain start; /* where the chain stood before this job */
+    bool is_resumed;
     lf_text *files;
     int file_count;
 } generate_job;
@@ -112,10 +114,9 @@ static lf_status read_start(generate_job *g)
         return LF_REFUSE(job->owned.context, "%s has nc %d, but %s is %s", path, job->info.nc,
                          lf_options_label(o, "nc"), lf_options_text(o, "nc", 0));
     LF_TRY(lf_job_note_default(job, "nc", job->info.nc));
-    bool has_chain = false;
     if (!job->owned.context->rehearsal)
-        LF_TRY(lf_chain_find(job->fields[LF_JOB_LINKS], path, &g->start, &has_chain));
-    LF_TRY(has_chain ? resume_chain(g) : begin_chain(g));
+        LF_TRY(lf_chain_find(job->fields[LF_JOB_LINKS], path, &g->start, &g->is_resumed));
+    LF_TRY(g->is_resumed ? resume_chain(g) : begin_chain(g));
     /* The start's date, its label and the rest do not describe the links to come. */
     lf_field_set_origin(job->fields[LF_JOB_LINKS], NULL);
     job->params.input = NULL;
@@ -149,6 +150,39 @@ static bool is_chain(const generate_job *g)
     return g->params.start == LF_START_GIVEN || lf_options_given(g->job.options, "save-every");
 }
 
+/* Files go by the sweeps of the whole chain, so that it has the same ones wherever it was broken. Gives the
+ * name of the one that is due after that many of the job's sweeps, if any. */
+static bool name_file(const generate_job *g, int sweeps, lf_text *name)
+{
+    const lf_options *o = g->job.options;
+    const int64_t every = (int64_t)lf_options_integer(o, "save-every"), count = g->start.sweeps + sweeps;
+    if (!every || count % every || (lf_options_given(o, "thermalise") && sweeps <= g->params.thermalise))
+        return false;
+    lf_text_print(name, "%s.%06" PRId64, lf_options_text(o, "output", 0), count);
+    return true;
+}
+
+/* A chain that branches off from a file would give other links the names of those that the file came with. */
+static lf_status protect_other_chain(const generate_job *g)
+{
+    const lf_generate_params *p = &g->params;
+    const bool goes_on = g->is_resumed && p->seed == g->start.seed && p->beta == g->start.beta &&
+                         p->overrelax == g->start.overrelax;
+    if (p->start != LF_START_GIVEN || goes_on || g->job.owned.context->rehearsal ||
+        !lf_options_given(g->job.options, "save-every"))
+        return LF_OK;
+    lf_status status = LF_OK;
+    for (int done = 0; !status && done < p->sweeps; done++) {
+        lf_text name = {0};
+        if (name_file(g, done + 1, &name) && !access(lf_text_string(&name), F_OK))
+            status = LF_REFUSE(g->job.owned.context,
+                               "%s exists, and may belong to the chain that this one branches off from; name another output",
+                               lf_text_string(&name));
+        lf_text_free(&name);
+    }
+    return status;
+}
+
 static lf_status prepare(lf_job *job)
 {
     generate_job *g = (generate_job *)job;
@@ -158,6 +192,7 @@ static lf_status prepare(lf_job *job)
                          lf_options_label(o, "start"));
     LF_TRY(lf_options_integer(o, "start") == LF_START_GIVEN ? read_start(g) : make_links(job));
     LF_TRY(read_options(g));
+    LF_TRY(protect_other_chain(g));
     if (is_chain(g) && lf_options_integer(o, "format") != LF_FORMAT_MILC)
         LF_TRY(lf_job_note_default(job, "file-precision", LF_DOUBLE));
     return lf_job_check_output(job);
@@ -172,25 +207,23 @@ static lf_status attach_records(generate_job *g, int sweeps)
         links, &(lf_chain){g->start.sweeps + sweeps, g->start.first, p->seed, p->beta, p->overrelax});
 }
 
-/* Files go by the sweeps of the whole chain, so that it has the same ones wherever it was broken. */
 static lf_status save_if_due(int sweeps, void *data)
 {
     generate_job *g = data;
-    const lf_options *o = g->job.options;
     lf_error *error = &g->job.owned.context->error;
-    const int64_t every = (int64_t)lf_options_integer(o, "save-every"), count = g->start.sweeps + sweeps;
-    if (!every || count % every || (lf_options_given(o, "thermalise") && sweeps <= g->params.thermalise))
+    lf_text name = {0};
+    if (!name_file(g, sweeps, &name))
         return LF_OK;
     lf_text *files = realloc(g->files, ((size_t)g->file_count + 1) * sizeof *files);
-    if (!files)
+    if (!files) {
+        lf_text_free(&name);
         return LF_NO_MEMORY(error);
+    }
     g->files = files;
-    lf_text *name = &files[g->file_count++];
-    *name = (lf_text){0};
-    lf_text_print(name, "%s.%06" PRId64, lf_options_text(o, "output", 0), count);
-    LF_TRY(lf_text_check(name, error));
+    files[g->file_count++] = name;
+    LF_TRY(lf_text_check(&name, error));
     LF_TRY(attach_records(g, sweeps));
-    return lf_job_write_links_to(&g->job, name->data);
+    return lf_job_write_links_to(&g->job, name.data);
 }
 
 static lf_status run(lf_job *job)

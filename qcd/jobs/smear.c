@@ -11,6 +11,7 @@ typedef struct {
     lf_job job;
     lf_smear_params params;
     lf_smear_result result;
+    lf_observables observables;
     lf_complex *traces;
 } smear_job;
 
@@ -108,11 +109,12 @@ static lf_status run(lf_job *job)
     LF_TRY(lf_job_blame_input(job, NULL, lf_links_smear(links, links, &s->params)));
     LF_TRY(lf_context_wait(context));
     s->result.seconds = lf_context_working_seconds(context) - started;
-    s->result.observables.size = sizeof s->result.observables;
-    LF_TRY(lf_links_observe(links, &s->result.observables));
+    s->observables.size = sizeof s->observables;
+    s->result.observables = &s->observables;
+    LF_TRY(lf_links_observe(links, &s->observables));
     for (int i = 0; i < lf_options_given(job->options, "path"); i++)
         LF_TRY(lf_links_path_trace(links, lf_options_text(job->options, "path", i), &s->traces[i]));
-    job->info.plaquette = s->result.observables.plaquette;
+    job->info.plaquette = s->observables.plaquette;
     LF_TRY(lf_job_make_record(job));
     return lf_field_record_job(links, "SMEAR", &job->record);
 }

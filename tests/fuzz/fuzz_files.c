@@ -1,6 +1,8 @@
 /* Gives any bytes to the readers of gauge files, transformations, propagators, eigenvectors and multigrid
  * set-ups. One context serves all inputs, so the kernels that check a stored plaquette are compiled once for
  * each Nc. */
+#include "qcd/jobs/chain.h"
+
 #include <latforge/latforge.h>
 #include <limits.h>
 #include <stdio.h>
@@ -96,6 +98,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const lf_status status = lf_gauge_read(context, path, &lenient, &field, NULL);
     if (!status && lf_field_describe(field)->nc == 3)
         write_back(field);
+    lf_chain chain;
+    const lf_status of_chain = status ? LF_OK : lf_chain_find(field, path, &chain, &(bool){false});
+    check_status(of_chain, of_chain ? NULL : &chain);
     check(status, &field);
     check(lf_gauge_read(context, path, &strict, &field, NULL), &field);
     check(lf_transform_read(context, path, &lenient, &field, NULL), &field);

@@ -48,7 +48,7 @@ static void try_job(const char *job, lf_spelling spelling, const char *value)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const jobs[] = {"solve", "gaugefix", "generate"};
+    static const char *const jobs[] = {"solve", "gaugefix", "generate", "smear", "flow"};
     lf_text value = {0};
     lf_text_append(&value, data, size);
     for (int i = 0; i < LF_COUNT(jobs); i++)

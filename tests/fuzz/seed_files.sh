@@ -10,6 +10,7 @@ latforge() {
 }
 
 latforge generate "$seeds/milc" --dims 2,2,2,2 --beta 6 --sweeps 1
+latforge generate "$seeds/chain" --dims 2,2,2,2 --beta 6 --sweeps 1 --format nersc
 for format in nersc ildg scidac openqcd; do
     latforge convert "$seeds/milc" "$seeds/$format" --format $format
 done

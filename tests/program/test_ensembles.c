@@ -32,6 +32,7 @@ DEFINE_TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one)
 
     json_of(generate("c", NEW_CHAIN, "--sweeps=4", "--thermalise=2", "--save-every=2"), 0);
     expect_true(access(temporary("c.000002"), F_OK) && !access(temporary("c.000004"), F_OK));
+    expect_exit(generate("a", from("a.000003"), "--seed=2", "--save-every=3"), 2, "a.000006 exists");
     expect_exit(generate("d", from("a"), "--nc=2"), 2, "has nc 3");
     expect_exit(generate("d", from("a"), "--dims=4,4,4,4"), 2, "4x4x4x4");
     expect_exit(generate("d", "--beta=6"), 2, "needs --dims");
@@ -68,6 +69,7 @@ DEFINE_TEST(an_ensemble_gives_means_and_a_plot)
         t0[i] = number_at(one, "t0");
     }
     expect_true(json_array_size(json_object_get(got, "flow_time")) == 3);
+    expect_true(json_array_size(json_object_get(got, "input")) == 2);
     expect_near(number_in(json_object_get(got, "energy_clover"), 2), (energy[0] + energy[1]) / 2, 1e-14);
     expect_near(number_in(json_object_get(got, "energy_clover_error"), 2), fabs(energy[0] - energy[1]) / 2,
                 1e-12);
@@ -98,6 +100,20 @@ DEFINE_TEST(smear_saves_what_it_measures)
     expect_exit(latforge("smear", in, "--steps=0", "--path=xyX"), 2, "not closed");
 }
 
-TEST_MAIN(TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one),
+/* Nc 2 has the kernels that tests/gauge/test_flow.c compiles. */
+DEFINE_TEST(the_flow_has_the_same_bits_on_several_ranks)
+{
+    const char *in = temporary("in");
+    expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = 2), 0.4, 1), in, NULL));
+#define FLOW "flow", in, "--action=symanzik", "--step=0.05", "--steps=2", "--json"
+    const json_t *divided = json_of(mpirun(4, built("bin/latforge"), FLOW, "--grid=2,1,1,2", "--backend",
+                                           test_backend_name()),
+                                    0),
+                 *whole = json_of(latforge(FLOW), 0);
+    expect_true(json_equal(json_object_get(divided, "charge"), json_object_get(whole, "charge")));
+}
+
+TEST_MAIN(TEST(the_flow_has_the_same_bits_on_several_ranks),
+          TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one),
           TEST(a_start_without_a_chain_gets_fresh_random_numbers), TEST(an_ensemble_gives_means_and_a_plot),
           TEST(smear_saves_what_it_measures))
