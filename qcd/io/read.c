@@ -1,4 +1,6 @@
 /* Reading a gauge file of any format: recognising it, and checking it against its own header. */
+#include "qcd/io/read.h"
+
 #include "qcd/io/checksum.h"
 #include "qcd/io/formats/format.h"
 #include "runtime/core/frame.h"
@@ -148,17 +150,41 @@ static lf_status verify_means(const lf_input *in, const lf_header *header, lf_fi
     return LF_OK;
 }
 
+static lf_status read_sound_header(lf_input *in, lf_header *header)
+{
+    const lf_encoding *e = &header->section.encoding;
+    LF_TRY(read_header(in, header));
+    if (file_kind_of(e->kind) != in->kind)
+        return LF_BAD_FILE(in, "this is %s, not %s", lf_file_kind_name(file_kind_of(e->kind)),
+                           lf_file_kind_name(in->kind));
+    LF_TRY(lf_input_check_dims(in, header->dims));
+    return lf_input_check_size(in, &header->section, header->dims);
+}
+
+static lf_status read_shape(lf_input *in, lf_field *unused[2])
+{
+    (void)unused;
+    lf_header header = {0};
+    lf_gauge_shape *shape = in->result;
+    LF_TRY(read_sound_header(in, &header));
+    memcpy(shape->dims, header.dims, sizeof shape->dims);
+    shape->nc = header.section.encoding.nc;
+    return LF_OK;
+}
+
+lf_status lf_gauge_read_shape(lf_context *context, const char *path, const lf_read_params *params,
+                              lf_gauge_shape *shape)
+{
+    lf_frame frame = lf_enter(context, __func__);
+    return lf_leave(&frame, lf_input_read_object(context, path, LF_GAUGE_FILE, params, read_shape, shape));
+}
+
 static lf_status read_field(lf_input *in, lf_field *fields[2])
 {
     lf_field **field = &fields[0];
     lf_header header = {0};
     const lf_encoding *e = &header.section.encoding;
-    LF_TRY(read_header(in, &header));
-    if (file_kind_of(e->kind) != in->kind)
-        return LF_BAD_FILE(in, "this is %s, not %s", lf_file_kind_name(file_kind_of(e->kind)),
-                           lf_file_kind_name(in->kind));
-    LF_TRY(lf_input_check_dims(in, header.dims));
-    LF_TRY(lf_input_check_size(in, &header.section, header.dims));
+    LF_TRY(read_sound_header(in, &header));
 
     const lf_field_params params = {sizeof params, e->kind, e->nc, .contents = LF_UNINITIALISED};
     lf_lattice *lattice;

@@ -3,13 +3,10 @@
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/gauge_files.h"
 
-#include <errno.h>
 #include <latforge/links.h>
 #include <latforge/statistics.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* The jackknife takes a point as that many numbers. */
 enum { PER_POINT = sizeof(lf_flow_point) / sizeof(double), MOST_STEPS = 10000000 };
@@ -57,7 +54,6 @@ static void pass_on_progress(int64_t steps, double flow_time, void *data)
                            f->job.params.progress_data);
 }
 
-/* A mistyped name should not show only after hours of work. */
 static lf_status check_ensemble(const lf_job *job)
 {
     lf_context *context = job->owned.context;
@@ -68,11 +64,6 @@ static lf_status check_ensemble(const lf_job *job)
                          lf_options_label(o, "output"), more + 1);
     if (more && job->params.links)
         return LF_REFUSE(context, "flow takes either links or files, but not both");
-    for (int i = 0; i < more && !context->rehearsal; i++) {
-        const char *path = lf_options_text(o, "more-files", i);
-        if (access(path, R_OK))
-            return LF_FAIL(&context->error, LF_ERR_INPUT, "%s: %s", path, strerror(errno));
-    }
     return LF_OK;
 }
 
@@ -96,6 +87,8 @@ static lf_status prepare(lf_job *job)
     if (!f->each || !f->points)
         return LF_NO_MEMORY(&job->owned.context->error);
     LF_TRY(lf_job_load_links(job));
+    for (int i = 0; i < r->configurations - 1; i++)
+        LF_TRY(lf_job_check_alike(job, lf_options_text(o, "more-files", i)));
     r->level = lf_options_given(o, "level") ? lf_options_real(o, "level") : lf_flow_level(job->info.nc);
     LF_TRY(lf_job_note_default(job, "level", r->level));
     LF_TRY(lf_job_check_output(job));
@@ -104,17 +97,10 @@ static lf_status prepare(lf_job *job)
 
 static lf_status load_next(lf_job *job, const char *path)
 {
-    const lf_job_info first = job->info;
     lf_field_destroy(job->fields[LF_JOB_LINKS]);
     job->fields[LF_JOB_LINKS] = NULL;
     job->params.input = path;
     LF_TRY(lf_job_load_links(job));
-    const int *dims = lf_lattice_dims(job->info.lattice), *wanted = lf_lattice_dims(first.lattice);
-    if (job->info.lattice != first.lattice || job->info.nc != first.nc)
-        return LF_FAIL(&job->owned.context->error, LF_ERR_INPUT,
-                       "%s is %dx%dx%dx%d with nc %d, but the files before it are %dx%dx%dx%d with nc %d",
-                       path, dims[0], dims[1], dims[2], dims[3], job->info.nc, wanted[0], wanted[1],
-                       wanted[2], wanted[3], first.nc);
     return lf_job_reunitarise(job);
 }
 

@@ -1,11 +1,13 @@
 #include "qcd/jobs/gauge_files.h"
 
+#include "qcd/io/read.h"
 #include "runtime/compile/rehearsal.h"
 #include "runtime/core/origin.h"
 #include "runtime/field/field.h"
 
 #include <float.h>
 #include <latforge/links.h>
+#include <string.h>
 
 /* A choice's place in its list is the value of its enumerator. */
 static const char *const formats[] = {"auto", "milc", "nersc", "ildg", "scidac", "openqcd", NULL};
@@ -29,15 +31,21 @@ const lf_option lf_writing_options[] = {
     {0},
 };
 
+static lf_read_params read_params(const lf_options *options)
+{
+    lf_read_params params = {.size = sizeof params,
+                             .ignore_checksum = lf_options_given(options, "ignore-checksum")};
+    if (lf_options_given(options, "dims"))
+        lf_options_coordinates(options, "dims", 0, params.dims);
+    return params;
+}
+
 static lf_status read_links(lf_job *job)
 {
     lf_context *context = job->owned.context;
     if (!job->params.input)
         return LF_REFUSE(context, "%s needs a gauge file or links", job->kind->name);
-    lf_read_params params = {.size = sizeof params,
-                             .ignore_checksum = lf_options_given(job->options, "ignore-checksum")};
-    if (lf_options_given(job->options, "dims"))
-        lf_options_coordinates(job->options, "dims", 0, params.dims);
+    const lf_read_params params = read_params(job->options);
     lf_read_report report = {.size = sizeof report};
     LF_TRY(lf_gauge_read(context, job->params.input, &params, &job->fields[LF_JOB_LINKS], &report));
     job->info.checksum = report.checksum;
@@ -90,6 +98,21 @@ lf_status lf_job_load_links(lf_job *job)
     char extents[64];
     snprintf(extents, sizeof extents, "%d,%d,%d,%d", dims[0], dims[1], dims[2], dims[3]);
     return lf_job_pass_on(job, lf_options_set_default(job->options, "dims", extents));
+}
+
+lf_status lf_job_check_alike(lf_job *job, const char *path)
+{
+    lf_context *context = job->owned.context;
+    const lf_read_params params = read_params(job->options);
+    const int *dims = lf_lattice_dims(job->info.lattice);
+    lf_gauge_shape s;
+    LF_TRY(lf_gauge_read_shape(context, path, &params, &s));
+    if (memcmp(s.dims, dims, sizeof s.dims) != 0 || s.nc != job->info.nc)
+        return LF_FAIL(&context->error, LF_ERR_INPUT,
+                       "%s is %dx%dx%dx%d with nc %d, but the files before it are %dx%dx%dx%d with nc %d",
+                       path, s.dims[0], s.dims[1], s.dims[2], s.dims[3], s.nc, dims[0], dims[1], dims[2],
+                       dims[3], job->info.nc);
+    return LF_OK;
 }
 
 /* The caller's field goes in rather than the copy, since its precision says how much rounding to expect. */

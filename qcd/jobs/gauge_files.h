@@ -16,6 +16,10 @@ extern const char *const lf_file_precisions[];
  * lattice and Nc. Collective. */
 lf_status lf_job_load_links(lf_job *job);
 
+/* Refuses a file whose header or size is unsound, or whose lattice or Nc is not that of the job's links. A
+ * job on many files calls it for each before the long part. Collective. */
+lf_status lf_job_check_alike(lf_job *job, const char *path);
+
 /* Removes the rounding from those links, unless the options say not to. Collective. */
 lf_status lf_job_reunitarise(lf_job *job);
 

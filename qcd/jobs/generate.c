@@ -175,9 +175,10 @@ static lf_status protect_other_chain(const generate_job *g)
     for (int done = 0; !status && done < p->sweeps; done++) {
         lf_text name = {0};
         if (name_file(g, done + 1, &name) && !access(lf_text_string(&name), F_OK))
-            status = LF_REFUSE(g->job.owned.context,
-                               "%s exists, and may belong to the chain that this one branches off from; name another output",
-                               lf_text_string(&name));
+            status = LF_REFUSE(
+                g->job.owned.context,
+                "%s exists, and may belong to the chain that this one branches off from; name another output",
+                lf_text_string(&name));
         lf_text_free(&name);
     }
     return status;

@@ -79,7 +79,7 @@ DEFINE_TEST(an_ensemble_gives_means_and_a_plot)
 
     expect_exit(latforge("flow", first, second, "--step=0.1", "--steps=1", "--plot", second), 2, second);
     expect_exit(latforge("flow", first, second, "--step=0.1", "--steps=1", "-o", plot), 2, "one file");
-    expect_exit(latforge("flow", first, temporary("absent"), "--step=0.1", "--steps=9999999"), 2, "absent");
+    expect_exit(latforge("flow", first, temporary("absent"), "--step=0.1", "--steps=100000"), 2, "absent");
     expect_exit(latforge("flow", first, gauge_file(0.1), "--step=0.1", "--steps=1"), 2, "files before it");
 }
 

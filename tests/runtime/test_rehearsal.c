@@ -100,7 +100,7 @@ DEFINE_TEST(a_rehearsal_names_every_kernel_of_the_gauge_jobs)
                     WORDS("gaugefix", "gauge", "coulomb", "method", "overrelax", "sweeps", "120"));
     expect_foreseen(NULL, 0, 0,
                     WORDS("generate", "dims", "2,2,2,2", "beta", "5", "sweeps", "2", "output", out));
-    expect_foreseen(file, 0, 0, WORDS("smear", "method", "stout", "steps", "2"));
+    expect_foreseen(file, 0, 1, WORDS("smear", "method", "stout", "steps", "2"));
     expect_foreseen(file, 0, 0, WORDS("flow", "step", "0.1", "steps", "2"));
 }
 
