@@ -41,8 +41,7 @@ static void report_result(cli *c, const lf_job *job, bool has_succeeded)
     for (; lf_job_generated_file(job, files); files++)
         cli_append(c, "files", cli_text(lf_job_generated_file(job, files)));
     if (cli_has(c, "save-every") && files)
-        cli_say(c, "Saved %d on the way, from %s to %s\n", files, lf_job_generated_file(job, 0),
-                lf_job_generated_file(job, files - 1));
+        cli_say(c, "Numbered files: %d, up to %s\n", files, lf_job_generated_file(job, files - 1));
 }
 
 static void run(cli *c)

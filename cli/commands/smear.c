@@ -32,7 +32,7 @@ static void report_result(cli *c, const lf_job *job, bool has_succeeded)
     const lf_observables *o = r->observables;
     cli_report_links(c, lf_job_describe(job), c->inputs[0]);
     if (lf_options_integer(c->options, "steps"))
-        cli_say(c, "%s steps of %s%s smearing in %.3f s\n", cli_value(c, "steps"),
+        cli_say(c, "After step %s of %s%s smearing, in %.3f s:\n", cli_value(c, "steps"),
                 cli_has(c, "spatial") ? "spatial " : "", cli_value(c, "method"), r->seconds);
     report_real(c, "plaquette", o->plaquette);
     report_real(c, "plaquette_spatial", o->plaquette_spatial);

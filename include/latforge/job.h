@@ -9,7 +9,7 @@
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
 #include <latforge/kernel.h>
-#include <latforge/observables.h>
+#include <latforge/links.h>
 #include <latforge/options.h>
 
 LF_BEGIN_DECLS

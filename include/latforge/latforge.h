@@ -28,7 +28,6 @@
 #include <latforge/links.h>
 #include <latforge/linop.h>
 #include <latforge/multigrid.h>
-#include <latforge/observables.h>
 #include <latforge/options.h>
 #include <latforge/profile.h>
 #include <latforge/propagator.h>

@@ -5,7 +5,6 @@
 #include "runtime/core/params.h"
 #include "runtime/core/workspace.h"
 
-#include <latforge/links.h>
 #include <math.h>
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "runtime/field/field.h"
 
-#include <latforge/observables.h>
+#include <latforge/links.h>
 
 /* Gives `links` themselves if they are whole and in double precision, and otherwise a borrowed copy that is.
  * Collective. */

@@ -39,8 +39,11 @@ static lf_status read_entries(char *line, lf_options *o, lf_chain *chain)
 {
     for (int i = 0; i < LF_COUNT(entries); i++)
         LF_TRY(lf_options_add(o, &entries[i]));
-    for (char *name; (name = strsep(&line, " "));)
-        LF_TRY(lf_options_set(o, name, line ? strsep(&line, " ") : ""));
+    char *rest;
+    for (char *name = strtok_r(line, " \t", &rest); name; name = strtok_r(NULL, " \t", &rest)) {
+        const char *value = strtok_r(NULL, " \t", &rest);
+        LF_TRY(lf_options_set(o, name, value ? value : ""));
+    }
     LF_TRY(lf_options_check(o));
     *chain = (lf_chain){(int64_t)lf_options_integer(o, "sweeps"), (int64_t)lf_options_integer(o, "first"),
                         lf_options_integer(o, "seed"), lf_options_real(o, "beta"),
@@ -53,8 +56,8 @@ lf_status lf_chain_find(const lf_field *links, const char *path, lf_chain *chain
     lf_error *error = &links->owned.context->error;
     lf_text line = {0};
     lf_options *options = NULL;
-    *is_found =
-        links->origin && lf_metadata_get_bytes(&links->origin->metadata, LF_KEY_RECORD "CHAIN", &line);
+    *is_found = links->origin &&
+                lf_metadata_get_bytes(&links->origin->metadata, LF_KEY_RECORD "CHAIN", &line) && line.length;
     lf_status status = lf_text_check(&line, error);
     if (!status && *is_found) {
         status = lf_options_create("the record", LF_AS_KEYWORDS, &options);
