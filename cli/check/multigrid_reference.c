@@ -81,7 +81,7 @@ static cplx value(const uint16_t *halves)
 static matrices add_matrices(array_trial *t, const char *name, int count, int rows, int columns,
                              bool is_random)
 {
-    const size_t entries = (size_t)(64 * count * squares(rows) * squares(columns));
+    const size_t entries = (size_t)64 * (size_t)count * (size_t)squares(rows) * (size_t)squares(columns);
     const matrices m = {array_add(t, name, entries * sizeof *m.entries), rows, columns};
     for (int i = 0; is_random && i < 2 * count * rows * columns; i++) {
         const uint64_t bits = random_bits(&t->state);

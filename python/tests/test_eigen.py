@@ -35,7 +35,10 @@ def test_an_operator_has_eigenvectors_that_deflate_its_solvers(links):
     found = operator.eigenvectors(6)
     v = found.vector(5)
     assert np.allclose(operator.apply(v).to_numpy(), found.eigenvalues[5] * v.to_numpy(), rtol=0, atol=1e-10)
-    assert Solver(operator, shifts=[1e-4], tol=1e-6, inner="double", eigenvectors=found).solve(v).reports[0].iterations == 0
+    assert (
+        Solver(operator, shifts=[1e-4], tol=1e-6, inner="double", eigenvectors=found).solve(v).reports[0].iterations
+        == 0
+    )
     assert quark.solve(latforge.sources(links), mass=0.01, eigenvectors=found).reports[0].deflated == 6
     with pytest.raises(latforge.ArgumentError, match="not Hermitian"):
         LinearOperator.of(quark).eigenvectors(1)

@@ -2,9 +2,10 @@
 
 import gc
 
-import latforge
 import numpy as np
 import pytest
+
+import latforge
 
 
 def residual(quark, x, b):
@@ -55,7 +56,11 @@ def test_the_job_reports_its_levels(links):
 
 def test_bad_arguments_are_named(links, source):
     quark = latforge.Quark(links, "clover", kappa=0.1)
-    for keywords, reason in [({"vectors": 1.5}, "vectors"), ({"vectors": []}, "vectors"), ({"blocks": (7, 1, 1, 1)}, "divide")]:
+    for keywords, reason in [
+        ({"vectors": 1.5}, "vectors"),
+        ({"vectors": []}, "vectors"),
+        ({"blocks": (7, 1, 1, 1)}, "divide"),
+    ]:
         with pytest.raises(latforge.ArgumentError, match=reason):
             latforge.Multigrid(quark, **keywords)
     with pytest.raises(latforge.ArgumentError, match="Wilson family"):

@@ -24,7 +24,7 @@ typedef struct {
 } lf_vector_writer;
 
 /* Writes the file whole or not at all. It borrows from the caller's frame. Collective. */
-lf_status lf_vector_file_write(const lf_vector_writer *writer, const char *path);
+lf_status lf_vector_file_write(const lf_vector_writer *what, const char *path);
 
 typedef struct {
     const lf_vector_file_type *type;
@@ -37,13 +37,13 @@ typedef struct {
 
 /* Fills in the reader, and leaves the file's notes in the input's text. Everything that sizes the set has
  * then been checked against the file's length. It borrows from the caller's frame. */
-lf_status lf_vector_file_open(lf_vector_reader *reader, const lf_vector_file_type *type, lf_input *in);
+lf_status lf_vector_file_open(lf_vector_reader *r, const lf_vector_file_type *type, lf_input *in);
 
 /* Leaves in the input's text the notes of the field whose first vector is number `first`, and gives its
  * `count`. */
-lf_status lf_vector_file_field_notes(const lf_vector_reader *reader, int first, int *count);
+lf_status lf_vector_file_field_notes(const lf_vector_reader *r, int first, int *count);
 
 /* Reads into a set of the file's shape, in any format. Collective. */
-lf_status lf_vector_file_read(const lf_vector_reader *reader, lf_field *vectors);
+lf_status lf_vector_file_read(const lf_vector_reader *r, lf_field *vectors);
 
 #endif

@@ -20,8 +20,7 @@ static lf_status create_neighbours(const lf_level_sites *sites, int half, const 
     lf_context *context = sites->finest->context;
     const size_t count = (size_t)sites->count[half] * DIRECTIONS;
     lf_position *list;
-    lf_frame frame = lf_enter_locally(context);
-    LF_STEP(LF_BORROW(context, list, count + 1));
+    LF_TRY(LF_BORROW(context, list, count + 1));
     for (size_t i = 0; i < count; i++) {
         const int direction = (int)(i % DIRECTIONS), mu = direction / 2, hop = direction % 2 ? -1 : 1;
         lf_position x = lf_sites_position(sites, half, (int)(i / DIRECTIONS));
@@ -29,7 +28,7 @@ static lf_status create_neighbours(const lf_level_sites *sites, int half, const 
         x.at[mu] = (x.at[mu] + hop + sites->dims[mu]) % sites->dims[mu];
         list[i] = term == ALL_TERMS || term == (enters_block ? 1 + direction : 0) ? x : LF_NO_POSITION;
     }
-    return lf_leave(&frame, lf_table_create(table, sites, list, count));
+    return lf_table_create(table, sites, list, count);
 }
 
 /* out = x + k matrices in, with the matrices of the hops to `neighbours`, or else of each site itself. */

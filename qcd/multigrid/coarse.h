@@ -17,7 +17,8 @@ typedef struct {
 } lf_coarse;
 
 /* Makes the operator from its terms, and spoils those: vector n size + j of `terms` has, at each site, column
- * j of the matrix of term n. After a failure the operator is still to be freed. */
+ * j of the matrix of term n. After a failure the operator is still to be freed. It borrows from the caller's
+ * frame. */
 lf_status lf_coarse_create(lf_coarse *op, const lf_level_sites *sites, lf_field *terms);
 
 void lf_coarse_free(lf_coarse *op);

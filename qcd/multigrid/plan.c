@@ -44,7 +44,7 @@ lf_coarsening lf_plan_coarsening(const lf_multigrid_params *params, const int di
         c.block[mu] = params->blocks[level][mu] ? params->blocks[level][mu] : block_length(c.dims[mu], level);
     /* The number of low modes in a block grows as Nc. A level must be smaller than the one above to be of
      * use. */
-    const double usual = level ? c.size / 2 : fmin(8 * nc, 128), room = volume_of(c.block) * c.size / 2;
+    const double usual = level ? c.size / 2.0 : fmin(8 * nc, 128), room = volume_of(c.block) * c.size / 2;
     c.vectors = params->vectors[level] ? params->vectors[level] : (int)fmax(1, fmin(usual, room / 4));
     c.is_worthwhile = volume_of(c.block) >= 8 && volume_of(c.dims) >= 1024;
     return c;

@@ -75,6 +75,7 @@ static inline const char *lf_run(lf_args *a, lf_size places, lf_size sums, void 
     if (e)
         return cudaGetErrorString(e);
 #else
+    (void)places, (void)stream;
     if (LF_GUARDED)
         a->g.state = words + count - 1;
     for (unsigned slice = 0; slice < LF_SLICES(a->g); slice++)
@@ -87,8 +88,9 @@ static inline const char *lf_run(lf_args *a, lf_size places, lf_size sums, void 
 
 /* Fills a result's array, which is [entry][element][slice][part], from the accumulators, which are
  * [slice][entry][sum]. An entry has that many `sums`, and the result's are those from `first` on. */
-static inline void lf_hand_over(double *to, const lf_geometry *g, int is_maximum, lf_size entries,
-                                lf_size sums, lf_size first, lf_size length, int parts)
+static inline __attribute__((unused)) void lf_hand_over(double *to, const lf_geometry *g, int is_maximum,
+                                                        lf_size entries, lf_size sums, lf_size first,
+                                                        lf_size length, int parts)
 {
     for (lf_size i = 0, slices = LF_SLICES(*g); to && i < entries * length * slices * parts; i++) {
         const lf_size row = i / parts / slices, entry = i / parts % slices * entries + row / length;

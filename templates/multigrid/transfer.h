@@ -15,7 +15,7 @@ LF_INLINE void lf_transfer(const lf_args *a, const lf_thread *t, int prolongs)
     p.rows = prolongs ? components : vectors;
     p.depth = prolongs ? vectors : components;
     const unsigned tiles = lf_product_tiles(p.rows, coarse.columns), tasks = 2 * tiles * get_blocks(a);
-    LF_FOR_EACH_TASK (task, tasks, a, t) {
+    for (unsigned task = lf_first_task(t); task < tasks; task += lf_warps(&a->g)) {
         const unsigned chirality = task % 2, block = task / 2 / tiles;
         const lf_chiral_block b = lf_chiral_block_of(a, block, chirality);
         const lf_rows of_site =

@@ -8,10 +8,17 @@
 #define LF_WARP 1
 #endif
 
-/* Runs the statement that follows for this warp's share of `count` tasks, however many warps there are. */
-#define LF_FOR_EACH_TASK(task, count, a, t)                                                                  \
-    for (unsigned task = (t)->lane < LF_WARP ? (t)->slot / LF_TILE : (count); task < (count);                \
-         task += (a)->g.span / LF_TILE)
+/* A warp takes this task, and then every lf_warps()-th, so any number of warps can share the tasks. A thread
+ * that has nothing to do gets one beyond them all. */
+LF_INLINE unsigned lf_first_task(const lf_thread *t)
+{
+    return t->lane < LF_WARP ? t->slot / LF_TILE : ~0U;
+}
+
+LF_INLINE unsigned lf_warps(const lf_geometry *g)
+{
+    return g->span / LF_TILE;
+}
 
 /* The sum over the warp, with the same bits in each thread. */
 LF_INLINE lf_real lf_warp_sum(lf_real value)

@@ -40,7 +40,7 @@ static lf_field *noise_on(const lf_multigrid *mg, const lf_level *level, int cou
         expect_ok(lf_vectors_noise(&level->sites, v, seed));
     for (int i = 0; level == mg->levels && i < count; i++) {
         lf_field member = lf_field_member(v, i);
-        fill_by_place(&member, (uint64_t)(seed + i));
+        fill_by_place(&member, (uint64_t)seed + (uint64_t)i);
     }
     return v;
 }

@@ -58,7 +58,7 @@ LF_INLINE void add_vector(const lf_chiral_block *b, int i, int lane)
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     const unsigned tasks = 2 * get_blocks(a);
-    LF_FOR_EACH_TASK (task, tasks, a, t) {
+    for (unsigned task = lf_first_task(t); task < tasks; task += lf_warps(&a->g)) {
         const lf_chiral_block b = lf_chiral_block_of(a, task / 2, task % 2);
         for (int i = 0; i < get_columns(a); i++)
             add_vector(&b, i, t->lane);

@@ -18,7 +18,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     p.depth = neighbours ? 8 * size : size;
     p.a.split = p.a.jump = 0;
     const unsigned tiles = lf_product_tiles(size, columns), tasks = tiles * get_sites(a);
-    LF_FOR_EACH_TASK (task, tasks, a, t) {
+    for (unsigned task = lf_first_task(t); task < tasks; task += lf_warps(&a->g)) {
         const unsigned site = task / tiles;
         const int place = (int)(get_first(a) + site);
         p.a.entries = (lf_entry *)get_links(a) + site * lf_matrix_size(size, p.depth);

@@ -36,7 +36,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     const lf_vectors m = lf_vectors_of(get_matrices(a), 0, get_pitch(a), get_size(a), get_size(a));
     const unsigned sites = get_sites(a);
-    LF_FOR_EACH_TASK (site, sites, a, t) {
+    for (unsigned site = lf_first_task(t); site < sites; site += lf_warps(&a->g)) {
         for (int p = 0; p < m.size; p++)
             eliminate(m, lf_place_of(site, get_even_sites(a), get_first_odd(a)), p, t->lane);
     }

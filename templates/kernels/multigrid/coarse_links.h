@@ -8,7 +8,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
     const unsigned size = get_size(a), sites = get_sites(a), first_column = get_direction(a) * size;
     const lf_vectors m = lf_vectors_of(get_matrices(a), 0, get_pitch(a), size, size);
-    LF_FOR_EACH_TASK (site, sites, a, t) {
+    for (unsigned site = lf_first_task(t); site < sites; site += lf_warps(&a->g)) {
         const int place = lf_place_of(site, get_even_sites(a), get_first_odd(a));
         lf_entry *links = (lf_entry *)get_links(a) + site * lf_matrix_size(size, get_directions(a) * size);
         for (unsigned n = t->lane; n < size * size; n += LF_WARP)

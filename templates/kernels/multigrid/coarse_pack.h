@@ -8,7 +8,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     const lf_vectors v =
         lf_vectors_of(get_vectors(a), get_message(a), get_pitch(a), get_size(a), get_columns(a));
     const unsigned sites = get_sites(a);
-    LF_FOR_EACH_TASK (site, sites, a, t) {
+    for (unsigned site = lf_first_task(t); site < sites; site += lf_warps(&a->g)) {
         const int own = ((const int *)get_places(a))[site], packed = ~(int)site;
         const int from = get_unpack(a) ? packed : own, to = get_unpack(a) ? own : packed;
         for (int n = t->lane; n < v.columns * v.size; n += LF_WARP)
