@@ -18,6 +18,8 @@ typedef struct {
     cplx *after;       /* if it writes it; a copy of the first, or zero, until the reference has run */
     cplx scalar;
     const void *array; /* the values of a scalar with a "shape" */
+    int64_t length;    /* the elements of a result with one */
+    cplx *terms;       /* each site's for those, which start at zero */
 } host_argument;
 
 typedef struct {
@@ -36,6 +38,9 @@ void reference_finish(const host_call *call, int64_t site);
 /* gauge_reference.c */
 reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
     transform_spinor, link_heatbath;
+
+/* hadron_reference.c */
+reference_kernel wilson_mesons, wilson_nucleon, staggered_hadrons, modulate, link_phase, two_link_laplace;
 
 /* boundary_reference.c */
 reference_kernel open_boundary, zero_slices;

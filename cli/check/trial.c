@@ -285,6 +285,9 @@ static bool make_argument(trial *t, int i, bool low_integers)
             p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
     } else if (is_result) {
         t->args[i] = (lf_arg){p->name, p->kind, {.result = (double *)(t->results + row_of(t, i))}};
+        a->length = trial_length(t, i);
+        if (p->axes && !t->call.variant->is_own)
+            return (a->terms = allocate(t, lf_lattice_volume(t->lattice) * a->length, sizeof(cplx)));
     } else if (p->kind == LF_ARG_FIELD) {
         a->site_size = host_site_size(&p->field);
         const int64_t count = lf_lattice_volume(t->lattice) * a->vectors * a->site_size;
@@ -298,25 +301,40 @@ static bool make_argument(trial *t, int i, bool low_integers)
     return true;
 }
 
+/* Sets the answer for one element of a result, whose terms at successive sites are `stride` apart. */
+static void total_element(trial *t, int i, int64_t element, const cplx *terms, int64_t stride)
+{
+    const int slices = trial_slices(t);
+    const int64_t span = lf_lattice_volume(t->lattice) / slices, first = row_of(t, i) + element * slices;
+    const bool is_maximum = t->call.arguments[i].parameter->is_maximum;
+    for (int slice = 0; slice < slices; slice++) {
+        long double complex total = 0;
+        double squares = 0;
+        for (int64_t site = slice * span; site < (slice + 1) * span; site++) {
+            const cplx term = terms[site * stride];
+            total = is_maximum ? fmaxl(creall(total), creal(term)) : total + term;
+            squares += creal(term) * creal(term) + cimag(term) * cimag(term);
+        }
+        t->expected[first + slice] = (cplx)total;
+        t->size[first + slice] =
+            cabs((cplx)total) + (is_maximum ? 1 : sqrt(squares + input_size * input_size * (double)span));
+    }
+}
+
+/* `terms` has those of the last `count` arguments for each site. Arrays keep their own, which this clears. */
 static void total_terms(trial *t, int entry, const cplx *terms, int64_t count)
 {
-    const lf_variant *v = t->call.variant;
-    const int slices = trial_slices(t);
-    const int64_t span = lf_lattice_volume(t->lattice) / slices;
-    for (int i = 0; i < v->parameter_count; i++)
-        for (int slice = 0; slice < slices && trial_has_results(t, i); slice++) {
-            const bool is_maximum = t->call.arguments[i].parameter->is_maximum;
-            long double complex total = 0;
-            double squares = 0;
-            for (int64_t site = slice * span; site < (slice + 1) * span; site++) {
-                const cplx term = terms[site * count + i - (v->parameter_count - count)];
-                total = is_maximum ? fmaxl(creall(total), creal(term)) : total + term;
-                squares += creal(term) * creal(term) + cimag(term) * cimag(term);
-            }
-            t->expected[row_of(t, i) + entry * slices + slice] = (cplx)total;
-            t->size[row_of(t, i) + entry * slices + slice] =
-                cabs((cplx)total) + (is_maximum ? 1 : sqrt(squares + input_size * input_size * (double)span));
+    const int first = t->call.variant->parameter_count - (int)count;
+    for (int i = first; i < first + count; i++) {
+        const host_argument *a = &t->call.arguments[i];
+        if (!a->terms) {
+            total_element(t, i, entry, terms + i - first, count);
+            continue;
         }
+        for (int64_t element = 0; element < a->length; element++)
+            total_element(t, i, entry * a->length + element, a->terms + element, a->length);
+        memset(a->terms, 0, (size_t)(lf_lattice_volume(t->lattice) * a->length) * sizeof *a->terms);
+    }
 }
 
 /* The call for one vector, or one pair of them. */
@@ -533,6 +551,7 @@ void trial_close(trial *t)
         lf_field_destroy(t->fields[i]);
         free(t->call.arguments[i].before);
         free(t->call.arguments[i].after);
+        free(t->call.arguments[i].terms);
         free(t->arrays[i]);
     }
     lf_scalars_destroy(t->matrix);
