@@ -1,4 +1,4 @@
-/* Covariant shifts, the Laplacian and Wuppertal smearing, for any number of spins. See docs/quarks.md.
+/* Covariant shifts, the Laplacian, Wuppertal smearing and spin-taste operators. See docs/quarks.md.
  *
  * Each acts on the sites of `out` and on each member of a set, is queued on the context's stream, and is
  * collective. Unless `periodic_time` is set, a hop across the time boundary changes sign. */
@@ -28,6 +28,23 @@ LF_API lf_status lf_linop_laplace(const lf_field *links, lf_linop **A);
 /* Multiplies the field, in place, by ((1 + alpha N) / (1 + 6 alpha))^steps, where N is the sum of the six
  * spatial shifts. The field must have both parities, and neither alpha nor `steps` may be negative. */
 LF_API lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps);
+
+/* lf_spinor_wuppertal() where N is the sum of the six spatial shifts by two sites, which keeps the tastes of
+ * a staggered quark apart. */
+LF_API lf_status lf_spinor_wuppertal_two_link(lf_field *field, const lf_field *links, double alpha,
+                                              int steps);
+
+/* Gamma_spin x Gamma_taste, each numbered from 0 to 15 as in docs/hadrons.md. */
+typedef struct {
+    int spin, taste;
+} lf_spin_taste;
+
+/* out = P in, or P^+ in, for staggered fields on both parities, which must differ. P is the operator times
+ * gamma_5 x gamma_5, as a meson's correlator needs it, so (15, 15) is the identity. It shifts both ways along
+ * each axis that only one of the two matrices has, averaged over their orders, and its sign is + at the
+ * lattice's origin. */
+LF_API lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, lf_spin_taste op, bool dagger,
+                                      bool periodic_time, const lf_field *in);
 
 LF_END_DECLS
 #endif

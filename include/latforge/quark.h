@@ -36,7 +36,7 @@ typedef struct {
     bool has_csw;            /* a csw of 0 means 0, rather than the default */
     double u0, naik_epsilon; /* as in lf_staggered_params */
     double kappa, csw, mu, anisotropy; /* as in lf_wilson_params, but a clover action's csw defaults to 1 */
-    double cf;                         /* as in lf_wilson_params */
+    double cf, theta[3];               /* as in lf_wilson_params */
 } lf_quark_params;
 
 /* Builds the action's Dirac operator M on `gauge`, which is not needed afterwards. `params` may be NULL, for

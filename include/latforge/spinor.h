@@ -14,6 +14,10 @@ LF_API lf_status lf_spinor_point(lf_field *field, const int position[4], int spi
  * and to 0 elsewhere. */
 LF_API lf_status lf_spinor_corner_wall(lf_field *field, int t, int spin, int colour);
 
+/* Sets the field to exp(i p.x) in one spin and colour on time slice `t`, and to 0 elsewhere. p_k is 2 pi /
+ * L_k times momentum[k], which may be NULL for a plain wall. */
+LF_API lf_status lf_spinor_wall(lf_field *field, int t, const int momentum[3], int spin, int colour);
+
 /* Of each component. GAUSSIAN is complex with <|z|^2> = 1, UNIFORM has both parts uniform in [0, 1), Z2 is +1
  * or -1, and Z4 is one of 1, i, -1 and -i. */
 typedef enum { LF_GAUSSIAN, LF_UNIFORM, LF_Z2, LF_Z4 } lf_distribution;
@@ -21,6 +25,11 @@ typedef enum { LF_GAUSSIAN, LF_UNIFORM, LF_Z2, LF_Z4 } lf_distribution;
 /* Fills the field with noise. A seed gives the same values, to rounding, in any format, on any backend and on
  * any grid of ranks. The members of a set all differ. */
 LF_API lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, uint64_t seed);
+
+/* Sets `out` to the part of `in` on one time slice, in one spin and in one colour, and to 0 elsewhere. Each
+ * of the three may be -1 to keep all. The parts of a noise vector are its dilution. `out` may be `in`, and
+ * both may be sets of one count. */
+LF_API lf_status lf_spinor_dilute(lf_field *out, int t, int spin, int colour, const lf_field *in);
 
 LF_END_DECLS
 #endif

@@ -16,6 +16,7 @@ typedef struct {
     double u0;           /* the tadpole factor of asqtad; default 1 */
     double naik_epsilon; /* HISQ only */
     bool periodic_time;  /* default antiperiodic */
+    double theta[3];     /* twists the boundaries in space, by lf_links_twist() of the fat and long links */
 } lf_staggered_params;
 
 /* Builds the action's links from `gauge`, which carries no phases and is not needed afterwards. Links with an
@@ -44,12 +45,12 @@ LF_API lf_status lf_staggered_replace_gauge(lf_staggered *op, const lf_field *ga
  * is unchanged. Collective. */
 LF_API lf_status lf_staggered_replace_links(lf_staggered *op, const lf_field *fat, const lf_field *lng);
 
-/* The operator's one-hop links in double precision, without phases. The field lasts as long as the operator,
- * and gets the new values when the links are replaced. Local. */
+/* The operator's one-hop links in double precision, without MILC's phases. The field lasts as long as the
+ * operator, and gets the new values when the links are replaced. Local. */
 LF_API const lf_field *lf_staggered_fat_links(const lf_staggered *op);
 
-/* The operator's three-hop links in double precision, without phases, or NULL for the naive action. The field
- * lasts as long as the operator, and gets the new values when the links are replaced. Local. */
+/* The operator's three-hop links in double precision, without MILC's phases, or NULL for the naive action.
+ * The field lasts as long as the operator, and gets the new values when the links are replaced. Local. */
 LF_API const lf_field *lf_staggered_long_links(const lf_staggered *op);
 
 /* out = (2 mass + D) in, for two different fields on both parities. Sets are refused; pass views of their

@@ -18,6 +18,7 @@ typedef struct {
     double anisotropy;  /* divides the spatial links of Hop, but not those of the clover term; default 1 */
     const lf_field *clover; /* a term of the caller's, in any format, instead of csw */
     double cf;              /* the boundary coefficient c_F, for links with open boundaries; default 1 */
+    double theta[3];        /* twists the boundaries in space, by lf_links_twist() of the links of Hop */
 } lf_wilson_params;
 
 /* Copies the links, and builds the clover term and its inverse. `gauge` and the caller's clover term are not

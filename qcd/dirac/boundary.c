@@ -7,6 +7,7 @@
 #include "runtime/kernel/kernel.h"
 
 #include <latforge/boundary.h>
+#include <math.h>
 
 lf_status lf_links_have_open_time(const lf_field *links, bool *is_open)
 {
@@ -17,6 +18,28 @@ lf_status lf_links_have_open_time(const lf_field *links, bool *is_open)
     LF_STEP(lf_links_survey(links, 1, &survey));
     *is_open = survey.largest_across_time == 0 && survey.largest != 0;
     return lf_leave(&frame, LF_OK);
+}
+
+lf_status lf_links_twist(lf_field *links, const double theta[3], int hops)
+{
+    lf_frame frame = lf_enter(lf_field_context(links), __func__);
+    LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
+    lf_context *context = links->owned.context;
+    LF_STEP(LF_NOT_NULL(context, theta));
+    lf_complex phases[3];
+    for (int k = 0; k < 3; k++) {
+        const double angle = M_PI * hops * theta[k] / links->lattice->shape.dims[k];
+        if (!isfinite(angle))
+            return lf_leave(
+                &frame, LF_REFUSE(context, "theta is %g along %c; it must be finite", theta[k], "xyz"[k]));
+        phases[k] = (lf_complex){cos(angle), sin(angle)};
+    }
+    LF_STEP(lf_ranks_agree(&context->ranks,
+                           lf_agreement_on("theta", LF_NUMBERS(theta[0], theta[1], theta[2], hops)), NULL));
+    if (!lf_boundary_is_twisted(theta))
+        return lf_leave(&frame, LF_OK);
+    return lf_leave(
+        &frame, lf_launch_link_phase(&(lf_link_phase_args){.u = links, .phases = phases}, lf_on(LF_BOTH)));
 }
 
 lf_status lf_boundary_cut_links(lf_field *links)

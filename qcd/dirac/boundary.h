@@ -17,4 +17,10 @@ lf_status lf_boundary_cut_spinor(lf_field *spinor);
 /* LF_ERR_ARGUMENT unless every member of the set vanishes on the first and the last time slice. */
 lf_status lf_boundary_check_sources(const lf_field *sources);
 
+/* Whether any of the three angles is not zero. */
+static inline bool lf_boundary_is_twisted(const double theta[3])
+{
+    return theta[0] != 0 || theta[1] != 0 || theta[2] != 0;
+}
+
 #endif

@@ -81,34 +81,54 @@ lf_status lf_linop_laplace(const lf_field *links, lf_linop **A)
     return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 
-lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps)
+static lf_status smear_once(const lf_field *out, const lf_field *links, bool is_two_link, double alpha,
+                            const lf_field *in)
 {
-    lf_frame frame = lf_enter(lf_field_context(field), __func__);
-    LF_STEP(lf_field_expect(field, LF_SPINOR, __func__));
+    const double a = 1 / (1 + 6 * alpha), k = alpha / (1 + 6 * alpha);
+    if (!is_two_link)
+        return add_neighbours(out, links, true, a, k, true, in);
+    const lf_two_link_laplace_args args = {.out = out, .in = in, .links = links, .a = a, .k = k};
+    return lf_launch_two_link_laplace(&args, lf_on(LF_BOTH));
+}
+
+static lf_status smear(lf_field *field, const lf_field *links, bool is_two_link, double alpha, int steps,
+                       const char *caller)
+{
+    LF_TRY(lf_field_expect(field, LF_SPINOR, caller));
     lf_context *context = field->owned.context;
-    LF_STEP(LF_NOT_NULL(context, links));
+    if (!links)
+        return LF_REFUSE(context, "%s: links is NULL", caller);
     if (!(alpha >= 0 && alpha < 1e30) || steps < 0)
-        return lf_leave(
-            &frame,
-            LF_REFUSE(context,
-                      "Wuppertal smearing has alpha %g and %d steps; allowed: alpha from 0 to 1e30, and "
-                      "no negative steps",
-                      alpha, steps));
+        return LF_REFUSE(context,
+                         "Wuppertal smearing has alpha %g and %d steps; allowed: alpha from 0 to 1e30, and "
+                         "no negative steps",
+                         alpha, steps);
     if (field->params.parity != LF_BOTH)
-        return lf_leave(&frame, LF_REFUSE(context, "Wuppertal smearing needs a field on both parities"));
-    LF_STEP(lf_lattice_expect_plain(field->lattice, __func__));
-    LF_STEP(lf_ranks_agree(
+        return LF_REFUSE(context, "Wuppertal smearing needs a field on both parities");
+    LF_TRY(lf_lattice_expect_plain(field->lattice, caller));
+    LF_TRY(lf_ranks_agree(
         &context->ranks,
         lf_agreement_on("the parameters of smearing", LF_NUMBERS(alpha, steps, field->params.count)), NULL));
     lf_field *spare;
-    LF_STEP(lf_borrow_like(field, field->params.precision, LF_BOTH, &spare));
+    LF_TRY(lf_borrow_like(field, field->params.precision, LF_BOTH, &spare));
     for (int i = 0; i < field->params.count; i++) {
         lf_field member = lf_field_member(field, i), *ends[2] = {&member, spare};
         for (int step = 0; step < steps; step++)
-            LF_STEP(add_neighbours(ends[1 - step % 2], links, true, 1 / (1 + 6 * alpha),
-                                   alpha / (1 + 6 * alpha), true, ends[step % 2]));
+            LF_TRY(smear_once(ends[1 - step % 2], links, is_two_link, alpha, ends[step % 2]));
         if (steps % 2)
-            LF_STEP(lf_field_copy(&member, spare));
+            LF_TRY(lf_field_copy(&member, spare));
     }
-    return lf_leave(&frame, LF_OK);
+    return LF_OK;
+}
+
+lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps)
+{
+    lf_frame frame = lf_enter(lf_field_context(field), __func__);
+    return lf_leave(&frame, smear(field, links, false, alpha, steps, __func__));
+}
+
+lf_status lf_spinor_wuppertal_two_link(lf_field *field, const lf_field *links, double alpha, int steps)
+{
+    lf_frame frame = lf_enter(lf_field_context(field), __func__);
+    return lf_leave(&frame, smear(field, links, true, alpha, steps, __func__));
 }

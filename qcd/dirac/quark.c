@@ -60,7 +60,8 @@ static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf
                                             .action = actions[p->action],
                                             .u0 = p->u0,
                                             .naik_epsilon = p->naik_epsilon,
-                                            .periodic_time = p->periodic_time};
+                                            .periodic_time = p->periodic_time,
+                                            .theta = {p->theta[0], p->theta[1], p->theta[2]}};
         return lf_staggered_create(gauge, &params, &quark->staggered);
     }
     const bool has_clover = p->action == LF_FERMION_CLOVER || p->action == LF_FERMION_TWISTED_CLOVER;
@@ -70,7 +71,8 @@ static lf_status build_operator(lf_quark *quark, const lf_field *gauge, const lf
                                      .mu = p->mu,
                                      .periodic_time = p->periodic_time,
                                      .anisotropy = p->anisotropy,
-                                     .cf = p->cf};
+                                     .cf = p->cf,
+                                     .theta = {p->theta[0], p->theta[1], p->theta[2]}};
     return lf_wilson_create(gauge, &params, &quark->wilson);
 }
 

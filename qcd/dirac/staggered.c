@@ -146,6 +146,16 @@ static lf_status take_finished_links(lf_staggered *op, const lf_field *fat, cons
     return lng ? take_links(op, lng, true, &op->exact.lng) : LF_OK;
 }
 
+static lf_status complete_links(lf_staggered *op, link_source from)
+{
+    LF_TRY(from.is_gauge ? build_from_any_format(op, from.links)
+                         : take_finished_links(op, from.links, from.lng));
+    LF_TRY(lf_links_twist(op->exact.fat, op->params.theta, 1));
+    if (op->exact.lng)
+        LF_TRY(lf_links_twist(op->exact.lng, op->params.theta, 3));
+    return bound_gain(op);
+}
+
 static lf_status make(lf_context *context, link_source from, const lf_staggered_params *params,
                       lf_staggered **op)
 {
@@ -159,9 +169,7 @@ static lf_status make(lf_context *context, link_source from, const lf_staggered_
     if (!made)
         return LF_ERR_MEMORY;
     made->params = complete;
-    lf_status status = from.is_gauge ? build_from_any_format(made, from.links)
-                                     : take_finished_links(made, from.links, from.lng);
-    status = lf_owned_keep(context, status ? status : bound_gain(made), made);
+    const lf_status status = lf_owned_keep(context, complete_links(made, from), made);
     *op = status ? NULL : made;
     return status;
 }

@@ -89,7 +89,8 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     /* The clover term needed the links that this removes. */
     if (op->has_open_time)
         LF_TRY(lf_boundary_cut_links(*links));
-    if (!is_special)
+    LF_TRY(lf_links_twist(*links, op->params.theta, 1));
+    if (!is_special || lf_boundary_is_twisted(op->params.theta))
         return LF_OK;
     lf_field *whole = *links;
     const lf_status status = lf_links_sloppy(whole, LF_DOUBLE, 12, links);

@@ -12,8 +12,9 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
         LF_UNROLL_ALWAYS
         for (int hop = -1; hop <= 1; hop += 2) {
             const lf_site near = lf_step(&a->g, t->x, mu, hop), far = lf_step(&a->g, t->x, mu, 2 * hop);
-            const lf_spinor half_way = lf_link_apply(
-                link_from(a, near, far, mu, hop), lf_spinor_scale(get_k(a), load_in(a, far)), lf_spinor_zero());
+            const lf_spinor half_way =
+                lf_link_apply(link_from(a, near, far, mu, hop), lf_spinor_scale(get_k(a), load_in(a, far)),
+                              lf_spinor_zero());
             sum = lf_link_apply(link_from(a, t->x, near, mu, hop), half_way, sum);
         }
     }

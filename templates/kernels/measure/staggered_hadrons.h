@@ -9,8 +9,8 @@ LF_INLINE lf_complex density(const lf_args *a, lf_site x)
     lf_complex w = lf_complex_of(0, 0);
     for (int source = 0; source < LF_NC; source++)
         for (int sink = 0; sink < LF_NC; sink++)
-            w = lf_times_add(element_quark(a, x, source, sink), lf_conj(element_antiquark(a, x, source, sink)),
-                             w);
+            w = lf_times_add(element_quark(a, x, source, sink),
+                             lf_conj(element_antiquark(a, x, source, sink)), w);
     return w;
 }
 
