@@ -12,6 +12,8 @@ ARCHS ?= sm_80 sm_90
 NVCC ?= nvcc
 MPI ?= 1
 MPICC ?= mpicc
+# Unlike MPI it is not exported, so that a make which follows the demo's or the tests' installing looks again.
+HDF5 ?= $(if $(shell pkg-config --exists hdf5 2>/dev/null && echo found),1,0)
 PYTHON ?= python3
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -24,6 +26,11 @@ export JOB SPECS BENCH_SPECS
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_WORDS)))
 WITHOUT := $(if $(filter-out 0,$(MPI)),runtime/ranks/no_mpi.c,runtime/ranks/mpi%.c runtime/algebra/mpi%.c examples/mpi_%.c tests/ranks/test_mpi%.c)
+WITH_HDF5 := $(filter-out 0,$(HDF5))
+HDF5_WORDS := $(if $(WITH_HDF5),$(shell pkg-config --cflags --libs hdf5))
+HDF5_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(HDF5_WORDS)))
+USES_HDF5 := $(wildcard qcd/jobs/spectrum/hdf5_*.c tests/measure/test_archive.c)
+WITHOUT += $(if $(WITH_HDF5),qcd/jobs/spectrum/no_hdf5.c,$(USES_HDF5))
 USES_MPI := $(wildcard runtime/*/mpi*.c examples/mpi_*.c tests/ranks/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -31,7 +38,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/launchers
 OPENMP := -fopenmp
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPENMP) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 comma := ,
-LIBS = -ljansson -llapacke -lfftw3f_threads -lfftw3f -lz -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS))
+LIBS = -ljansson -llapacke -lfftw3f_threads -lfftw3f -lz -ldl -lm $(filter -L% -l% -Wl$(comma)%,$(MPI_WORDS) $(HDF5_WORDS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sources = $(filter-out $(WITHOUT),$(wildcard $(1)))
@@ -66,7 +73,8 @@ arithmetic: packages
 $(BUILD)/obj/%.o: %.c Makefile | arithmetic
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(ALL_CFLAGS) $(if $(filter $(USES_MPI),$<),$(MPI_INCLUDES)) -MMD -MP -c $< -o $@
+	@$(CC) $(ALL_CFLAGS) $(if $(filter $(USES_MPI),$<),$(MPI_INCLUDES)) \
+		$(if $(filter $(USES_HDF5),$<),$(HDF5_INCLUDES)) -MMD -MP -c $< -o $@
 
 # The folders are prerequisites so that removing a template counts as a change.
 $(BUILD)/obj/templates.o: scripts/embed.sh $(TEMPLATES) $(sort $(dir $(TEMPLATES))) | packages
@@ -114,11 +122,13 @@ $(BUILD)/obj/lf_supervisor_program.o: $(BUILD)/obj/supervisor scripts/embed-file
 $(BUILD)/obj/lf_arithmetic_probe_source.o: runtime/backend/embedded/arithmetic_probe.c scripts/embed-file.sh | packages
 	$(embed)
 
-# Changing MPI leaves every object up to date, but not the libraries.
-$(BUILD)/obj/mpi-$(MPI):
+# Changing MPI or HDF5 leaves every object up to date, but not the libraries.
+CHOICES := $(BUILD)/obj/mpi-$(MPI)-hdf5-$(HDF5)
+$(CHOICES):
 	@mkdir -p $(@D) && rm -f $(@D)/mpi-* && touch $@
+	@[ -n "$(WITH_HDF5)" ] || echo "Building without HDF5, so latforge spectrum cannot write files. It needs libhdf5-dev and pkg-config."
 
-$(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
+$(LIBRARY): $(LIBRARY_OBJECTS) $(CHOICES)
 	@mkdir -p $(@D)
 	@echo "AR $@"
 	@rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
@@ -129,7 +139,7 @@ define link
 	@$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(1) $(LIBS) -o $@
 endef
 
-$(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI)
+$(BUILD)/lib/liblatforge.so: $(LIBRARY_OBJECTS) $(CHOICES)
 	$(call link,-shared)
 
 $(PROGRAM): $(call objects,cli/*.c cli/commands/*.c) $(CHECK_OBJECTS) $(LIBRARY)
@@ -200,6 +210,7 @@ test-programs: all $(TESTS)
 
 test test-full:
 	@scripts/packages.sh install build test
+	@scripts/packages.sh install hdf5 || echo "The tests of spectrum's files will be skipped."
 	@scripts/packages.sh install schema || echo "The test of the schema will be skipped."
 	@scripts/packages.sh install packaging || echo "Some tests of the installation will be skipped."
 	@$(MAKE) -j$(JOBS) test-programs
@@ -216,9 +227,9 @@ fuzz:
 	@scripts/fuzz.sh $(PROGRAM) $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint:
-	@scripts/packages.sh install build test lint
+	@scripts/packages.sh install build hdf5 test lint
 	@$(MAKE) -j$(JOBS) test-programs $(BUILD)/lint/tests/whole_units BUILD=$(BUILD)/lint CFLAGS="-O2 -Werror"
-	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE) -I$(BUILD)/lint/launchers" scripts/lint.sh $(BUILD)/lint
+	@JOBS=$(JOBS) LANGUAGE="$(LANGUAGE) -I$(BUILD)/lint/launchers $$(pkg-config --cflags hdf5 | sed 's/-I/-isystem /g')" scripts/lint.sh $(BUILD)/lint
 	@$(MAKE) python-lint
 	@echo "lint passed"
 

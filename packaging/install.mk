@@ -12,7 +12,7 @@ VERSIONED := $(BUILD)/install/liblatforge.so.$(VERSION)
 
 all: $(VERSIONED)
 
-$(VERSIONED): $(LIBRARY_OBJECTS) $(BUILD)/obj/mpi-$(MPI) packaging/exports.map
+$(VERSIONED): $(LIBRARY_OBJECTS) $(CHOICES) packaging/exports.map
 	$(call link,-shared -Wl$(comma)-soname=$(SONAME) -Wl$(comma)--version-script=packaging/exports.map)
 
 # The scripts read these from their environment, so a path may hold spaces and quotes.

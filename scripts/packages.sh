@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh check|install GROUP...    Groups: build, test, schema, packaging, python, fuzz, lint.
+# packages.sh check|install GROUP...    Groups: build, hdf5, test, schema, packaging, python, fuzz, lint.
 # "check" names the Debian packages that are missing and fails. "install" installs them with apt.
 set -eu
 action=$1
@@ -26,6 +26,10 @@ for group; do
         need_header lapacke.h liblapacke-dev
         need_header zlib.h zlib1g-dev
         [ "${MPI:-1}" = 0 ] || "${MPICC:-mpicc}" -show >/dev/null 2>&1 || missing="$missing libopenmpi-dev openmpi-bin"
+        ;;
+    hdf5)
+        need_program pkg-config pkg-config
+        pkg-config --exists hdf5 2>/dev/null || missing="$missing libhdf5-dev"
         ;;
     test)
         need_header cmocka.h libcmocka-dev

@@ -107,7 +107,9 @@ static void run(cli *c)
     good = good && check_places(c, variants);
     if (good && wants_schema)
         good = cli_ok(c, lf_spec_schema(c->context, &content)) &&
-               write_file(c, "spec.schema", "json", content, "files", NULL);
+               write_file(c, "spec.schema", "json", content, "files", NULL) &&
+               cli_ok(c, lf_spectrum_schema(c->context, &content)) &&
+               write_file(c, "spectrum.schema", "json", content, "files", NULL);
     if (good)
         write_units(c, variants, ends);
     free(ends);
@@ -117,7 +119,7 @@ static const lf_option options[] = {
     {"output", LF_OPTION_PATH, "DIR", "the folder to write to, which is made if missing",
      .expected = "a folder", .is_required = true, .letter = 'o'},
     {"schema", LF_OPTION_SWITCH,
-     .help = "write spec.schema.json, the JSON Schema of specs; SPEC is then optional"},
+     .help = "write the JSON Schemas of specs and of spectrum's jobs; SPEC is then optional"},
     {0},
 };
 

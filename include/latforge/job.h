@@ -1,6 +1,6 @@
-/* The jobs "solve", "eigen", "gaugefix", "generate", "smear" and "flow", which the program and the Python
- * package both run. A job is created from its options, run, and saved. docs/program.md describes the options
- * and the results. */
+/* The jobs "solve", "eigen", "gaugefix", "generate", "smear", "flow" and "spectrum", which the program and
+ * the Python package both run. A job is created from its options, run, and saved. docs/program.md describes
+ * the options and the results. */
 #ifndef LATFORGE_JOB_H
 #define LATFORGE_JOB_H
 
@@ -39,6 +39,10 @@ typedef struct {
     void (*eigen_progress)(int64_t products, int found, void *data);
     /* A solve deflates with these, which it borrows; the option "eigenvectors" then only names them. */
     const lf_eigenvectors *eigenvectors;
+    /* A solve makes a file or sequential source from this; the option "source" then only names it. */
+    const lf_field *source;
+    /* "spectrum" calls this before each solve, with the places of the file and of the quark, from 0. */
+    void (*spectrum_progress)(int64_t file, int quark, void *data);
 } lf_job_params;
 
 typedef struct {

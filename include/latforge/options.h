@@ -21,11 +21,12 @@ typedef enum {
     LF_OPTION_SEED,     /* a whole number from 0 to 2^64 - 1 */
     LF_OPTION_SITE,     /* X,Y,Z,T, each from 0 */
     LF_OPTION_EXTENTS,  /* X,Y,Z,T or XxYxZxT, each from 1 */
-    LF_OPTION_SOURCE,   /* point:X,Y,Z,T or corner-wall:T */
+    LF_OPTION_SOURCE,   /* such as point:X,Y,Z,T; docs/hadrons.md has all */
     LF_OPTION_SMEARING, /* ALPHA,STEPS */
     LF_OPTION_PATH,     /* any bytes, but at least one. If it has `choices`, other names count as one more */
     LF_OPTION_TEXT,     /* any bytes */
-    LF_OPTION_INTEGERS  /* one or more whole numbers, with commas between them */
+    LF_OPTION_INTEGERS, /* one or more whole numbers, with commas between them */
+    LF_OPTION_LINK_SMEARING /* ape:STEPS,ALPHA, stout:STEPS,RHO or hyp:STEPS,ALPHA,ALPHA[,ALPHA] */
 } lf_option_type;
 
 /* One row of a table. Members that are left zero impose nothing. */
@@ -117,7 +118,7 @@ LF_API lf_status lf_options_json(lf_options *options, char **json);
  * defaults. The caller sets the size of `params`. */
 LF_API lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params);
 
-/* The same for the sources, whose `ns` is that of the action. */
+/* The same for the sources, whose `ns` is that of the action. It leaves `from` NULL. */
 LF_API lf_status lf_options_source_params(lf_options *options, lf_source_params *params);
 
 /* The same for the solver. Its `masses` point into `options`. */

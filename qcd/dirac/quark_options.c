@@ -41,14 +41,24 @@ const lf_option lf_action_options[] = {
      LF_POSITIVE, .actions = WILSON},
     {"time-bc", LF_OPTION_CHOICE, .help = "the quarks' boundary condition in time", "antiperiodic",
      boundaries},
+    {"theta", LF_OPTION_REALS, "X,Y,Z", "twist the boundaries in space by these angles, in units of pi",
+     .actions = STAGGERED | WILSON},
     {0},
 };
 
 const lf_option lf_source_options[] = {
-    {"source", LF_OPTION_SOURCE, "point:X,Y,Z,T|corner-wall:T", .help = "one for each spin and colour",
+    {"smear-links", LF_OPTION_LINK_SMEARING, "METHOD:STEPS,WEIGHT",
+     .help = "first smear the links by ape, stout or hyp, such as stout:2,0.1"},
+    {"source", LF_OPTION_SOURCE, "KIND:PLACE",
+     .help = "point:X,Y,Z,T, wall:T, corner-wall:T, momentum:NX,NY,NZ,T, z2:T,SEED, z4:T,SEED, file:FROM or "
+             "sequential:T,GAMMA,NX,NY,NZ:FROM",
      "point:0,0,0,0"},
-    {"wuppertal", LF_OPTION_SMEARING, "ALPHA,STEPS", "smear the sources of the Wilson family",
-     .actions = WILSON},
+    {"spin-taste", LF_OPTION_INTEGERS, "SPIN,TASTE", "apply that staggered operator to the sources",
+     .most = 15, .expected = "two whole numbers from 0 to 15", .actions = STAGGERED},
+    {"wuppertal", LF_OPTION_SMEARING, "ALPHA,STEPS",
+     .help = "smear the sources; staggered ones by two links"},
+    {"wuppertal-links", LF_OPTION_LINK_SMEARING, "METHOD:STEPS,WEIGHT",
+     "smear the links in space for that, such as ape:20,0.5", .needs = "wuppertal"},
     {0},
 };
 

@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-static const lf_job_kind *const kinds[] = {
-    &lf_solve_job, &lf_gaugefix_job, &lf_generate_job, &lf_eigen_job, &lf_smear_job, &lf_flow_job, NULL};
+static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job, &lf_eigen_job,
+                                           &lf_smear_job, &lf_flow_job,     &lf_spectrum_job, NULL};
 
 static const lf_job_kind *find_kind(const char *name)
 {

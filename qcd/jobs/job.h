@@ -19,7 +19,7 @@ typedef struct {
 } lf_job_kind;
 
 extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job, lf_eigen_job, lf_smear_job,
-    lf_flow_job;
+    lf_flow_job, lf_spectrum_job;
 
 struct lf_job {
     lf_owned owned;

@@ -70,7 +70,8 @@ static lf_status refuse_value(lf_options *options, const lf_setting *setting, co
                               const char *culprit)
 {
     const lf_option_type type = setting->option.type;
-    const bool is_text = type == LF_OPTION_CHOICE || type == LF_OPTION_SOURCE || type == LF_OPTION_PATH;
+    const bool is_text = type == LF_OPTION_CHOICE || type == LF_OPTION_SOURCE || type == LF_OPTION_PATH ||
+                         type == LF_OPTION_LINK_SMEARING;
     lf_text message = {0};
     lf_text_print(&message, "%s is ", lf_text_string(&setting->label));
     if (options->spelling == LF_AS_FLAGS)
@@ -127,7 +128,7 @@ static lf_status complete_setting(lf_options *options, lf_setting *setting)
 lf_status lf_options_add(lf_options *options, const lf_option *option)
 {
     LF_NEED_HANDLE(options);
-    if (!option || !option->name || !option->help || (unsigned)option->type > LF_OPTION_INTEGERS)
+    if (!option || !option->name || !option->help || (unsigned)option->type > LF_OPTION_LINK_SMEARING)
         return REFUSE(options, "an option needs a name, a type and help");
     if (find(options, option->name))
         return REFUSE(options, "there is an option %s already", option->name);

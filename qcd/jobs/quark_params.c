@@ -17,6 +17,12 @@ static lf_status export_params(lf_options *options, void *params, const void *ou
 lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
 {
     LF_NEED_HANDLE(options);
+    const lf_value *theta = lf_options_value(options, "theta", 0);
+    if (theta && theta->count != 3)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT,
+                       "%s has %d numbers; expected one each for x, y and z",
+                       lf_options_label(options, "theta"), theta->count);
+    const double *angles = theta ? theta->numbers : (const double[3]){0};
     const lf_quark_params p = {.action = (lf_fermion)lf_options_integer(options, "action"),
                                .periodic_time = lf_options_integer(options, "time-bc"),
                                .u0 = lf_options_real(options, "u0"),
@@ -26,7 +32,8 @@ lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
                                .has_csw = lf_options_value(options, "csw", 0),
                                .mu = lf_options_real(options, "mu"),
                                .anisotropy = lf_options_real(options, "anisotropy"),
-                               .cf = lf_options_real(options, "cf")};
+                               .cf = lf_options_real(options, "cf"),
+                               .theta = {angles[0], angles[1], angles[2]}};
     return export_params(options, params, &p, sizeof p);
 }
 
@@ -37,7 +44,14 @@ lf_status lf_options_source_params(lf_options *options, lf_source_params *params
                           .ns = lf_fermion_spins((lf_fermion)lf_options_integer(options, "action")),
                           .smearing_alpha = lf_options_real(options, "wuppertal"),
                           .smearing_steps = (int)lf_options_integer(options, "wuppertal")};
-    lf_options_coordinates(options, "source", 0, p.position);
+    p.two_link = p.ns == 1 && lf_options_given(options, "action");
+    const lf_value *source = lf_options_value(options, "source", 0);
+    if (lf_options_coordinates(options, "source", 0, p.position)) {
+        p.seed = source->seed;
+        p.gamma = (int)source->numbers[LF_SOURCE_GAMMA_PLACE];
+        for (int k = 0; k < 3; k++)
+            p.momentum[k] = (int)source->numbers[LF_SOURCE_MOMENTUM_PLACE + k];
+    }
     return export_params(options, params, &p, sizeof p);
 }
 

@@ -2,6 +2,7 @@
 #include "qcd/dirac/quark_options.h"
 #include "qcd/jobs/deflation.h"
 #include "qcd/jobs/gauge_files.h"
+#include "qcd/jobs/sources.h"
 #include "qcd/multigrid/choice.h"
 
 #include <latforge/boundary.h>
@@ -128,6 +129,7 @@ static lf_status prepare(lf_job *job)
     LF_TRY(read_site(job, "source", 0, s->source.position));
     for (int i = 0; i < s->probe_count; i++)
         LF_TRY(read_site(job, "probe", i, s->probe_sites[i]));
+    LF_TRY(lf_job_prepare_sources(job, &s->source));
     LF_TRY(lf_job_prepare_deflation(job));
     LF_TRY(check_saving(s));
     LF_TRY(lf_job_reunitarise(job));
@@ -141,7 +143,7 @@ static lf_status prepare(lf_job *job)
 static lf_status solve(solve_job *s, lf_quark *quark)
 {
     lf_field **fields = s->job.fields;
-    LF_TRY(lf_propagator_sources(fields[LF_JOB_LINKS], &s->source, &fields[LF_JOB_SOURCES]));
+    LF_TRY(lf_job_make_sources(&s->job, &s->source, &s->quark));
     lf_field_destroy(fields[LF_JOB_LINKS]);
     fields[LF_JOB_LINKS] = NULL;
     if (s->source.ns == 4)
@@ -186,6 +188,7 @@ static lf_status run(lf_job *job)
     lf_context *context = job->owned.context;
     const double start = lf_context_working_seconds(context);
     lf_quark *quark;
+    LF_TRY(lf_job_blame_input(job, NULL, lf_smear_operator_links(job->fields[LF_JOB_LINKS], job->options)));
     LF_TRY(lf_job_blame_input(job, NULL, lf_quark_create(job->fields[LF_JOB_LINKS], &s->quark, &quark)));
     job->info.link_seconds = lf_context_working_seconds(context) - start;
     const lf_status status = solve(s, quark);

@@ -1,10 +1,12 @@
 #include "qcd/jobs/value.h"
 
+#include "generator/base/names.h"
 #include "runtime/backend/float_mode.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <latforge/propagator.h>
+#include <latforge/smear.h>
 #include <limits.h>
 #include <locale.h>
 #include <math.h>
@@ -122,14 +124,105 @@ static bool take_coordinates(const char **rest, int least, lf_value *value)
     return true;
 }
 
+/* A name and its colon, in any spelling. */
+static bool take_name(const char **rest, const char *name, lf_value *value)
+{
+    char typed[LF_NAME_SIZE];
+    const size_t length = strcspn(*rest, ":");
+    snprintf(typed, sizeof typed, "%.*s", (int)(length < sizeof typed ? length : 0), *rest);
+    if (!(*rest)[length] || !lf_name_means(typed, name))
+        return false;
+    *rest += length + 1;
+    lf_text_print(&value->text, "%s:", name);
+    return true;
+}
+
+/* A whole number from 0, which goes to that place among the numbers. */
+static bool take_at(const char **rest, int place, int most, lf_value *value)
+{
+    value->count = place;
+    return take_integer(rest, 0, most, value);
+}
+
+static bool take_momentum(const char **rest, lf_value *value)
+{
+    value->count = LF_SOURCE_MOMENTUM_PLACE;
+    for (int k = 0; k < 3; k++)
+        if ((k && !take_prefix(rest, ",", value)) || !take_real(rest, -INT_MAX, INT_MAX, value) ||
+            fmod(value->numbers[value->count - 1], 1) != 0)
+            return false;
+    return true;
+}
+
+/* All that is left. */
+static bool take_origin(const char **rest, lf_value *value)
+{
+    const size_t length = strlen(*rest);
+    value->from = value->text.length;
+    lf_text_append(&value->text, *rest, length);
+    *rest += length;
+    return length;
+}
+
+static bool take_noise(const char **rest, lf_value *value)
+{
+    const bool good =
+        take_at(rest, 3, INT_MAX, value) && take_prefix(rest, ",", value) && take_seed(rest, value);
+    value->seed = value->integer;
+    return good;
+}
+
 static bool take_source(const char **rest, lf_value *value)
 {
-    const bool is_wall = take_prefix(rest, "corner-wall:", value);
-    value->count = is_wall ? 3 : 0;
-    const bool good = is_wall ? take_integer(rest, 0, INT_MAX, value)
-                              : take_prefix(rest, "point:", value) && take_coordinates(rest, 0, value);
-    value->integer = is_wall ? LF_SOURCE_CORNER_WALL : LF_SOURCE_POINT;
+    static const struct {
+        const char *name;
+        lf_source_shape shape;
+    } sources[] = {{"point", LF_SOURCE_POINT}, {"corner-wall", LF_SOURCE_CORNER_WALL},
+                   {"wall", LF_SOURCE_WALL},   {"momentum", LF_SOURCE_WALL},
+                   {"z2", LF_SOURCE_Z2},       {"z4", LF_SOURCE_Z4},
+                   {"file", LF_SOURCE_GIVEN},  {"sequential", LF_SOURCE_SEQUENTIAL}};
+    int i = 0;
+    while (!take_name(rest, sources[i].name, value))
+        if (++i == LF_COUNT(sources))
+            return false;
+    const lf_source_shape shape = sources[i].shape;
+    bool good;
+    if (shape == LF_SOURCE_POINT)
+        good = take_coordinates(rest, 0, value);
+    else if (shape == LF_SOURCE_Z2 || shape == LF_SOURCE_Z4)
+        good = take_noise(rest, value);
+    else if (shape == LF_SOURCE_GIVEN)
+        good = take_origin(rest, value);
+    else if (shape == LF_SOURCE_SEQUENTIAL)
+        good = take_at(rest, 3, INT_MAX, value) && take_prefix(rest, ",", value) &&
+               take_at(rest, LF_SOURCE_GAMMA_PLACE, 15, value) && take_prefix(rest, ",", value) &&
+               take_momentum(rest, value) && take_prefix(rest, ":", value) && take_origin(rest, value);
+    else if (strcmp(sources[i].name, "momentum") == 0)
+        good =
+            take_momentum(rest, value) && take_prefix(rest, ",", value) && take_at(rest, 3, INT_MAX, value);
+    else
+        good = take_at(rest, 3, INT_MAX, value);
+    value->count = 4;
+    value->integer = shape;
     return good;
+}
+
+/* The steps, and then one weight, or for HYP one for each level. */
+static bool take_link_smearing(const char **rest, lf_value *value)
+{
+    static const char *const methods[] = {
+        [LF_SMEAR_APE] = "ape", [LF_SMEAR_STOUT] = "stout", [LF_SMEAR_HYP] = "hyp"};
+    int method = 0;
+    while (!take_name(rest, methods[method], value))
+        if (++method == LF_COUNT(methods))
+            return false;
+    if (!take_integer(rest, 0, INT_MAX, value))
+        return false;
+    value->integer = (uint64_t)method;
+    while (take_prefix(rest, ",", value))
+        if (!take_real(rest, 0, 1, value))
+            return false;
+    return method == LF_SMEAR_HYP ? value->count == 3 || value->count == 4 : value->count == 2;
 }
 
 static bool read_choice(const char *const *choices, const char *text, lf_value *value)
@@ -180,6 +273,8 @@ static bool read_by_type(const lf_option *option, const char *text, lf_value *va
     case LF_OPTION_SMEARING:
         return take_real(&rest, 0, INFINITY, value) && take_prefix(&rest, ",", value) &&
                take_integer(&rest, 0, INT_MAX, value) && !*rest;
+    case LF_OPTION_LINK_SMEARING:
+        return take_link_smearing(&rest, value) && !*rest;
     case LF_OPTION_PATH:
     case LF_OPTION_TEXT:
         if (!read_choice(option->choices, text, value))
@@ -192,7 +287,7 @@ static bool read_by_type(const lf_option *option, const char *text, lf_value *va
 lf_status lf_value_read(const lf_option *option, const char *text, lf_value *value, const char **culprit)
 {
     /* A number and its comma take at least two characters. */
-    *value = (lf_value){.numbers = calloc(strlen(text) / 2 + 4, sizeof *value->numbers)};
+    *value = (lf_value){.numbers = calloc(strlen(text) / 2 + LF_SOURCE_PLACES, sizeof *value->numbers)};
     *culprit = text;
     if (!value->numbers)
         return LF_ERR_MEMORY;
@@ -228,8 +323,12 @@ void lf_value_print_expected(lf_text *out, const lf_option *option)
         [LF_OPTION_SEED] = "a whole number from 0 to 2^64 - 1",
         [LF_OPTION_SITE] = "X,Y,Z,T, with coordinates from 0",
         [LF_OPTION_EXTENTS] = "four positive whole numbers, X,Y,Z,T, such as 8,8,8,16 or 8x8x8x16",
-        [LF_OPTION_SOURCE] = "point:X,Y,Z,T|corner-wall:T, with coordinates from 0",
+        [LF_OPTION_SOURCE] =
+            "point:X,Y,Z,T, wall:T, corner-wall:T, momentum:NX,NY,NZ,T, z2:T,SEED, z4:T,SEED, "
+            "file:FROM or sequential:T,GAMMA,NX,NY,NZ:FROM, with coordinates from 0",
         [LF_OPTION_SMEARING] = "ALPHA,STEPS, neither negative, such as 0.5,20",
+        [LF_OPTION_LINK_SMEARING] =
+            "ape:STEPS,ALPHA, stout:STEPS,RHO or hyp:STEPS,ALPHA,ALPHA[,ALPHA], with weights from 0 to 1",
         [LF_OPTION_PATH] = "the path of a file or a folder",
         [LF_OPTION_INTEGERS] = "whole numbers with commas between them"};
     const char *words = option->expected ? option->expected : by_type[option->type];

@@ -6,11 +6,17 @@
 
 #include <latforge/options.h>
 
+/* A source counts its position as four numbers, also if it is a wall. These others follow them. */
+enum { LF_SOURCE_MOMENTUM_PLACE = 4, LF_SOURCE_GAMMA_PLACE = 7, LF_SOURCE_PLACES };
+
 typedef struct {
     lf_text text;    /* in the spelling that all equal values share */
-    double *numbers; /* those in the text; a source has four, also if it is a wall */
+    double *numbers; /* those in the text */
     int count;
-    uint64_t integer; /* a whole number, a seed, the place of a choice, or a source's lf_source_shape */
+    /* A whole number, a seed, the place of a choice, an lf_source_shape or an lf_smear_method. */
+    uint64_t integer;
+    uint64_t seed; /* of a source */
+    size_t from;   /* where the text names what a source is made from; 0 if it does not */
 } lf_value;
 
 /* Reads `text` as the option's type. If that does not allow it, gives LF_ERR_ARGUMENT and points *culprit at

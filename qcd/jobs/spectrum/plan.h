@@ -1,0 +1,57 @@
+/* A job file of "spectrum", once it has been read and checked. */
+#ifndef LF_QCD_JOBS_SPECTRUM_PLAN_H
+#define LF_QCD_JOBS_SPECTRUM_PLAN_H
+
+#include "generator/base/json.h"
+#include "qcd/jobs/options.h"
+#include "qcd/measure/hadron.h"
+
+#include <latforge/spectrum.h>
+
+enum {
+    LF_MOST_JOB_BYTES = 1 << 22,
+    LF_MOST_QUARKS = 256,
+    LF_MOST_ENTRIES = 4096,
+    LF_MOST_MOMENTA = 4096,
+    LF_MOST_ROWS = 1 << 18
+};
+
+/* In a quark's paths, this stands for the gauge file's. */
+#define LF_FILE_MARK "{file}"
+
+typedef struct {
+    json_t *keys;        /* its own and the job's, in their standard spelling */
+    lf_options *options; /* those, with LF_FILE_MARK left in */
+    lf_quark_params params;
+    int origin[4];
+    int from; /* the quark that its sequential source continues, or -1 */
+} lf_planned_quark;
+
+typedef struct {
+    int quarks[2];
+    lf_options *sink; /* NULL unless the sink is smeared */
+    lf_hadron *hadrons;
+    const char **names;
+    int *momenta;
+} lf_planned_entry;
+
+/* Starts as {0}. */
+typedef struct {
+    json_t *root;
+    int quark_count, entry_count, row_count;
+    const char **quark_names;
+    lf_planned_quark *quarks;
+    lf_planned_entry *planned;
+    lf_spectrum_entry *entries; /* the same, as callers see them */
+    lf_text record;             /* all that decides the results, as JSON */
+} lf_spectrum_plan;
+
+/* Reads a job in any encoding. A mistake is LF_ERR_SPEC, with `origin` and the line in its message. `command`
+ * has the options of "spectrum", whose ways of reading links go on record. Free the plan even after a
+ * failure. */
+lf_status lf_spectrum_plan_parse(lf_spectrum_plan *plan, const lf_text *bytes, const char *origin,
+                                 const lf_options *command, lf_error *error);
+
+void lf_spectrum_plan_free(lf_spectrum_plan *plan);
+
+#endif
