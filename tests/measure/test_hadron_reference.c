@@ -13,13 +13,13 @@ static char *job_of(const json_t *c)
     }
     json_object_foreach (json_object_get(c, "values"), channel, value)
         json_array_append_new(channels, json_string(channel));
-    const json_t *job = keep_json(json_pack(
-        "{ss ss sO* sf so s[{so so s[O]}]}", "source",
-        strcmp(string_at(source, "type"), "point") ? text("corner-wall:%g", number_in(position, 3))
-                                                   : text("point:%s", position_of(position)),
-        "action", json_object_get(c, "action") ? string_at(c, "action") : "clover", "time_bc",
-        json_object_get(c, "time_bc"), "tol", 1e-13, "quarks", quarks, "correlators", "quarks", names, "channels",
-        channels, "momenta", json_object_get(c, "momentum")));
+    const json_t *job = keep_json(
+        json_pack("{ss ss sO* sf so s[{so so s[O]}]}", "source",
+                  strcmp(string_at(source, "type"), "point") ? text("corner-wall:%g", number_in(position, 3))
+                                                             : text("point:%s", position_of(position)),
+                  "action", json_object_get(c, "action") ? string_at(c, "action") : "clover", "time_bc",
+                  json_object_get(c, "time_bc"), "tol", 1e-13, "quarks", quarks, "correlators", "quarks",
+                  names, "channels", channels, "momenta", json_object_get(c, "momentum")));
     assert_int_equal(json_dump_file(job, temporary("job.json"), 0), 0);
     return temporary("job.json");
 }
@@ -47,13 +47,14 @@ static void holds(void **state)
                    "%s is off by %g at t = %zu", channel, cabs(own - stored), t);
         }
     }
-    /* Another grid has kernels of its own to compile, so a CPU tries it only on the cases with most in them. */
+    /* Another grid has kernels of its own to compile, so a CPU tries it only on the cases with most in them.
+     */
     const bool is_full = strcmp(getenv("COVERAGE") ? getenv("COVERAGE") : "", "full") == 0;
     if (SANITIZED || !(is_full || strstr(string_at(c, "id"), "staggered-twisted")))
         return;
     const char *backend = text("--backend=%s", test_backend_name());
-    expect_true(json_equal(found, correlators_of(mpirun(4, built("bin/latforge"), "spectrum", job, gauge, "--json",
-                                                        backend, "--grid=1,2,1,2"))));
+    expect_true(json_equal(found, correlators_of(mpirun(4, built("bin/latforge"), "spectrum", job, gauge,
+                                                        "--json", backend, "--grid=1,2,1,2"))));
 }
 
 int main(void)
