@@ -123,7 +123,7 @@ $(BUILD)/obj/lf_arithmetic_probe_source.o: runtime/backend/embedded/arithmetic_p
 	$(embed)
 
 # Changing MPI or HDF5 leaves every object up to date, but not the libraries.
-CHOICES := $(BUILD)/obj/mpi-$(MPI)-hdf5-$(HDF5)
+CHOICES := $(BUILD)/obj/mpi-$(MPI)-hdf5-$(if $(WITH_HDF5),1,0)
 $(CHOICES):
 	@mkdir -p $(@D) && rm -f $(@D)/mpi-* && touch $@
 	@[ -n "$(WITH_HDF5)" ] || echo "Building without HDF5, so latforge spectrum cannot write files. It needs libhdf5-dev and pkg-config."
@@ -174,10 +174,11 @@ $(BUILD)/tests/test_fuzz: | $(FUZZ:%=$(BUILD)/tests/fuzz/replay_%)
 
 demo:
 	@scripts/packages.sh install build
+	@scripts/packages.sh install hdf5 || echo "The demo goes on without HDF5."
 	@$(MAKE) -j$(JOBS) all
-	$(PROGRAM) generate $(BUILD)/demo.milc --dims 8,8,8,24 --beta 5.7 --sweeps 40 --overrelax 2
-	$(PROGRAM) gaugefix $(BUILD)/demo.milc --gauge coulomb -o $(BUILD)/demo.coulomb.milc
-	$(PROGRAM) solve $(BUILD)/demo.coulomb.milc --action hisq --mass 0.1 --source corner-wall:0 --plot
+	@rm -rf $(BUILD)/demo && mkdir $(BUILD)/demo
+	$(PROGRAM) generate $(BUILD)/demo/links --dims 6,6,6,16 --beta 5.7 --overrelax 1 --thermalise 20 --sweeps 50 --save-every 6
+	$(PROGRAM) spectrum examples/hadrons.json $(BUILD)/demo/links.0* --fit 3,5 --plot $(BUILD)/demo/masses.svg
 
 gen: $(PROGRAM)
 	$(PROGRAM) gen -o $(BUILD)/gen -- $$SPECS

@@ -34,16 +34,11 @@ LF_API lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, dou
 LF_API lf_status lf_spinor_wuppertal_two_link(lf_field *field, const lf_field *links, double alpha,
                                               int steps);
 
-/* Gamma_spin x Gamma_taste, each numbered from 0 to 15 as in docs/hadrons.md. */
-typedef struct {
-    int spin, taste;
-} lf_spin_taste;
-
-/* out = P in, or P^+ in, for staggered fields on both parities, which must differ. P is the operator times
- * gamma_5 x gamma_5, as a meson's correlator needs it, so (15, 15) is the identity. It shifts both ways along
- * each axis that only one of the two matrices has, averaged over their orders, and its sign is + at the
- * lattice's origin. */
-LF_API lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, lf_spin_taste op, bool dagger,
+/* out = P in, or P^+ in, for staggered fields on both parities, which must differ. P is Gamma_spin x
+ * Gamma_taste, numbered as in docs/hadrons.md, times the gamma_5 x gamma_5 of a meson's antiquark, so 15 and
+ * 15 give the identity. It shifts both ways along each axis that only one of the two matrices has, averaged
+ * over their orders, and its sign is + at the lattice's origin. Without such an axis, `links` may be NULL. */
+LF_API lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, int spin, int taste, bool dagger,
                                       bool periodic_time, const lf_field *in);
 
 LF_END_DECLS

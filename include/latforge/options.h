@@ -118,7 +118,7 @@ LF_API lf_status lf_options_json(lf_options *options, char **json);
  * defaults. The caller sets the size of `params`. */
 LF_API lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params);
 
-/* The same for the sources, whose `ns` is that of the action. It leaves `from` NULL. */
+/* The same for the sources, whose `ns` is that of the action. It leaves `field` NULL. */
 LF_API lf_status lf_options_source_params(lf_options *options, lf_source_params *params);
 
 /* The same for the solver. Its `masses` point into `options`. */

@@ -14,8 +14,8 @@ typedef enum {
     LF_SOURCE_WALL, /* exp(i p.x) on a time slice */
     LF_SOURCE_Z2,   /* that times noise, which all spins and colours share */
     LF_SOURCE_Z4,
-    LF_SOURCE_GIVEN,     /* a copy of `from`. A field of one spin and colour is put in each in turn */
-    LF_SOURCE_SEQUENTIAL /* exp(i p.x) Gamma times the propagator `from`, on a time slice */
+    LF_SOURCE_GIVEN,     /* a copy of `field`. A field of one spin and colour is put in each in turn */
+    LF_SOURCE_SEQUENTIAL /* exp(i p.x) Gamma times the propagator `field`, on a time slice */
 } lf_source_shape;
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     int momentum[3]; /* p_k is 2 pi / L_k times this */
     int gamma;       /* the n of Gamma_n; for one spin, of Gamma_n x Gamma_n */
     bool two_link;   /* smear with lf_spinor_wuppertal_two_link() */
-    const lf_field *from;
+    const lf_field *field;
 } lf_source_params;
 
 /* Makes a double-precision set with a source for each spin and colour, on the lattice of `gauge`, whose links

@@ -39,6 +39,7 @@ from .files import (
     write_transform,
 )
 from .fixing import GaugeFixing, gauge_transform, gaugefix
+from .hadrons import Average, Configuration, Spectrum, contract, dilute, spectrum, spin_taste, wuppertal
 from .kernel import Kernel, run
 from .lattice import Lattice
 from .links import Generation, Observables, generate, link_trace, observe, path_trace, plaquette, reunitarise
@@ -57,8 +58,10 @@ __version__: str = _function("lf_version")().decode()
 
 __all__ = [
     "ArgumentError",
+    "Average",
     "CacheEntry",
     "CompileError",
+    "Configuration",
     "Context",
     "ConvergenceError",
     "DeviceError",
@@ -93,6 +96,7 @@ __all__ = [
     "SolveReport",
     "Solver",
     "SpecError",
+    "Spectrum",
     "Staggered",
     "StateError",
     "StoppedError",
@@ -102,8 +106,10 @@ __all__ = [
     "block_axpy",
     "block_dot",
     "clear_cache",
+    "contract",
     "correlator",
     "default_context",
+    "dilute",
     "dot",
     "eigen",
     "flow",
@@ -128,8 +134,11 @@ __all__ = [
     "solve",
     "solve_operator",
     "sources",
+    "spectrum",
+    "spin_taste",
     "wrap",
     "write_gauge",
     "write_propagator",
     "write_transform",
+    "wuppertal",
 ]

@@ -39,7 +39,7 @@ class Job(Handle):
         super().__init__(context, "lf_job_destroy", (options, held))
         self._callback = callback
         with context._turn.lock:
-            for name in params.keys() & {"links", "transform"}:
+            for name in params.keys() & {"links", "transform", "source"}:
                 if params[name] is not None:
                     params[name] = context._address(name, expect_field(name, params[name]))
             context._call("lf_job_create", context, options.cell, assign(held, **params), self)

@@ -60,7 +60,7 @@ def _texts(row: Any, name: str, value: Any) -> list[bytes]:
         return [b""] if to_c(ctypes.c_bool, name, value) else []
     if kind == "choice":
         return [choose(name, value, {choice: choice.encode() for choice in choices_of(row)})]
-    if kind in ("source", "path", "text"):
+    if kind in ("source", "path", "text", "link-smearing"):
         return [to_c(ctypes.c_char_p, name, each) for each in (one_or_many(value) if row.repeats else [value])]
     values = list(value) if row.repeats and np.iterable(value) else [value]
     # One site may stand for a list of one.

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._job import Job, locate
-from ._marshal import FilePath, assign, from_c, pointer
+from ._marshal import FilePath, assign, from_c, pointer, refuse
 from ._options import Options, table
 from ._progress import Progress
 from .context import Placement
@@ -27,6 +27,9 @@ from .solving import SolveReport, check_keywords, report_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+POINT = "point:0,0,0,0"
 
 
 class SolveOptions(ActionOptions, SolverOptions, Reading, total=False):
@@ -60,14 +63,36 @@ class Propagator:
     solutions: Field
 
 
+def _source_text(source: str, field: Field | None) -> str:
+    """The option "source", in which a field takes the place of a file."""
+    if field is None:
+        return source
+    if source != POINT and not str(source).startswith("sequential:"):
+        raise refuse("source", source, '"sequential:T,GAMMA,NX,NY,NZ" or the default, beside a source_field')
+    return ("file" if source == POINT else source) + ":(a field in memory)"
+
+
 def sources(
-    links: Field, source: str = "point:0,0,0,0", *, ns: int = 1, wuppertal: tuple[float, int] | None = None
+    links: Field,
+    source: str = POINT,
+    *,
+    ns: int = 1,
+    wuppertal: tuple[float, int] | None = None,
+    two_link: bool = False,
+    source_field: Field | None = None,
 ) -> Field:
-    """The set of sources of a propagator: one for each spin and colour, colour fastest."""
-    context, keywords = expect_field("links", links).context, {"source": source, "wuppertal": wuppertal}
-    params = assign(Options("solve", keywords, only=keywords).params("source"), ns=ns)
+    """The set of sources of a propagator: one for each spin and colour, colour fastest.
+
+    `source_field` is as in `solve`. With `two_link`, smearing steps by two sites, as staggered quarks need.
+    """
+    context = expect_field("links", links).context
+    keywords = {"source": _source_text(source, source_field), "wuppertal": wuppertal}
+    params = assign(Options("solve", keywords, only=keywords).params("source"), ns=ns, two_link=two_link)
     made = Field._unfilled(context)
-    context._call("lf_propagator_sources", links, params, made)
+    with context._turn.lock:
+        if source_field is not None:
+            assign(params, field=context._address("source_field", expect_field("source_field", source_field)))
+        context._call("lf_propagator_sources", links, params, made)
     return made
 
 
@@ -78,7 +103,7 @@ def correlator(solutions: Field, index: int = 0, source_time: int = 0) -> NDArra
     return values
 
 
-def _array(values: Any, *shape: int) -> NDArray[np.float64]:
+def copy_reals(values: Any, *shape: int) -> NDArray[np.float64]:
     """A copy of the library's real numbers."""
     return np.array(ctypes.cast(values, ctypes.POINTER(ctypes.c_double))[: math.prod(shape)], float).reshape(shape)
 
@@ -88,8 +113,8 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
 
     def copy(found: Any) -> Result:
         report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
-        probes = _array(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
-        pion, masses = _array(found.correlator, nt), _array(found.effective_mass, nt)
+        probes = copy_reals(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
+        pion, masses = copy_reals(found.correlator, nt), copy_reals(found.effective_mass, nt)
         setup: dict[str, Any] = {"setup_seconds": found.setup_seconds, "levels": levels_of(from_c(found.multigrid))}
         return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes, **setup)
 
@@ -123,8 +148,12 @@ def solve(
     links: Field | FilePath,
     action: str,
     *,
-    source: str = "point:0,0,0,0",
+    smear_links: str | None = None,
+    source: str = POINT,
+    source_field: Field | None = None,
+    spin_taste: Sequence[int] | None = None,
     wuppertal: tuple[float, int] | None = None,
+    wuppertal_links: str | None = None,
     probe: Sequence[int] | Sequence[Sequence[int]] | None = None,
     save: FilePath | None = None,
     file_precision: str | None = None,
@@ -142,10 +171,13 @@ def solve(
 
     `links` is a field, which is left as it is, or the path of a file. A solve that falls short saves nothing, and
     raises a ConvergenceError whose `result` is the Propagator reached. `eigen_progress` is the `progress` of `eigen`.
+    `source_field` holds the sources themselves, or with `source="sequential:T,GAMMA,NX,NY,NZ"` an earlier propagator.
     """
     given: dict[str, Any] = dict(options)
     check_keywords(given, [*table("solve"), *Placement.__annotations__, "progress"])
-    given |= {"action": action, "source": source, "wuppertal": wuppertal, "probe": probe, "save": save}
+    given |= {"action": action, "source": _source_text(source, source_field), "probe": probe, "save": save}
+    given |= {"smear_links": smear_links, "spin_taste": spin_taste}
+    given |= {"wuppertal": wuppertal, "wuppertal_links": wuppertal_links}
     given |= {"file_precision": file_precision, "file_order": file_order, "no_reunitarise": no_reunitarise}
     in_memory = eigenvectors if isinstance(eigenvectors, Eigenvectors) else None
     given |= {"blocks": blocks, "vectors": vectors, "deflate": deflate, "deflate_tol": deflate_tol}
@@ -154,6 +186,6 @@ def solve(
     context, inputs = locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})
     callback = Progress(given.get("progress"))
     inputs |= {"eigenvectors": address_of(context, in_memory), "eigen_progress": callback.beside(eigen_progress)}
-    job = Job(context, checked, callback, **inputs, progress=callback.if_given())
+    job = Job(context, checked, callback, **inputs, source=source_field, progress=callback.if_given())
     is_list = not isinstance(given.get("mass"), numbers.Real | None)
     return job.run(lambda: _collect(job, checked, is_list))

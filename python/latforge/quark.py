@@ -33,6 +33,7 @@ class ActionOptions(TypedDict, total=False):
     anisotropy: float | None
     cf: float | None
     time_bc: str | None
+    theta: Sequence[float] | None
 
 
 class SolverOptions(KrylovOptions, total=False):

@@ -27,6 +27,7 @@ FIRST_LAYOUTS = {
     "lf_ghosts_params": (32, 9, 30),
     "lf_job_params": (64, 8, 56),
     "lf_lattice_params": (72, 3, 24),
+    "lf_hadron_params": (48, 6, 40),
     "lf_launch_config": (40, 8, 32),
     "lf_multigrid_params": (88, 3, 72),
     "lf_operator": (32, 4, 24),
@@ -85,6 +86,7 @@ def test_each_struct_can_grow():
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
     lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info", "lf_property"}
     lent |= {"lf_multigrid_info", "lf_multigrid_level", "lf_smear_result", "lf_flow_result"}
+    lent |= {"lf_spectrum_result", "lf_spectrum_entry", "lf_spectrum_configuration"}
     final = {"lf_complex", "lf_arg", "lf_spec_field", "lf_flow_point", "lf_flow_history"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():

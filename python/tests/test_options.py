@@ -17,6 +17,7 @@ from latforge.propagator import SolveOptions
 # What is no option: the input, the callback, and where the job runs.
 OWN = {
     "links",
+    "source_field",
     "progress",
     "eigen_progress",
     "options",
@@ -51,6 +52,7 @@ TYPES = {
     "extents": Sequence[int],
     "source": str,
     "smearing": tuple[float, int],
+    "link-smearing": str,
     "path": FilePath,
     "text": str | Sequence[str],
 }
@@ -74,6 +76,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
         row = table(job)[name]
         held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
         given = TYPES["site" if row.repeats and name != "path" else from_c(row.type)]
+        given = {"theta": Sequence[float], "spin_taste": Sequence[int]}.get(name, given)
         assert kind | None == (held if row.is_input else given) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:

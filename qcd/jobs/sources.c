@@ -95,7 +95,7 @@ lf_status lf_job_prepare_sources(lf_job *job, lf_source_params *params)
     LF_TRY(given                ? lf_field_clone(given, NULL, from)
            : context->rehearsal ? lf_field_create(job->fields[LF_JOB_LINKS]->lattice, &made_up, from)
                                 : read_from(job, params->shape == LF_SOURCE_SEQUENTIAL));
-    params->from = *from;
+    params->field = *from;
     return LF_OK;
 }
 
@@ -104,14 +104,15 @@ static lf_status apply_spin_taste(lf_field *sources, const lf_field *links, cons
                                   const lf_quark_params *quark)
 {
     lf_frame frame = lf_enter_locally(sources->owned.context);
-    const lf_spin_taste op = {(int)numbers->numbers[0], (int)numbers->numbers[1]};
+    const int spin = (int)numbers->numbers[0], taste = (int)numbers->numbers[1];
     lf_field *twisted, *plain;
     LF_STEP(lf_borrow_like(links, LF_DOUBLE, LF_BOTH, &twisted));
     LF_STEP(lf_field_copy(twisted, links));
     LF_STEP(lf_links_twist(twisted, quark->theta, 1));
     LF_STEP(lf_borrow_field(sources->lattice, &sources->params, &plain));
     LF_STEP(lf_field_copy(plain, sources));
-    return lf_leave(&frame, lf_spinor_spin_taste(sources, twisted, op, true, quark->periodic_time, plain));
+    return lf_leave(&frame,
+                    lf_spinor_spin_taste(sources, twisted, spin, taste, true, quark->periodic_time, plain));
 }
 
 lf_status lf_job_make_sources(lf_job *job, const lf_source_params *params, const lf_quark_params *quark)

@@ -161,8 +161,7 @@ static lf_status contract_spin_taste(const contraction *c, int channel)
     set.count = c->a->params.count;
     lf_field *shifted;
     LF_STEP(lf_borrow_field(c->a->lattice, &set, &shifted));
-    LF_STEP(lf_spinor_spin_taste(shifted, c->p.links, (lf_spin_taste){n[0], n[1]}, false, c->p.periodic_time,
-                                 c->a));
+    LF_STEP(lf_spinor_spin_taste(shifted, c->p.links, n[0], n[1], false, c->p.periodic_time, c->a));
     make_waves(c, false);
     LF_STEP(launch_staggered(c, shifted, c->b, &(int64_t){0}, 1));
     deliver(c, channel, 0, 1);

@@ -64,9 +64,9 @@ static lf_status fill_source(lf_field *b, int i, const lf_source_params *p)
         const lf_modulation wall = wall_of(p, spin, colour);
         return lf_spinor_modulate(b, &wall, NULL);
     }
-    if (p->shape == LF_SOURCE_GIVEN && is_scalar(p->from))
-        return spread(b, i, p->from);
-    const lf_field given = lf_field_member(p->from, i);
+    if (p->shape == LF_SOURCE_GIVEN && is_scalar(p->field))
+        return spread(b, i, p->field);
+    const lf_field given = lf_field_member(p->field, i);
     LF_TRY(lf_field_copy(b, &given));
     return p->shape == LF_SOURCE_SEQUENTIAL ? insert_current(b, p) : LF_OK;
 }
@@ -83,18 +83,18 @@ static lf_status fill_sources(lf_field *sources, const lf_field *gauge, const lf
                         : lf_spinor_wuppertal)(sources, gauge, p->smearing_alpha, p->smearing_steps);
 }
 
-static lf_status check_from(const lf_field *gauge, const lf_source_params *p)
+static lf_status check_field(const lf_field *gauge, const lf_source_params *p)
 {
     lf_context *context = gauge->owned.context;
     const int nc = gauge->params.nc, *dims = gauge->lattice->shape.dims;
-    if (!p->from)
-        return LF_REFUSE(context, "a given or sequential source needs a field in `from`");
-    const lf_field_params *f = &p->from->params;
-    if (p->from->lattice != gauge->lattice)
+    if (!p->field)
+        return LF_REFUSE(context, "a given or sequential source needs a field");
+    const lf_field_params *f = &p->field->params;
+    if (p->field->lattice != gauge->lattice)
         return LF_REFUSE(context, "the source's field is not on the links' %dx%dx%dx%d lattice", dims[0],
                          dims[1], dims[2], dims[3]);
     const bool is_number =
-        p->shape == LF_SOURCE_GIVEN && is_scalar(p->from) && (f->kind == LF_SPINOR || f->kind == LF_COMPLEX);
+        p->shape == LF_SOURCE_GIVEN && is_scalar(p->field) && (f->kind == LF_SPINOR || f->kind == LF_COMPLEX);
     const bool is_propagator =
         f->kind == LF_SPINOR && f->nc == nc && f->ns == p->ns && f->count == p->ns * nc;
     if (f->parity != LF_BOTH || !(is_number || is_propagator))
@@ -121,7 +121,7 @@ static lf_status check(const lf_field *gauge, const lf_source_params *p)
         return LF_REFUSE(context, "gamma is %d; allowed: 0 to 15, in a sequential source of 1 or 4 spins",
                          p->gamma);
     if (p->shape >= LF_SOURCE_GIVEN)
-        LF_TRY(check_from(gauge, p));
+        LF_TRY(check_field(gauge, p));
     const int is_point = p->shape == LF_SOURCE_POINT;
     lf_ranks_note(&context->ranks, &p->seed, sizeof p->seed);
     return lf_ranks_agree(

@@ -27,11 +27,11 @@ static lf_status shift_in_all_orders(lf_field *out, const lf_field *links, int a
     return lf_leave(&frame, LF_OK);
 }
 
-static lf_status check(const lf_field *out, lf_spin_taste op, const lf_field *in)
+static lf_status check(const lf_field *out, int spin, int taste, const lf_field *in)
 {
     lf_context *context = out->owned.context;
-    if ((unsigned)op.spin > 15 || (unsigned)op.taste > 15)
-        return LF_REFUSE(context, "the spin is %d and the taste %d; allowed: 0 to 15", op.spin, op.taste);
+    if ((unsigned)spin > 15 || (unsigned)taste > 15)
+        return LF_REFUSE(context, "the spin is %d and the taste %d; allowed: 0 to 15", spin, taste);
     const lf_field_params *to = &out->params, *from = &in->params;
     if (to->ns != 1 || from->ns != 1 || to->parity != LF_BOTH || from->parity != LF_BOTH ||
         to->count != from->count || lf_fields_overlap(out, LF_BOTH, in, LF_BOTH))
@@ -40,7 +40,7 @@ static lf_status check(const lf_field *out, lf_spin_taste op, const lf_field *in
     return LF_OK;
 }
 
-lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, lf_spin_taste op, bool dagger,
+lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, int spin, int taste, bool dagger,
                                bool periodic_time, const lf_field *in)
 {
     static const double orders[] = {1, 1, 2, 6, 24};
@@ -48,11 +48,11 @@ lf_status lf_spinor_spin_taste(lf_field *out, const lf_field *links, lf_spin_tas
     LF_STEP(lf_field_expect(out, LF_SPINOR, __func__));
     LF_STEP(LF_NOT_NULL(out->owned.context, in));
     LF_STEP(lf_field_expect(in, LF_SPINOR, __func__));
-    LF_STEP(check(out, op, in));
-    lf_ranks_note(&out->owned.context->ranks, LF_NUMBERS(op.spin, op.taste, dagger, periodic_time));
-    const int axes = op.spin ^ op.taste;
+    LF_STEP(check(out, spin, taste, in));
+    lf_ranks_note(&out->owned.context->ranks, LF_NUMBERS(spin, taste, dagger, periodic_time));
+    const int axes = spin ^ taste;
     lf_modulation sign = lf_no_modulation();
-    sign.signs = lf_spin_taste_signs(op.spin, op.taste) ^ 15;
+    sign.signs = lf_spin_taste_signs(spin, taste) ^ 15;
     /* The adjoint has its sign before the shifts, and each shift along an alternating axis turns it. */
     sign.scale = (dagger && __builtin_parity((unsigned)(sign.signs & axes)) ? -1 : 1) /
                  orders[__builtin_popcount((unsigned)axes)];

@@ -108,7 +108,7 @@ static json_t *record_of_entry(const lf_spectrum_entry *entry, const lf_options 
         failed |= json_array_append_new(channels, json_string(entry->channels[i]));
     for (const int *n = entry->momenta; n < entry->momenta + 3 * entry->momentum_count; n += 3)
         failed |= json_array_append_new(momenta, json_pack("[iii]", n[0], n[1], n[2]));
-    json_t *smearing = sink ? json_pack("{s[fi] ss*}", "wuppertal", lf_options_real(sink, "wuppertal"),
+    json_t *smearing = sink ? json_pack("{s[fi] ss?}", "wuppertal", lf_options_real(sink, "wuppertal"),
                                         (int)lf_options_integer(sink, "wuppertal"), "wuppertal_links",
                                         lf_options_text(sink, "wuppertal-links", 0))
                             : json_null();
