@@ -2,6 +2,7 @@
 #include "qcd/dirac/staggered.h"
 
 #include "generator/base/storage.h"
+#include "qcd/dirac/boundary.h"
 #include "qcd/dirac/operator.h"
 #include "qcd/gauge/smear.h"
 #include "qcd/solver/linop.h"
@@ -254,7 +255,8 @@ lf_status lf_staggered_prepare(lf_staggered *op, lf_precision precision)
     lf_hop_links *links = &op->inner[precision];
     if (links->fat)
         return LF_OK;
-    lf_status status = lf_links_sloppy(exact->fat, precision, exact->lng ? 0 : 8, &links->fat);
+    const bool is_special = !exact->lng && !lf_boundary_is_twisted(op->params.theta);
+    lf_status status = lf_links_sloppy(exact->fat, precision, is_special ? 8 : 0, &links->fat);
     if (!status && exact->lng)
         status = lf_links_sloppy(exact->lng, precision, 9, &links->lng);
     if (!status)

@@ -172,10 +172,11 @@ const lf_field *lf_wilson_clover(const lf_wilson *op)
     return op ? op->fields[LF_DOUBLE].clover : NULL;
 }
 
-static lf_status make_sloppy_fields(const lf_wilson_fields *exact, lf_precision precision,
-                                    lf_wilson_fields *f)
+static lf_status make_sloppy_fields(const lf_wilson *op, lf_precision precision, lf_wilson_fields *f)
 {
-    LF_TRY(lf_links_sloppy(exact->links, precision, 12, &f->links));
+    const lf_wilson_fields *exact = &op->fields[LF_DOUBLE];
+    LF_TRY(lf_links_sloppy(exact->links, precision, lf_boundary_is_twisted(op->params.theta) ? 0 : 12,
+                           &f->links));
     if (exact->clover) {
         LF_TRY(lf_links_sloppy(exact->clover, precision, 0, &f->clover));
         LF_TRY(lf_links_sloppy(exact->inverse, precision, 0, &f->inverse));
@@ -188,7 +189,7 @@ lf_status lf_wilson_prepare(lf_wilson *op, lf_precision precision)
 {
     lf_wilson_fields *all = op->fields;
     const lf_status status =
-        all[precision].links ? LF_OK : make_sloppy_fields(&all[LF_DOUBLE], precision, &all[precision]);
+        all[precision].links ? LF_OK : make_sloppy_fields(op, precision, &all[precision]);
     if (status)
         free_fields(&all[precision]);
     return status;

@@ -62,8 +62,8 @@ static lf_status read_output(spectrum_job *s)
     LF_TRY(lf_output_agree(context, s->output, NULL, 0));
     if (!context->info.rank) {
         if (s->file_count)
-        LF_TRY(
-            lf_file_prefix_error(context, s->output, lf_file_create_alone(context, s->output, NULL, NULL)));
+            LF_TRY(lf_file_prefix_error(context, s->output,
+                                        lf_file_create_alone(context, s->output, NULL, NULL)));
         LF_TRY(lf_file_prefix_error(context, s->output,
                                     lf_archive_read(context, s->output, &s->plan, &s->known)));
     }
