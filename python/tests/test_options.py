@@ -76,7 +76,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
         row = table(job)[name]
         held = latforge.Eigenvectors | FilePath if name == "eigenvectors" else latforge.Field
         given = TYPES["site" if row.repeats and name != "path" else from_c(row.type)]
-        given = {"theta": Sequence[float], "spin_taste": Sequence[int]}.get(name, given)
+        given = {"theta": Sequence[float], "spin_taste": Sequence[int]}.get(name, given) if job != "gaugefix" else given
         assert kind | None == (held if row.is_input else given) | None, name
         default = parameters[name].default if name in parameters else None
         if default is inspect.Parameter.empty:
