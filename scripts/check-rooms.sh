@@ -11,7 +11,7 @@ rooms="generator/base generator/expression generator/spec generator/prune genera
 most_files=34
 
 # Objects are named after the sources, so that one left by a file that has moved does not count.
-objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedded/*' ! -name 'no_mpi.c' |
+objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedded/*' ! -name 'no_*.c' |
     sed "s|^|$build/obj/|; s|\.c$|.o|")
 
 # shellcheck disable=SC2086 # these are lists

@@ -90,6 +90,43 @@ typedef struct {
     double seconds; /* of all flows with their measurements, without reading, compiling or tuning */
 } lf_flow_result;
 
+/* An entry of the "correlators" of "spectrum". A row is one channel at one momentum. Rows go by entry, then
+ * channel, then momentum, and each has a number for every time slice, counted from the source. */
+typedef struct {
+    const char *quark, *antiquark;
+    const char *const *channels;
+    const int *momenta; /* x, y and z of each */
+    int channel_count, momentum_count;
+    int first_row;
+} lf_spectrum_entry;
+
+/* What "spectrum" finds on one gauge file. */
+typedef struct {
+    const char *file;
+    uint32_t crc32;  /* of all its bytes */
+    bool was_stored; /* the output had it already, so nothing was solved */
+    double plaquette;
+    /* Over all quarks: the sum of the iterations, the worst residual, and the seconds of solving and
+     * measuring without compiling or tuning. */
+    int64_t iterations;
+    double residual, seconds;
+    const lf_complex *values; /* [row][t] */
+} lf_spectrum_configuration;
+
+/* What it finds on all. docs/hadrons.md defines the masses. */
+typedef struct {
+    int dims[4];
+    const char *parameters; /* the job as JSON, with every default spelt out */
+    int quark_count, entry_count, row_count, configuration_count;
+    const char *const *quarks;
+    const lf_spectrum_entry *entries;
+    const lf_spectrum_configuration *configurations; /* those that are done, in the order of the files */
+    /* Over those, as [row][t], with errors by the jackknife. What does not exist is NaN. */
+    const lf_complex *mean, *error;
+    const double *effective_mass, *effective_mass_error;
+    const double *mass, *mass_error; /* for each row, from the option "fit" */
+} lf_spectrum_result;
+
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
  * the outputs' paths. `options` come from lf_job_options(), and must outlast the calls on the job, which
  * adds the defaults that it chooses to them. `params` may be NULL for "generate". Collective. */
@@ -131,6 +168,13 @@ LF_API const lf_smear_result *lf_job_smear_result(const lf_job *job);
 
 /* The result of "flow", which lasts as long as the job. NULL for another job, or without results. */
 LF_API const lf_flow_result *lf_job_flow_result(const lf_job *job);
+
+/* The result of "spectrum", which lasts as long as the job, or NULL for another job. Until the job has run, it has no
+ * configurations. */
+LF_API const lf_spectrum_result *lf_job_spectrum_result(const lf_job *job);
+
+/* The JSON Schema of its job files. Release it with free(). */
+LF_API lf_status lf_spectrum_schema(lf_context *context, char **json);
 
 /* The eigenvectors that the job has found or read, which last as long as it does. NULL without any. */
 LF_API const lf_eigenvectors *lf_job_eigenvectors(const lf_job *job);

@@ -36,7 +36,6 @@
 #include <latforge/smear.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
-#include <latforge/spectrum.h>
 #include <latforge/spinor.h>
 #include <latforge/staggered.h>
 #include <latforge/statistics.h>

@@ -6,7 +6,7 @@
 #include "qcd/jobs/options.h"
 #include "qcd/measure/hadron.h"
 
-#include <latforge/spectrum.h>
+#include <latforge/job.h>
 
 enum {
     LF_MOST_JOB_BYTES = 1 << 22,
