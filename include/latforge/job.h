@@ -169,8 +169,8 @@ LF_API const lf_smear_result *lf_job_smear_result(const lf_job *job);
 /* The result of "flow", which lasts as long as the job. NULL for another job, or without results. */
 LF_API const lf_flow_result *lf_job_flow_result(const lf_job *job);
 
-/* The result of "spectrum", which lasts as long as the job, or NULL for another job. Until the job has run, it has no
- * configurations. */
+/* The result of "spectrum", which lasts as long as the job, or NULL for another job. Until the job has run,
+ * it has no configurations. */
 LF_API const lf_spectrum_result *lf_job_spectrum_result(const lf_job *job);
 
 /* The JSON Schema of its job files. Release it with free(). */

@@ -48,6 +48,8 @@ DEFINE_TEST(every_result_has_its_input_its_parameters_and_the_version)
     expect_json(json_object_get(solved, "input"), text("[\"%s\"]", file));
     expect_json(parameters_of(solved),
                 text("{\"action\": \"naive\", \"mass\": [0.5, 0.7], \"time_bc\": \"antiperiodic\", "
+                     "\"theta\": null, \"smear_links\": null, \"spin_taste\": null, \"wuppertal\": null, "
+                     "\"deflate\": null, \"eigenvectors\": null, "
                      "\"source\": \"point:0,0,0,0\", \"tol\": 1e-10, \"residual_only\": false, "
                      "\"heavy_quark_tol\": null, \"inner\": \"auto\", \"normal\": \"auto\", "
                      "\"max_iterations\": 100000, \"deflate\": null, \"eigenvectors\": null, \"probe\": [[1, "
