@@ -126,20 +126,10 @@ static void report_result(cli *c, const lf_job *job, bool has_succeeded)
     say_scale(c, "w0/a", r->mean.w0, r->error.w0);
 }
 
-/* The plot must replace none of the job's other files, also of those that have not been read yet. */
-static bool check_plot(cli *c)
-{
-    const char *path = cli_value(c, "plot");
-    bool is_good = cli_ok(c, lf_file_check_apart(c->context, path, cli_value(c, "output")));
-    for (int i = 0; is_good && i < file_count(c); i++)
-        is_good = cli_ok(c, lf_file_check_apart(c->context, path, file_name(c, i)));
-    return is_good && cli_ok(c, lf_file_check_save_text(c->context, path));
-}
-
 static void run(cli *c)
 {
     lf_job *job;
-    if (cli_open(c, c->backend) && (!cli_has(c, "plot") || check_plot(c)) &&
+    if (cli_open(c, c->backend) && cli_check_plot(c) &&
         cli_create_job(c, (lf_job_params){.progress = show_progress, .progress_data = c}, &job))
         cli_run_job(c, job, report_result);
 }

@@ -171,3 +171,19 @@ void cli_save_figure(cli *c, const cli_figure *figure, const char *path)
         draw_figure(svg.file, figure);
     cli_svg_save(c, &svg, path);
 }
+
+bool cli_check_plot(cli *c)
+{
+    const char *path = cli_value(c, "plot");
+    if (!path)
+        return true;
+    bool is_good = cli_ok(c, lf_file_check_apart(c->context, path, cli_value(c, "output")));
+    for (int i = 0; is_good && i < c->input_count; i++)
+        is_good = cli_ok(c, lf_file_check_apart(c->context, path, c->inputs[i]));
+    const lf_option *row;
+    for (int i = 0; (row = lf_options_row(c->options, i)); i++)
+        for (int k = 0; is_good && row->is_input && k < lf_options_given(c->options, row->name); k++)
+            is_good =
+                cli_ok(c, lf_file_check_apart(c->context, path, lf_options_text(c->options, row->name, k)));
+    return is_good && cli_ok(c, lf_file_check_save_text(c->context, path));
+}

@@ -26,7 +26,11 @@ typedef struct {
 /* Draws each series in the terminal, all on one scale. A long one shows only some of its points. */
 void cli_show_figure(const cli *c, const cli_figure *figure);
 
-/* Writes all series into one SVG file, whose path lf_file_check_save_text() can try first. Collective. */
+/* Tries the path in the option "plot", if that is given. It must be none of the command's other files, also
+ * of those that have not been read yet. Collective. */
+bool cli_check_plot(cli *c);
+
+/* Writes all series into one SVG file. Collective. */
 void cli_save_figure(cli *c, const cli_figure *figure, const char *path);
 
 #endif

@@ -208,17 +208,6 @@ static void report(cli *c, const lf_job *job, bool has_succeeded)
         }
 }
 
-/* A gauge file that is skipped is never read as one, so the context would not protect it. */
-static bool check_plot(cli *c)
-{
-    const char *path = cli_value(c, "plot");
-    bool good = !path || (cli_ok(c, lf_file_check_save_text(c->context, path)) &&
-                          cli_ok(c, lf_file_check_apart(c->context, path, cli_value(c, "output"))));
-    for (int i = 0; path && good && i < lf_options_given(c->options, "files"); i++)
-        good = cli_ok(c, lf_file_check_apart(c->context, path, lf_options_text(c->options, "files", i)));
-    return good;
-}
-
 static void run(cli *c)
 {
     progress p = {c, NULL, ""};
@@ -227,7 +216,7 @@ static void run(cli *c)
                                   .spectrum_progress = show_quark,
                                   .progress_data = &p};
     lf_job *job;
-    if (!cli_open(c, c->backend) || !cli_create_job(c, params, &job) || !check_plot(c))
+    if (!cli_open(c, c->backend) || !cli_create_job(c, params, &job) || !cli_check_plot(c))
         return;
     p.result = lf_job_spectrum_result(job);
     cli_run_job(c, job, report);

@@ -49,10 +49,7 @@ const lf_option lf_action_options[] = {
 const lf_option lf_source_options[] = {
     {"smear-links", LF_OPTION_LINK_SMEARING, "METHOD:STEPS,WEIGHT",
      .help = "first smear the links by ape, stout or hyp, such as stout:2,0.1"},
-    {"source", LF_OPTION_SOURCE, "KIND:PLACE",
-     .help = "point:X,Y,Z,T, wall:T, corner-wall:T, momentum:NX,NY,NZ,T, z2:T,SEED, z4:T,SEED, file:FROM or "
-             "sequential:T,GAMMA,NX,NY,NZ:FROM",
-     "point:0,0,0,0"},
+    {"source", LF_OPTION_SOURCE, "KIND:PLACE", .help = LF_SOURCE_FORMS, "point:0,0,0,0"},
     {"spin-taste", LF_OPTION_INTEGERS, "SPIN,TASTE", "apply that staggered operator to the sources",
      .most = 15, .expected = "two whole numbers from 0 to 15", .actions = STAGGERED},
     {"wuppertal", LF_OPTION_SMEARING, "ALPHA,STEPS",

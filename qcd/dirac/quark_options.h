@@ -9,6 +9,11 @@
 /* The range of a row that takes any positive real number. */
 #define LF_POSITIVE .least = DBL_TRUE_MIN, .expected = "a positive number"
 
+/* The values of the option "source". */
+#define LF_SOURCE_FORMS                                                                                      \
+    "point:X,Y,Z,T, wall:T, corner-wall:T, momentum:NX,NY,NZ,T, z2:T,SEED, z4:T,SEED, file:FROM or "         \
+    "sequential:T,GAMMA,NX,NY,NZ:FROM"
+
 /* In the order of lf_fermion. */
 #define LF_FERMION_NAMES "hisq", "asqtad", "naive", "wilson", "clover", "twisted-mass", "twisted-clover"
 

@@ -1,6 +1,7 @@
 #include "qcd/jobs/value.h"
 
 #include "generator/base/names.h"
+#include "qcd/dirac/quark_options.h"
 #include "runtime/backend/float_mode.h"
 
 #include <errno.h>
@@ -323,9 +324,7 @@ void lf_value_print_expected(lf_text *out, const lf_option *option)
         [LF_OPTION_SEED] = "a whole number from 0 to 2^64 - 1",
         [LF_OPTION_SITE] = "X,Y,Z,T, with coordinates from 0",
         [LF_OPTION_EXTENTS] = "four positive whole numbers, X,Y,Z,T, such as 8,8,8,16 or 8x8x8x16",
-        [LF_OPTION_SOURCE] =
-            "point:X,Y,Z,T, wall:T, corner-wall:T, momentum:NX,NY,NZ,T, z2:T,SEED, z4:T,SEED, "
-            "file:FROM or sequential:T,GAMMA,NX,NY,NZ:FROM, with coordinates from 0",
+        [LF_OPTION_SOURCE] = (LF_SOURCE_FORMS ", with coordinates from 0"),
         [LF_OPTION_SMEARING] = "ALPHA,STEPS, neither negative, such as 0.5,20",
         [LF_OPTION_LINK_SMEARING] =
             "ape:STEPS,ALPHA, stout:STEPS,RHO or hyp:STEPS,ALPHA,ALPHA[,ALPHA], with weights from 0 to 1",

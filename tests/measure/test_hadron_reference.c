@@ -47,9 +47,10 @@ static void holds(void **state)
                    "%s is off by %g at t = %zu", channel, cabs(own - stored), t);
         }
     }
-    /* Another grid has kernels of its own to compile, so a CPU tries it only on the cases with most in them.
+    /* Another grid has kernels of its own to compile, so a quick run tries it on one case.
      */
-    const bool is_full = strcmp(getenv("COVERAGE") ? getenv("COVERAGE") : "", "full") == 0;
+    const char *coverage = getenv("COVERAGE");
+    const bool is_full = coverage && strcmp(coverage, "full") == 0;
     if (SANITIZED || !(is_full || strstr(string_at(c, "id"), "staggered-twisted")))
         return;
     const char *backend = text("--backend=%s", test_backend_name());

@@ -118,7 +118,7 @@ DEFINE_TEST(a_job_is_read_as_people_type_it)
     const char *file = configuration(1);
     json_t *typed = spectrum_of(
         "\xef\xbb\xbf{'Quarks': {'q': {'Action': 'NAIVE', 'mass': '5e-1', 'Time-BC': 'Anti Periodic', "
-        "'source': 'Corner_Wall:2', 'theta': null}},\r\n'correlators': {'quarks': ['q'], 'Channels': "
+        "'source': 'Corner_Wall:2', 'theta': null}},\r\n'correlators': {'quarks': ['Q'], 'Channels': "
         "['Pion 5', 'NUCLEON', 'pion5'], 'momenta': [[0, 0, 0], ['0', 1.0, 0]]}}",
         file);
     expect_true(json_equal(member(typed, "job"),
@@ -161,6 +161,11 @@ DEFINE_TEST(mistakes_are_named_before_any_solve)
                                  entries[i][0])),
                      file),
             2, entries[i][1]);
+    expect_exit(latforge("spectrum",
+                         quoted("{'quarks': {'q': {'action': 'naive', 'mass': 1}}, 'correlators': [\n"
+                                "{'quarks': 'q', 'channels': 'pion5'},\n{'quarks': 'q',\n'channels': 5}]}"),
+                         file),
+                2, "job:4: correlators[1]");
     const char *job = naive_job("");
     expect_exit(latforge("spectrum", job), 2, "needs gauge files");
     expect_exit(latforge("spectrum", job, file, temporary("absent")), 2, "absent: cannot read it");

@@ -41,10 +41,8 @@ static lf_status read_pair(const reader *r)
     const size_t count = list_size(given);
     for (int which = 0; which < 2; which++) {
         const char *name = count > 2 ? NULL : json_string_value(list_item(given, which ? count - 1 : 0));
-        int *index = &r->planned->quarks[which];
-        while (*index < r->plan->quark_count && !(name && strcmp(name, r->plan->quark_names[*index]) == 0))
-            ++*index;
-        if (*index == r->plan->quark_count)
+        r->planned->quarks[which] = lf_spectrum_find_quark(r->plan, r->plan->quark_count, name);
+        if (r->planned->quarks[which] < 0)
             return lf_key_refuse("quarks", given, "one or two names from the job's \"quarks\"", r->error);
     }
     r->entry->quark = r->plan->quark_names[r->planned->quarks[0]];
@@ -199,11 +197,8 @@ lf_status lf_spectrum_read_entries(lf_spectrum_plan *plan, lf_error *error)
         return LF_NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         const lf_status status = read_entry(plan, list_item(all, i), error);
-        if (!status)
-            continue;
-        /* All entries have the same keys, so a key would not tell its line. */
-        lf_error_blame(error, "correlators");
-        return LF_FAIL(error, status, "correlators[%zu]: %s", i, error->message);
+        if (status)
+            return LF_FAIL(error, status, "correlators[%zu]: %s", i, error->message);
     }
     return LF_OK;
 }

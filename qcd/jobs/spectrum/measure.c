@@ -156,12 +156,28 @@ static lf_status take_quark(const work *w, int file, int index)
     return LF_OK;
 }
 
+/* The mistakes that only the links show are found before the first solve too. */
+static lf_status check_plan(const lf_spectrum_plan *plan, const lf_measurement *m, lf_error *error)
+{
+    for (int i = 0; i < plan->entry_count; i++)
+        for (int k = 0; k < plan->entries[i].channel_count; k++)
+            LF_TRY(lf_hadron_check_colours(&plan->planned[i].hadrons[k], m->nc, error));
+    for (int i = 0; i < plan->quark_count; i++) {
+        int at[4] = {0};
+        lf_options_coordinates(plan->quarks[i].options, "source", 0, at);
+        for (int mu = 0; mu < 4; mu++)
+            if (at[mu] >= m->dims[mu])
+                return LF_FAIL(error, LF_ERR_ARGUMENT,
+                               "quark \"%.80s\" has its source at %d, but %c runs from 0 to %d",
+                               plan->quark_names[i], at[mu], "xyzt"[mu], m -> dims[mu] - 1);
+    }
+    return LF_OK;
+}
+
 lf_status lf_spectrum_measure(lf_job *job, const lf_spectrum_plan *plan, int file, lf_measurement *m)
 {
     lf_context *context = job->owned.context;
-    for (int i = 0; i < plan->entry_count; i++)
-        for (int k = 0; k < plan->entries[i].channel_count; k++)
-            LF_TRY(lf_hadron_check_colours(&plan->planned[i].hadrons[k], m->nc, &context->error));
+    LF_TRY(check_plan(plan, m, &context->error));
     const double start = lf_context_working_seconds(context);
     lf_field *propagators[LF_MOST_QUARKS] = {0};
     const work w = {job, plan, m, propagators};

@@ -26,6 +26,18 @@ static lf_status gather_keys(lf_planned_quark *quark, json_t *root, const char *
     return LF_OK;
 }
 
+int lf_spectrum_find_quark(const lf_spectrum_plan *plan, int count, const char *name)
+{
+    int found = -1, meanings = 0;
+    for (int i = 0; name && i < count; i++) {
+        if (strcmp(name, plan->quark_names[i]) == 0)
+            return i;
+        if (lf_name_means(name, plan->quark_names[i]) && !meanings++)
+            found = i;
+    }
+    return meanings == 1 ? found : -1;
+}
+
 /* A sequential quark belongs to the source of the one that it continues. */
 static lf_status find_origin(lf_spectrum_plan *plan, int index, lf_error *error)
 {
@@ -34,8 +46,7 @@ static lf_status find_origin(lf_spectrum_plan *plan, int index, lf_error *error)
     lf_options_coordinates(quark->options, "source", 0, quark->origin);
     if (lf_options_integer(quark->options, "source") != LF_SOURCE_SEQUENTIAL)
         return LF_OK;
-    for (int i = 0; i < index; i++)
-        quark->from = strcmp(plan->quark_names[i], lf_source_from(quark->options)) == 0 ? i : quark->from;
+    quark->from = lf_spectrum_find_quark(plan, index, lf_source_from(quark->options));
     if (quark->from < 0 ||
         lf_fermion_spins(plan->quarks[quark->from].params.action) != lf_fermion_spins(quark->params.action))
         return lf_key_refuse("source", json_object_get(quark->keys, "source"),
@@ -150,6 +161,18 @@ static lf_status read_root(lf_spectrum_plan *plan, json_t *root, lf_error *error
     return lf_spectrum_read_entries(plan, error);
 }
 
+/* The entries of "correlators" have the form of a list of specs. */
+static size_t locate(const lf_spectrum_plan *plan, const lf_text *text, const lf_error *error)
+{
+    if (!plan->entry_count)
+        return lf_syntax_locate(text, 0, error->key, error->field);
+    size_t start = lf_syntax_locate(text, 0, "correlators", "");
+    start += strcspn(text->data + start, ":");
+    start += start < text->length;
+    const lf_text entries = {.data = text->data + start, .length = text->length - start};
+    return start + lf_syntax_locate(&entries, (size_t)plan->entry_count - 1, error->key, "");
+}
+
 /* After LF_ERR_SPEC, `offset` is the place in the text that the message is about. */
 static lf_status read_text(lf_spectrum_plan *plan, const lf_text *text, size_t *offset, lf_error *error)
 {
@@ -159,7 +182,7 @@ static lf_status read_text(lf_spectrum_plan *plan, const lf_text *text, size_t *
     const lf_status status = read_root(plan, root, error);
     json_decref(root);
     if (status)
-        *offset = lf_syntax_locate(text, 0, error->key, error->field);
+        *offset = locate(plan, text, error);
     return status;
 }
 

@@ -52,6 +52,11 @@ typedef struct {
 lf_status lf_spectrum_plan_parse(lf_spectrum_plan *plan, const lf_text *bytes, const char *origin,
                                  const lf_options *command, lf_error *error);
 
+/* The place of the quark with exactly that name, or else of the only one that it is a spelling of, among the
+ * first `count`. -1 if there is none, or if `name` is NULL. */
+int lf_spectrum_find_quark(const lf_spectrum_plan *plan, int count, const char *name);
+
+/* Leaves it as {0}. */
 void lf_spectrum_plan_free(lf_spectrum_plan *plan);
 
 #endif

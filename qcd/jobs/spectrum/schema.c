@@ -96,6 +96,14 @@ static json_t *entry_schema(void)
                      json_pack("[ss]", "quarks", "channels"));
 }
 
+/* Takes over `more`, and gives 0 unless memory has run out. */
+static int merge(json_t *object, json_t *more)
+{
+    const int failed = json_object_update(object, more);
+    json_decref(more);
+    return failed;
+}
+
 /* NULL if memory ran out. */
 static json_t *job_schema(void)
 {
@@ -115,12 +123,12 @@ static json_t *job_schema(void)
                              "object", "minProperties", 1, "maxProperties", LF_MOST_QUARKS,
                              "additionalProperties", object_of(json_incref(quark), json_array()),
                              "correlators", list_of(entry_schema(), 1, LF_MOST_ENTRIES));
-    failed |= json_object_update_new(keys, quark);
+    failed |= merge(keys, quark);
     json_t *schema =
         json_pack("{ss ss ss ss}", "$schema", "https://json-schema.org/draft/2020-12/schema", "$comment",
                   "Written by latforge gen --schema.", "title", "Jobs of latforge spectrum", "description",
                   "The standard spelling. latforge also checks combinations of values.");
-    failed |= json_object_update_new(schema, object_of(keys, json_pack("[ss]", "quarks", "correlators")));
+    failed |= merge(schema, object_of(keys, json_pack("[ss]", "quarks", "correlators")));
     failed |= json_object_set_new(schema, "$defs", definitions);
     json_decref(failed ? schema : NULL);
     return failed ? NULL : schema;
