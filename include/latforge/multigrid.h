@@ -44,8 +44,8 @@ LF_API lf_status lf_multigrid_create(const lf_linop *M, const lf_multigrid_param
 LF_API void lf_multigrid_destroy(lf_multigrid *multigrid);
 
 /* Solves M x = b for each member of b, by GCR with the set-up as its preconditioner. The arguments are as for
- * lf_wilson_solve(), but `params` names no method and no even-odd form, and its iteration limit is 500 by
- * default. */
+ * lf_wilson_solve(), but the method is LF_MULTIGRID or none, the even-odd form is ignored, and the iteration
+ * limit is 500 by default. */
 LF_API lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *params, lf_field *x,
                                     const lf_field *b, lf_solve_report *reports);
 

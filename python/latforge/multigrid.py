@@ -67,7 +67,7 @@ class Multigrid(Handle):
 
     def _serve(self, name: str, quark: Quark) -> None:
         operator = _operator_of(quark)
-        # After a failure the library may hold either.
+        # After a failure the library may hold either. The first stays the last one that was served.
         self._quarks.append(quark)
         self.context._call(name, self, operator, progress=Progress())
         del self._quarks[:-1]
@@ -78,7 +78,7 @@ class Multigrid(Handle):
 
     def refresh(self, quark: Quark | None = None) -> None:
         """Follows links that have changed a little: those of another quark, or of its own after `replace_gauge`."""
-        self._serve("lf_multigrid_refresh", self._quarks[-1] if quark is None else quark)
+        self._serve("lf_multigrid_refresh", self._quarks[0] if quark is None else quark)
 
     @property
     def levels(self) -> tuple[Level, ...]:

@@ -31,6 +31,9 @@ def test_a_set_up_serves_other_masses_and_keeps_its_quark_alive(links, source):
     for change in (multigrid.update, multigrid.refresh):
         change(lighter)
         assert residual(lighter, multigrid.solve(source, tol=1e-8).x, source) < 1e-8 and multigrid.seconds > 0
+    with pytest.raises(latforge.ArgumentError, match="Wilson family"):
+        multigrid.update(latforge.Quark(links, "naive"))
+    multigrid.refresh()
     solver = latforge.Solver(latforge.LinearOperator.of(lighter), "gcr", multigrid)
     assert residual(lighter, solver.solve(source).x, source) < 1.01e-10
     with pytest.raises(latforge.ConvergenceError) as failure:

@@ -5,7 +5,6 @@
 #include "runtime/field/layout.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static void finish_set(lf_owned *object)
 {
@@ -29,16 +28,6 @@ lf_status lf_eigenvectors_create(lf_context *context, int count, int slices, boo
     return LF_OK;
 }
 
-/* A GPU refuses what it does not have. A CPU would promise it, and kill the process later. */
-static bool exceeds_host(const lf_context *context, double bytes)
-{
-    int place, sharers;
-    lf_ranks_node(&context->ranks, &place, &sharers);
-    return !context->device.has_own_memory &&
-           (bytes + (double)context->info.live_bytes) * sharers >
-               (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-}
-
 lf_status lf_eigenvectors_allocate(lf_eigenvectors *set, lf_lattice *lattice, lf_field_params params,
                                    int spare_count, lf_field **spare)
 {
@@ -50,7 +39,7 @@ lf_status lf_eigenvectors_allocate(lf_eigenvectors *set, lf_lattice *lattice, lf
     params.count = spare_count;
     LF_TRY(lf_field_outline(lattice, &params, &outline));
     const double each = (double)outline.layout.bytes, bytes = each * (set->info.count + spare_count);
-    lf_status status = exceeds_host(context, bytes) ? LF_ERR_MEMORY : LF_OK;
+    lf_status status = lf_exceeds_host_memory(context, bytes) ? LF_ERR_MEMORY : LF_OK;
     if (!status && spare_count)
         status = lf_borrow_field(lattice, &params, spare);
     params.count = set->info.count;

@@ -174,9 +174,8 @@ static lf_status measure(solve_job *s, int index)
         .correlator = correlator,
         .effective_mass = effective_mass,
         .probes = probes,
-        .setup_seconds = multigrid             ? multigrid->seconds
-                         : s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds
-                                               : 0,
+        .setup_seconds = s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds
+                                             : s->multigrid.setup.seconds,
         .multigrid = multigrid};
     return LF_OK;
 }

@@ -48,7 +48,7 @@ static lf_status solve_plainly(const task *t, double cost)
     return status;
 }
 
-static lf_status solve_by_multigrid(const task *t)
+static lf_status solve_by_multigrid(const task *t, lf_solve_params params)
 {
     lf_multigrid *mg;
     LF_TRY(lf_multigrid_create(t->M, &t->choice->params, &mg));
@@ -57,13 +57,13 @@ static lf_status solve_by_multigrid(const task *t)
     lf_field_destroy(mg->null_vectors);
     mg->null_vectors = NULL;
     lf_pool_empty(mg->owned.context);
-    const lf_status status = lf_multigrid_solve(mg, &t->params, t->x, t->b, t->reports);
+    const lf_status status = lf_multigrid_solve(mg, &params, t->x, t->b, t->reports);
     lf_multigrid_destroy(mg);
     return status;
 }
 
-/* Multigrid cannot solve beyond the critical kappa, where CG still can. A lack of memory on one of several
- * ranks has to end the call, as the others hear of it only then. */
+/* Multigrid cannot solve beyond the critical kappa, where CG still can. A lack of memory that one of several
+ * ranks meets midway has to end the call, as the others hear of it only then. */
 static bool may_go_back(const lf_context *context, lf_status status)
 {
     return status == LF_ERR_CONVERGENCE || status == LF_ERR_NUMERIC ||
@@ -73,19 +73,28 @@ static bool may_go_back(const lf_context *context, lf_status status)
 static lf_status solve_by_either(const task *t)
 {
     lf_context *context = t->M->lattice->context;
+    lf_multigrid_info *setup = &t->choice->setup;
     const double start = lf_context_working_seconds(context);
     lf_status status = solve_plainly(t, cost_of_multigrid(t));
     if (!*t->choice->has_given_way)
         return status;
-    const double given_up = lf_context_working_seconds(context) - start;
-    status = solve_by_multigrid(t);
-    t->choice->setup.seconds += given_up;
-    if (!may_go_back(context, status))
-        return status;
+    bool fits;
+    LF_TRY(lf_multigrid_try_memory(t->M, &t->choice->params, t->b->params.count, &fits));
+    if (fits) {
+        const double given_up = lf_context_working_seconds(context) - start;
+        /* A higher limit was meant for the plain method, whose iterations are far cheaper. */
+        lf_solve_params params = t->params;
+        if (params.max_iterations > LF_MULTIGRID_ITERATIONS)
+            params.max_iterations = LF_MULTIGRID_ITERATIONS;
+        status = solve_by_multigrid(t, params);
+        setup->seconds += given_up;
+        if (!may_go_back(context, status))
+            return status;
+    }
     lf_error note;
     lf_error_set(&note, "the solve starts again without multigrid, which failed: %s", context->error.message);
     lf_context_warn(context, note.message);
-    t->choice->setup.level_count = 0;
+    *setup = (lf_multigrid_info){.seconds = lf_context_working_seconds(context) - start};
     return solve_plainly(t, 0);
 }
 
@@ -108,7 +117,7 @@ lf_status lf_solve_choosing(lf_quark *quark, const lf_solve_params *params, lf_m
     lf_linop *M;
     LF_STEP(lf_quark_linop(quark, LF_BOTH, params->schur, &M));
     t.M = M;
-    const lf_status status = params->method ? solve_by_multigrid(&t) : solve_by_either(&t);
+    const lf_status status = params->method ? solve_by_multigrid(&t, t.params) : solve_by_either(&t);
     lf_linop_destroy(M);
     if (!status || status == LF_ERR_CONVERGENCE)
         lf_solve_report_total(total, t.reports, b->params.count);

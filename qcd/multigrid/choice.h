@@ -8,8 +8,8 @@
 typedef struct {
     lf_multigrid_params params;
     bool *has_given_way; /* is set just before a move to multigrid */
-    /* It has no levels unless multigrid solved. Its seconds include those of the iterations that were given
-     * up. */
+    /* It has no levels unless multigrid solved. Its seconds include those of every attempt that was given up.
+     */
     lf_multigrid_info setup;
 } lf_multigrid_choice;
 

@@ -12,9 +12,6 @@
  * that it uses. Near the critical kappa it needs them all. */
 static const int usual_restart = 12;
 
-/* Multigrid that has not converged by then never will. */
-static const int usual_max_iterations = 500;
-
 static void finish_multigrid(lf_owned *object)
 {
     lf_multigrid *mg = (lf_multigrid *)object;
@@ -57,12 +54,17 @@ static lf_status check_operator(const lf_linop *M)
 }
 
 /* A CPU is limited by arithmetic, to which unpacking half precision would only add. */
+static lf_precision precision_for(const lf_context *context)
+{
+    return context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
+}
+
 static void adopt(lf_multigrid *mg, const lf_linop *M)
 {
     mg->is_built = false;
     mg->op = lf_wilson_behind(M);
     mg->M = lf_wilson_linop_of(mg->op, LF_BOTH, LF_ASYMMETRIC);
-    mg->precision = mg->owned.context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
+    mg->precision = precision_for(mg->owned.context);
     mg->as_linop = (lf_linop){.lattice = M->lattice,
                               .nc = M->nc,
                               .ns = M->ns,
@@ -92,22 +94,52 @@ lf_status lf_multigrid_make_null_vectors(lf_multigrid *mg)
     return lf_field_create(mg->M.lattice, &params, &mg->null_vectors);
 }
 
-/* Adds to the message of a lack of memory how much is needed. */
-static lf_status with_need(const lf_multigrid *mg, lf_status status, int sources, int restart)
+static double bytes_for(const lf_linop *M, const lf_multigrid_params *params, int sources, int restart)
 {
-    lf_error *error = &mg->owned.context->error;
+    return lf_plan_bytes(params, M->lattice, M->nc, precision_for(M->lattice->context), sources, restart);
+}
+
+/* Adds to the message of a lack of memory how much is needed. */
+static lf_status with_need(lf_context *context, lf_status status, double bytes)
+{
     if (status != LF_ERR_MEMORY)
         return status;
-    const double bytes = lf_plan_bytes(&mg->params, mg->M.lattice, mg->M.nc, mg->precision, sources, restart);
     return LF_FAIL(
-        error, status,
+        &context->error, status,
         "%s; multigrid needs about %.3g GB on each rank, beside the operator, the sources and the solutions",
-        error->message, bytes / 1e9);
+        context->error.message, bytes / 1e9);
+}
+
+static bool can_allocate(lf_context *context, double bytes)
+{
+    lf_block *trial;
+    const lf_status status = lf_block_acquire(context, (size_t)bytes, LF_DEVICE_MEMORY, &trial);
+    lf_block_release(context, trial);
+    lf_pool_empty(context);
+    return !status;
+}
+
+lf_status lf_multigrid_try_memory(const lf_linop *M, const lf_multigrid_params *params, int sources,
+                                  bool *fits)
+{
+    lf_context *context = M->lattice->context;
+    const double bytes = bytes_for(M, params, sources, usual_restart / 2);
+    /* One process can recover from a refusal whenever it comes, so it need not try first. */
+    const bool must_try = context->info.ranks > 1 && !context->rehearsal;
+    uint64_t is_short = lf_exceeds_host_memory(context, bytes) || (must_try && !can_allocate(context, bytes));
+    LF_TRY(lf_ranks_agree(&context->ranks, (lf_agreement){"multigrid's memory", 0}, &is_short));
+    *fits = !is_short;
+    if (is_short)
+        with_need(context, LF_FAIL(&context->error, LF_ERR_MEMORY, "out of memory"), bytes);
+    return LF_OK;
 }
 
 static lf_status build(lf_multigrid *mg, lf_vector_source source)
 {
     lf_context *context = mg->owned.context;
+    const bool is_first = !mg->info.level_count;
+    if (is_first && lf_exceeds_host_memory(context, bytes_for(&mg->M, &mg->params, 1, usual_restart / 2)))
+        return LF_NO_MEMORY(&context->error);
     LF_TRY(lf_wilson_prepare(mg->op, mg->precision));
     LF_TRY(lf_context_wait(context));
     const double start = lf_context_working_seconds(context);
@@ -124,7 +156,8 @@ static lf_status build(lf_multigrid *mg, lf_vector_source source)
 
 lf_status lf_multigrid_set_up(lf_multigrid *mg, lf_vector_source source)
 {
-    return with_need(mg, build(mg, source), LF_MAX_WIDTH, usual_restart / 2);
+    return with_need(mg->owned.context, build(mg, source),
+                     bytes_for(&mg->M, &mg->params, LF_MAX_WIDTH, usual_restart / 2));
 }
 
 lf_status lf_multigrid_create(const lf_linop *M, const lf_multigrid_params *params, lf_multigrid **multigrid)
@@ -189,8 +222,12 @@ lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *par
     lf_solver *solver;
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
     LF_STEP(lf_multigrid_expect_built(multigrid));
+    if (p.method && p.method != LF_MULTIGRID)
+        return lf_leave(&frame, LF_REFUSE(context, "a multigrid set-up solves by no other method"));
+    p.method = LF_KRYLOV_AUTO;
+    p.schur = LF_SYMMETRIC; /* which to a solver means that of its operator */
     p.restart = p.restart ? p.restart : usual_restart;
-    p.max_iterations = p.max_iterations ? p.max_iterations : usual_max_iterations;
+    p.max_iterations = p.max_iterations ? p.max_iterations : LF_MULTIGRID_ITERATIONS;
     p.inner = p.inner ? p.inner : multigrid->precision;
     lf_linop cycle = multigrid->as_linop;
     cycle.form = multigrid->M.form;
@@ -199,7 +236,8 @@ lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *par
     lf_solver_destroy(solver);
     for (int i = 0; reports && (!status || status == LF_ERR_CONVERGENCE) && i < x->params.count; i++)
         ((lf_solve_report *)((char *)reports + (size_t)i * reports->size))->method = LF_MULTIGRID;
-    return lf_leave(&frame, with_need(multigrid, status, b ? b->params.count : 1, p.restart));
+    const double bytes = bytes_for(&multigrid->M, &multigrid->params, b ? b->params.count : 1, p.restart);
+    return lf_leave(&frame, with_need(context, status, bytes));
 }
 
 const lf_linop *lf_multigrid_as_linop(const lf_multigrid *multigrid)

@@ -10,6 +10,9 @@
 
 enum { LF_MAX_SMOOTHING = 24 };
 
+/* Multigrid that has not converged after so many never will. */
+enum { LF_MULTIGRID_ITERATIONS = 500 };
+
 typedef struct lf_level {
     lf_level_sites sites;
     struct lf_level *coarser; /* NULL on the coarsest level */
@@ -29,13 +32,17 @@ struct lf_multigrid {
     lf_precision precision; /* of the finest level's work */
     lf_field *null_vectors; /* of the Schur complement, on the even sites */
     lf_level levels[LF_MAX_LEVELS];
-    /* The finest level's smoother is the sum of coefficients[j] K^j, for j below `smoothing`: see finest.h.
-     */
+    /* The finest level's smoother: the sum of coefficients[j] K^j for j < smoothing. finest.h defines K. */
     int smoothing;
     double coefficients[LF_MAX_SMOOTHING];
     bool is_built;
     lf_multigrid_info info;
 };
+
+/* Finds out whether every rank has the memory for a set-up and a solve of so many sources. If not, the
+ * context's message says how much that is. Collective. */
+lf_status lf_multigrid_try_memory(const lf_linop *M, const lf_multigrid_params *params, int sources,
+                                  bool *fits);
 
 /* A set-up for M that has nothing yet. Local. */
 lf_status lf_multigrid_begin(const lf_linop *M, lf_multigrid **mg);

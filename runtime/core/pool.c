@@ -1,6 +1,7 @@
 #include "runtime/core/pool.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static size_t device_bytes(const lf_block *block)
 {
@@ -27,6 +28,15 @@ static void shrink_pool(lf_context *context, size_t kept)
 void lf_pool_empty(lf_context *context)
 {
     shrink_pool(context, 0);
+}
+
+bool lf_exceeds_host_memory(const lf_context *context, double bytes)
+{
+    int place, sharers;
+    lf_ranks_node(&context->ranks, &place, &sharers);
+    return !context->device.has_own_memory && !context->rehearsal &&
+           (bytes + (double)context->info.live_bytes) * sharers >
+               (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
 lf_block *lf_pool_take_exported(lf_context *context)

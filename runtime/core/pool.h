@@ -43,6 +43,10 @@ lf_status lf_block_upload(lf_context *context, const void *values, size_t bytes,
 /* Frees the blocks in the pool, except those that other ranks may have mapped. */
 void lf_pool_empty(lf_context *context);
 
+/* Whether so many more bytes of fields on each rank would be more than the node has. A GPU refuses what it
+ * does not have, but a CPU would promise it and kill the process later. Local. */
+bool lf_exceeds_host_memory(const lf_context *context, double bytes);
+
 /* Takes the exported blocks out of the pool, as a list for the caller to free. */
 lf_block *lf_pool_take_exported(lf_context *context);
 

@@ -1,4 +1,6 @@
 /* The set-up as an object, and what its levels must be. */
+#include "runtime/field/layout.h"
+
 #include "tests/support/multigrid.h"
 
 #include <sys/resource.h>
@@ -213,6 +215,25 @@ DEFINE_TEST(a_file_gives_the_set_up_back_unless_it_is_damaged_or_for_another_lat
     expect_true(!again);
 }
 
+DEFINE_TEST(a_solve_takes_the_parameters_of_a_job_a_guess_and_a_zero_source)
+{
+    const lf_field *links = links_of(0.3, 1);
+    const lf_linop *M = clover_operator(links, 0.125, 0);
+    lf_multigrid *mg = multigrid_for(M, small);
+    lf_field *b = sources_on(links, 2), *x = sources_on(links, 2), second = lf_field_member(b, 1);
+    lf_solve_params params = {sizeof params, .method = LF_MULTIGRID, .schur = LF_ASYMMETRIC,
+                              .has_guess = true};
+    lf_solve_report reports[2] = {{.size = sizeof *reports}};
+    expect_ok(lf_field_zero(&second));
+    for (int is_solved = 0; is_solved < 2; is_solved++) {
+        expect_ok(lf_multigrid_solve(mg, &params, x, b, reports));
+        expect_below(residual_of(M, x, b), 1.01e-10);
+        expect_true((reports[0].iterations == 0) == is_solved && !reports[1].iterations);
+    }
+    params.method = LF_CG;
+    expect_error(lf_multigrid_solve(mg, &params, x, b, NULL), LF_ERR_ARGUMENT, "no other method");
+}
+
 DEFINE_TEST(a_cycle_preconditions_any_gcr)
 {
     const lf_field *links = links_of(0.3, 1), *b = sources_on(links, 1);
@@ -285,5 +306,6 @@ TEST_MAIN(TEST(the_coarse_operators_are_those_of_galerkin), TEST(any_levels_give
           TEST(a_lack_of_memory_says_how_much_is_needed), TEST(a_refresh_follows_the_links),
           TEST(a_set_up_carries_no_state),
           TEST(a_file_gives_the_set_up_back_unless_it_is_damaged_or_for_another_lattice),
+          TEST(a_solve_takes_the_parameters_of_a_job_a_guess_and_a_zero_source),
           TEST(a_cycle_preconditions_any_gcr), TEST(other_colours_and_bases_work),
           TEST(what_cannot_work_is_refused_by_name))

@@ -1,4 +1,6 @@
 /* The library inside an MPI program. test_ranks runs it on three ranks. */
+#include "qcd/multigrid/multigrid.h"
+
 #include "tests/support/multigrid.h"
 
 #include <latforge/mpi.h>
@@ -303,6 +305,20 @@ DEFINE_TEST(multigrid_has_the_same_bits_on_ranks_in_another_order)
         expect_true(along_z[t] == alone[t] && along_t[t] == alone[t] && alone[t] > 0);
 }
 
+/* A job that moves to multigrid can then still go back on all ranks. */
+DEFINE_TEST(all_ranks_hear_if_one_lacks_the_memory_for_multigrid)
+{
+    const lf_linop M = {.lattice = divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3};
+    for (int is_short = 0; is_short < 2; is_short++) {
+        const lf_multigrid_params params = {.vectors = {is_short && rank == 1 ? 1 << 20 : 2}};
+        bool fits;
+        expect_ok(lf_multigrid_try_memory(&M, &params, 12, &fits));
+        expect_true(fits == !is_short);
+    }
+    expect_text(lf_context_error(context), "multigrid needs about");
+    expect_usable(M.lattice);
+}
+
 /* The last test, for it ends MPI. */
 DEFINE_TEST(a_context_may_outlive_mpi)
 {
@@ -326,6 +342,7 @@ int main(int argc, char **argv)
                                        TEST(groups_of_ranks_work_apart_with_the_same_bits),
                                        TEST(ranks_write_the_file_that_one_process_would_and_read_their_parts),
                                        TEST(multigrid_has_the_same_bits_on_ranks_in_another_order),
+                                       TEST(all_ranks_hear_if_one_lacks_the_memory_for_multigrid),
                                        TEST(a_context_may_outlive_mpi)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
