@@ -13,8 +13,8 @@
  * coarsest. */
 lf_coarse_system lf_level_system(const lf_level *level);
 
-/* The coarse correction on a coarse level, whose S lacks the factor X, so that b is X r. It also turns r into
- * r - S z. */
+/* The coarse correction on a coarse level: z = P M_coarse^-1 R X r, and then r -= S z. The site term X comes
+ * in because that level's S has been divided by it. */
 lf_status lf_level_correct(const lf_level *level, lf_field *z, lf_field *r);
 
 /* The cycle on the finest level. The group may have up to LF_MAX_WIDTH vectors, which share the coarse

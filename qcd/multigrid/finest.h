@@ -25,11 +25,10 @@ static inline const lf_field *const *lf_group_input(const lf_group *group)
     return (const lf_field *const *)group->of;
 }
 
-/* Those of a zeroed set in the format that the finest level works in. */
+/* The parameters of a zeroed set in the format that the finest level works in. */
 lf_field_params lf_finest_params(const lf_multigrid *mg, lf_parity parity, int count);
 
-/* A group from the workspace, in that format but the gamma basis of `model`, that holds anything.
- * Local. */
+/* An uninitialised group from the workspace, in that format but with the gamma basis of `model`. Local. */
 lf_status lf_group_borrow(const lf_multigrid *mg, const lf_field *model, lf_parity parity, int count,
                           lf_group *group);
 

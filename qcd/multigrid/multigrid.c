@@ -53,10 +53,9 @@ static lf_status check_operator(const lf_linop *M)
                            "multigrid needs an operator of the Wilson family, on both parities");
 }
 
-/* A CPU is limited by arithmetic, to which unpacking half precision would only add. */
-static lf_precision precision_for(const lf_context *context)
+static lf_precision precision_for(const lf_linop *M)
 {
-    return context->info.backend == LF_BACKEND_HOST ? LF_SINGLE : LF_HALF;
+    return M->usual_inner(M, 0, 0);
 }
 
 static void adopt(lf_multigrid *mg, const lf_linop *M)
@@ -64,7 +63,7 @@ static void adopt(lf_multigrid *mg, const lf_linop *M)
     mg->is_built = false;
     mg->op = lf_wilson_behind(M);
     mg->M = lf_wilson_linop_of(mg->op, LF_BOTH, LF_ASYMMETRIC);
-    mg->precision = precision_for(mg->owned.context);
+    mg->precision = precision_for(M);
     mg->as_linop = (lf_linop){.lattice = M->lattice,
                               .nc = M->nc,
                               .ns = M->ns,
@@ -96,7 +95,7 @@ lf_status lf_multigrid_make_null_vectors(lf_multigrid *mg)
 
 static double bytes_for(const lf_linop *M, const lf_multigrid_params *params, int sources, int restart)
 {
-    return lf_plan_bytes(params, M->lattice, M->nc, precision_for(M->lattice->context), sources, restart);
+    return lf_plan_bytes(params, M->lattice, M->nc, precision_for(M), sources, restart);
 }
 
 /* Adds to the message of a lack of memory how much is needed. */

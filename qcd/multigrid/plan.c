@@ -78,8 +78,8 @@ lf_status lf_plan_check(lf_context *context, const lf_multigrid_params *params, 
     return LF_OK;
 }
 
-/* It counts in vectors on the even sites of the finest level. Levels below the first coarse one add little.
- */
+/* `half`, `single` and `inner` are the bytes of a vector on the even sites of the finest level, in those
+ * precisions. Levels below the first coarse one add little. */
 double lf_plan_bytes(const lf_multigrid_params *params, const lf_lattice *lattice, int nc,
                      lf_precision precision, int sources, int restart)
 {

@@ -15,14 +15,14 @@ typedef struct {
     bool is_worthwhile; /* there could be one that is much smaller */
 } lf_coarsening;
 
-/* That of level number `level`, where the levels above it are coarsened as lf_plan_coarsening() says. */
+/* How level number `level` is coarsened, on a lattice of `dims`. The finest level is number 0. */
 lf_coarsening lf_plan_coarsening(const lf_multigrid_params *params, const int dims[4], int nc, int level);
 
 /* Refuses blocks that do not divide their level, and more vectors than a block has room for. Local. */
 lf_status lf_plan_check(lf_context *context, const lf_multigrid_params *params, const int dims[4], int nc);
 
-/* An estimate of the most device memory that a rank needs for a set-up and then a solve of so many sources.
- */
+/* An estimate of the most device memory that a rank needs for a set-up and then a solve of so many sources,
+ * in which GCR keeps `restart` directions. */
 double lf_plan_bytes(const lf_multigrid_params *params, const lf_lattice *lattice, int nc,
                      lf_precision precision, int sources, int restart);
 

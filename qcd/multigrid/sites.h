@@ -1,7 +1,8 @@
 /* The sites of one level, and which of them this rank holds.
  *
  * A coarse site belongs to the rank that has the first fine site of its block, so a rank holds a box of them,
- * which may be empty. A vector has a place for each: the even sites, a gap of zeros, and then the odd ones.
+ * which may be empty. A site's *place* is its index in a vector, which has the even sites, a gap of zeros,
+ * and then the odd ones. The two parities are called *halves*, since a level with an odd extent has only one.
  */
 #ifndef LF_QCD_MULTIGRID_SITES_H
 #define LF_QCD_MULTIGRID_SITES_H
@@ -22,7 +23,7 @@ typedef struct {
     int origin[4], extent[4];
     bool has_checkerboard; /* with an odd extent it has none, and all sites count as even */
     int count[2];          /* of each half */
-    int first_odd;         /* the place */
+    int first_odd;         /* the place of the first odd site */
     int size;              /* the components of a site: those of one chirality, and then the other's */
 } lf_level_sites;
 

@@ -7,7 +7,7 @@
 #include "runtime/kernel/local.h"
 
 /* A set of `count` from the workspace. On a coarse level they are zero, and have both halves whatever
- * `parity` is. On the finest they hold anything. Local. */
+ * `parity` is. On the finest they are uninitialised. Local. */
 lf_status lf_vectors_borrow(const lf_level_sites *sites, lf_parity parity, int count, lf_field **vectors);
 
 /* A borrowed view of `count` vectors of a set, from number `first` on. */
@@ -25,7 +25,7 @@ static inline int64_t lf_vectors_pitch(const lf_field *vectors)
     return (int64_t)(vectors->layout.bytes / (2 * sizeof(float)));
 }
 
-/* For a kernel whose warps share so many tasks. */
+/* Where to launch a kernel that has no fields, and whose warps share so many tasks. */
 lf_local_site lf_on_warps(const lf_level_sites *sites, int64_t tasks);
 
 #endif

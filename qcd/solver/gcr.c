@@ -15,8 +15,8 @@
 
 enum { P, W };
 
-/* A preconditioner that takes several vectors gets the ended systems too, so that it needs no kernels for yet
- * another width. */
+/* A preconditioner that takes several vectors also gets the converged systems that the operator still
+ * carries, so that it needs no kernels for yet another width. */
 static lf_status precondition(const lf_krylov *k, int n)
 {
     const lf_linop *K = k->preconditioner;

@@ -308,15 +308,16 @@ DEFINE_TEST(multigrid_has_the_same_bits_on_ranks_in_another_order)
 /* A job that moves to multigrid can then still go back on all ranks. */
 DEFINE_TEST(all_ranks_hear_if_one_lacks_the_memory_for_multigrid)
 {
-    const lf_linop M = {.lattice = divided_lattice(shape, 0, LF_POLICY_AUTO), .nc = 3};
+    lf_lattice *lattice = divided_lattice(shape, 0, LF_POLICY_AUTO);
+    const lf_linop *M = clover_operator(fill_by_place(link_field(lattice, .nc = 3), 1), 0.12, 0);
     for (int is_short = 0; is_short < 2; is_short++) {
         const lf_multigrid_params params = {.vectors = {is_short && rank == 1 ? 1 << 20 : 2}};
         bool fits;
-        expect_ok(lf_multigrid_try_memory(&M, &params, 12, &fits));
+        expect_ok(lf_multigrid_try_memory(M, &params, 12, &fits));
         expect_true(fits == !is_short);
     }
     expect_text(lf_context_error(context), "multigrid needs about");
-    expect_usable(M.lattice);
+    expect_usable(lattice);
 }
 
 /* The last test, for it ends MPI. */
