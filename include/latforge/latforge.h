@@ -21,6 +21,7 @@
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
 #include <latforge/ghosts.h>
+#include <latforge/hmc.h>
 #include <latforge/io.h>
 #include <latforge/job.h>
 #include <latforge/kernel.h>
