@@ -3,7 +3,7 @@
 #include "cli/report.h"
 #include "cli/setup.h"
 
-#include <latforge/world.h>
+#include <latforge/context.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>

@@ -101,6 +101,10 @@ LF_API void lf_context_destroy(lf_context *context);
  * if there is only this process. */
 LF_API int lf_world_rank(void);
 
+/* The number of ranks that lf_context_create() would join, initialising MPI as that does. It is 1 without a
+ * launcher, after MPI has been finalised, and in a build with MPI=0. */
+LF_API int lf_world_size(void);
+
 /* `all` receives the `bytes` of each rank's `mine`, in order of rank. Both are host memory, and `bytes` must
  * be the same on all ranks. Collective. */
 LF_API lf_status lf_context_gather(lf_context *context, const void *mine, void *all, size_t bytes);

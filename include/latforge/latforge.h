@@ -10,7 +10,6 @@
 #define LF_VERSION "0.1.0"
 
 #include <latforge/blas.h>
-#include <latforge/boundary.h>
 #include <latforge/cache.h>
 #include <latforge/clover.h>
 #include <latforge/context.h>
@@ -33,8 +32,6 @@
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
-#include <latforge/scalars.h>
-#include <latforge/smear.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>
@@ -43,6 +40,5 @@
 #include <latforge/status.h>
 #include <latforge/stream.h>
 #include <latforge/wilson.h>
-#include <latforge/world.h>
 
 #endif

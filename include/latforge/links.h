@@ -1,4 +1,4 @@
-/* Measurements and projections of link fields. All are collective. */
+/* Measurements, projections and boundaries of link fields. All are collective. */
 #ifndef LATFORGE_LINKS_H
 #define LATFORGE_LINKS_H
 
@@ -65,6 +65,14 @@ LF_API lf_status lf_links_project(lf_field *out, const lf_field *in, int64_t *by
  * U^+ or in det U. Such links stay as they are, are counted in `failed`, which may be NULL, and give
  * LF_ERR_NUMERIC. */
 LF_API lf_status lf_links_project_special(lf_field *links, double tolerance, int64_t *failed);
+
+/* Measures whether time is open: all time links of the last slice are zero, and some other link is not. */
+LF_API lf_status lf_links_have_open_time(const lf_field *links, bool *is_open);
+
+/* Multiplies the links along each spatial axis k, which span `hops` sites, by exp(i pi hops theta[k] / L_k).
+ * A periodic field on them stands for one that gains exp(i pi theta[k]) around that axis. The links must be
+ * whole, and in double or single precision. */
+LF_API lf_status lf_links_twist(lf_field *links, const double theta[3], int hops);
 
 LF_END_DECLS
 #endif

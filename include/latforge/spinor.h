@@ -1,4 +1,5 @@
-/* Sources and noise. Each function overwrites the whole field, and is collective. */
+/* Sources and noise. All these functions are collective, and those that make a source overwrite the whole
+ * field. */
 #ifndef LATFORGE_SPINOR_H
 #define LATFORGE_SPINOR_H
 
@@ -30,6 +31,10 @@ LF_API lf_status lf_spinor_noise(lf_field *field, lf_distribution distribution, 
  * of the three may be -1 to keep all. The parts of a noise vector are its dilution. `out` may be `in`, and
  * both may be sets of one count. */
 LF_API lf_status lf_spinor_dilute(lf_field *out, int t, int spin, int colour, const lf_field *in);
+
+/* Zeroes a spinor, or each member of a set, on the time slices from `first` to `last`, both included. With
+ * open boundaries, a source must be zero on the slices 0 and T - 1. */
+LF_API lf_status lf_spinor_zero_slices(lf_field *field, int first, int last);
 
 LF_END_DECLS
 #endif

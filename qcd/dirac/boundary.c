@@ -6,7 +6,8 @@
 #include "runtime/core/workspace.h"
 #include "runtime/kernel/kernel.h"
 
-#include <latforge/boundary.h>
+#include <latforge/links.h>
+#include <latforge/spinor.h>
 #include <math.h>
 
 lf_status lf_links_have_open_time(const lf_field *links, bool *is_open)

@@ -8,7 +8,7 @@
 #include "runtime/core/workspace.h"
 #include "runtime/field/field.h"
 
-#include <latforge/boundary.h>
+#include <latforge/links.h>
 #include <latforge/quark.h>
 #include <latforge/staggered.h>
 #include <latforge/wilson.h>

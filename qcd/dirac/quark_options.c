@@ -77,8 +77,8 @@ const lf_option lf_solver_options[] = {
     {"normal", LF_OPTION_CHOICE,
      .help = "staggered D^+ D in one pass over the links or two; auto goes by backend and sources", "auto",
      normal_forms, .actions = STAGGERED},
-    {"max-iterations", LF_OPTION_INTEGER, "N", "for each source; for --solver multigrid the default is 500",
-     "100000", .least = 1},
+    {"max-iterations", LF_OPTION_INTEGER, "N", "for each source; by default 100000, or 500 for multigrid",
+     .least = 1},
     {0},
 };
 

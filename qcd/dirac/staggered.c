@@ -10,7 +10,7 @@
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 
-#include <latforge/boundary.h>
+#include <latforge/links.h>
 #include <math.h>
 
 static void free_links(const lf_staggered *op, lf_hop_links *links)

@@ -10,7 +10,7 @@
 #include "runtime/core/params.h"
 #include "runtime/field/layout.h"
 
-#include <latforge/boundary.h>
+#include <latforge/links.h>
 #include <math.h>
 
 static void free_fields(lf_wilson_fields *f)

@@ -5,7 +5,6 @@
 #include "qcd/jobs/sources.h"
 #include "qcd/multigrid/choice.h"
 
-#include <latforge/boundary.h>
 #include <latforge/links.h>
 #include <latforge/propagator.h>
 #include <stdlib.h>
@@ -51,9 +50,6 @@ static lf_status read_options(solve_job *s)
     s->multigrid = (lf_multigrid_choice){.params.size = sizeof s->multigrid.params,
                                          .has_given_way = &job->has_given_way};
     LF_TRY(lf_job_pass_on(job, lf_options_multigrid_params(job->options, &s->multigrid.params)));
-    /* Multigrid's own limit is lower. */
-    s->solver.max_iterations =
-        lf_options_given(job->options, "max-iterations") ? s->solver.max_iterations : 0;
     s->solver.progress = job->params.progress;
     s->solver.progress_data = job->params.progress_data;
     s->masses = s->solver.mass_count ? s->solver.mass_count : 1;

@@ -3,10 +3,10 @@
 #include "runtime/core/frame.h"
 #include "runtime/field/field.h"
 
-#include <latforge/boundary.h>
 #include <latforge/covariant.h>
+#include <latforge/flow.h>
 #include <latforge/io.h>
-#include <latforge/smear.h>
+#include <latforge/links.h>
 
 const char *lf_source_from(const lf_options *options)
 {

@@ -6,8 +6,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <latforge/flow.h>
 #include <latforge/propagator.h>
-#include <latforge/smear.h>
 #include <limits.h>
 #include <locale.h>
 #include <math.h>

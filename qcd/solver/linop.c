@@ -4,7 +4,6 @@
 #include "runtime/field/layout.h"
 
 #include <latforge/blas.h>
-#include <latforge/boundary.h>
 #include <latforge/spinor.h>
 #include <math.h>
 

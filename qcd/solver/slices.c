@@ -12,7 +12,7 @@
 #include "runtime/core/workspace.h"
 
 #include <latforge/blas.h>
-#include <latforge/boundary.h>
+#include <latforge/spinor.h>
 #include <math.h>
 #include <string.h>
 

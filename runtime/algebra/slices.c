@@ -3,7 +3,7 @@
 #include "runtime/core/frame.h"
 #include "runtime/field/field.h"
 
-#include <latforge/boundary.h>
+#include <latforge/spinor.h>
 
 lf_status lf_spinor_zero_slices(lf_field *field, int first, int last)
 {

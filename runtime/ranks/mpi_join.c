@@ -3,8 +3,8 @@
 #include "runtime/ranks/mpi_leave.h"
 #include "runtime/ranks/mpi_messages.h"
 
+#include <latforge/context.h>
 #include <latforge/mpi.h>
-#include <latforge/world.h>
 #include <stdlib.h>
 
 static int set_up_process(void)

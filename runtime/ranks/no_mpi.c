@@ -2,7 +2,7 @@
 #include "runtime/ranks/launcher.h"
 #include "runtime/ranks/network.h"
 
-#include <latforge/world.h>
+#include <latforge/context.h>
 
 lf_status lf_network_open(const void *communicator, bool can_join, lf_network **network, lf_error *error)
 {

@@ -52,7 +52,7 @@ DEFINE_TEST(every_result_has_its_input_its_parameters_and_the_version)
                      "\"deflate\": null, \"eigenvectors\": null, "
                      "\"source\": \"point:0,0,0,0\", \"tol\": 1e-10, \"residual_only\": false, "
                      "\"heavy_quark_tol\": null, \"inner\": \"auto\", \"normal\": \"auto\", "
-                     "\"max_iterations\": 100000, \"deflate\": null, \"eigenvectors\": null, \"probe\": [[1, "
+                     "\"max_iterations\": null, \"deflate\": null, \"eigenvectors\": null, \"probe\": [[1, "
                      "0, 0, 2]], \"save\": null, "
                      "\"no_reunitarise\": false, \"dims\": [4, 6, 2, 8], \"ignore_checksum\": false, "
                      "\"plot\": false, \"backend\": \"%s\", \"grid\": null, \"self_exchange\": \"none\", "

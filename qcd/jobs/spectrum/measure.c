@@ -6,7 +6,6 @@
 #include "runtime/core/frame.h"
 #include "runtime/field/field.h"
 
-#include <latforge/boundary.h>
 #include <latforge/links.h>
 #include <math.h>
 

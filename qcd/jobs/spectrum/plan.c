@@ -106,7 +106,7 @@ static json_t *record_of_options(lf_options *options)
     const lf_option *row;
     for (int i = 0; (row = lf_options_row(options, i)); i++)
         if (row->is_incidental || !lf_quark_takes(lf_job_option("solve", i)) ||
-            !lf_options_value(options, row->name, 0) || strcmp(row->name, "max-iterations") == 0)
+            !lf_options_value(options, row->name, 0))
             json_object_del(record, lf_keyword_of(row).text);
     return record;
 }
