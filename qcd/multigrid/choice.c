@@ -38,7 +38,7 @@ static lf_status solve_plainly(const task *t, double cost)
 {
     lf_solver *solver;
     LF_TRY(lf_solver_create(t->M, LF_KRYLOV_AUTO, NULL, &t->params, &solver));
-    solver->rival = (lf_rival){.sources = t->b->params.count, .cost = cost};
+    solver->rival = (lf_rival){.sources = t->b->params.count, .cost = cost, .first_pause = 40};
     const lf_status status = lf_solver_apply(solver, t->x, t->b, t->reports);
     const lf_rehearsal *rehearsal = solver->owned.context->rehearsal;
     *t->choice->has_given_way = rehearsal
@@ -48,7 +48,7 @@ static lf_status solve_plainly(const task *t, double cost)
     return status;
 }
 
-static lf_status solve_by_multigrid(const task *t, lf_solve_params params)
+static lf_status solve_by_multigrid(const task *t, lf_solve_params params, lf_rival rival)
 {
     lf_multigrid *mg;
     LF_TRY(lf_multigrid_create(t->M, &t->choice->params, &mg));
@@ -57,6 +57,7 @@ static lf_status solve_by_multigrid(const task *t, lf_solve_params params)
     lf_field_destroy(mg->null_vectors);
     mg->null_vectors = NULL;
     lf_pool_empty(mg->owned.context);
+    mg->rival = rival;
     const lf_status status = lf_multigrid_solve(mg, &params, t->x, t->b, t->reports);
     lf_multigrid_destroy(mg);
     return status;
@@ -86,7 +87,9 @@ static lf_status solve_by_either(const task *t)
         lf_solve_params params = t->params;
         if (params.max_iterations > LF_MULTIGRID_ITERATIONS)
             params.max_iterations = LF_MULTIGRID_ITERATIONS;
-        status = solve_by_multigrid(t, params);
+        const int sources = t->b->params.count;
+        const lf_rival going_back = {sources, (double)sources * LF_MULTIGRID_ITERATIONS, .first_pause = 24};
+        status = solve_by_multigrid(t, params, going_back);
         setup->seconds += given_up;
         if (!may_go_back(context, status))
             return status;
@@ -117,7 +120,8 @@ lf_status lf_solve_choosing(lf_quark *quark, const lf_solve_params *params, lf_m
     lf_linop *M;
     LF_STEP(lf_quark_linop(quark, LF_BOTH, params->schur, &M));
     t.M = M;
-    const lf_status status = params->method ? solve_by_multigrid(&t, t.params) : solve_by_either(&t);
+    const lf_status status =
+        params->method ? solve_by_multigrid(&t, t.params, (lf_rival){0}) : solve_by_either(&t);
     lf_linop_destroy(M);
     if (!status || status == LF_ERR_CONVERGENCE)
         lf_solve_report_total(total, t.reports, b->params.count);

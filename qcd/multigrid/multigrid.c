@@ -5,6 +5,7 @@
 #include "qcd/multigrid/levels.h"
 #include "qcd/multigrid/null_vectors.h"
 #include "qcd/multigrid/plan.h"
+#include "qcd/solver/solver.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 
@@ -231,7 +232,10 @@ lf_status lf_multigrid_solve(lf_multigrid *multigrid, const lf_solve_params *par
     lf_linop cycle = multigrid->as_linop;
     cycle.form = multigrid->M.form;
     LF_STEP(lf_solver_create(&multigrid->M, LF_GCR, &cycle, &p, &solver));
+    solver->rival = multigrid->rival;
     const lf_status status = lf_solver_apply(solver, x, b, reports);
+    if (solver->rival.has_won)
+        lf_error_set(&context->error, "it would not converge within %d iterations", LF_MULTIGRID_ITERATIONS);
     lf_solver_destroy(solver);
     for (int i = 0; reports && (!status || status == LF_ERR_CONVERGENCE) && i < x->params.count; i++)
         ((lf_solve_report *)((char *)reports + (size_t)i * reports->size))->method = LF_MULTIGRID;

@@ -5,6 +5,7 @@
 #include "qcd/dirac/wilson.h"
 #include "qcd/multigrid/polynomial.h"
 #include "qcd/multigrid/transfer.h"
+#include "qcd/solver/rival.h"
 
 #include <latforge/multigrid.h>
 
@@ -35,6 +36,7 @@ struct lf_multigrid {
     /* The finest level's smoother: the sum of coefficients[j] K^j for j < smoothing. finest.h defines K. */
     int smoothing;
     double coefficients[LF_MAX_SMOOTHING];
+    lf_rival rival; /* of its solves, if a job can go back to a plain method */
     bool is_built;
     lf_multigrid_info info;
 };

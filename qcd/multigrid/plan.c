@@ -5,14 +5,15 @@
 
 #include <math.h>
 
-/* The first length that leaves an even extent, and so a checkerboard. */
+/* The first length that leaves an even extent, and so a checkerboard. On the finest level, blocks of 2 leave
+ * so many coarse sites that it is better to do without one. */
 static int block_length(int extent, int level)
 {
     static const int finest[] = {4, 3, 5, 2, 7}, coarse[] = {2, 3, 4, 5, 7};
     const int *lengths = level ? coarse : finest;
     for (int i = 0; i < LF_COUNT(finest); i++)
         if (extent % (2 * lengths[i]) == 0)
-            return lengths[i];
+            return !level && lengths[i] == 2 && extent > 4 ? 4 : lengths[i];
     return extent > 2 && extent % 2 == 0 ? 2 : 1;
 }
 

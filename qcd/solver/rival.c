@@ -2,12 +2,9 @@
 
 #include <math.h>
 
-/* The residual of a point source falls fast at first whatever the mass, so its rate is taken from here on. */
-enum { FIRST_PAUSE = 40 };
-
 int64_t lf_rival_limit(const lf_rival *rival, int64_t most)
 {
-    const int64_t pause = rival->iterations ? 2 * rival->iterations : FIRST_PAUSE;
+    const int64_t pause = rival->iterations ? 2 * rival->iterations : rival->first_pause;
     return rival->cost != 0 && pause < most ? pause : most;
 }
 

@@ -11,6 +11,9 @@ struct lf_problem;
 typedef struct {
     int sources;
     double cost; /* for them all, counted in this solver's iterations of one source. 0 if there is no rival */
+    /* The residual of a point source falls fast at first whatever the mass, so its rate is taken from this
+     * iteration on. It is compared at twice that, at four times, and so on. */
+    int first_pause;
     bool has_won;
     /* The latest comparison. */
     int64_t iterations;

@@ -52,14 +52,15 @@ DEFINE_TEST(a_job_moves_to_multigrid_only_if_it_is_slow)
     }
 }
 
+/* This kappa is beyond the critical one. */
 DEFINE_TEST(a_job_goes_back_if_multigrid_fails)
 {
     if (SANITIZED)
         skip();
-    const outcome failed = solve_clover(shared_path("gauge/lat.sample.l8888"), "--kappa=0.148", "--vectors=1",
-                                        "--tol=1e-13", "--max-iterations=81");
+    const outcome failed = solve_clover(shared_path("gauge/lat.sample.l8888"), "--kappa=0.16", "--csw=1.769",
+                                        "--vectors=1", "--max-iterations=81");
     const json_t *result = result_of(json_of(failed, 1), 0);
-    expect_text(failed.err, "starts again without multigrid");
+    expect_text(failed.err, "starts again without multigrid, which failed: it would not converge within 500");
     assert_string_equal(string_at(result, "solver"), "bicgstab");
     expect_true(!json_object_get(result, "levels") && number_at(result, "setup_seconds") > 0);
 }
