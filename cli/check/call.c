@@ -60,6 +60,19 @@ void walk(const host_call *call, const char *name, cplx *product, int64_t *site,
     *site = next;
 }
 
+double hop_sign(const host_call *call, int64_t site, int mu, int hop)
+{
+    int minus_signs = (hop < 0) + lf_variant_option(call->variant, "dagger");
+    if (mu < 3)
+        minus_signs += plain_coordinate(call->dims, site, 3);
+    for (int nu = 0; mu < 3 && nu < mu; nu++)
+        minus_signs += plain_coordinate(call->dims, site, nu);
+    if (mu == 3 && scalar(call, "antiperiodic") != 0)
+        minus_signs +=
+            (int)fabs(floor((plain_coordinate(call->dims, site, 3) + hop) / (double)call->dims[3]));
+    return minus_signs % 2 ? -1 : 1;
+}
+
 double real_dot_at(int count, const cplx *x, const cplx *y)
 {
     double sum = 0;

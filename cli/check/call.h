@@ -23,6 +23,9 @@ void walk(const host_call *call, const char *name, cplx *product, int64_t *site,
 /* Gives a matrix of SU(n) the size that the field's format forces on it. */
 void fit_to_field(const host_call *call, const char *name, cplx *u);
 
+/* The sign that a staggered hop gains from its direction, its phase and the time boundary. */
+double hop_sign(const host_call *call, int64_t site, int mu, int hop);
+
 double real_dot_at(int count, const cplx *x, const cplx *y);
 
 /* Two numbers in [0, 1) from one Philox counter, keyed by the call's seed. */

@@ -9,19 +9,6 @@ static int components(const host_call *call)
     return call->variant->ns * call->variant->nc;
 }
 
-static double hop_sign(const host_call *call, int64_t site, int mu, int hop)
-{
-    int minus_signs = (hop < 0) + lf_variant_option(call->variant, "dagger");
-    if (mu < 3)
-        minus_signs += plain_coordinate(call->dims, site, 3);
-    for (int nu = 0; mu < 3 && nu < mu; nu++)
-        minus_signs += plain_coordinate(call->dims, site, nu);
-    if (mu == 3 && scalar(call, "antiperiodic") != 0)
-        minus_signs +=
-            (int)fabs(floor((plain_coordinate(call->dims, site, 3) + hop) / (double)call->dims[3]));
-    return minus_signs % 2 ? -1 : 1;
-}
-
 /* sum += factor D in, at one site. */
 static void add_hops(const host_call *call, int64_t site, const cplx *in, double factor, cplx *sum)
 {
@@ -320,6 +307,7 @@ reference_kernel *reference_find(const char *kernel)
         {"gauge_relax", gauge_relax},
         {"gauge_step", gauge_step},
         {"gauge_weight", gauge_weight},
+        {"gradient_kick", gradient_kick},
         {"half_spinors", half_spinors},
         {"laplace", laplace},
         {"link_flow", link_flow},
@@ -339,14 +327,18 @@ reference_kernel *reference_find(const char *kernel)
         {"move_counts", move_counts},
         {"move_links", copy},
         {"move_spinor", copy},
+        {"naik_reverse", naik_reverse},
         {"noise", noise},
         {"open_boundary", open_boundary},
         {"plaquette", plaquette},
+        {"project_reverse", project_reverse},
         {"shift", shift},
         {"source", source},
         {"staggered_dslash", staggered_dslash},
         {"staggered_hadrons", staggered_hadrons},
         {"staggered_normal", staggered_normal},
+        {"staggered_outer", staggered_outer},
+        {"staple_reverse", staple_reverse},
         {"transform_links", transform_links},
         {"transform_spinor", transform_spinor},
         {"twist_gamma", site_term},

@@ -32,6 +32,7 @@
 #include <latforge/profile.h>
 #include <latforge/propagator.h>
 #include <latforge/quark.h>
+#include <latforge/sea.h>
 #include <latforge/solver.h>
 #include <latforge/spec.h>
 #include <latforge/spinor.h>

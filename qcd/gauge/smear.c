@@ -98,15 +98,24 @@ lf_status lf_smear_asqtad(lf_field *fat, lf_field *lng, const lf_field *u, doubl
                                 -1 / (24 * u2), true});
 }
 
-lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon)
+lf_status lf_smear_hisq_first(lf_field *v, lf_field *w, const lf_field *u)
 {
-    const path_weights first = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0, false};
+    LF_TRY(smear(v, w, u, (path_weights){1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0, false}));
+    return lf_links_project(w, v, NULL);
+}
+
+lf_status lf_smear_hisq_second(lf_field *fat, lf_field *lng, const lf_field *w, double naik_epsilon)
+{
     const path_weights second = {1 + naik_epsilon / 8,     1.0 / 16, 1.0 / 64, 1.0 / 384, -1.0 / 8,
                                  -(1 + naik_epsilon) / 24, true};
+    return smear(fat, lng, w, second);
+}
+
+lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double naik_epsilon)
+{
     lf_field *w;
     lf_frame frame = lf_enter_locally(u->owned.context);
     LF_STEP(lf_borrow_like(u, LF_DOUBLE, LF_BOTH, &w));
-    LF_STEP(smear(w, lng, u, first));
-    LF_STEP(lf_links_project(w, w, NULL));
-    return lf_leave(&frame, smear(fat, lng, w, second));
+    LF_STEP(lf_smear_hisq_first(fat, w, u));
+    return lf_leave(&frame, lf_smear_hisq_second(fat, lng, w, naik_epsilon));
 }
