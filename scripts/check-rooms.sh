@@ -6,7 +6,7 @@ build=$1
 
 rooms="generator/base generator/expression generator/spec generator/prune generator/emit
        runtime/backend runtime/ranks runtime/core runtime/field runtime/compile runtime/kernel runtime/ghosts
-       runtime/algebra qcd/solver qcd/eigen qcd/gauge qcd/dirac qcd/io qcd/multigrid qcd/measure qcd/jobs
+       runtime/algebra qcd/solver qcd/eigen qcd/gauge qcd/dirac qcd/io qcd/multigrid qcd/measure qcd/hmc qcd/jobs
        cli/check cli examples"
 most_files=34
 

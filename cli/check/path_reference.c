@@ -1,4 +1,4 @@
-/* References for smearing, the flow and paths. Every product walks its path link by link. */
+/* References for smearing, the flow, paths and gauge forces. Every product walks its path link by link. */
 #include "cli/check/call.h"
 
 #include <math.h>
@@ -283,4 +283,87 @@ void link_paths(const host_call *call, int64_t site, cplx *terms)
             out[i] += weights[p] * product[i];
     }
     terms[position(call, "trace")] = plain_trace(n, out);
+}
+
+/* The field "h" starts as a copy of its input, so the references below add to it. */
+
+void momenta_draw(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < 4; mu++)
+        for (int part = 0; part < parts(call); part++) {
+            double pair[2];
+            draw_pair(call, site, 1ULL << 63 | (unsigned)(4 * (part / 2) + mu), pair);
+            algebra_out(call, "h", site, mu)[part] =
+                sqrt(-2 * log(1 - pair[0])) * (part % 2 ? sin : cos)(2 * M_PI * pair[1]);
+        }
+}
+
+void link_update(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < 4; mu++) {
+        SCRATCH(m, elements(call));
+        add_matrix(call, algebra_in(call, "h", site, mu), scalar(call, "step"), m);
+        cplx *u = link_out(call, "u", site, mu);
+        exponentiate(call->variant->nc, m, u);
+        plain_multiply(call->variant->nc, u, link_in(call, "u", site, mu), false);
+    }
+}
+
+void plaquette_force(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < 4; mu++) {
+        SCRATCH(loops, elements(call));
+        add_plaquettes(call, site, mu, loops);
+        add_parts(call, loops, -scalar(call, "weight"), algebra_out(call, "h", site, mu));
+    }
+}
+
+/* The loops that leave the site by the step p, and whose last step is -q. */
+static void add_corner(const host_call *call, int64_t site, int p, int q, cplx *loops)
+{
+    const double rectangle = scalar(call, "rectangle");
+    if (q != -p) {
+        add_path(call, site, (const int[]){p, q, -p, -q, 0}, scalar(call, "plaquette"), loops);
+        add_path(call, site, (const int[]){p, p, q, -p, -p, -q, 0}, rectangle, loops);
+        add_path(call, site, (const int[]){p, q, q, -p, -q, -q, 0}, rectangle, loops);
+    }
+    for (int b = -4; b <= 4; b++)
+        if (b && abs(b) != abs(p) && abs(b) != abs(q))
+            add_path(call, site, (const int[]){p, b, q, -p, -b, -q, 0},
+                     q == -p ? rectangle : scalar(call, "twisted"), loops);
+}
+
+void corner_force(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    static const int steps[] = {1, -1, 2, -2, 3, -3, 4, -4};
+    const int pairing = (int)scalar(call, "pairing");
+    for (int i = 0; i < 8; i++) {
+        SCRATCH(loops, elements(call));
+        add_corner(call, site, steps[i], steps[i ^ pairing], loops);
+        cplx *sum = algebra_out(call, steps[i] > 0 ? "h" : "behind", site, i / 2);
+        if (steps[i] < 0 && pairing == 1)
+            memset(sum, 0, (size_t)parts(call) * sizeof *sum);
+        add_parts(call, loops, 1, sum);
+    }
+}
+
+void carry_force(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    for (int mu = 0; mu < 4; mu++) {
+        SCRATCH(loops, elements(call));
+        add_carried(call, site, mu + 1,
+                    algebra_in(call, "behind", plain_neighbour(call->dims, site, mu, 1), mu), 1, loops);
+        add_parts(call, loops, -1, algebra_out(call, "h", site, mu));
+    }
+}
+
+void loop_force(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    add_parts(call, input(call, "loops", site), 1, algebra_out(call, "h", site, (int)scalar(call, "mu")));
 }

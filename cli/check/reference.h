@@ -49,7 +49,8 @@ reference_kernel staggered_outer, naik_reverse, staple_reverse, project_reverse,
 reference_kernel open_boundary, zero_slices;
 
 /* path_reference.c */
-reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energy;
+reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energy, momenta_draw, link_update,
+    plaquette_force, corner_force, carry_force, loop_force;
 
 /* wilson_reference.c */
 reference_kernel gamma_matrix, site_term, wilson_dslash, wilson_block_term, laplace, shift, field_strength,

@@ -1,5 +1,6 @@
 /* latforge bench */
 #include "cli/check/trial.h"
+#include "cli/commands/bench_forces.h"
 #include "cli/commands/bench_solve.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/roofline.h"
@@ -113,12 +114,17 @@ static void bench_kernels(cli *c)
 
 static void run(cli *c)
 {
+    if (cli_has(c, "forces")) {
+        cli_bench_forces(c);
+        return;
+    }
     if (cli_has(c, "solve")) {
         cli_bench_solve(c);
         return;
     }
     if (!c->input_count)
-        cli_fail(c, EXIT_USAGE, "bench needs SPEC... or --solve FILE; see latforge bench --help");
+        cli_fail(c, EXIT_USAGE,
+                 "bench needs SPEC..., --solve FILE or --forces FILE; see latforge bench --help");
     if (!c->exit_status)
         bench_kernels(c);
     if (!c->exit_status && cli_has(c, "roofline"))
@@ -148,6 +154,6 @@ static const lf_option options[] = {
 };
 
 const cli_command cli_bench = {
-    "bench",  "[SPEC...]", "Time each variant of the specs, or a solve, and check the answer",
+    "bench",  "[SPEC...]", "Time each variant of the specs, a solve or the forces, and check the answer",
     run,      SPEC_FILES,  0,
     borrowed, options};

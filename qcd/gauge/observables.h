@@ -14,7 +14,4 @@ lf_status lf_links_in_double(const lf_field *links, const lf_field **whole);
  * or have two rows. Collective. */
 lf_status lf_links_energy(const lf_field *links, lf_observables *observables);
 
-/* Refuses a path that lf_links_path_trace() would on that lattice. Local. */
-lf_status lf_path_check_closed(const lf_lattice *lattice, const char *path);
-
 #endif

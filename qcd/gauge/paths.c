@@ -1,9 +1,12 @@
 /* Products of links along paths, all by the kernel link_paths. */
+#include "qcd/gauge/paths.h"
+
 #include "launchers.h"
 #include "qcd/gauge/observables.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
 
+#include <latforge/blas.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,8 +65,9 @@ lf_status lf_path_check_closed(const lf_lattice *lattice, const char *path)
 }
 
 /* The path is cut into legs by its letters alone, so that every grid multiplies in the same order. Each
- * launch puts one leg in front of the product of those after it. */
-static lf_status trace_by_legs(const lf_field *links, const char *path, lf_complex *trace)
+ * launch puts one leg in front of the product of those after it. The whole `product` is borrowed. */
+static lf_status multiply_by_legs(const lf_field *links, const char *path, lf_field **product,
+                                  lf_complex *trace)
 {
     lf_context *context = links->owned.context;
     const lf_field_params matrices = {
@@ -92,6 +96,7 @@ static lf_status trace_by_legs(const lf_field *links, const char *path, lf_compl
                                          .with.tail = has_tail};
         LF_TRY(lf_launch_link_paths(&args, lf_on(LF_BOTH)));
     }
+    *product = products[0];
     return LF_OK;
 }
 
@@ -106,7 +111,7 @@ lf_status lf_links_path_trace(const lf_field *links, const char *path, lf_comple
     LF_STEP(lf_ranks_agree(&context->ranks, lf_agreement_on("the path", path, strlen(path)), NULL));
     lf_complex sum = {0};
     LF_STEP(lf_links_in_double(links, &links));
-    LF_STEP(trace_by_legs(links, path, &sum));
+    LF_STEP(multiply_by_legs(links, path, &(lf_field *){NULL}, &sum));
     const double count = links->params.nc * (double)links->lattice->volume;
     *trace = (lf_complex){sum.re / count, sum.im / count};
     return lf_leave(&frame, LF_OK);
@@ -151,4 +156,35 @@ lf_status lf_links_path_sum(lf_field *out, const lf_field *links, const char *co
     lf_link_paths_args args = {.out = out, .u = links, .weights = weights};
     LF_STEP(make_table(context, paths, count, &args));
     return lf_leave(&frame, lf_launch_link_paths(&args, lf_on(LF_BOTH)));
+}
+
+static lf_status add_long_path(lf_field *out, const lf_field *links, const char *path, double weight,
+                               lf_complex *trace)
+{
+    lf_frame frame = lf_enter_locally(links->owned.context);
+    lf_field *product;
+    lf_complex own = {0};
+    LF_STEP(multiply_by_legs(links, path, &product, trace ? &own : NULL));
+    if (trace)
+        *trace = (lf_complex){trace->re + weight * own.re, trace->im + weight * own.im};
+    return lf_leave(&frame, lf_blas_axpy(weight, product, out));
+}
+
+lf_status lf_paths_add_up(lf_field *out, const lf_field *links, const char *const *paths,
+                          const double *weights, int count, lf_complex *trace)
+{
+    bool fits_one_launch = count > 0 && count <= MOST_PATHS;
+    for (int p = 0; p < count; p++)
+        fits_one_launch &= !paths[p][leg_length(paths[p])];
+    if (fits_one_launch) {
+        lf_link_paths_args args = {.out = out, .u = links, .weights = weights, .trace = trace};
+        LF_TRY(make_table(links->owned.context, paths, count, &args));
+        return lf_launch_link_paths(&args, lf_on(LF_BOTH));
+    }
+    if (trace)
+        *trace = (lf_complex){0};
+    LF_TRY(lf_field_zero(out));
+    for (int p = 0; p < count; p++)
+        LF_TRY(add_long_path(out, links, paths[p], weights[p], trace));
+    return LF_OK;
 }

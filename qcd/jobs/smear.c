@@ -1,5 +1,5 @@
 /* The job "smear": smears links, and measures them. */
-#include "qcd/gauge/observables.h"
+#include "qcd/gauge/paths.h"
 #include "qcd/gauge/smear_links.h"
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/gauge_files.h"

@@ -1,34 +1,10 @@
 /* X = keep X + weight Z(U) and out = exp(X) U: a stage of the gradient flow, or without X a stout step.
  * Z = TA(C U^+), with C the sum of the link's staples, or with `rectangles` of its 18 five-link paths. */
-#include "math/adjoint.h"
 #include "math/exponential.h"
+#include "operators/force.h"
 #include "operators/slabs.h"
-#include "operators/staple.h"
 
 enum { AXES = LF_OPTION_SPATIAL ? 3 : 4 };
-
-LF_INLINE lf_adjoint plaquette_force(const lf_args *a, lf_site x, int mu)
-{
-    lf_link sum = lf_link_diagonal(0);
-    LF_ROLLED
-    for (int turn = 1; turn < AXES; turn++) {
-        const int nu = (mu + turn) % AXES;
-        sum = lf_link_axpy(1, upper_staple(a, x, mu, nu), sum);
-        sum = lf_link_axpy(1, lower_staple(a, x, mu, nu), sum);
-    }
-    return lf_adjoint_of(lf_link_times(sum, lf_dagger(unscaled_u(a, x, mu))));
-}
-
-/* u h u^+. It is anti-Hermitian, so the part below its diagonal need not be multiplied out. */
-LF_INLINE lf_adjoint transported(lf_link u, lf_adjoint h)
-{
-    lf_link m = lf_link_times(lf_link_times(u, lf_adjoint_matrix(h)), lf_dagger(u));
-    LF_UNROLL
-    for (int i = 0; i < LF_ELEMENTS; i++)
-        if (i / LF_NC > i % LF_NC)
-            m.e[i] = lf_negate(lf_conj(m.e[i % LF_NC * LF_NC + i / LF_NC]));
-    return lf_adjoint_of(m);
-}
 
 /* These two are what link_rectangles.h stores. */
 LF_INLINE lf_adjoint from_start(const lf_args *a, lf_site x, int mu, int turn)
@@ -79,7 +55,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
         store_out(a, x, mu, load_u(a, x, mu));
         return;
     }
-    const lf_adjoint z = LF_OPTION_RECTANGLES ? rectangle_force(a, x, mu) : plaquette_force(a, x, mu);
+    const lf_adjoint z = LF_OPTION_RECTANGLES ? rectangle_force(a, x, mu) : plaquette_force(a, x, mu, AXES);
     lf_adjoint h = lf_adjoint_scale(get_weight(a) * unit_of_path(a, LF_OPTION_RECTANGLES ? 2 : 4), z);
     if (LF_OPTION_STAGED && get_keep(a) != 0)
         h = lf_adjoint_axpy(get_keep(a), load_x(a, x, mu), h);
