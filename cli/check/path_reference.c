@@ -134,31 +134,6 @@ static void add_rectangles(const host_call *call, int64_t site, int mu, cplx *lo
     }
 }
 
-/* out = exp(m), by a series in m / 2^8. */
-static void exponentiate(int n, const cplx *m, cplx *out)
-{
-    enum { HALVINGS = 8, ORDER = 14 };
-    SCRATCH(copy, n * n);
-    plain_identity(n, out);
-    for (int k = ORDER; k > 1; k--) {
-        plain_multiply(n, out, m, false);
-        for (int i = 0; i < n * n; i++)
-            out[i] = (i / n == i % n) + out[i] / (k << HALVINGS);
-    }
-    /* Squaring exp - 1 rather than exp keeps its small terms. */
-    plain_multiply(n, out, m, false);
-    for (int i = 0; i < n * n; i++)
-        out[i] /= 1 << HALVINGS;
-    for (int k = 0; k < HALVINGS; k++) {
-        memcpy(copy, out, (size_t)(n * n) * sizeof *out);
-        plain_multiply(n, copy, out, false);
-        for (int i = 0; i < n * n; i++)
-            out[i] = 2 * out[i] + copy[i];
-    }
-    for (int i = 0; i < n * n; i += n + 1)
-        out[i] += 1;
-}
-
 void link_flow(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
@@ -176,7 +151,7 @@ void link_flow(const host_call *call, int64_t site, cplx *terms)
         }
         add_matrix(call, h, 1, m);
         cplx *out = link_out(call, "out", site, mu);
-        exponentiate(n, m, out);
+        plain_exponential(n, m, out);
         plain_multiply(n, out, link_in(call, "u", site, mu), false);
     }
 }
@@ -306,7 +281,7 @@ void link_update(const host_call *call, int64_t site, cplx *terms)
         SCRATCH(m, elements(call));
         add_matrix(call, algebra_in(call, "h", site, mu), scalar(call, "step"), m);
         cplx *u = link_out(call, "u", site, mu);
-        exponentiate(call->variant->nc, m, u);
+        plain_exponential(call->variant->nc, m, u);
         plain_multiply(call->variant->nc, u, link_in(call, "u", site, mu), false);
     }
 }

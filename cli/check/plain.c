@@ -149,6 +149,31 @@ void plain_polar(int n, const cplx *u, cplx *out)
     free(inverse);
 }
 
+/* By a series in m / 2^8. */
+void plain_exponential(int n, const cplx *m, cplx *out)
+{
+    enum { HALVINGS = 8, ORDER = 14 };
+    SCRATCH(copy, n * n);
+    plain_identity(n, out);
+    for (int k = ORDER; k > 1; k--) {
+        plain_multiply(n, out, m, false);
+        for (int i = 0; i < n * n; i++)
+            out[i] = (i / n == i % n) + out[i] / (k << HALVINGS);
+    }
+    /* Squaring exp - 1 rather than exp keeps its small terms. */
+    plain_multiply(n, out, m, false);
+    for (int i = 0; i < n * n; i++)
+        out[i] /= 1 << HALVINGS;
+    for (int k = 0; k < HALVINGS; k++) {
+        memcpy(copy, out, (size_t)(n * n) * sizeof *out);
+        plain_multiply(n, copy, out, false);
+        for (int i = 0; i < n * n; i++)
+            out[i] = 2 * out[i] + copy[i];
+    }
+    for (int i = 0; i < n * n; i += n + 1)
+        out[i] += 1;
+}
+
 double plain_distance(int64_t count, const cplx *a, const cplx *b)
 {
     double largest = 0;

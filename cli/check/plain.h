@@ -35,6 +35,9 @@ void plain_unitarise(int n, cplx *u, bool special);
 /* The unitary factor of a matrix that is not singular. */
 void plain_polar(int n, const cplx *u, cplx *out);
 
+/* out = exp m */
+void plain_exponential(int n, const cplx *m, cplx *out);
+
 /* The largest real or imaginary part of a - b, or of a if b is NULL. Infinity if any is NaN. */
 double plain_distance(int64_t count, const cplx *a, const cplx *b);
 

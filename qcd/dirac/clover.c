@@ -8,13 +8,6 @@
 #include <latforge/clover.h>
 #include <math.h>
 
-static lf_status borrow_exact(const lf_field *model, lf_field_kind kind, lf_field **field)
-{
-    const lf_field_params params = {
-        .size = sizeof params, .kind = kind, .nc = model->params.nc, .contents = LF_UNINITIALISED};
-    return lf_borrow_field(model->lattice, &params, field);
-}
-
 static lf_status measure_strength(const lf_field *out, const lf_field *links, int mu, int nu)
 {
     const lf_field_strength_args args = {.out = out, .u = links, .mu = mu, .turn = (nu - mu + 4) % 4};
@@ -30,7 +23,7 @@ lf_status lf_links_field_strength(lf_field *strength, const lf_field *links, int
                                           "the axes are %d and %d; they must be two of 0 to 3", mu, nu));
     lf_ranks_note(&strength->owned.context->ranks, LF_NUMBERS(mu, nu));
     lf_field *exact;
-    LF_STEP(borrow_exact(strength, LF_MATRICES, &exact));
+    LF_STEP(lf_borrow_kind(strength, LF_MATRICES, &exact));
     LF_STEP(measure_strength(exact, links, mu, nu));
     return lf_leave(&frame, lf_field_copy(strength, exact));
 }
@@ -45,10 +38,10 @@ lf_status lf_clover_build(lf_field *clover, const lf_field *links, double spatia
                                           spatial, temporal));
     lf_ranks_note(&clover->owned.context->ranks, LF_NUMBERS(spatial, temporal));
     lf_field *exact, *f[4][4];
-    LF_STEP(borrow_exact(clover, LF_CLOVER, &exact));
+    LF_STEP(lf_borrow_kind(clover, LF_CLOVER, &exact));
     for (int mu = 0; mu < 4; mu++)
         for (int nu = mu + 1; nu < 4; nu++) {
-            LF_STEP(borrow_exact(clover, LF_MATRICES, &f[mu][nu]));
+            LF_STEP(lf_borrow_kind(clover, LF_MATRICES, &f[mu][nu]));
             LF_STEP(measure_strength(f[mu][nu], links, mu, nu));
         }
     const lf_clover_build_args args = {.out = exact,
@@ -111,7 +104,7 @@ lf_status lf_clover_invert(lf_field *inverse, const lf_field *clover, double twi
     LF_STEP(lf_field_expect(inverse, LF_CLOVER, __func__));
     lf_ranks_note(&inverse->owned.context->ranks, LF_NUMBERS(twist, split));
     lf_field *exact;
-    LF_STEP(borrow_exact(inverse, LF_CLOVER, &exact));
+    LF_STEP(lf_borrow_kind(inverse, LF_CLOVER, &exact));
     LF_STEP(invert(exact, clover, twist, split));
     if (inverse->params.precision >= LF_HALF)
         LF_STEP(check_range(exact, clover, twist, split));

@@ -218,6 +218,13 @@ lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf
     return lf_field_create(model->lattice, &params, field);
 }
 
+lf_status lf_borrow_kind(const lf_field *model, lf_field_kind kind, lf_field **field)
+{
+    const lf_field_params params = {
+        .size = sizeof params, .kind = kind, .nc = model->params.nc, .contents = LF_UNINITIALISED};
+    return lf_borrow_field(model->lattice, &params, field);
+}
+
 lf_status lf_borrow_like(const lf_field *model, lf_precision precision, lf_parity parity, lf_field **field)
 {
     const lf_field_params params = lf_field_params_like(model, precision, parity);

@@ -54,6 +54,9 @@ lf_field_params lf_field_params_like(const lf_field *model, lf_precision precisi
 lf_status lf_borrow_field(lf_lattice *lattice, const lf_field_params *params, lf_field **field);
 /* The same, with lf_field_params_like(). */
 lf_status lf_borrow_like(const lf_field *model, lf_precision precision, lf_parity parity, lf_field **field);
+/* A whole, native field of that kind in double precision, with the lattice and Nc of `model` and any
+ * contents. */
+lf_status lf_borrow_kind(const lf_field *model, lf_field_kind kind, lf_field **field);
 /* Ends the making of a field: destroys it unless all ranks have made the same. */
 lf_status lf_field_keep(lf_context *context, lf_status status, lf_field **field);
 /* A new field with lf_field_params_like(). */
