@@ -56,6 +56,9 @@ reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energ
 reference_kernel gamma_matrix, site_term, wilson_dslash, wilson_block_term, laplace, shift, field_strength,
     clover_build, clover_invert;
 
+/* wilson_force_reference.c */
+reference_kernel wilson_force, clover_insertions, clover_determinant, stout_insertions, insertion_force;
+
 /* By how much more than others the kernel may magnify the rounding of random inputs. */
 double reference_sensitivity(const char *kernel);
 
