@@ -57,6 +57,10 @@ done
 for header in include/latforge/*.h; do
     [ "${MPI:-1} ${header##*/}" = "0 mpi.h" ] || copy 644 include/latforge "$header"
 done
+copy 644 milc/include milc/include/*.h
+copy 755 milc/lib "$build/milc/lib/libquda.so"
+claim "milc/lib/$soname"
+ln -s "../../$libdir/$shared" "$prefix/milc/lib/$soname"
 fill_in latforge.pc "$libdir/pkgconfig"
 fill_in latforge-config.cmake "$libdir/cmake/latforge"
 fill_in latforge-config-version.cmake "$libdir/cmake/latforge"

@@ -12,7 +12,7 @@ cd "$prefix/"
 files=$(cat "$manifest" && echo "$manifest")
 echo "$files" | xargs -d '\n' rm -f --
 # Only folders of latforge's own go, deepest first, and only if nothing else is in them.
-echo "$files" | sed -n 's|/[^/]*$||; \|/latforge|p' | sort -ru | while read -r folder; do
+echo "$files" | sed -n 's|/[^/]*$||; \|/latforge|p; \|^milc/|{p; s|/.*||p; }' | sort -ru | while read -r folder; do
     [ ! -d "$folder" ] || rmdir --ignore-fail-on-non-empty "$folder"
 done
 echo "Removed latforge from $prefix"

@@ -7,11 +7,11 @@ build=$1
 rooms="generator/base generator/expression generator/spec generator/prune generator/emit
        runtime/backend runtime/ranks runtime/core runtime/field runtime/compile runtime/kernel runtime/ghosts
        runtime/algebra qcd/solver qcd/eigen qcd/gauge qcd/dirac qcd/io qcd/multigrid qcd/measure qcd/hmc qcd/jobs
-       cli/check cli examples"
+       cli/check cli milc examples"
 most_files=34
 
 # Objects are named after the sources, so that one left by a file that has moved does not count.
-objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedded/*' ! -name 'no_*.c' |
+objects=$(find generator runtime qcd cli milc examples -name '*.c' ! -path '*/embedded/*' ! -name 'no_*.c' |
     sed "s|^|$build/obj/|; s|\.c$|.o|")
 
 # shellcheck disable=SC2086 # these are lists
@@ -38,11 +38,11 @@ objects=$(find generator runtime qcd cli examples -name '*.c' ! -path '*/embedde
             to = room_of(home[used[i]])
             if (to > from)
                 complain(user[i] ".c uses " used[i] ", from the later room " room[to])
-            else if (room[from] ~ /^(cli|examples)/ && room[to] !~ /^cli/ && !is_public[used[i]])
+            else if (room[from] ~ /^(cli|milc|examples)/ && to != from && room[to] !~ /^cli/ && !is_public[used[i]])
                 complain(user[i] ".c uses " used[i] ", which is not public")
         }
         exit failed
     }'
 
-find generator runtime qcd cli templates tests include -type f ! -name '*.pyc' | sed 's|/[^/]*$||' | sort | uniq -c |
+find generator runtime qcd cli milc templates tests include -type f ! -name '*.pyc' | sed 's|/[^/]*$||' | sort | uniq -c |
     awk -v most=$most_files '$1 > most { print $2 " has " $1 " files; split it"; failed = 1 } END { exit failed }'

@@ -3,7 +3,7 @@
 set -eu
 build=$1
 sources() {
-    find cli examples generator include qcd runtime templates tests -name "$1" | sort
+    find cli examples generator include milc qcd runtime templates tests -name "$1" | sort
 }
 
 echo "clang-format, shellcheck"

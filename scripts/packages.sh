@@ -24,6 +24,7 @@ for group; do
         need_header jansson.h libjansson-dev
         need_header fftw3.h libfftw3-dev
         need_header lapacke.h liblapacke-dev
+        need_header xxhash.h libxxhash-dev
         need_header zlib.h zlib1g-dev
         [ "${MPI:-1}" = 0 ] || "${MPICC:-mpicc}" -show >/dev/null 2>&1 || missing="$missing libopenmpi-dev openmpi-bin"
         ;;

@@ -84,6 +84,7 @@ typedef struct {
     const lf_division *division; /* as the parameters gave it */
     int64_t exchanges;           /* of one field's ghosts */
     const char *cache_dir;       /* NULL if there is no cache */
+    int threads;                 /* this rank's share of the CPU */
 } lf_context_info;
 
 /* Makes a context, which joins all ranks of MPI_COMM_WORLD if MPI is initialised or a launcher such as mpirun

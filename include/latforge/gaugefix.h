@@ -46,6 +46,8 @@ typedef struct {
     /* Called after each sweep, with estimates. */
     void (*progress)(int64_t sweeps, double functional, double theta, void *data);
     void *progress_data;
+
+    bool change_of_mean; /* `functional_change` is that of the mean over time slices, as in MILC */
 } lf_gaugefix_params;
 
 typedef struct {

@@ -32,6 +32,13 @@ LF_API lf_status lf_staggered_create(const lf_field *gauge, const lf_staggered_p
 LF_API lf_status lf_staggered_create_from_links(const lf_field *fat, const lf_field *lng,
                                                 const lf_staggered_params *params, lf_staggered **op);
 
+/* Builds fat and long links with any weights for a single path of each class, in MILC's order: the link
+ * itself, the Naik term, the staples of 3, 5 and 7 links, and the Lepage term. It adds no signs. `fat` and
+ * `lng` are whole links in double precision, on the device, and differ from `links` and from each other.
+ * `lng` may be NULL. Collective. */
+LF_API lf_status lf_links_fatten(lf_field *fat, lf_field *lng, const lf_field *links,
+                                 const double weights[6]);
+
 /* Frees the operator and its links. NULL is allowed. */
 LF_API void lf_staggered_destroy(lf_staggered *op);
 

@@ -142,6 +142,9 @@ static lf_status sweep(job *j, double *worst)
 
 static double largest_change(const job *j)
 {
+    if (j->fixing.params.change_of_mean)
+        return fabs(lf_gauge_slices_total(&j->fixing.estimate).functional -
+                    lf_gauge_slices_total(&j->previous).functional);
     double change = 0;
     for (int i = 0; i < j->previous.count; i++)
         change = fmax(change, fabs(j->fixing.estimate.functional[i] - j->previous.functional[i]));

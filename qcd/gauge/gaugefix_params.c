@@ -83,18 +83,10 @@ lf_status lf_gaugefix_params_complete(lf_gaugefix_params *p, const lf_gaugefix_p
     LF_TRY(check_fields(links, transform, p));
     LF_TRY(complete_method(p, links->lattice));
     LF_TRY(complete_stops(p, links));
-    const double choices[] = {p->condition,
-                              p->method,
-                              p->theta,
-                              p->functional_change,
-                              (double)p->max_sweeps,
-                              p->counts_sweeps,
-                              p->boost,
-                              p->first_parity,
-                              p->form,
-                              p->reconstruct,
-                              p->has_guess,
-                              !transform};
+    const double choices[] = {
+        p->condition,          p->method,        p->theta,  p->functional_change, p->change_of_mean,
+        (double)p->max_sweeps, p->counts_sweeps, p->boost,  p->first_parity,      p->form,
+        p->reconstruct,        p->has_guess,     !transform};
     return lf_ranks_agree(&context->ranks,
                           lf_agreement_on("the parameters of gauge fixing", choices, sizeof choices), NULL);
 }

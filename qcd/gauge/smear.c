@@ -1,9 +1,12 @@
 #include "qcd/gauge/smear.h"
 
 #include "launchers.h"
+#include "qcd/gauge/observables.h"
 #include "runtime/core/frame.h"
+#include "runtime/field/layout.h"
 
 #include <latforge/links.h>
+#include <latforge/staggered.h>
 
 /* The weight of each single path of a class. */
 typedef struct {
@@ -38,6 +41,8 @@ static lf_status add_staples(const lf_field *u, staple_step s)
  * A Lepage path is a staple around a staple on the same side. `inner` and `middle` are scratch. */
 static lf_status fatten(lf_field *fat, const lf_field *u, path_weights w, lf_field *inner, lf_field *middle)
 {
+    if (w.three == 0 && w.five == 0 && w.seven == 0 && w.lepage == 0)
+        return add_staples(u, (staple_step){fat, w.one, u, u, 1, 0, 0});
     for (int nu = 1; nu <= 3; nu++) {
         for (int i = 0; i < 2; i++) {
             const int rho = (nu + i) % 3 + 1, sigma = 6 - nu - rho;
@@ -118,4 +123,36 @@ lf_status lf_smear_hisq(lf_field *fat, lf_field *lng, const lf_field *u, double 
     LF_STEP(lf_borrow_like(u, LF_DOUBLE, LF_BOTH, &w));
     LF_STEP(lf_smear_hisq_first(fat, w, u));
     return lf_leave(&frame, lf_smear_hisq_second(fat, lng, w, naik_epsilon));
+}
+
+static lf_status check_output(const lf_field *out, const lf_field *links, const lf_field *other)
+{
+    const lf_field_params *p = &out->params;
+    if (out->lattice != links->lattice || p->kind != LF_LINKS || p->nc != links->params.nc ||
+        p->precision != LF_DOUBLE || p->reconstruct || lf_field_is_remote(out))
+        return LF_REFUSE(links->owned.context, "fat and long links must be whole, in double precision and on "
+                                               "the device, with the lattice and nc of the links");
+    if (lf_fields_overlap(out, LF_BOTH, other, LF_BOTH))
+        return LF_REFUSE(links->owned.context, "the links, the fat ones and the long ones must all differ");
+    return LF_OK;
+}
+
+lf_status lf_links_fatten(lf_field *fat, lf_field *lng, const lf_field *links, const double weights[6])
+{
+    lf_frame frame = lf_enter(lf_field_context(links), __func__);
+    LF_STEP(lf_field_expect(links, LF_LINKS, __func__));
+    lf_context *context = links->owned.context;
+    LF_STEP(LF_NOT_NULL(context, fat));
+    LF_STEP(LF_NOT_NULL(context, weights));
+    LF_STEP(lf_lattice_expect_plain(links->lattice, __func__));
+    const path_weights w = {weights[0], weights[2], weights[3], weights[4], weights[5], weights[1], lng};
+    LF_STEP(lng ? LF_OK : lf_borrow_like(links, LF_DOUBLE, LF_BOTH, &lng));
+    LF_STEP(check_output(fat, links, links));
+    LF_STEP(check_output(lng, links, links));
+    LF_STEP(check_output(lng, links, fat));
+    const double choices[] = {w.one, w.three, w.five, w.seven, w.lepage, w.naik, w.has_long_links};
+    LF_STEP(lf_ranks_agree(&context->ranks, lf_agreement_on("the paths' weights", choices, sizeof choices),
+                           NULL));
+    LF_STEP(lf_links_in_double(links, &links));
+    return lf_leave(&frame, smear(fat, lng, links, w));
 }

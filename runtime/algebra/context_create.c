@@ -72,7 +72,7 @@ static lf_status open_context(lf_context *c)
     c->info.backend_name = c->device.table->name;
     int place, sharers;
     lf_ranks_node(&c->ranks, &place, &sharers);
-    c->device.host_threads = lf_host_threads(sharers);
+    c->info.threads = c->device.host_threads = lf_host_threads(sharers);
     c->device.children.most = c->device.host_threads;
     c->device.children.check_stop = lf_stop_check_while_preparing;
     c->device.children.data = c;
