@@ -124,14 +124,13 @@ static lf_status smear_once(const level *l, operand *x)
 }
 
 /* Adds the gradient of `u`, given the gradient `g` of its fat7 smearing plus Lepage paths of that weight. */
-static lf_status reverse_level(lf_field *gradient, const lf_field *u, const lf_field *g, double lepage)
+static lf_status reverse_level(lf_field *gradient, const lf_field *u, const lf_field *g, double lepage,
+                               lf_field *scratch)
 {
-    level l = {gradient, {.plain = u}, {.plain = g}, .lepage = lepage};
+    level l = {gradient, {.plain = u}, {.plain = g}, lepage, scratch, scratch};
     lf_frame frame = lf_enter_locally(u->owned.context);
     LF_STEP(smear_once(&l, &l.u));
     LF_STEP(smear_once(&l, &l.g));
-    LF_STEP(borrow_links(u, LF_UNINITIALISED, &l.below));
-    l.above = l.below;
     if (lepage != 0)
         LF_STEP(borrow_links(u, LF_UNINITIALISED, &l.above));
     for (int a = 1; a <= 3; a++)
@@ -174,31 +173,42 @@ static lf_status add_outer_products(lf_field *gradient, const lf_field *psi, con
     return LF_OK;
 }
 
-lf_status lf_hisq_kick(lf_field *momenta, lf_hisq_levels levels, const lf_field *psi,
+lf_status lf_borrow_hisq_gradients(const lf_field *links, lf_hisq_gradients *g)
+{
+    LF_TRY(borrow_links(links, LF_ZEROED, &g->fat));
+    LF_TRY(borrow_links(links, LF_ZEROED, &g->naik));
+    return borrow_links(links, LF_ZEROED, &g->w);
+}
+
+lf_status lf_hisq_gradients_add(lf_hisq_gradients g, const lf_field *psi, const lf_hisq_force_params *params)
+{
+    LF_TRY(add_outer_products(g.fat, psi, params, (hop){1, 1, 0}));
+    LF_TRY(add_outer_products(g.naik, psi, params, (hop){3, -1.0 / 24, -1.0 / 24}));
+    return add_outer_products(g.w, psi, params, (hop){1, 0, 1.0 / 8});
+}
+
+lf_status lf_hisq_kick(lf_field *momenta, lf_hisq_levels levels, lf_hisq_gradients g,
                        const lf_hisq_force_params *params, double step)
 {
-    lf_field *g, *g_w;
-    lf_frame frame = lf_enter_locally(momenta->owned.context);
-    LF_STEP(borrow_links(levels.u, LF_ZEROED, &g));
-    LF_STEP(borrow_links(levels.u, LF_ZEROED, &g_w));
-    LF_STEP(add_outer_products(g, psi, params, (hop){3, -1.0 / 24, -1.0 / 24}));
-    LF_STEP(lf_launch_naik_reverse(&(lf_naik_reverse_args){.gradient = g_w, .g = g, .u = levels.w},
-                                   lf_on(LF_BOTH)));
-
-    /* Level 2 has the one-link weight 1 + eps/8, of which fat7 gives 1/8. */
-    LF_STEP(lf_field_zero(g));
-    LF_STEP(add_outer_products(g, psi, params, (hop){1, 1, 0}));
-    LF_STEP(lf_blas_axpy(7.0 / 8, g, g_w));
-    LF_STEP(add_outer_products(g_w, psi, params, (hop){1, 0, 1.0 / 8}));
-    LF_STEP(reverse_level(g_w, levels.w, g, -1.0 / 8));
+    const double untwist[] = {-params->theta[0], -params->theta[1], -params->theta[2]};
+    LF_TRY(lf_links_twist(g.fat, untwist, 1));
+    LF_TRY(lf_links_twist(g.naik, untwist, 3));
+    LF_TRY(lf_links_twist(g.w, untwist, 1));
+    const lf_naik_reverse_args naik = {.gradient = g.w, .g = g.naik, .u = levels.w};
+    LF_TRY(lf_launch_naik_reverse(&naik, lf_on(LF_BOTH)));
+    /* Level 2 gives the link itself a weight of 1, of which fat7 has 1/8. */
+    LF_TRY(lf_blas_axpy(7.0 / 8, g.fat, g.w));
+    LF_TRY(reverse_level(g.w, levels.w, g.fat, -1.0 / 8, g.naik));
 
     const lf_project_reverse_args projection = {
-        .gradient = g_w, .v = levels.v, .filter = params->filter != 0 ? params->filter : usual_filter};
-    LF_STEP(lf_launch_project_reverse(&projection, lf_on(LF_BOTH)));
-    LF_STEP(lf_field_zero(g));
-    LF_STEP(reverse_level(g, levels.u, g_w, 0));
-    const lf_gradient_kick_args kick = {.h = momenta, .u = levels.u, .gradient = g, .step = step};
-    return lf_leave(&frame, lf_launch_gradient_kick(&kick, lf_on(LF_BOTH)));
+        .gradient = g.w, .v = levels.v, .filter = params->filter != 0 ? params->filter : usual_filter};
+    LF_TRY(lf_launch_project_reverse(&projection, lf_on(LF_BOTH)));
+
+    lf_field *g_u = g.fat;
+    LF_TRY(lf_field_zero(g_u));
+    LF_TRY(reverse_level(g_u, levels.u, g.w, 0, g.naik));
+    const lf_gradient_kick_args kick = {.h = momenta, .u = levels.u, .gradient = g_u, .step = step};
+    return lf_launch_gradient_kick(&kick, lf_on(LF_BOTH));
 }
 
 lf_status lf_borrow_hisq_levels(const lf_field *links, lf_hisq_levels *levels)
@@ -264,6 +274,9 @@ lf_status lf_hisq_force(lf_field *momenta, const lf_field *links, const lf_field
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_hisq_force_params"));
     LF_STEP(check_numbers(context, &p, psi->params.count, step));
     lf_hisq_levels levels;
+    lf_hisq_gradients gradients;
     LF_STEP(lf_borrow_hisq_levels(links, &levels));
-    return lf_leave(&frame, lf_hisq_kick(momenta, levels, psi, &p, step));
+    LF_STEP(lf_borrow_hisq_gradients(links, &gradients));
+    LF_STEP(lf_hisq_gradients_add(gradients, psi, &p));
+    return lf_leave(&frame, lf_hisq_kick(momenta, levels, gradients, &p, step));
 }
