@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-enum { RUNS = 5 };
+enum { RUNS = 5, POLES = 10 };
 
 /* Of the difference quotient that checks a force. */
-static const double derivative_step = 1e-4, derivative_tolerance = 1e-6;
+static const double derivative_step = 1e-5, derivative_tolerance = 1e-6;
 
 typedef struct {
     cli *c;
@@ -66,18 +66,22 @@ static bool time_force(const bench *b, const lf_action_term *term, double *secon
 static bool check_force(const bench *b, const lf_action_term *term, double *error)
 {
     cli *c = b->c;
-    double norm, values[2];
-    if (!cli_ok(c, lf_blas_norm2(b->momenta, &norm)))
+    double norm, largest, slope = 0;
+    if (!cli_ok(c, lf_blas_norm2(b->momenta, &norm)) || !cli_ok(c, lf_blas_max(b->momenta, &largest)))
         return false;
-    /* A force that is zero, as on unit links, must leave the action as it is. */
-    const double links = 4 * (double)lf_lattice_volume(lf_field_lattice(b->links));
-    const double size = fmax(norm, 1e-2 * links), step = derivative_step / sqrt(size / links);
-    for (int side = 0; side < 2; side++)
+    /* HISQ's force has spikes where a smeared link is nearly singular, so the largest part sets the step. */
+    const double step = derivative_step / fmax(largest, 0.1);
+    static const double places[] = {-2, -1, 1, 2}, weights[] = {-1, 8, -8, 1};
+    for (int i = 0; i < 4; i++) {
+        double value;
         if (!cli_ok(c, lf_field_copy(b->moved, b->links)) ||
-            !cli_ok(c, lf_links_update(b->moved, b->momenta, side ? step : -step)) ||
-            !cli_ok(c, term->value(term->data, b->moved, &values[side])))
+            !cli_ok(c, lf_links_update(b->moved, b->momenta, places[i] * step)) ||
+            !cli_ok(c, term->value(term->data, b->moved, &value)))
             return false;
-    *error = fabs((values[0] - values[1]) / (2 * step) - norm) / size;
+        slope += weights[i] * value / (12 * step);
+    }
+    /* A force that is zero, as on unit links, must leave the action as it is. */
+    *error = fabs(slope - norm) / fmax(norm, 4e-2 * (double)lf_lattice_volume(lf_field_lattice(b->links)));
     return true;
 }
 
@@ -109,9 +113,66 @@ static bool bench_gauge_force(const bench *b)
            bench_term(b, &term, "the one-loop gauge force");
 }
 
+/* The solutions x are noise, which solves some source. They stay fixed, so the action has the derivative of
+ * -sum_i a_i |D x_i|^2. */
+typedef struct {
+    lf_field *psi, *x, *hopped; /* x is psi without its odd sites */
+    double residues[POLES];
+} solutions;
+
+static lf_status hop_solutions(const solutions *s, const lf_field *links)
+{
+    lf_staggered *op = NULL;
+    lf_linop *D = NULL;
+    lf_status status = lf_staggered_create(links, NULL, &op);
+    status = status ? status : lf_staggered_linop(op, LF_BOTH, &D);
+    status = status ? status : lf_linop_apply(D, false, s->hopped, s->x);
+    lf_linop_destroy(D);
+    lf_staggered_destroy(op);
+    return status;
+}
+
+static lf_status hisq_value(void *data, const lf_field *links, double *action)
+{
+    const solutions *s = data;
+    double norms[POLES] = {0};
+    lf_status status = hop_solutions(s, links);
+    status = status ? status : lf_blas_norm2(s->hopped, norms);
+    *action = 0;
+    for (int i = 0; i < POLES; i++)
+        *action -= s->residues[i] * norms[i];
+    return status;
+}
+
+/* A filtered link would miss the derivative. It costs the same as any other. */
+static lf_status hisq_force(void *data, lf_field *momenta, const lf_field *links, double step)
+{
+    const solutions *s = data;
+    const lf_hisq_force_params params = {sizeof params, s->residues, .filter = -1};
+    return lf_hisq_force(momenta, links, s->psi, &params, step);
+}
+
+static bool bench_hisq_force(const bench *b)
+{
+    cli *c = b->c;
+    solutions s;
+    lf_field *even;
+    lf_lattice *lattice = lf_field_lattice(b->links);
+    const lf_field_params set = {sizeof set, LF_SPINOR, lf_field_describe(b->links)->nc, .count = POLES};
+    const lf_action_term term = {sizeof term, "hisq", &s, .value = hisq_value, .force = hisq_force};
+    for (int i = 0; i < POLES; i++)
+        s.residues[i] = (i + 1.0) / POLES;
+    return cli_ok(c, lf_field_create(lattice, &set, &s.x)) &&
+           cli_ok(c, lf_field_create(lattice, &set, &s.hopped)) &&
+           cli_ok(c, lf_field_parity_view(s.x, LF_EVEN, &even)) &&
+           cli_ok(c, lf_spinor_noise(even, LF_GAUSSIAN, 1)) && cli_ok(c, hop_solutions(&s, b->links)) &&
+           cli_ok(c, lf_field_clone(s.x, NULL, &s.psi)) && cli_ok(c, lf_blas_axpy(1, s.hopped, s.psi)) &&
+           bench_term(b, &term, "the HISQ force of ten poles");
+}
+
 void cli_bench_forces(cli *c)
 {
     bench b = {.c = c};
-    if (set_up(&b))
-        bench_gauge_force(&b);
+    if (set_up(&b) && bench_gauge_force(&b))
+        bench_hisq_force(&b);
 }

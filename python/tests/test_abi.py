@@ -28,6 +28,8 @@ FIRST_LAYOUTS = {
     "lf_job_params": (64, 8, 56),
     "lf_lattice_params": (72, 3, 24),
     "lf_hadron_params": (48, 6, 40),
+    "lf_hisq_force_params": (64, 6, 40),
+    "lf_hisq_sea_params": (152, 18, 148),
     "lf_launch_config": (40, 8, 32),
     "lf_multigrid_params": (88, 3, 72),
     "lf_operator": (32, 4, 24),
@@ -88,6 +90,7 @@ def test_each_struct_can_grow():
     lent |= {"lf_multigrid_info", "lf_multigrid_level", "lf_smear_result", "lf_flow_result"}
     lent |= {"lf_spectrum_result", "lf_spectrum_entry", "lf_spectrum_configuration"}
     final = {"lf_complex", "lf_arg", "lf_spec_field", "lf_flow_point", "lf_flow_history"}
+    final |= {"lf_rational", "lf_pseudofermion", "lf_hisq_quark"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():
         for name, following in zip(names, [*names[1:], None], strict=True):
