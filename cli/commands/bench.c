@@ -150,6 +150,8 @@ static const lf_option options[] = {
      .needs = "solve"},
     {"repeats", LF_OPTION_INTEGER, "N", "the solves to time after a first one; their median counts", "5",
      .least = 1, .most = CLI_MOST_TIMED_SOLVES, .needs = "solve"},
+    {"forces", LF_OPTION_PATH, "FILE", "instead of specs, time the forces of HMC on this gauge file",
+     .is_input = true},
     {0},
 };
 
