@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve,    &cli_spectrum,   &cli_eigen,   &cli_gaugefix,
-                                              &cli_generate, &cli_smear,      &cli_flow,    &cli_info,
-                                              &cli_convert,  &cli_gen,        &cli_kernels, &cli_check,
-                                              &cli_bench,    &cli_precompile, &cli_cache,   NULL};
+static const cli_command *const commands[] = {
+    &cli_solve, &cli_spectrum, &cli_eigen,      &cli_gaugefix, &cli_generate, &cli_hmc,
+    &cli_smear, &cli_flow,     &cli_info,       &cli_convert,  &cli_gen,      &cli_kernels,
+    &cli_check, &cli_bench,    &cli_precompile, &cli_cache,    NULL};
 
 static void print_overview(FILE *to)
 {

@@ -27,6 +27,7 @@ bool cli_open(cli *c, lf_backend backend)
                                       .log = cli_log,
                                       .log_level = c->log_level,
                                       .source_dir = cli_value(c, "keep-source"),
+                                      .stop = cli_is_stop_wanted,
                                       .compile_progress = show_compiling};
     const lf_status status = lf_context_create(&params, &c->context);
     cli_catch_signals(c->context);

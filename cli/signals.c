@@ -5,10 +5,16 @@
 #include <unistd.h>
 
 static const lf_context *_Atomic current;
+static _Atomic bool may_stop;
+static _Atomic int stopping_signal;
 
 /* The handler stays until all is cleared up, since `timeout` sends its signal twice. */
 static void end_run(int number)
 {
+    if (may_stop && number != SIGQUIT) {
+        stopping_signal = number;
+        return;
+    }
     lf_context_abandon_write(current);
     lf_context_abandon_compiling(current);
     signal(number, SIG_DFL);
@@ -54,4 +60,20 @@ void cli_catch_signals(const lf_context *context)
     current = context;
     for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
         handle(ending[i], end_run);
+}
+
+void cli_stop_on_signals(void)
+{
+    may_stop = true;
+}
+
+bool cli_is_stop_wanted(void *unused)
+{
+    (void)unused;
+    return stopping_signal;
+}
+
+int cli_stopped_status(void)
+{
+    return 128 + (stopping_signal ? stopping_signal : SIGTERM);
 }

@@ -5,7 +5,8 @@
 #include "cli/cli.h"
 
 extern const cli_command cli_gen, cli_kernels, cli_check, cli_bench, cli_info, cli_solve, cli_eigen,
-    cli_precompile, cli_gaugefix, cli_generate, cli_smear, cli_flow, cli_spectrum, cli_convert, cli_cache;
+    cli_precompile, cli_gaugefix, cli_generate, cli_hmc, cli_smear, cli_flow, cli_spectrum, cli_convert,
+    cli_cache;
 
 /* The command "precompile JOB", for a command that is one of the library's jobs. */
 cli_command cli_precompile_job(const cli_command *job);

@@ -21,6 +21,8 @@ static const struct {
     {"quarter", {"int8", "fixed8"}},
     {"lexicographic", {"lex", "lexical", "lexicographical"}},
     {"both", {"full"}},
+    {"flavours", {"flavors", "nf"}},
+    {"thermalise", {"thermalize"}},
 };
 
 typedef struct {

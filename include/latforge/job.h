@@ -1,6 +1,6 @@
-/* The jobs "solve", "eigen", "gaugefix", "generate", "smear", "flow" and "spectrum", which the program and
- * the Python package both run. A job is created from its options, run, and saved. docs/program.md describes
- * the options and the results. */
+/* The jobs "solve", "eigen", "gaugefix", "generate", "smear", "flow", "spectrum" and "hmc", which the program
+ * and the Python package both run. A job is created from its options, run, and saved. docs/program.md
+ * describes the options and the results. */
 #ifndef LATFORGE_JOB_H
 #define LATFORGE_JOB_H
 
@@ -8,6 +8,7 @@
 #include <latforge/flow.h>
 #include <latforge/gaugefix.h>
 #include <latforge/generate.h>
+#include <latforge/hmc.h>
 #include <latforge/kernel.h>
 #include <latforge/links.h>
 #include <latforge/options.h>
@@ -43,6 +44,11 @@ typedef struct {
     const lf_field *source;
     /* "spectrum" calls this before each solve, with the places of the file and of the quark, from 0. */
     void (*spectrum_progress)(int64_t file, int quark, void *data);
+    /* "hmc" adds these to its action, and borrows their data for as long as it lives. One with 0 steps takes
+     * the job's integrator and steps. It calls `progress` after each trajectory, with its number and
+     * plaquette. */
+    const lf_hmc_term *terms;
+    int term_count;
 } lf_job_params;
 
 typedef struct {
@@ -127,6 +133,34 @@ typedef struct {
     const double *mass, *mass_error; /* for each row, from the option "fit" */
 } lf_spectrum_result;
 
+/* One trajectory of "hmc"; see lf_hmc_report. */
+typedef struct {
+    int64_t number; /* in the whole chain, from 1 */
+    double delta_h;
+    bool accepted;
+    double plaquette, seconds;
+    const lf_force_size *forces; /* of each term */
+    const double *condensates;   /* of each quark, if they are measured */
+} lf_hmc_entry;
+
+/* What does not exist is NaN. */
+typedef struct {
+    double mean, error;
+} lf_estimate;
+
+/* What "hmc" has found so far. Its arrays may move with each trajectory. */
+typedef struct {
+    const char *parameters; /* the action and the integrators as JSON, with every default spelt out */
+    const char *const *terms;
+    const lf_hmc_entry *trajectories;
+    const char *const *files; /* those that have been written */
+    int term_count, count, file_count, condensate_count;
+    /* Once it has run: means over the last `measured` trajectories, with errors from about 20 bins. */
+    int measured;
+    lf_estimate acceptance, plaquette, exp_minus_delta_h;
+    const lf_estimate *condensates;
+} lf_hmc_result;
+
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
  * the outputs' paths. `options` come from lf_job_options(), and must outlast the calls on the job, which
  * adds the defaults that it chooses to them. `params` may be NULL for "generate". Collective. */
@@ -173,7 +207,11 @@ LF_API const lf_flow_result *lf_job_flow_result(const lf_job *job);
  * it has no configurations. */
 LF_API const lf_spectrum_result *lf_job_spectrum_result(const lf_job *job);
 
-/* The JSON Schema of its job files. Release it with free(). */
+/* The result of "hmc", which lasts as long as the job, or NULL for another job. It grows as the job runs, and
+ * stays after a run that fails or is stopped. Such a run writes its "save" by itself. */
+LF_API const lf_hmc_result *lf_job_hmc_result(const lf_job *job);
+
+/* The JSON Schema of the job files of "spectrum". Release it with free(). */
 LF_API lf_status lf_spectrum_schema(lf_context *context, char **json);
 
 /* The eigenvectors that the job has found or read, which last as long as it does. NULL without any. */

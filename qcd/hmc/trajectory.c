@@ -2,6 +2,7 @@
 #include "launchers.h"
 #include "qcd/hmc/integrator.h"
 #include "qcd/hmc/momenta.h"
+#include "qcd/hmc/seeds.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
 #include "runtime/core/stop.h"
@@ -11,9 +12,6 @@
 #include <math.h>
 
 enum { MOST_TERMS = 1024, MOST_STEPS = 100000 };
-
-/* What a random number is for. The terms follow in their order. */
-enum { FOR_MOMENTA, FOR_ACCEPTING, FOR_TERMS };
 
 typedef struct {
     lf_context *context;
@@ -171,29 +169,15 @@ lf_status lf_hmc_integrate(lf_field *links, lf_field *momenta, const lf_hmc_para
     return lf_leave(&frame, lf_field_copy(links, d.links));
 }
 
-/* A step of SplitMix64, in which each bit of the result depends on all that it is given. */
-static uint64_t mix(uint64_t x)
-{
-    x += 0x9e3779b97f4a7c15;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
-
-static uint64_t random_bits_for(const dynamics *d, int purpose)
-{
-    return mix(mix(mix(d->p.seed) + (uint64_t)d->p.number) + (uint64_t)purpose);
-}
-
 static lf_status run_heat_baths(const dynamics *d)
 {
     for (int i = 0; i < d->p.count; i++) {
         const lf_action_term *term = about_to_call(d, i);
         if (term->heat_bath)
             LF_TRY(blame(d, i, "heat bath",
-                         term->heat_bath(term->data, d->links, random_bits_for(d, FOR_TERMS + i))));
+                         term->heat_bath(term->data, d->links, lf_hmc_seed(&d->p, LF_FOR_TERM, i))));
     }
-    return lf_momenta_draw(d->momenta, random_bits_for(d, FOR_MOMENTA));
+    return lf_momenta_draw(d->momenta, lf_hmc_seed(&d->p, LF_FOR_MOMENTA, 0));
 }
 
 /* The value of each term, and then K. */
@@ -238,7 +222,7 @@ lf_status lf_hmc_trajectory(lf_field *links, const lf_hmc_params *params, lf_hmc
     dynamics d = {.forces = forces};
     LF_STEP(start(&d, links, params, __func__));
     LF_STEP(propose(&d, &r.delta_h));
-    const double uniform = ldexp((double)(random_bits_for(&d, FOR_ACCEPTING) >> 11), -53);
+    const double uniform = ldexp((double)(lf_hmc_seed(&d.p, LF_FOR_ACCEPTING, 0) >> 11), -53);
     r.accepted = d.p.always_accepts || uniform < exp(-r.delta_h);
     LF_STEP(lf_links_plaquette(r.accepted ? d.links : links, &r.plaquette, NULL, NULL));
     if (r.accepted)

@@ -19,4 +19,21 @@ lf_status lf_chain_attach(lf_field *links, const lf_chain *chain);
  * LF_ERR_INPUT. */
 lf_status lf_chain_find(const lf_field *links, const char *path, lf_chain *chain, bool *is_found);
 
+/* The same for a chain of HMC. */
+typedef struct {
+    int64_t trajectories, first;
+    uint64_t seed;
+    uint64_t dynamics; /* a hash of the action and the integrators */
+} lf_hmc_chain;
+
+/* lf_chain_attach() for such a chain. */
+lf_status lf_hmc_chain_attach(lf_field *links, const lf_hmc_chain *chain);
+
+/* lf_chain_find() for such a chain. */
+lf_status lf_hmc_chain_find(const lf_field *links, const char *path, lf_hmc_chain *chain, bool *is_found);
+
+/* The `first` of a new chain from given links. They may have come from its very seed, and using those random
+ * numbers over again would bias it, so the links themselves choose. Collective. */
+lf_status lf_chain_choose_first(const lf_field *links, int64_t *first);
+
 #endif

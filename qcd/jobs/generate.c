@@ -6,7 +6,6 @@
 #include "runtime/field/field.h"
 
 #include <inttypes.h>
-#include <latforge/links.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -86,8 +85,6 @@ static lf_status resume_chain(generate_job *g)
     return lf_job_reunitarise(job);
 }
 
-/* The links may have come from this very seed. Using its random numbers over again would bias the chain, so
- * the links themselves choose where the numbers start. */
 static lf_status begin_chain(generate_job *g)
 {
     lf_job *job = &g->job;
@@ -96,11 +93,7 @@ static lf_status begin_chain(generate_job *g)
     lf_context_warn(job->owned.context,
                     "the start has no record of a chain, so a new one begins from its links");
     LF_TRY(lf_job_reunitarise(job));
-    double plaquette;
-    LF_TRY(lf_links_plaquette(job->fields[LF_JOB_LINKS], &plaquette, NULL, NULL));
-    const uint64_t quarter = LF_SWEEP_NUMBERS / 4;
-    g->start.first = (int64_t)(quarter + lf_hash_bytes(&plaquette, sizeof plaquette) % quarter);
-    return LF_OK;
+    return lf_chain_choose_first(job->fields[LF_JOB_LINKS], &g->start.first);
 }
 
 /* The start is the job's input only while it is read, as the record names it among the options. */

@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-static const lf_job_kind *const kinds[] = {&lf_solve_job, &lf_gaugefix_job, &lf_generate_job, &lf_eigen_job,
-                                           &lf_smear_job, &lf_flow_job,     &lf_spectrum_job, NULL};
+static const lf_job_kind *const kinds[] = {&lf_solve_job,    &lf_gaugefix_job, &lf_generate_job,
+                                           &lf_eigen_job,    &lf_smear_job,    &lf_flow_job,
+                                           &lf_spectrum_job, &lf_hmc_job,      NULL};
 
 static const lf_job_kind *find_kind(const char *name)
 {
@@ -130,6 +131,12 @@ void lf_job_destroy(lf_job *job)
     lf_owned_destroy(job);
 }
 
+static lf_status rescue(lf_job *job, lf_status status)
+{
+    lf_frame frame = lf_enter_unstoppable(job->owned.context, "lf_job_run");
+    return lf_leave(&frame, job->rescue(job, status));
+}
+
 lf_status lf_job_run(lf_job *job)
 {
     LF_NEED_HANDLE(job);
@@ -141,7 +148,9 @@ lf_status lf_job_run(lf_job *job)
     const lf_status status = lf_leave(&frame, lf_job_take_step(job, job->kind->run));
     job->info.has_results = !status || status == LF_ERR_CONVERGENCE;
     job->may_save = !status;
-    return status;
+    /* After any other failure, the device and the ranks still work. */
+    const bool is_sound = status && status != LF_ERR_DEVICE && status != LF_ERR_RANKS;
+    return is_sound && job->rescue ? rescue(job, status) : status;
 }
 
 lf_status lf_job_save(lf_job *job)

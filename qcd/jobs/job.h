@@ -19,7 +19,7 @@ typedef struct {
 } lf_job_kind;
 
 extern const lf_job_kind lf_solve_job, lf_gaugefix_job, lf_generate_job, lf_eigen_job, lf_smear_job,
-    lf_flow_job, lf_spectrum_job;
+    lf_flow_job, lf_spectrum_job, lf_hmc_job;
 
 struct lf_job {
     lf_owned owned;
@@ -34,6 +34,9 @@ struct lf_job {
     bool has_run, may_save;
     bool has_given_way;      /* its first solver to a rival, which has kernels of its own */
     bool is_rehearsed[2][2]; /* by info.has_open_time, and by has_given_way */
+    /* Keeps what it can of a run that has ended with `status` on all ranks, and gives the status to return.
+     * It cannot be stopped, and may be NULL. */
+    lf_status (*rescue)(lf_job *job, lf_status status);
 };
 
 /* Passes on the status of a call on the job's options, with its message. */

@@ -2,7 +2,6 @@
 
 #include "qcd/jobs/spectrum/keywords.h"
 #include "runtime/core/frame.h"
-#include "runtime/core/inputs.h"
 #include "runtime/core/replace.h"
 #include "runtime/core/stop.h"
 #include "runtime/core/workspace.h"
@@ -17,33 +16,14 @@ static lf_status cannot_read(lf_context *context, const char *path)
                    strerror(errno));
 }
 
-static lf_status load_job_file(lf_context *context, const char *path, lf_text *bytes)
-{
-    /* The real job has emptied a pipe. */
-    if (context->rehearsal && lf_file_is_stream(path))
-        return LF_REFUSE(context, "%s: a dry run cannot take its job from a pipe", path);
-    if (!context->info.rank && !lf_text_load(bytes, path, LF_MOST_JOB_BYTES))
-        return errno == EFBIG
-                   ? LF_FAIL(&context->error, LF_ERR_INPUT,
-                             "%s: too large for a job file, which comes before the gauge files", path)
-                   : cannot_read(context, path);
-    LF_TRY(lf_text_check(bytes, &context->error));
-    LF_TRY(lf_inputs_add_spec(context, path));
-    return lf_ranks_broadcast(&context->ranks, bytes, 0);
-}
-
 lf_status lf_spectrum_load_plan(lf_job *job, lf_spectrum_plan *plan)
 {
     lf_context *context = job->owned.context;
-    const char *given = lf_options_text(job->options, "job", 0);
-    const bool is_json = *given == '{';
     lf_text bytes = {0};
-    if (is_json)
-        lf_text_print(&bytes, "%s", given);
-    lf_status status =
-        is_json ? lf_text_check(&bytes, &context->error) : load_job_file(context, given, &bytes);
+    const char *origin;
+    lf_status status = lf_job_file_load(job, &bytes, &origin);
     if (!status)
-        status = lf_spectrum_plan_parse(plan, &bytes, is_json ? "job" : given, job->options, &context->error);
+        status = lf_spectrum_plan_parse(plan, &bytes, origin, job->options, &context->error);
     lf_text_free(&bytes);
     LF_TRY(status);
     return lf_ranks_agree(&context->ranks, (lf_agreement){"the job", lf_hash(&plan->record)}, NULL);

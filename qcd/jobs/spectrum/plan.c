@@ -1,7 +1,5 @@
 #include "qcd/jobs/spectrum/plan.h"
 
-#include "generator/base/encoding.h"
-#include "generator/base/syntax.h"
 #include "qcd/jobs/sources.h"
 #include "qcd/jobs/spectrum/entries.h"
 #include "qcd/jobs/spectrum/keywords.h"
@@ -96,17 +94,12 @@ static lf_status read_quarks(lf_spectrum_plan *plan, lf_error *error)
     return LF_OK;
 }
 
-/* The options that apply and have a value, less those that change no result. NULL if memory ran out. */
 static json_t *record_of_options(lf_options *options)
 {
-    char *text = NULL;
-    lf_options_json(options, &text);
-    json_t *record = text ? json_loads(text, 0, NULL) : NULL;
-    free(text);
+    json_t *record = lf_options_as_keys(options);
     const lf_option *row;
-    for (int i = 0; (row = lf_options_row(options, i)); i++)
-        if (row->is_incidental || !lf_quark_takes(lf_job_option("solve", i)) ||
-            !lf_options_value(options, row->name, 0))
+    for (int i = 0; (row = lf_job_option("solve", i)); i++)
+        if (!lf_quark_takes(row))
             json_object_del(record, lf_keyword_of(row).text);
     return record;
 }
@@ -148,8 +141,9 @@ static lf_status make_record(lf_spectrum_plan *plan, const lf_options *command, 
     return lf_text_check(&plan->record, error);
 }
 
-static lf_status read_root(lf_spectrum_plan *plan, json_t *root, lf_error *error)
+static lf_status read_root(void *data, json_t *root, lf_job_place *place, lf_error *error)
 {
+    lf_spectrum_plan *plan = data;
     lf_names allowed = lf_names_from("quarks correlators $schema");
     const lf_names shared = lf_quark_keys();
     for (int i = 0; i < shared.count; i++)
@@ -158,48 +152,17 @@ static lf_status read_root(lf_spectrum_plan *plan, json_t *root, lf_error *error
         return LF_FAIL(error, LF_ERR_SPEC, "a job is an object with the keys \"quarks\" and \"correlators\"");
     LF_TRY(lf_keys_respell(root, &allowed, "key", &plan->root, error));
     LF_TRY(read_quarks(plan, error));
-    return lf_spectrum_read_entries(plan, error);
-}
-
-/* The entries of "correlators" have the form of a list of specs. */
-static size_t locate(const lf_spectrum_plan *plan, const lf_text *text, const lf_error *error)
-{
-    if (!plan->entry_count)
-        return lf_syntax_locate(text, 0, error->key, error->field);
-    size_t start = lf_syntax_locate(text, 0, "correlators", "");
-    start += strcspn(text->data + start, ":");
-    start += start < text->length;
-    const lf_text entries = {.data = text->data + start, .length = text->length - start};
-    return start + lf_syntax_locate(&entries, (size_t)plan->entry_count - 1, error->key, "");
-}
-
-/* After LF_ERR_SPEC, `offset` is the place in the text that the message is about. */
-static lf_status read_text(lf_spectrum_plan *plan, const lf_text *text, size_t *offset, lf_error *error)
-{
-    json_t *root;
-    *error->key = *error->field = '\0';
-    LF_TRY(lf_syntax_parse(text, &root, offset, error));
-    const lf_status status = read_root(plan, root, error);
-    json_decref(root);
-    if (status)
-        *offset = locate(plan, text, error);
+    const lf_status status = lf_spectrum_read_entries(plan, error);
+    if (plan->entry_count)
+        *place = (lf_job_place){"correlators", plan->entry_count - 1};
     return status;
 }
 
 lf_status lf_spectrum_plan_parse(lf_spectrum_plan *plan, const lf_text *bytes, const char *origin,
                                  const lf_options *command, lf_error *error)
 {
-    lf_text text = {0};
-    lf_status status = lf_decode(&text, lf_text_string(bytes), bytes->length, error);
-    size_t offset = text.length;
-    if (!status)
-        status = read_text(plan, &text, &offset, error);
-    if (status == LF_ERR_SPEC) {
-        lf_make_printable(error->message);
-        lf_error_set(error, "%s:%d: %s", origin, lf_line_at(&text, offset), error->message);
-    }
-    lf_text_free(&text);
-    return status ? status : make_record(plan, command, error);
+    LF_TRY(lf_job_file_parse(bytes, origin, read_root, plan, error));
+    return make_record(plan, command, error);
 }
 
 void lf_spectrum_plan_free(lf_spectrum_plan *plan)

@@ -2,22 +2,12 @@
 #ifndef LF_QCD_JOBS_SPECTRUM_PLAN_H
 #define LF_QCD_JOBS_SPECTRUM_PLAN_H
 
-#include "generator/base/json.h"
-#include "qcd/jobs/options.h"
+#include "qcd/jobs/job_file.h"
 #include "qcd/measure/hadron.h"
 
 #include <latforge/job.h>
 
-enum {
-    LF_MOST_JOB_BYTES = 1 << 22,
-    LF_MOST_QUARKS = 256,
-    LF_MOST_ENTRIES = 4096,
-    LF_MOST_MOMENTA = 4096,
-    LF_MOST_ROWS = 1 << 18
-};
-
-/* In a quark's paths, this stands for the gauge file's. */
-#define LF_FILE_MARK "{file}"
+enum { LF_MOST_QUARKS = 256, LF_MOST_ENTRIES = 4096, LF_MOST_MOMENTA = 4096, LF_MOST_ROWS = 1 << 18 };
 
 typedef struct {
     json_t *keys;        /* its own and the job's, in their standard spelling */

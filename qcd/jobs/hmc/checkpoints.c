@@ -1,0 +1,191 @@
+#include "qcd/jobs/hmc/checkpoints.h"
+
+#include "qcd/hmc/momenta.h"
+#include "qcd/io/job_record.h"
+#include "qcd/jobs/gauge_files.h"
+#include "runtime/compile/rehearsal.h"
+#include "runtime/core/stop.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static lf_status make_links(lf_job *job)
+{
+    lf_context *context = job->owned.context;
+    const lf_options *o = job->options;
+    int dims[4];
+    if (!lf_options_coordinates(o, "dims", 0, dims))
+        return LF_REFUSE(context,
+                         "hmc needs \"start\" with a gauge file, or \"dims\" for a cold or hot start");
+    lf_lattice *lattice;
+    LF_TRY(lf_lattice_get(context, dims, &lattice));
+    job->info.lattice = lattice;
+    job->info.nc = (int)lf_options_integer(o, "nc");
+    const lf_field_params links = {.size = sizeof links, .kind = LF_LINKS, .nc = job->info.nc};
+    LF_TRY(lf_field_create(lattice, &links, &job->fields[LF_JOB_LINKS]));
+    const lf_generate_params start = {.size = sizeof start,
+                                      .seed = lf_options_integer(o, "seed"),
+                                      .start = (lf_start)lf_options_integer(o, "start")};
+    return lf_links_generate(job->fields[LF_JOB_LINKS], &start, NULL);
+}
+
+/* Links in double precision are taken as they are, since reunitarising them again would change their bits. */
+static lf_status resume_chain(lf_checkpoints *c)
+{
+    lf_job *job = c->job;
+    char seed[32];
+    snprintf(seed, sizeof seed, "%" PRIu64, c->chain.seed);
+    LF_TRY(lf_job_pass_on(job, lf_options_set_default(job->options, "seed", seed)));
+    if (job->fields[LF_JOB_LINKS]->origin->precision == LF_DOUBLE)
+        return LF_OK;
+    lf_context_warn(
+        job->owned.context,
+        "the start was rounded to single precision, so the chain will differ from an unbroken one");
+    return lf_job_reunitarise(job);
+}
+
+static lf_status take_links(lf_checkpoints *c, bool *is_resumed)
+{
+    lf_job *job = c->job;
+    lf_context *context = job->owned.context;
+    const lf_options *o = job->options;
+    LF_TRY(lf_job_load_links(job));
+    const lf_field *links = job->fields[LF_JOB_LINKS];
+    const char *name = job->params.input ? job->params.input : "the start";
+    int dims[4];
+    lf_options_coordinates(o, "dims", 0, dims);
+    if (lf_options_given(o, "dims") && memcmp(dims, lf_lattice_dims(links->lattice), sizeof dims) != 0)
+        return LF_REFUSE(context, "%s does not have the extents %s", name, lf_options_text(o, "dims", 0));
+    if (lf_options_given(o, "nc") && (int)lf_options_integer(o, "nc") != job->info.nc)
+        return LF_REFUSE(context, "%s has nc %d, not %s", name, job->info.nc, lf_options_text(o, "nc", 0));
+    if (job->info.has_open_time)
+        return LF_REFUSE(context, "%s has open boundaries in time, and hmc needs periodic links", name);
+    LF_TRY(lf_job_note_default(job, "nc", job->info.nc));
+    LF_TRY(lf_hmc_chain_find(links, name, &c->chain, is_resumed));
+    if (*is_resumed)
+        LF_TRY(resume_chain(c));
+    else
+        LF_TRY(lf_job_reunitarise(job));
+    LF_TRY(lf_job_blame_input(job, NULL, lf_links_expect_special(links, "hmc")));
+    return *is_resumed ? LF_OK : lf_chain_choose_first(links, &c->chain.first);
+}
+
+static lf_write_params write_params(const lf_options *options)
+{
+    static const lf_file_format formats[] = {LF_FORMAT_NERSC, LF_FORMAT_ILDG, LF_FORMAT_SCIDAC};
+    return (lf_write_params){.size = sizeof(lf_write_params),
+                             .format = formats[lf_options_integer(options, "format")],
+                             .precision = LF_DOUBLE};
+}
+
+/* Files go by the trajectories of the whole chain, so that it has the same ones wherever it was broken. NULL
+ * if memory ran out. */
+static char *numbered_name(const lf_options *options, int64_t trajectories)
+{
+    char *name;
+    return asprintf(&name, "%s.%06" PRId64, lf_options_text(options, "save", 0), trajectories) < 0 ? NULL
+                                                                                                   : name;
+}
+
+/* A chain that branches off from a file would give other links the names of those that the file came with. */
+static lf_status protect_other_chain(const lf_checkpoints *c)
+{
+    lf_context *context = c->job->owned.context;
+    const lf_options *o = c->job->options;
+    const int64_t every = (int64_t)lf_options_integer(o, "save-every"), done = c->chain.trajectories,
+                  last = done + (int64_t)lf_options_integer(o, "trajectories");
+    lf_status status = LF_OK;
+    for (int64_t next = every ? done - done % every + every : INT64_MAX; !status && next <= last;
+         next += every) {
+        char *name = numbered_name(o, next);
+        if (!name)
+            return LF_NO_MEMORY(&context->error);
+        if (!access(name, F_OK))
+            status = LF_REFUSE(
+                context,
+                "%s exists, and may belong to the chain that this one branches off from; save under "
+                "another name",
+                name);
+        free(name);
+        status = status ? status : lf_context_check_stop(context);
+    }
+    return status;
+}
+
+lf_status lf_checkpoints_start(lf_checkpoints *c)
+{
+    lf_job *job = c->job;
+    lf_context *context = job->owned.context;
+    const lf_options *o = job->options;
+    const bool is_from_caller = job->params.links || job->params.input;
+    const bool is_from_file = lf_options_integer(o, "start") == LF_START_GIVEN;
+    if (is_from_caller && lf_options_given(o, "start"))
+        return LF_REFUSE(context, "hmc was given both links and a \"start\"");
+    /* A dry run that knows the lattice makes up the links that its job was given. */
+    const bool is_made_up =
+        context->rehearsal && context->rehearsal->dims[0] && (is_from_file || !lf_options_given(o, "dims"));
+    if (is_from_file && !is_made_up)
+        job->params.input = lf_options_text(o, "start", 0);
+    const bool is_given = is_from_caller || is_from_file || is_made_up;
+    bool is_resumed = false;
+    LF_TRY(is_given ? take_links(c, &is_resumed) : make_links(job));
+    /* The start's date, its label and the rest do not describe the links to come. */
+    lf_field_set_origin(job->fields[LF_JOB_LINKS], NULL);
+    const lf_hmc_chain own = {c->chain.trajectories, c->chain.first, lf_options_integer(o, "seed"),
+                              lf_hash(c->record)};
+    const bool goes_on = is_resumed && own.seed == c->chain.seed && own.dynamics == c->chain.dynamics;
+    c->chain = own;
+    if (context->rehearsal || !lf_options_given(o, "save"))
+        return LF_OK;
+    if (is_given && !goes_on)
+        LF_TRY(protect_other_chain(c));
+    const lf_write_params params = write_params(o);
+    return lf_gauge_check_write(context, lf_options_text(o, "save", 0), job->info.nc, &params);
+}
+
+lf_status lf_checkpoints_label(const lf_checkpoints *c)
+{
+    lf_field *links = c->job->fields[LF_JOB_LINKS];
+    LF_TRY(lf_hmc_chain_attach(links, &c->chain));
+    return lf_field_record_job(links, "HMC", c->record);
+}
+
+/* Takes over `path`, which is NULL if memory ran out. */
+static lf_status write_links(lf_checkpoints *c, char *path)
+{
+    lf_job *job = c->job;
+    const lf_write_params params = write_params(job->options);
+    char **files = path ? realloc(c->files, ((size_t)c->file_count + 1) * sizeof *files) : NULL;
+    c->files = files ? files : c->files;
+    lf_status status = files ? lf_checkpoints_label(c) : LF_NO_MEMORY(&job->owned.context->error);
+    if (!status)
+        status = lf_gauge_write(job->fields[LF_JOB_LINKS], path, &params);
+    if (status)
+        free(path);
+    else
+        files[c->file_count++] = path;
+    return status;
+}
+
+lf_status lf_checkpoints_write_numbered(lf_checkpoints *c)
+{
+    const int64_t every = (int64_t)lf_options_integer(c->job->options, "save-every");
+    if (!every || c->chain.trajectories % every)
+        return LF_OK;
+    return write_links(c, numbered_name(c->job->options, c->chain.trajectories));
+}
+
+lf_status lf_checkpoints_write_last(lf_checkpoints *c)
+{
+    const char *path = lf_options_text(c->job->options, "save", 0);
+    return path ? write_links(c, strdup(path)) : LF_OK;
+}
+
+void lf_checkpoints_free(lf_checkpoints *c)
+{
+    for (int i = 0; i < c->file_count; i++)
+        free(c->files[i]);
+    free(c->files);
+}
