@@ -18,6 +18,7 @@
 #include <latforge/blas.h>
 #include <latforge/spinor.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const double usual_tolerance = 1e-10, usual_force_tolerance = 1e-8;
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
     lf_owned owned;
+    char name[64];
     lf_hisq_sea_params p; /* with its tolerances, and without the caller's arrays */
     entry *entries;
     int count;
@@ -305,9 +307,18 @@ static lf_status try_solver(const lf_field *links, const lf_hisq_sea_params *p)
     return status;
 }
 
+/* Such as "hisq 0.002,0.05", with as many masses as fit. */
+static void name_term(sea *s, const lf_hisq_sea_params *p)
+{
+    size_t length = (size_t)snprintf(s->name, sizeof s->name, "hisq");
+    for (int i = 0; i < p->quark_count && length + 16 < sizeof s->name; i++)
+        length += (size_t)snprintf(s->name + length, 16, "%c%g", i ? ',' : ' ', p->quarks[i].mass);
+}
+
 static lf_status set_up(sea *s, const lf_field *links, const lf_hisq_sea_params *p,
                         lf_pseudofermion_list list)
 {
+    name_term(s, p);
     s->p = *p;
     s->p.quarks = NULL;
     s->p.rationals = NULL;
@@ -349,7 +360,7 @@ lf_status lf_hisq_sea_term(const lf_field *links, const lf_hisq_sea_params *para
     LF_STEP(try_solver(links, &p));
     sea *s = lf_owned_create(context, sizeof *s, finish_sea);
     LF_STEP(lf_owned_keep(context, s ? set_up(s, links, &p, list) : LF_ERR_MEMORY, s));
-    made = (lf_action_term){sizeof made, "hisq", s, heat_bath, value, force, lf_owned_destroy};
+    made = (lf_action_term){sizeof made, s->name, s, heat_bath, value, force, lf_owned_destroy};
     lf_params_export(term, &made);
     return lf_leave(&frame, LF_OK);
 }

@@ -101,7 +101,7 @@ static void measure(lf_rational *r, const lf_powers *f)
     for (int i = 0; i <= SAMPLES; i++)
         r->error =
             fmax(r->error, lf_rational_miss(r, f, least * expm1(log1p(least_top / least) * i / SAMPLES)));
-    r->error = 2 * fmax(r->error, 1e-15);
+    r->error = 2 * fmax(r->error, 1e-13);
     r->top = least_top;
     while (r->top < 1e4 && lf_rational_miss(r, f, 1.02 * r->top) <= r->error)
         r->top *= 1.02;
