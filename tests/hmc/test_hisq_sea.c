@@ -82,7 +82,8 @@ DEFINE_TEST(given_solutions_give_the_same_force_from_links_with_phases)
 static void expect_fields(lf_hisq_sea_params params, const int *counts)
 {
     const lf_action_term term = term_of(rough_links(3), params);
-    for (double x = 1e-7; x < 64; x *= 3) {
+    for (int step = 0; step < 20; step++) {
+        const double x = 64 * pow(3, -step);
         /* The determinants of two epsilons must not mix, so each has a weight of its own. */
         double missing = 0;
         const lf_pseudofermion *f;

@@ -332,12 +332,12 @@ static lf_status set_up(sea *s, const lf_field *links, const lf_hisq_sea_params 
         entry *e = &s->entries[s->count++];
         e->functions = *f;
         LF_TRY(lf_field_create(links->lattice, &params, &e->phi));
-        lf_log(s->owned.context, LF_LOG_INFO,
-               "%d HISQ pseudofermions at the Naik epsilon %g: the force has %d poles and an error of %.1e "
-               "up to "
-               "%.3g, and the action %d and %.1e",
-               f->count, f->naik_epsilon, f->force.count, f->force.error, f->force.top, f->action.count,
-               f->action.error);
+        lf_log(
+            s->owned.context, LF_LOG_INFO,
+            "%s has a set of %d at the Naik epsilon %g, with %d poles for the force and %d for the action, "
+            "and errors of %.1e and %.1e",
+            s->name, f->count, f->naik_epsilon, f->force.count, f->action.count, f->force.error,
+            f->action.error);
     }
     return LF_OK;
 }

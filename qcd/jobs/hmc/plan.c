@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const lf_sea_family *const families[] = {NULL};
+static const lf_sea_family *const families[] = {&lf_hisq_family, NULL};
 
 /* By default the gauge action takes this many steps for each of the quarks', as in MILC's 3G1F. */
 enum { GAUGE_STEPS_PER_QUARK_STEP = 3, MOST_STEPS = 100000 };

@@ -17,6 +17,8 @@ typedef struct {
                            int count);
 } lf_sea_family;
 
+extern const lf_sea_family lf_hisq_family;
+
 typedef struct {
     const lf_sea_family *family;
     lf_options *options; /* the family's, and "flavours", "integrator" and "steps", which all have a value */
