@@ -9,6 +9,7 @@ from .algebra import axpy, blas, block_axpy, block_dot, dot, norm2
 from .arrays import from_numpy, wrap
 from .cache import CacheEntry, clear_cache, list_cache
 from .context import Context, default_context
+from .dynamics import ActionTerm, Chain, Estimate, ForceSize, Trajectory, hmc
 from .eigensolving import eigen
 from .eigenvectors import Eigenvectors, read_eigenvectors
 from .errors import (
@@ -57,9 +58,11 @@ from .staggered import Staggered
 __version__: str = _function("lf_version")().decode()
 
 __all__ = [
+    "ActionTerm",
     "ArgumentError",
     "Average",
     "CacheEntry",
+    "Chain",
     "CompileError",
     "Configuration",
     "Context",
@@ -67,10 +70,12 @@ __all__ = [
     "DeviceError",
     "Eigenvectors",
     "Error",
+    "Estimate",
     "Field",
     "FileReport",
     "Flow",
     "FlowHistory",
+    "ForceSize",
     "GaugeFixing",
     "Generation",
     "InputError",
@@ -100,6 +105,7 @@ __all__ = [
     "Staggered",
     "StateError",
     "StoppedError",
+    "Trajectory",
     "UnavailableError",
     "axpy",
     "blas",
@@ -117,6 +123,7 @@ __all__ = [
     "gauge_transform",
     "gaugefix",
     "generate",
+    "hmc",
     "link_trace",
     "list_cache",
     "norm2",

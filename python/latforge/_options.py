@@ -3,6 +3,8 @@
 import ctypes
 import functools
 import itertools
+import json
+import os
 import weakref
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -37,6 +39,20 @@ def real_list(name: str, value: object) -> list[float]:
 def one_or_many(value: Any) -> list[Any]:
     """From one text or path, or several."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+
+
+def _plain(value: object) -> object:
+    """For what json.dumps() does not know."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise refuse("a value of the job", value, "numbers, text, lists or dicts")
+
+
+def job_text(job: object) -> object:
+    """The option "job", from a path or from a dict like a job file."""
+    return json.dumps(dict(job), default=_plain) if isinstance(job, Mapping) else job
 
 
 def _numbers(kind: str, name: str, value: Any) -> Iterable[float]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import _abi
 from ._job import Job, locate
 from ._marshal import FilePath, assign, from_c, pointer, record, refuse, struct, to_c
-from ._options import Options, one_or_many
+from ._options import Options, job_text, one_or_many
 from ._progress import Progress
 from .field import Field, expect_field
 from .files import Reading
@@ -145,15 +145,6 @@ def _collect(found: Any) -> Spectrum:
     )
 
 
-def _plain(value: object) -> object:
-    """For what json.dumps() does not know."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    raise refuse("a value of the job", value, "numbers, text, lists or dicts")
-
-
 def spectrum(
     job: Mapping[str, Any] | FilePath,
     files: FilePath | Sequence[FilePath] = (),
@@ -171,7 +162,7 @@ def spectrum(
     ConvergenceError, whose `result` has the files before it.
     """
     given: dict[str, Any] = dict(reading)
-    keywords: dict[str, Any] = {"job": json.dumps(dict(job), default=_plain) if isinstance(job, Mapping) else job}
+    keywords: dict[str, Any] = {"job": job_text(job)}
     keywords |= {"files": one_or_many(files), "output": output, "fit": fit, "bin": bin}
     keywords |= {"no_reunitarise": no_reunitarise}
     check_keywords(given, [*keywords, *Reading.__annotations__, "progress"])

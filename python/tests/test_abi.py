@@ -18,8 +18,10 @@ INCLUDE = Path(__file__).parents[2] / "include"
 # As released, on a 64-bit machine: the size, the number of members, and the offset of the last.
 FIRST_LAYOUTS = {
     "lf_context_params": (168, 19, 160),
+    "lf_action_term": (56, 7, 48),
     "lf_eigen_params": (48, 7, 40),
     "lf_field_params": (104, 20, 96),
+    "lf_gauge_action": (56, 7, 48),
     "lf_gaugefix_params": (80, 14, 72),
     "lf_gaugefix_report": (80, 10, 72),
     "lf_generate_params": (56, 9, 48),
@@ -30,6 +32,8 @@ FIRST_LAYOUTS = {
     "lf_hadron_params": (48, 6, 40),
     "lf_hisq_force_params": (64, 6, 40),
     "lf_hisq_sea_params": (152, 18, 148),
+    "lf_hmc_params": (56, 7, 48),
+    "lf_hmc_report": (40, 5, 32),
     "lf_launch_config": (40, 8, 32),
     "lf_multigrid_params": (88, 3, 72),
     "lf_operator": (32, 4, 24),
@@ -88,8 +92,9 @@ def test_each_struct_can_grow():
     lent = {"lf_context_info", "lf_part", "lf_variant", "lf_parameter", "lf_profile_entry", "lf_cache_entry"}
     lent |= {"lf_job_info", "lf_solve_result", "lf_eigenvectors_info", "lf_property"}
     lent |= {"lf_multigrid_info", "lf_multigrid_level", "lf_smear_result", "lf_flow_result"}
-    lent |= {"lf_spectrum_result", "lf_spectrum_entry", "lf_spectrum_configuration"}
+    lent |= {"lf_spectrum_result", "lf_spectrum_entry", "lf_spectrum_configuration", "lf_hmc_result", "lf_hmc_entry"}
     final = {"lf_complex", "lf_arg", "lf_spec_field", "lf_flow_point", "lf_flow_history"}
+    final |= {"lf_hmc_term", "lf_force_size", "lf_estimate"}
     final |= {"lf_rational", "lf_pseudofermion", "lf_hisq_quark"}
     assert {name for name in members if members[name][0] != "size"} == lent | final | {"lf_division", "lf_option"}
     for outer, names in members.items():

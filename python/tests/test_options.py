@@ -102,6 +102,7 @@ def test_a_signature_has_the_names_types_and_defaults_of_the_table(job):
         ("generate", "start", "lf_start"),
         ("smear", "method", "lf_smear_method"),
         ("flow", "action", "lf_flow_action"),
+        ("hmc", "integrator", "lf_integrator"),
     ],
 )
 def test_choices_are_in_the_order_of_their_enumeration(job, name, enumeration):
