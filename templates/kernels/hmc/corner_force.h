@@ -19,12 +19,18 @@ LF_INLINE lf_site after(const lf_args *a, lf_site x, int step)
     return lf_step(&a->g, x, step / 2, step % 2 ? -1 : 1);
 }
 
-/* The link from x to its neighbour `next`. Choosing the site, rather than one of two loads, lets all the
- * loads of a staple start at once. */
+/* The link from x to its neighbour `next`. It has no branch, so that all the loads of a staple can start at
+ * once. */
 LF_INLINE lf_link link_of(const lf_args *a, lf_site x, lf_site next, int step)
 {
-    const lf_link u = unscaled_u(a, step % 2 ? next : x, step / 2);
-    return step % 2 ? lf_dagger(u) : u;
+    const int is_backwards = step % 2;
+    lf_link u = unscaled_u(a, is_backwards ? next : x, step / 2);
+    const lf_link reversed = lf_dagger(u);
+    LF_UNROLL
+    for (int i = 0; i < LF_ELEMENTS; i++)
+        u.e[i] = lf_complex_of(is_backwards ? reversed.e[i].re : u.e[i].re,
+                               is_backwards ? reversed.e[i].im : u.e[i].im);
+    return u;
 }
 
 /* `path`, which ends at *x, and one more step. */
