@@ -107,7 +107,7 @@ typedef struct {
     /* Heavier kappas, in falling order, at which the determinant is split into factors. */
     const double *hasenbusch;
     int hasenbusch_count;
-    double tolerance;       /* of the solves for the heat bath and the action; default 1e-12 */
+    double tolerance;       /* of the solves for the heat bath and the action; default 1e-10 */
     double force_tolerance; /* default 1e-10 */
     int64_t max_iterations; /* these three as in lf_solve_params */
     lf_precision inner;

@@ -13,7 +13,11 @@ static lf_field *rough_links(int nc, uint64_t seed)
 /* Solving in double precision throughout spares the kernels of a second one. */
 static lf_wilson_sea_params plain_wilson(void)
 {
-    return (lf_wilson_sea_params){.size = sizeof(lf_wilson_sea_params), .kappa = 0.125, .inner = LF_DOUBLE};
+    return (lf_wilson_sea_params){.size = sizeof(lf_wilson_sea_params),
+                                  .kappa = 0.125,
+                                  .tolerance = 1e-13,
+                                  .force_tolerance = 1e-12,
+                                  .inner = LF_DOUBLE};
 }
 
 static lf_wilson_sea_params with_everything(void)
@@ -167,7 +171,6 @@ DEFINE_TEST(a_trajectory_is_of_second_order_and_reversible)
 {
     lf_wilson_sea_params p = with_everything();
     p.hasenbusch_count = 1;
-    p.force_tolerance = 1e-13;
     const lf_field *first = rough_links(3, 1);
     const lf_action_term *terms = drawn_terms(first, p);
     lf_field *drawn = momenta_for(first);

@@ -26,7 +26,6 @@
 #include <stdio.h>
 
 enum { MOST_STOUT_STEPS = 100 };
-static const double usual_tolerance = 1e-12, usual_force_tolerance = 1e-10;
 
 typedef struct {
     lf_owned owned;
@@ -283,8 +282,8 @@ lf_status lf_wilson_sea_terms(const lf_field *links, const lf_wilson_sea_params 
     LF_STEP(LF_NOT_NULL(context, terms));
     LF_STEP(lf_params_start_report(context, &(lf_action_term){0}, sizeof *terms, terms, "lf_action_term"));
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_wilson_sea_params"));
-    p.tolerance = p.tolerance != 0 ? p.tolerance : usual_tolerance;
-    p.force_tolerance = p.force_tolerance != 0 ? p.force_tolerance : usual_force_tolerance;
+    p.tolerance = p.tolerance != 0 ? p.tolerance : LF_DEFAULT_TOLERANCE;
+    p.force_tolerance = p.force_tolerance != 0 ? p.force_tolerance : LF_DEFAULT_TOLERANCE;
     LF_STEP(check_params(links, &p));
     return lf_leave(&frame, make_terms(links, &p, terms));
 }

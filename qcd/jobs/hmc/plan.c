@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const lf_sea_family *const families[] = {&lf_hisq_family, NULL};
+static const lf_sea_family *const families[] = {&lf_hisq_family, &lf_wilson_family, NULL};
 
 /* By default the gauge action takes this many steps for each of the quarks', as in MILC's 3G1F. */
-enum { GAUGE_STEPS_PER_QUARK_STEP = 3, MOST_STEPS = 100000 };
+enum { GAUGE_STEPS_PER_QUARK_STEP = 3 };
 
 /* A choice's place in its list is the value of its enumerator. The formats are those that keep a chain. */
 static const char *const starts[] = {"cold", "hot", NULL};
@@ -32,7 +32,7 @@ const lf_option lf_hmc_options[] = {
     {"integrator", LF_OPTION_CHOICE, .help = "a step has two forces, one or five", "omelyan", integrators},
     {"steps", LF_OPTION_INTEGER, "N",
      "in a trajectory; beside quarks, the gauge action takes three times as many", "10", .least = 1,
-     .most = MOST_STEPS},
+     .most = LF_MOST_JOB_STEPS},
     {"seed", LF_OPTION_SEED, "S", .help = "of the random numbers; a chain that goes on keeps its own", "1"},
     {"condensate", LF_OPTION_INTEGER, "N", "noise vectors for each quark's condensate after each trajectory",
      "0", .most = 1024},
@@ -69,7 +69,7 @@ static const lf_option quark_options[] = {
 
 static const lf_option time_scale_options[] = {
     {"integrator", LF_OPTION_CHOICE, .help = "of this term", .choices = integrators},
-    {"steps", LF_OPTION_INTEGER, "N", "of this term in a trajectory", .least = 1, .most = MOST_STEPS},
+    {"steps", LF_OPTION_INTEGER, "N", "of this term in a trajectory", .least = 1, .most = LF_MOST_JOB_STEPS},
     {0},
 };
 
@@ -118,7 +118,7 @@ static lf_status inherit_time_scale(const lf_hmc_plan *plan, lf_options *options
                                     lf_error *error)
 {
     LF_TRY(set_default(options, "integrator", lf_options_text(plan->command, "integrator", 0), error));
-    return set_default_number(options, "steps", steps < MOST_STEPS ? steps : MOST_STEPS, error);
+    return set_default_number(options, "steps", steps < LF_MOST_JOB_STEPS ? steps : LF_MOST_JOB_STEPS, error);
 }
 
 /* The family decides which keys the quark may have, so its action is read first. */
@@ -242,7 +242,9 @@ static lf_status read_gauge(lf_hmc_plan *plan, json_t *object, lf_job_place *pla
     LF_TRY(check_gauge_keys(plan->gauge, error));
     uint64_t flavours = 0, steps = plan->quark_count ? 0 : lf_options_integer(plan->command, "steps");
     for (const lf_sea_quark *q = plan->quarks; q < plan->quarks + plan->quark_count; q++) {
-        const uint64_t finer = GAUGE_STEPS_PER_QUARK_STEP * lf_options_integer(q->options, "steps");
+        const int own =
+            q->family->most_steps ? q->family->most_steps(q->options) : lf_time_scale_of(q->options).steps;
+        const uint64_t finer = GAUGE_STEPS_PER_QUARK_STEP * (uint64_t)own;
         steps = finer > steps ? finer : steps;
         flavours += lf_options_integer(q->options, "flavours");
     }
