@@ -102,6 +102,9 @@ static lf_status add_terms(lf_hmc_action *action, const lf_field *links, lf_opti
     return LF_OK;
 }
 
-const lf_sea_family lf_hisq_family = {1 << LF_FERMION_HISQ,
-                                      "mass naik-epsilon time-bc theta tol inner normal max-iterations",
-                                      options, check, add_terms};
+const lf_sea_family lf_hisq_family = {.actions = 1 << LF_FERMION_HISQ,
+                                      .solve_options =
+                                          "mass naik-epsilon time-bc theta tol inner normal max-iterations",
+                                      .options = options,
+                                      .check = check,
+                                      .add_terms = add_terms};
