@@ -97,8 +97,9 @@ static bool runs_in_packs(const char *header, const char *field)
 DEFINE_TEST(a_false_promise_of_packs_changes_no_number)
 {
     const char *hop = "{'name': 'in', 'kind': 'spinor', 'reach': 1}";
-    expect_true(runs_in_packs(COPY, IN) && runs_in_packs(BODY "{ int at = t->x.at[3]; }", hop));
-    expect_true(!runs_in_packs(BODY "{ int time = t->x.at[3]; }", IN) &&
+    expect_true(runs_in_packs(COPY, IN) && runs_in_packs(BODY "{ int at = t->x.at[3]; }", hop) &&
+                runs_in_packs(BODY "{ int time = t->x.at[3]; }", IN));
+    expect_true(!runs_in_packs(BODY "{ int z = t->x.at[2]; }", IN) &&
                 !runs_in_packs(BODY "{ int along = t->x . at[0]; }", hop));
     expect_true(!runs_in_packs(BODY "{ store_out(a, t->x, lf_spinor_scale((lf_real)lf_global_number(&a->g, "
                                     "t->x), load_in(a, t->x))); }",

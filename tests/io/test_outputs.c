@@ -246,7 +246,7 @@ DEFINE_TEST(two_ranks_agree_on_their_files)
     expect_exit(mpirun(2, built("tests/test_outputs"), temporary(".")), 0, "");
     expect_exit(mpirun(2, built("bin/latforge"), "gen", "--schema", "-o", temporary("new/folder")), 0,
                 "spec.schema.json");
-    expect_entries(temporary("new/folder"), "spec.schema.json\n");
+    expect_entries(temporary("new/folder"), "spec.schema.json\nspectrum.schema.json\n");
 }
 
 int main(int argc, char **argv)
