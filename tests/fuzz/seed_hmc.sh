@@ -1,7 +1,7 @@
 #!/bin/sh
 # seed_hmc.sh PROGRAM DIR: the examples, and jobs with the keys that they lack.
 set -eu
-cp examples/quenched_su2.json "$2"
+cp examples/quenched_su2.json examples/clover_su2.json "$2"
 cat >"$2/loops" <<'END'
 {"start": "my.milc", "save": "cfg", "save_every": 5, "format": "ILDG", "seed": "18446744073709551615", "quarks": null,
  "integrator": "fourth_order", "ignore_checksum": true, "condensate": 2,

@@ -178,7 +178,7 @@ DEFINE_TEST(a_trajectory_is_of_second_order_and_reversible)
     lf_field *links = copy_of(first), *momenta = copy_of(drawn);
     const double coarse = integrate(terms, links, momenta, 2, 0.05);
     expect_true(distance_between(links, first) > 0.01);
-    expect_near(integrate(terms, links, momenta, 2, -0.05), -coarse, 1e-6);
+    expect_below(fabs(coarse + integrate(terms, links, momenta, 2, -0.05)), 1e-10);
     expect_below(distance_between(links, first), 1e-14);
     expect_below(distance_between(momenta, drawn), 1e-13);
     expect_near(coarse / integrate(terms, links, momenta, 4, 0.05), 4.0, 0.1);
