@@ -59,3 +59,11 @@ def test_a_term_in_python_takes_part(context: latforge.Context) -> None:
     assert (len(seeds), steps, mine.forces[1]) == (1, [("algebra", 0.5)] * 2, latforge.ForceSize("mine", 0, 0))
     with pytest.raises(ZeroDivisionError):
         latforge.hmc(JOB, terms=[latforge.ActionTerm("bad", lambda links: 1 / 0, term.force)], context=context)
+
+
+def test_wilson_quarks_take_part_and_a_failed_solve_raises(context: latforge.Context) -> None:
+    quark = {"action": "wilson", "kappa": 0.12, "flavours": 2, "hasenbusch": (0.1,), "inner": "double"}
+    trajectory = latforge.hmc({**JOB, "quarks": [quark]}, trajectories=1, context=context).trajectories[0]
+    assert [each.term for each in trajectory.forces] == ["gauge", "wilson 0.12/0.1", "wilson 0.1"]
+    with pytest.raises(latforge.ConvergenceError, match="wilson 0.12/0.1"):
+        latforge.hmc({**JOB, "quarks": [{**quark, "max_iterations": 1}]}, start="hot", context=context)
