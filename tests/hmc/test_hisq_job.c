@@ -33,8 +33,9 @@ static const char light_and_charm[] = "\"mass\": 0.08; \"mass\": 0.6, \"naik_eps
 DEFINE_TEST(quarks_share_a_term_that_conserves_the_energy)
 {
     const char *job = job_with(light_and_charm);
-    const json_t *coarse = first_trajectory(latforge("hmc", job, "--start=cold", "--json"));
-    const json_t *fine = first_trajectory(latforge("hmc", job, "--start=cold", "--steps=2", "--json"));
+    const json_t *coarse = first_trajectory(latforge("hmc", job, "--start=cold", "--length=0.04", "--json"));
+    const json_t *fine =
+        first_trajectory(latforge("hmc", job, "--start=cold", "--length=0.04", "--steps=2", "--json"));
     expect_true(json_array_size(json_object_get(fine, "forces")) == 2);
     expect_text(term_at(fine, 1), "hisq 0.08,0.6");
     expect_near(number_at(coarse, "delta_h") / number_at(fine, "delta_h"), 4.0, 0.1);
