@@ -5,10 +5,16 @@
 
 #include "milc/session.h"
 
-enum { MILC_VECTOR_REALS = 6, MILC_LINK_REALS = 18 };
+enum { MILC_COLOURS = 3, MILC_VECTOR_REALS = 6, MILC_LINK_REALS = 18 };
 
 /* The number of this rank's sites. Local. */
 size_t milc_sites(void);
+
+/* This rank's share of the CPU's threads. Local. */
+int milc_threads(void);
+
+/* An array as a field on the host. Its precision is by default the call's. */
+lf_field *milc_wrap(const void *array, size_t bytes, lf_field_params params);
 
 /* A field with these parameters, whose size need not be set. */
 lf_field *milc_new_field(lf_field_params params);
@@ -21,6 +27,9 @@ lf_field *milc_member(lf_field *set, int member);
 
 /* Copies the sites of `parity` from the array to the vector, and returns that. */
 lf_field *milc_load_vector(lf_field *vector, const void *array, lf_parity parity);
+
+/* A set with those sites of `count` arrays. */
+lf_field *milc_load_vectors(void *const *arrays, int count, lf_parity parity);
 
 /* Copies the sites of `parity` to the array, and leaves its others alone. */
 void milc_save_vector(void *array, const lf_field *vector, lf_parity parity);

@@ -5,7 +5,7 @@
 #include <complex.h>
 #include <math.h>
 
-enum { COLOURS = 3, MOMENTA_AT_ONCE = 128 };
+enum { MOMENTA_AT_ONCE = 128 };
 
 static double complex factor(const QudaContractArgs_t *args, int momentum, int mu, int at)
 {
@@ -22,7 +22,7 @@ static double complex factor(const QudaContractArgs_t *args, int momentum, int m
 /* The kernel sums over the colours of a propagator's source, so the others are zero. */
 static lf_field *as_propagator(const void *array)
 {
-    lf_field *propagator = milc_new_vectors(LF_BOTH, COLOURS);
+    lf_field *propagator = milc_new_vectors(LF_BOTH, MILC_COLOURS);
     milc_load_vector(milc_member(propagator, 0), array, LF_BOTH);
     return propagator;
 }
@@ -71,7 +71,7 @@ void qudaContractFT(int precision, QudaContractArgs_t *args, void *antiquark, vo
     const lf_field *a = as_propagator(antiquark), *q = as_propagator(quark);
     for (int first = 0; first < args->n_mom; first += MOMENTA_AT_ONCE)
         add_momenta(args, first, (int)fmin(args->n_mom - first, MOMENTA_AT_ONCE), a, q, correlators);
-    args->flops = (double)milc_sites() * (8 * COLOURS + 20.0 * args->n_mom);
+    args->flops = (double)milc_sites() * (8 * MILC_COLOURS + 20.0 * args->n_mom);
     args->dtime = milc_seconds();
     milc_leave();
 }

@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { COLOURS = 3 };
-
 static void measure_plaquettes(const lf_field *links, double plaquettes[3])
 {
     MILC_NEED(plaquettes);
@@ -18,8 +16,8 @@ static void measure_path(const lf_field *links, const char *path, double weight,
     MILC_NEED(trace);
     lf_complex mean;
     milc_check(lf_links_path_trace(links, path, &mean));
-    trace[0] = COLOURS * weight * mean.re;
-    trace[1] = COLOURS * weight * mean.im;
+    trace[0] = MILC_COLOURS * weight * mean.re;
+    trace[1] = MILC_COLOURS * weight * mean.im;
 }
 
 static void measure_polyakov_loop(const lf_field *links, double loop[2], int axis)

@@ -54,14 +54,6 @@ static double tolerance_for(double target, double heavy_quark_target)
     return target != 0 ? nextafter(target, 0) : heavy_quark_target != 0 ? any_residual : DBL_EPSILON;
 }
 
-static lf_field *load_all(void *const *arrays, int count, lf_parity parity)
-{
-    lf_field *set = milc_new_vectors(parity, count);
-    for (int i = 0; i < count; i++)
-        milc_load_vector(milc_member(set, i), arrays[i], parity);
-    return set;
-}
-
 /* Sets r to the residual of system i, and returns that system's x. */
 static const lf_field *find_residual(const systems *s, int i, lf_field *r)
 {
@@ -112,8 +104,9 @@ static const lf_solve_report *solve(systems *s)
     const lf_parity parity = parity_of(s->args);
     const int count = s->params.shift_count * s->source_count;
     milc_check(lf_staggered_linop(milc_operator(s->fat, s->lng), parity, &s->A));
-    s->b = load_all(s->sources, s->source_count, parity);
-    s->x = s->params.has_guess ? load_all(s->solutions, count, parity) : milc_new_vectors(parity, count);
+    s->b = milc_load_vectors(s->sources, s->source_count, parity);
+    s->x = s->params.has_guess ? milc_load_vectors(s->solutions, count, parity)
+                               : milc_new_vectors(parity, count);
     const lf_solve_params params = complete_params(s);
     lf_solve_report *reports = milc_scratch((size_t)count, sizeof *reports);
     reports->size = sizeof *reports;

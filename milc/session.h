@@ -27,8 +27,10 @@ typedef struct {
         milc_digest links;
         lf_phases phases;
         lf_field *field;
-    } transport;  /* the links of sources and sinks */
-    void *packed; /* room for the links or momenta of MILC's sites, side by side */
+    } transport;         /* the links of sources and sinks */
+    lf_field *momenta;   /* NULL unless they are resident */
+    double force_filter; /* as in lf_hisq_force_params */
+    void *packed;        /* room for the links or momenta of MILC's sites, side by side */
 } milc_session;
 
 extern milc_session milc;

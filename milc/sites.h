@@ -10,4 +10,10 @@ lf_field *milc_load_site_links(const QudaMILCSiteArg_t *sites, bool phased);
 /* Writes the links back, with those signs. Collective. */
 void milc_save_site_links(const QudaMILCSiteArg_t *sites, bool phased, const lf_field *links);
 
+/* A temporary copy of the momenta on the device. Collective. */
+lf_field *milc_load_site_momenta(const QudaMILCSiteArg_t *sites);
+
+/* Writes the momenta back. Collective. */
+void milc_save_site_momenta(const QudaMILCSiteArg_t *sites, const lf_field *momenta);
+
 #endif

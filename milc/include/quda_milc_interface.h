@@ -159,7 +159,7 @@ void qudaContractFT(int precision, QudaContractArgs_t *args, void *antiquark, vo
 
 typedef struct {
     void *site;         /* the array of sites, or NULL if the links and momenta have arrays of their own */
-    void *link;         /* those of the links */
+    void *link;         /* that of the links */
     size_t link_offset; /* the bytes before a site's four links */
     void *mom;          /* that of the momenta */
     size_t mom_offset;  /* the bytes before a site's four momenta, or 0 if it has none */
@@ -193,6 +193,48 @@ void qudaUnitarizeSU3Phased(int precision, double tolerance, QudaMILCSiteArg_t *
 void qudaGaugeFixingOVR(int precision, unsigned axes, int most_sweeps, int report_interval, double boost,
                         double tolerance, unsigned reunitarise_interval, unsigned by_theta,
                         QudaMILCSiteArg_t *sites);
+
+/* Molecular dynamics
+ *
+ * A momentum H is ten reals: H_01, H_02 and H_12, the imaginary parts of the diagonal, and padding. While the
+ * momenta are resident, these functions use the library's copy and leave those of the sites alone. The links
+ * in the sites are always current. */
+
+/* Copies the momenta from the sites, and makes them resident. */
+void qudaMomLoad(int precision, QudaMILCSiteArg_t *sites);
+
+/* Copies resident momenta back to the sites, where they then live again. */
+void qudaMomSave(int precision, QudaMILCSiteArg_t *sites);
+
+/* The sum over the links of all ranks of Tr(H^+ H) / 2 - 4. */
+double qudaMomAction(int precision, QudaMILCSiteArg_t *sites);
+
+/* U = exp(step H) U. `pipeline` is ignored. */
+void qudaUpdateUPhasedPipeline(int precision, double step, QudaMILCSiteArg_t *sites, int phased,
+                               int pipeline);
+
+/* H -= eb3 times the traceless anti-Hermitian part of the weighted loops through the link. The first `count`
+ * weights are given: those of plaquettes, rectangles and twisted loops. */
+void qudaGaugeForcePhased(int precision, int count, double weights[3], double eb3, QudaMILCSiteArg_t *sites,
+                          int phased);
+
+typedef struct {
+    int reunit_allow_svd, reunit_svd_only; /* these four are ignored */
+    double reunit_svd_abs_error, reunit_svd_rel_error;
+    double force_filter; /* 0 for none */
+} QudaHisqParams_t;
+
+/* Sets the filter of later HISQ forces, which qudaInit() has set to 5e-5. */
+void qudaHisqParamsInit(QudaHisqParams_t params);
+
+/* Adds `step` times the force of `count` poles on the links `u` to resident momenta, or else writes it to
+ * `force`. psi[i] has a pole's solution on the even sites and D of that on the odd ones, and for the residue
+ * a, weights[i] is {2a, -2a / 24}. The last `naik_count` poles have a Naik epsilon e, and pole i of those
+ * also has weights[i + naik_count] = {2a e / 8, -2a e / 24}. Both levels must have HISQ's weights, and the
+ * smeared links `w` and `v` are not read. */
+void qudaHisqForce(int precision, int count, int naik_count, double step, double **weights, void **psi,
+                   const double second_level[6], const double first_level[6], const void *w, const void *v,
+                   const void *u, void *force);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
