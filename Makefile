@@ -25,13 +25,13 @@ export JOB SPECS BENCH_SPECS
 # The wrapper only says where MPI is. It is asked late, as the demo and the tests may have just installed it.
 MPI_WORDS = $(if $(filter-out 0,$(MPI)),$(shell $(MPICC) -show))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_WORDS)))
-WITHOUT := $(if $(filter-out 0,$(MPI)),%/no_mpi.c,runtime/ranks/mpi%.c runtime/algebra/mpi%.c milc/mpi%.c tests/milc/test_milc_ranks.c examples/mpi_%.c tests/ranks/test_mpi%.c)
+WITHOUT := $(if $(filter-out 0,$(MPI)),%/no_mpi.c,runtime/ranks/mpi%.c runtime/algebra/mpi%.c milc/mpi%.c tests/milc/mpi%.c examples/mpi_%.c tests/ranks/test_mpi%.c)
 WITH_HDF5 := $(filter-out 0,$(HDF5))
 HDF5_WORDS := $(if $(WITH_HDF5),$(shell pkg-config --cflags --libs hdf5))
 HDF5_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(HDF5_WORDS)))
 USES_HDF5 := $(wildcard qcd/jobs/spectrum/hdf5_*.c tests/measure/test_archive.c)
 WITHOUT += $(if $(WITH_HDF5),qcd/jobs/spectrum/no_hdf5.c,$(USES_HDF5))
-USES_MPI := $(wildcard runtime/*/mpi*.c milc/mpi*.c tests/milc/test_milc_ranks.c examples/mpi_*.c tests/ranks/test_mpi*.c)
+USES_MPI := $(wildcard runtime/*/mpi*.c milc/mpi*.c tests/milc/mpi*.c examples/mpi_*.c tests/ranks/test_mpi*.c)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/launchers

@@ -52,7 +52,7 @@ void qudaUpdateUPhasedPipeline(int precision, double step, QudaMILCSiteArg_t *si
     milc_leave();
 }
 
-void qudaGaugeForcePhased(int precision, int count, double weights[3], double eb3, QudaMILCSiteArg_t *sites,
+void qudaGaugeForcePhased(int precision, int count, double *weights, double eb3, QudaMILCSiteArg_t *sites,
                           int phased)
 {
     milc_enter(__func__, precision);

@@ -84,6 +84,14 @@ static bool only_polishes(const systems *s)
     return true;
 }
 
+/* Where MILC allows half precision, the library knows better whether that pays. */
+static lf_precision inner_precision_of(const systems *s)
+{
+    if (s->args.mixed_precision >= 2)
+        return LF_PRECISION_DEFAULT;
+    return s->args.mixed_precision || s->inner_precision == 1 ? LF_SINGLE : LF_DOUBLE;
+}
+
 static lf_solve_params complete_params(const systems *s)
 {
     lf_solve_params params = s->params;
@@ -92,7 +100,7 @@ static lf_solve_params complete_params(const systems *s)
         least_shift = fmin(least_shift, params.shifts[i]);
     params.size = sizeof params;
     params.max_iterations = s->args.max_iter;
-    params.inner = !s->args.mixed_precision && s->inner_precision == 2 ? LF_DOUBLE : LF_PRECISION_DEFAULT;
+    params.inner = inner_precision_of(s);
     if (milc.eigenvector_count)
         params.eigenvectors = milc_eigenvectors(s->A, parity_of(s->args), least_shift, !only_polishes(s));
     return params;
@@ -200,12 +208,14 @@ void qudaMultishiftInvert(int precision, int inner_precision, int count, double 
     const double heavy_quark_target = least_target(heavy_quark_targets, count);
     const double usual_target = targets[0] != 0 ? targets[0] : least_target(targets, count);
     double *tolerances = milc_scratch((size_t)count, sizeof *tolerances);
-    for (int i = 0; i < count; i++)
+    lf_solve_params params = {.shifts = shifts,
+                              .shift_count = count,
+                              .tolerances = tolerances,
+                              .heavy_quark_tolerance = nextafter(heavy_quark_target, 0)};
+    for (int i = 0; i < count; i++) {
         tolerances[i] = tolerance_for(targets[i] != 0 ? targets[i] : usual_target, heavy_quark_target);
-    const lf_solve_params params = {.shifts = shifts,
-                                    .shift_count = count,
-                                    .tolerances = tolerances,
-                                    .heavy_quark_tolerance = nextafter(heavy_quark_target, 0)};
+        params.keeps_all_shifts |= targets[i] == 0;
+    }
     const lf_solve_report *reports =
         solve(&(systems){args, inner_precision, fat, lng, &source, x, 1, .params = params});
     lf_solve_report total = total_of(reports, count);

@@ -14,4 +14,5 @@ $(MILC_LIBRARY): $(MILC_OBJECTS) $(VERSIONED)
 	@mkdir -p $(@D) && ln -sf ../../install/$(notdir $(VERSIONED)) $(@D)/$(SONAME)
 	$(call link,-shared -Wl$(comma)-soname=$(@F) -Wl$(comma)-rpath='$$ORIGIN' -Wl$(comma)--as-needed $(VERSIONED))
 
-$(filter $(BUILD)/tests/test_milc%,$(TESTS)): $(MILC_OBJECTS) $(call objects,$(filter-out tests/milc/test_%,$(wildcard tests/milc/*.c)))
+MILC_CALLER := $(filter-out tests/milc/test_%,$(wildcard tests/milc/*.c))
+$(filter $(BUILD)/tests/test_milc_%,$(TESTS)): $(MILC_OBJECTS) $(call objects,$(MILC_CALLER))

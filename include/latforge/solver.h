@@ -55,6 +55,9 @@ typedef struct {
     /* The lowest ones of a positive operator, or of staggered quarks on either parity, which deflate CG. A
      * set of other links or of another action is refused. It must outlive the solver. */
     const lf_eigenvectors *eigenvectors;
+    /* Multi-shift CG updates each shift for as long as it iterates, rather than until that shift meets its
+     * tolerance. The larger shifts then end far below theirs, as in MILC. */
+    bool keeps_all_shifts;
 } lf_solve_params;
 
 typedef struct {

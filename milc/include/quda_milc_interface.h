@@ -75,7 +75,7 @@ typedef enum { QUDA_EVEN_PARITY, QUDA_ODD_PARITY } QudaParity;
 typedef struct {
     int max_iter; /* 0 for the library's own limit */
     QudaParity evenodd;
-    int mixed_precision; /* 0 keeps a solve whose `inner_precision` is 2 in double throughout */
+    int mixed_precision; /* CG iterates in: 0 the call's `inner_precision`, 1 single, 2 the fastest */
     /* The rest is ignored, as the links have it all. */
     double boundary_phase[4];
     int make_resident_solution, use_resident_solution, solver_type;
@@ -98,8 +98,9 @@ void qudaInvertMsrc(int precision, int inner_precision, double mass, QudaInvertA
                     double *residual, double *heavy_quark_residual, int *iterations, int count);
 
 /* Solves (shifts[i] - D D) x[i] = source from zero, for `count` shifts in any order. Each has its own targets
- * and residuals. A target of 0 stands for the first shift's, and the least heavy-quark target that is not 0
- * holds for all. *iterations receives those of the slowest shift. */
+ * and residuals. A shift whose target is 0 is updated for as long as CG iterates, and at least to the first
+ * shift's target. The least heavy-quark target that is not 0 holds for all. *iterations receives those of the
+ * slowest shift. */
 void qudaMultishiftInvert(int precision, int inner_precision, int count, double *shifts,
                           QudaInvertArgs_t args, const double *targets, const double *heavy_quark_targets,
                           const void *fat, const void *lng, void *source, void **x, double *residuals,
@@ -215,7 +216,7 @@ void qudaUpdateUPhasedPipeline(int precision, double step, QudaMILCSiteArg_t *si
 
 /* H -= eb3 times the traceless anti-Hermitian part of the weighted loops through the link. The first `count`
  * weights are given: those of plaquettes, rectangles and twisted loops. */
-void qudaGaugeForcePhased(int precision, int count, double weights[3], double eb3, QudaMILCSiteArg_t *sites,
+void qudaGaugeForcePhased(int precision, int count, double *weights, double eb3, QudaMILCSiteArg_t *sites,
                           int phased);
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "qcd/solver/residual.h"
 #include "runtime/core/stop.h"
 
+#include <float.h>
 #include <latforge/blas.h>
 #include <math.h>
 
@@ -124,7 +125,8 @@ static void begin(const pass_state *v, history *h)
     h->judged_at = p->report.iterations;
     set_goals(v, h);
     for (int i = 0; i < v->k->shifts; i++) {
-        const double looser = p->shifted[i]->tolerance / p->tolerance;
+        const double wanted = v->params->keeps_all_shifts ? DBL_EPSILON : p->shifted[i]->tolerance;
+        const double looser = wanted / p->tolerance;
         s->shifted[i].scalars = (lf_cg_shifted){
             .extra_shift = lf_iterated_shift(v->solver, p->shifted[i]->shift) - s->shift,
             .zeta = 1,

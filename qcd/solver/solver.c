@@ -136,6 +136,7 @@ static lf_status choose_defaults(lf_solver *solver)
                               A->parity,
                               solver->iterated.parity,
                               p->residual_only,
+                              p->keeps_all_shifts,
                               p->steps,
                               p->restart,
                               p->eigenvectors ? p->eigenvectors->info.count : 0};
