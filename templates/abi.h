@@ -67,8 +67,9 @@ typedef struct {
 
 /* A kernel that takes sets ends its arguments with an lf_axis, and then an lf_set for each field. */
 typedef struct {
-    unsigned length; /* the vectors, or tiles of vectors, that the launch runs along */
-    unsigned turn;   /* on a CPU, the one in hand */
+    unsigned length;        /* the members, or tiles of them, that the launch runs along */
+    unsigned turn;          /* on a CPU, the one in hand */
+    unsigned span, entries; /* so many consecutive places share their scalars and sums, in so many entries */
 } lf_axis;
 
 typedef struct lf_view {

@@ -8,7 +8,7 @@
 LF_INLINE lf_word *lf_accumulator(const lf_args *a, unsigned slice, int sum)
 {
 #if LF_SETS
-    const lf_word entry = (lf_word)slice * a->axis.length + lf_axis_place(a);
+    const lf_word entry = (lf_word)slice * a->axis.entries + lf_axis_entry(a);
 #else
     const lf_word entry = slice;
 #endif

@@ -3,7 +3,7 @@
  * A launch runs its sites once for each place on the axis. In a kernel that runs along its spinors, a place
  * is one vector of each. In one with fields that are a "set", the first two such fields are the rows and the
  * columns of a matrix, and a place is a tile of LF_ROW_TILE x LF_COLUMN_TILE entries. A side whose tile is 0
- * is not cut. */
+ * is not cut. Sets of a fixed count need no more than one place. */
 #include "storage/vector.h"
 
 enum { LF_ROW_SIDE, LF_COLUMN_SIDE };
@@ -15,12 +15,20 @@ enum { LF_ROW_SIDE, LF_COLUMN_SIDE };
  * so that what they both read comes from the nearest cache. */
 LF_INLINE unsigned lf_axis_place(const lf_args *a)
 {
-#ifdef __CUDACC__
+#if !LF_HAS_PLACES
+    return (void)a, 0;
+#elif defined(__CUDACC__)
     return (blockIdx.x * (blockDim.x / (LF_LANES * LF_ROLES)) + threadIdx.x / (LF_LANES * LF_ROLES)) %
            a->axis.length;
 #else
     return a->axis.turn;
 #endif
+}
+
+/* Which of a launch's device scalars and sums are the calling thread's. */
+LF_INLINE unsigned lf_axis_entry(const lf_args *a)
+{
+    return lf_axis_place(a) / a->axis.span;
 }
 
 LF_INLINE int lf_side_tile(int side)
@@ -78,7 +86,7 @@ LF_INLINE lf_word *lf_set_result_words(const lf_args *a, unsigned slice, int sum
 {
     const int sums = LF_ENTRY_SUMS ? LF_ENTRY_SUMS : 1, width = LF_COLUMN_TILE ? LF_COLUMN_TILE : 1;
     const int i = sum / sums / width, j = sum / sums % width;
-    lf_word entry = lf_axis_place(a), entries = a->axis.length;
+    lf_word entry = lf_axis_entry(a), entries = a->axis.entries;
     if (LF_ROW_FIELD >= 0) {
         if (i >= lf_tile_count(a, LF_ROW_SIDE) || j >= lf_tile_count(a, LF_COLUMN_SIDE))
             return 0;

@@ -354,6 +354,8 @@ reference_kernel *reference_find(const char *kernel)
         {"twist_gamma", site_term},
         {"two_link_laplace", two_link_laplace},
         {"unit_dot", unit_dot},
+        {"fifth_term", fifth_term},
+        {"mobius_dslash", mobius_dslash},
         {"wilson_block_term", wilson_block_term},
         {"wilson_dslash", wilson_dslash},
         {"wilson_force", wilson_force},

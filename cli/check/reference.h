@@ -53,8 +53,8 @@ reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energ
     plaquette_force, corner_force, carry_force, loop_force;
 
 /* wilson_reference.c */
-reference_kernel gamma_matrix, site_term, wilson_dslash, wilson_block_term, laplace, shift, field_strength,
-    clover_build, clover_invert;
+reference_kernel gamma_matrix, site_term, wilson_dslash, fifth_term, mobius_dslash, wilson_block_term,
+    laplace, shift, field_strength, clover_build, clover_invert;
 
 /* wilson_force_reference.c */
 reference_kernel wilson_force, clover_insertions, clover_determinant, stout_insertions, insertion_force;

@@ -61,7 +61,7 @@ bool trial_is_extent(const trial *t, int argument)
 static int vector_of(const trial *t, int argument, int entry)
 {
     const host_argument *a = &t->call.arguments[argument];
-    if (a->parameter->is_propagator)
+    if (a->parameter->has_fixed_count)
         return 0;
     return a->parameter->is_set && argument == 0 ? entry / (t->entries / a->vectors) : entry % a->vectors;
 }
@@ -423,8 +423,8 @@ static void choose_sizes(trial *t, bool low_integers)
         const lf_parameter *p = t->call.arguments[i].parameter = lf_variant_parameter(variant, i);
         /* The plainest form of a user's kernel takes one vector at a time. */
         const int vectors = t->call.arguments[i].vectors =
-            p->field.count && (!variant->is_own || p->is_propagator) ? p->field.count : 1;
-        if (!p->is_propagator)
+            p->field.count && (!variant->is_own || p->has_fixed_count) ? p->field.count : 1;
+        if (!p->has_fixed_count)
             t->entries = p->is_set ? t->entries * vectors : vectors > t->entries ? vectors : t->entries;
     }
     for (int i = 0; i < variant->parameter_count; i++)

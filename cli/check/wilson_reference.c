@@ -1,4 +1,4 @@
-/* References for the Wilson family. */
+/* References for the Wilson family, and for domain-wall quarks. */
 #include "cli/check/call.h"
 
 #include <math.h>
@@ -133,6 +133,18 @@ void wilson_block_term(const host_call *call, int64_t site, cplx *terms)
     write_spinor(call, "out", 0, site, sum);
 }
 
+/* sum += Hop in, for one member of a list. In a set, a vector's sites start at `first`. */
+static void add_hop(const host_call *call, int member, int64_t first, int64_t site, cplx *sum)
+{
+    SCRATCH(v, 4 * call->variant->nc);
+    for (int k = 0; k < 8; k++) {
+        const int mu = k / 2, hop = k % 2 ? -1 : 1;
+        read_spinor(call, "in", member, first + plain_neighbour(call->dims, site, mu, hop), v);
+        plain_project(call->variant->nc, v, mu, has(call, "dagger") ? hop : -hop);
+        add_transported(call, site, mu, hop, mu < 3 ? scalar(call, "spatial") : 1, v, sum);
+    }
+}
+
 void wilson_dslash(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;
@@ -140,12 +152,7 @@ void wilson_dslash(const host_call *call, int64_t site, cplx *terms)
     for (int m = 0; m < call->variant->members; m++) {
         SCRATCH(sum, 4 * n);
         SCRATCH(v, 4 * n);
-        for (int k = 0; k < 8; k++) {
-            const int mu = k / 2, hop = k % 2 ? -1 : 1;
-            read_spinor(call, "in", m, plain_neighbour(call->dims, site, mu, hop), v);
-            plain_project(n, v, mu, has(call, "dagger") ? hop : -hop);
-            add_transported(call, site, mu, hop, mu < 3 ? scalar(call, "spatial") : 1, v, sum);
-        }
+        add_hop(call, m, 0, site, sum);
         if (has(call, "xpay")) {
             read_spinor(call, "x", m, site, v);
             if (!has(call, "outside"))
@@ -157,6 +164,83 @@ void wilson_dslash(const host_call *call, int64_t site, cplx *terms)
             apply_site_term(call, site, 1, sum);
         write_spinor(call, "out", m, site, sum);
     }
+}
+
+static int64_t first_site(const host_call *call, int slice)
+{
+    return (int64_t)slice * call->dims[0] * call->dims[1] * call->dims[2] * call->dims[3];
+}
+
+/* v = (b + c L) (1 - k L)^-1 v, or the adjoint, with whole matrices. That of P- is the transpose of that of
+ * P+. */
+static void apply_fifth(const host_call *call, bool dagger, cplx *v)
+{
+    const int ls = call->variant->members, each = 4 * call->variant->nc;
+    SCRATCH(above, ls * ls);
+    SCRATCH(below, ls * ls);
+    SCRATCH(inverse, ls * ls);
+    SCRATCH(product, ls * each);
+    for (int s = 0; s < ls; s++) {
+        const double l = s ? 1 : -scalar(call, "mass");
+        above[s * ls + s] = scalar(call, "b");
+        below[s * ls + s] = 1;
+        above[s * ls + (s + ls - 1) % ls] += scalar(call, "c") * l;
+        below[s * ls + (s + ls - 1) % ls] -= scalar(call, "k") * l;
+    }
+    plain_invert(ls, below, inverse);
+    plain_multiply(ls, above, inverse, false);
+    for (int i = 0; i < ls * each; i++)
+        for (int s = i / each, r = 0; r < ls; r++)
+            product[i] +=
+                above[(i % each < each / 2) != dagger ? s * ls + r : r * ls + s] * v[r * each + i % each];
+    memcpy(v, product, (size_t)(ls * each) * sizeof *v);
+}
+
+void fifth_term(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    const int ls = call->variant->members, each = 4 * call->variant->nc;
+    SCRATCH(v, ls * each);
+    for (int s = 0; s < ls; s++)
+        read_spinor(call, "in", 0, first_site(call, s) + site, v + s * each);
+    apply_fifth(call, scalar(call, "dagger") != 0, v);
+    for (int s = 0; s < ls; s++)
+        write_spinor(call, "out", 0, first_site(call, s) + site, v + s * each);
+}
+
+/* v = of_v v + of_field times the field's spinor there. */
+static void combine(const host_call *call, double of_v, cplx *v, double of_field, const char *name,
+                    int64_t site)
+{
+    SCRATCH(w, 4 * call->variant->nc);
+    read_spinor(call, name, 0, site, w);
+    for (int i = 0; i < 4 * call->variant->nc; i++)
+        v[i] = of_v * v[i] + of_field * w[i];
+}
+
+void mobius_dslash(const host_call *call, int64_t site, cplx *terms)
+{
+    const int ls = call->variant->members, each = 4 * call->variant->nc;
+    SCRATCH(v, ls * each);
+    for (int s = 0; s < ls; s++)
+        add_hop(call, 0, first_site(call, s), site, v + s * each);
+    if (has(call, "fifth"))
+        apply_fifth(call, has(call, "dagger"), v);
+    for (int s = 0; s < ls; s++) {
+        const int64_t there = first_site(call, s) + site;
+        if (has(call, "xpay"))
+            combine(call, scalar(call, "h"), v + s * each, scalar(call, "a"), "x", there);
+        if (has(call, "update"))
+            combine(call, scalar(call, "step"), v + s * each, 1, "out", there);
+        write_spinor(call, "out", 0, there, v + s * each);
+    }
+    if (has(call, "norm"))
+        contribute(call, terms, "norm", real_dot_at(ls * each, v, v));
+    if (!has(call, "next"))
+        return;
+    apply_fifth(call, !has(call, "dagger"), v);
+    for (int s = 0; s < ls; s++)
+        write_spinor(call, "next", 0, first_site(call, s) + site, v + s * each);
 }
 
 static void add_neighbour(const host_call *call, int64_t site, int mu, int hop, double weight)

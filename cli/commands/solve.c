@@ -37,6 +37,11 @@ static json_t *report_probes(const cli *c, const lf_complex *values, int compone
     return failed ? NULL : probes;
 }
 
+static bool has_mass(const lf_job_info *job, const lf_solve_result *result)
+{
+    return job->ns == 1 || result->midpoint;
+}
+
 static void print_correlator(const cli *c, const lf_job_info *job, const lf_solve_result *result)
 {
     const lf_solve_report *total = result->report;
@@ -44,19 +49,30 @@ static void print_correlator(const cli *c, const lf_job_info *job, const lf_solv
     if (total->inner_reconstruct)
         snprintf(links, sizeof links, "%d-real links", total->inner_reconstruct);
     cli_say(c, "\n%s %g: %s%" PRId64 " iterations of %s for %d sources (%s inside, %s), true residual %.2e\n",
-            job->ns == 1 ? "Mass" : "Kappa", result->mass, total->converged ? "" : "NOT CONVERGED, ",
+            has_mass(job, result) ? "Mass" : "Kappa", result->mass, total->converged ? "" : "NOT CONVERGED, ",
             total->iterations, cli_choice_name(c, "solver", total->method), job->ns * job->nc,
             cli_choice_name(c, "inner", total->inner), links, total->residual);
+    if (result->flavours)
+        cli_say(c, "From %s\n", result->flavours);
     if (total->deflated)
         cli_say(c, "Deflated by %" PRId64 " eigenvectors\n", total->deflated);
-    cli_say(c, "%4s  %-19s  %s\n", "t", "pion correlator", "effective mass");
+    cli_say(c, "%4s  %-19s  ", "t", "pion correlator");
+    if (result->midpoint)
+        cli_say(c, "%-19s  %-13s  ", "midpoint", "residual mass");
+    cli_say(c, "effective mass\n");
     for (int t = 0; t < lf_lattice_dims(job->lattice)[3]; t++) {
         cli_say(c, "%4d  %.13e  ", t, result->correlator[t]);
+        if (result->midpoint && isnan(result->residual_mass[t]))
+            cli_say(c, "%.13e  %-13s  ", result->midpoint[t], "-");
+        else if (result->midpoint)
+            cli_say(c, "%.13e  %.7e  ", result->midpoint[t], result->residual_mass[t]);
         if (isnan(result->effective_mass[t]))
             cli_say(c, "-\n");
         else
             cli_say(c, "%.6f\n", result->effective_mass[t]);
     }
+    if (result->midpoint)
+        cli_say(c, "Condensate %.13e\n", result->condensate);
 }
 
 /* Prints them too. */
@@ -89,11 +105,11 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
     if (cli_has(c, "plot"))
         cli_plot(c, "effective mass", result->effective_mass, job->has_open_time ? nt : nt / 2);
     cli_append(c, "results",
-               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss si sf so*}",
-                         is_staggered ? "mass" : "kappa", result->mass, "converged", total->converged,
-                         "correlator", cli_numbers(result->correlator, nt), "effective_mass",
-                         cli_numbers(result->effective_mass, nt), "probes", probes, "iterations",
-                         (json_int_t)total->iterations, "residual", cli_number(total->residual),
+               json_pack("{sf sb so so so sI so so* so* sf ss si ss* ss si sf so* so* so* so* ss*}",
+                         has_mass(job, result) ? "mass" : "kappa", result->mass, "converged",
+                         total->converged, "correlator", cli_numbers(result->correlator, nt),
+                         "effective_mass", cli_numbers(result->effective_mass, nt), "probes", probes,
+                         "iterations", (json_int_t)total->iterations, "residual", cli_number(total->residual),
                          "heavy_quark_residual",
                          cli_has(c, "heavy-quark-tol") ? cli_number(total->heavy_quark_residual) : NULL,
                          "slice_error", total->slice_error != 0 ? cli_number(total->slice_error) : NULL,
@@ -103,7 +119,11 @@ static void report_mass(cli *c, const lf_job_info *job, const lf_solve_result *r
                          : total->normal == LF_FUSED ? "fused"
                                                      : "gather",
                          "solver", cli_choice_name(c, "solver", total->method), "deflated",
-                         (int)total->deflated, "setup_seconds", result->setup_seconds, "levels", levels));
+                         (int)total->deflated, "setup_seconds", result->setup_seconds, "levels", levels,
+                         "midpoint", result->midpoint ? cli_numbers(result->midpoint, nt) : NULL,
+                         "residual_mass", result->midpoint ? cli_numbers(result->residual_mass, nt) : NULL,
+                         "condensate", result->midpoint ? cli_number(result->condensate) : NULL, "flavours",
+                         result->flavours));
 }
 
 static void report_results(cli *c, const lf_job *job, bool has_succeeded)

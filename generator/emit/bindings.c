@@ -36,7 +36,7 @@ static void emit_scalar_value(lf_text *out, const lf_descriptor *d, const lf_slo
     const int number = (int)(slot - d->slots);
     const char *n = slot->group, *entry = p->is_matrix    ? "lf_matrix_entry(a, i, j)"
                                           : p->per_slice  ? "lf_slice_of(&a->g, x)"
-                                          : d->along_sets ? "lf_axis_place(a)"
+                                          : d->along_sets ? "lf_axis_entry(a)"
                                                           : "0";
     if (p->kind == LF_ARG_INTEGER)
         lf_text_print(out, "a->scalar_%s", n);

@@ -10,6 +10,7 @@
 #include "generator/prune/prune.h"
 #include "generator/spec/canonical.h"
 #include "generator/spec/templates.h"
+#include "templates/abi.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -123,6 +124,7 @@ static void emit_variant_constants(lf_text *out, const lf_descriptor *d)
     lf_text_print(out, "#define LF_PARTIAL_SUMS %d\n",
                   all_sums < LF_MAX_PARTIAL_SUMS ? (int)all_sums : LF_MAX_PARTIAL_SUMS);
     lf_text_print(out, "#define LF_SETS %d\n", lf_descriptor_has_axis(d));
+    lf_text_print(out, "#define LF_HAS_PLACES %d\n", d->along_sets || lf_descriptor_has_sides(d));
     if (lf_descriptor_has_axis(d))
         lf_text_print(out,
                       "#define LF_ROW_FIELD (%d)\n#define LF_COLUMN_FIELD (%d)\n#define LF_ROW_TILE %d\n"
@@ -166,7 +168,7 @@ static bool is_packable(const lf_descriptor *d, lf_form form)
     }
     if (has_interleaved_field(d) && (d->in_double || lf_descriptor_precision(d) == LF_DOUBLE))
         return false;
-    return d->packs && form.phases == 1 && !form.ahead;
+    return d->packs && form.phases == 1 && !form.ahead && form.lanes == LF_TILE;
 }
 
 static void emit_build_constants(lf_text *out, const lf_descriptor *d, lf_build build, bool may_pack)

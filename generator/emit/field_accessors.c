@@ -74,7 +74,7 @@ static view_name view_of(const lf_descriptor *d, const lf_slot *slot)
     const char *n = slot->group, *member = slot->is_each ? "[member]" : "";
     const int number = (int)(slot - d->slots);
     view_name view;
-    if (slot->parameter.is_propagator)
+    if (slot->parameter.has_fixed_count)
         snprintf(view.text, sizeof view.text, "lf_vector_view(a->field_%s, a->sets[%d], (unsigned)k)", n,
                  number);
     else if (slot->parameter.is_set)
@@ -311,7 +311,7 @@ static void emit_set_range(lf_text *out, const lf_descriptor *d, const lf_slot *
         lf_text_print(out, "LF_INLINE int %s_%s(const lf_args *a) { return ", what, slot->group);
         if (present && slot->parameter.tile)
             lf_text_print(out, "lf_tile_%s(a, %s); }\n", what, side);
-        else if (present && is_count && slot->parameter.is_propagator)
+        else if (present && is_count && slot->parameter.has_fixed_count)
             lf_text_print(out, "(void)a, %d; }\n", slot->parameter.field.count);
         else if (present && is_count)
             lf_text_print(out, "a->sets[%d].count; }\n", number);
@@ -357,7 +357,7 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         emit_unscaled_spinor(out, slot, &how);
     if (present && slot->projector && d->definition)
         emit_projected_loader(out, slot, &how);
-    if (d->fetches && !p->writes)
+    if ((d->fetches && !p->writes) || (present && slot->projector))
         emit_fetchers(out, slot, &how, present);
     if (p->writes && !d->pointwise)
         (d->chunk_limit ? emit_chunk_storers : emit_storer)(out, slot, &how, present);

@@ -63,7 +63,8 @@ static void emit_body(lf_text *out, lf_launcher *l)
         lf_text_print(out, "    const int whole = parity < LF_UNIT_HALVES;\n");
     lf_text_print(out, "%s", lf_text_string(&l->setup));
     if (lf_descriptor_has_axis(d))
-        lf_text_print(out, "    a.axis.length = (unsigned)(%s);\n", places.text);
+        lf_text_print(out, "    a.axis.entries = a.axis.length = (unsigned)(%s);\n    a.axis.span = 1;\n",
+                      places.text);
     const char *length = lf_descriptor_has_axis(d) ? "a.axis.length" : "1";
     if (waits(d))
         lf_text_print(out,

@@ -33,7 +33,7 @@ static lf_formula member_of(const lf_slot *slot)
 static lf_formula vectors_of(const lf_descriptor *d, const lf_slot *slot)
 {
     const lf_parameter *p = &slot->parameter;
-    if (p->is_propagator)
+    if (p->has_fixed_count)
         return lf_formula_of("%d", p->field.count);
     return p->is_set ? lf_formula_of("vectors_%s", p->name)
                      : lf_formula_of("%s", lf_slot_is_along_axis(d, slot) ? "vectors" : "1");
@@ -200,14 +200,12 @@ static void add_field(lf_launcher *l, const lf_slot *slot)
         add_site_size(l, slot, site_size.text);
     if (p->field.kind != LF_SPINOR)
         add_link_factors(l, slot);
-    if (p->is_propagator && !slot->member)
-        lf_text_print(
-            &l->manual,
-            " *     %d such vectors follow one another, one for each spin and colour of the source.\n",
-            p->field.count);
+    if (p->has_fixed_count && !slot->member)
+        lf_text_print(&l->manual, " *     %d such vectors follow one another%s.\n", p->field.count,
+                      p->is_propagator ? ", one for each spin and colour of the source" : "");
     if (p->field.order == LF_COUNTS && !slot->member)
         lf_text_print(&l->manual, " *     Its reals are integers: see docs/storage.md of latforge.\n");
-    if (p->is_set && !p->is_propagator) {
+    if (p->is_set && !p->has_fixed_count) {
         add_parameter(l, slot, "int ", "vectors", "the number of its vectors, which lie one after another");
         refuse_if(l,
                   lf_formula_of("vectors_%s < 1 || vectors_%s > %d", p->name, p->name, LF_MAX_VECTORS).text,

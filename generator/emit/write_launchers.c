@@ -105,7 +105,6 @@ static void add_arguments(launcher *l, const json_t *entries, lf_arg_kind kind)
             known++;
         if (known == l->count)
             l->arguments[l->count++] = a;
-        l->has_members |= a.is_each;
     }
 }
 
@@ -116,7 +115,8 @@ static lf_status write_signatures(void (*write)(const launcher *), lf_error *err
         LF_TRY(lf_signature_load(i, &signature, error));
         launcher l = {.name = text_of(signature, "name"),
                       .summary = text_of(signature, "summary"),
-                      .kernel = text_of(signature, "name")};
+                      .kernel = text_of(signature, "name"),
+                      .has_members = json_object_get(signature, "members")};
         const char *option;
         json_object_foreach (json_object_get(signature, "options"), option, meaning)
             l.options[l.option_count++] = option;

@@ -1,6 +1,8 @@
 /* What can be read off a descriptor. */
 #include "generator/spec/descriptor.h"
 
+#include "templates/abi.h"
+
 #include <string.h>
 
 int lf_descriptor_count(const lf_descriptor *d, lf_arg_kind kind)
@@ -89,8 +91,10 @@ size_t lf_descriptor_stack_bytes(const lf_descriptor *d, lf_form form)
     for (const lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
         if (lf_slot_has_other_shape(d, slot) && lf_record_reals(&slot->parameter.field) > reals)
             reals = lf_record_reals(&slot->parameter.field);
-    const size_t likely =
-        (size_t)(COPIES + KEPT * keepers) * (size_t)reals * sizeof(double) + partial_sums * sum_bytes;
+    /* A body may hold all members, for each site of a pack. */
+    const int members = d->has_fixed_sets ? LF_TILE / 2 * d->variant.members : 0;
+    const size_t likely = (size_t)(COPIES + KEPT * keepers + members) * (size_t)reals * sizeof(double) +
+                          partial_sums * sum_bytes;
     if (likely <= any_thread_has)
         return 0;
     return for_the_rest + (MARGIN * likely < most ? MARGIN * likely : most);

@@ -14,6 +14,7 @@ enum {
     LF_MAX_OPTIONS = 8,
     LF_MAX_FORMS = 4,
     LF_MAX_PROPERTIES = 8,
+    LF_MAX_FIXED_COUNT = 1024,
     LF_MAX_VECTORS = 1 << 15
 };
 
@@ -85,7 +86,7 @@ typedef struct {
     double flops;    /* for one vector, or one pair of a row and a column */
     int sum_count, ratio_count; /* likewise, without the arrays */
     int64_t array_sums;         /* the most accumulators that results with a "shape" can need */
-    bool takes_propagators;
+    bool has_fixed_sets;        /* propagators, or fields with a "count" */
     bool pointwise;
     bool raw;  /* it moves stored numbers without reading them as reals */
     int spins; /* as the template sees them: 1 where a site can be taken as one long colour vector */
@@ -131,10 +132,10 @@ static inline bool lf_descriptor_has_sides(const lf_descriptor *d)
     return d->sides[0] >= 0;
 }
 
-/* Whether the variant has a vector axis, of either sort. That of a propagator has one place. */
+/* Whether the variant has a vector axis, of either sort. That of sets of a fixed count has one place. */
 static inline bool lf_descriptor_has_axis(const lf_descriptor *d)
 {
-    return d->along_sets || lf_descriptor_has_sides(d) || d->takes_propagators;
+    return d->along_sets || lf_descriptor_has_sides(d) || d->has_fixed_sets;
 }
 
 /* Whether the variant runs along the vectors of this field. */

@@ -248,11 +248,14 @@ static lf_status add_field(resolver *r, json_t *entry)
     slot->streamed = value_of(r, entry, "streamed", 0);
     p->tile = count_of(r, entry, "tile", 0);
     p->is_propagator = strcmp(kind, "propagator") == 0;
-    p->is_set = p->tile || p->is_propagator || value_of(r, entry, "set", 0);
-    r->d->takes_propagators |= p->is_propagator && present;
+    p->has_fixed_count = p->is_propagator || json_object_get(entry, "count");
+    p->is_set = p->tile || p->has_fixed_count || value_of(r, entry, "set", 0);
+    r->d->has_fixed_sets |= p->has_fixed_count && present;
     slot->compressible = json_object_get(entry, "reconstruct");
     read_shape(r, entry, slot);
     LF_TRY(present ? lf_storage_choose(&r->storage, entry, slot) : lf_storage_check_shape(&r->storage, slot));
+    if (p->has_fixed_count)
+        p->field.count = p->is_propagator ? p->field.ns * p->field.nc : count_of(r, entry, "count", 1);
     if (present) {
         LF_TRY(lf_slot_read_transformation(r->d, entry, slot, r->error));
         number_members(r);
@@ -388,7 +391,7 @@ static lf_status add_vector_axis(resolver *r)
     int counts[] = {1, 1}, sides = 0;
     d->sides[0] = d->sides[1] = -1;
     for (int i = 0; i < d->variant.parameter_count && sides < 2; i++)
-        if (d->slots[i].parameter.is_set && !d->slots[i].parameter.is_propagator)
+        if (d->slots[i].parameter.is_set && !d->slots[i].parameter.has_fixed_count)
             d->sides[sides++] = i;
     d->variant.takes_sets = value_of(r, r->signature, "sets", 0) && !lf_descriptor_is_by_direction(d);
     d->chunk_limit = count_of(r, r->signature, "chunk", 0);
@@ -402,8 +405,8 @@ static lf_status add_vector_axis(resolver *r)
     d->along_sets = d->variant.takes_sets && counts[0] > 1;
     for (int i = 0; i < d->variant.parameter_count; i++) {
         lf_parameter *p = &d->slots[i].parameter;
-        if (p->is_set || lf_slot_is_along_axis(d, &d->slots[i]))
-            p->field.count = p->is_propagator ? p->field.ns * p->field.nc : counts[i == d->sides[1]];
+        if (!p->has_fixed_count && (p->is_set || lf_slot_is_along_axis(d, &d->slots[i])))
+            p->field.count = counts[i == d->sides[1]];
     }
     return LF_OK;
 }
@@ -439,8 +442,8 @@ static void add_forms(resolver *r)
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(r->signature, "forms"), i, entry) {
-        const lf_form form = {count_of(r, entry, "roles", 1), count_of(r, entry, "phases", 1), LF_TILE,
-                              value_of(r, entry, "ahead", 0)};
+        const lf_form form = {count_of(r, entry, "roles", 1), count_of(r, entry, "phases", 1),
+                              count_of(r, entry, "lanes", LF_TILE), value_of(r, entry, "ahead", 0)};
         d->fetches |= form.ahead;
         if (value_of(r, entry, "when", 1) && (!form.ahead || suits_fetching(d)) &&
             d->variant.form_count < LF_MAX_FORMS)

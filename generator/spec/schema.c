@@ -77,7 +77,7 @@ static void define_values(lf_text *out)
     define_names(out, "divided", lf_axes_names());
     define_names(out, "scalar", lf_names_of_terms(&lf_scalar_types));
     define_count(out, "nc", LF_MAX_SPINOR_NC);
-    define_count(out, "members", LF_MAX_FIELDS);
+    define_count(out, "members", LF_MAX_FIXED_COUNT);
     define_count(out, "vectors", LF_MAX_VECTORS);
     define_count(out, "columns", LF_MAX_VECTORS);
     define(out, "ns", "'enum': [1, 2, 4]");

@@ -57,6 +57,7 @@ static const rule field_rules[] = {
     FORMULAE("projected"),
     FORMULAE("streamed"),
     FORMULAE("set"),
+    FORMULAE("count"),
     FORMULAE("tile"),
     FORMULAE("each"),
     FORMULAE("when"),
@@ -80,8 +81,8 @@ static const rule result_rules[] = {{"name", NAME, .is_required = true},
                                     FORMULAE("each"),
                                     FORMULAE("when"),
                                     {0}};
-static const rule form_rules[] = {
-    FORMULAE("roles"), FORMULAE("phases"), FORMULAE("ahead"), FORMULAE("when"), {0}};
+static const rule form_rules[] = {FORMULAE("roles"), FORMULAE("phases"), FORMULAE("lanes"),
+                                  FORMULAE("ahead"), FORMULAE("when"),   {0}};
 static const rule property_rules[] = {{"is", CHOICE, true, .words = LF_PROPERTY_WORDS},
                                       {"from", .type = NAMES},
                                       {"to", .type = NAMES},

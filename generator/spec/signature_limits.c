@@ -1,6 +1,7 @@
 #include "generator/spec/signature_limits.h"
 
 #include "generator/spec/signature.h"
+#include "templates/abi.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,10 +16,14 @@ static const char *fault_of_set(const lf_descriptor *d, const lf_slot *slot, boo
                              d->chunk_limit || d->variant.takes_sets || d->pointwise || slot->is_each))
         return "a propagator has an nc of up to 64 and no \"tile\" or \"each\", in a kernel that is not "
                "\"pointwise\" and has no \"sets\" or \"chunk\"";
+    if (p->has_fixed_count && !p->is_propagator &&
+        (p->field.count < 1 || p->field.count > LF_MAX_FIXED_COUNT || p->tile || d->chunk_limit))
+        return "\"count\" is 1 to 1,024, and excludes \"tile\" and \"chunk\"";
     if (d->variant.takes_sets && ((p->writes && !is_spinor) || p->adds || p->is_set))
         return "a kernel with \"sets\" writes only spinors, adds to none, and has no \"set\" or \"tile\"";
     if (p->is_set &&
-        (!is_spinor || slot->is_each || slot->projected || p->adds || d->pointwise || d->raw || d->fetches))
+        (!is_spinor || slot->is_each || (slot->projected && (!p->has_fixed_count || d->definition)) ||
+         p->adds || d->pointwise || d->raw || d->fetches))
         return "\"set\" and \"tile\" are for spinors without \"each\", \"projected\" or the access \"add\", "
                "in a "
                "kernel that is not \"pointwise\", \"raw\" or \"ahead\"";
@@ -115,6 +120,9 @@ static const char *fault_of_whole(const lf_descriptor *d)
 {
     const int fields = lf_descriptor_count(d, LF_ARG_FIELD);
     int outputs = 0, spinors = 0;
+    bool has_each = false;
+    for (int i = 0; i < d->variant.parameter_count; i++)
+        has_each |= d->slots[i].is_each;
     for (int i = 0; i < fields; i++) {
         outputs += d->slots[i].parameter.writes;
         spinors += d->slots[i].parameter.field.kind == LF_SPINOR && !d->slots[i].is_adjoint;
@@ -125,14 +133,17 @@ static const char *fault_of_whole(const lf_descriptor *d)
         return "it needs 1 to 32 \"fields\", and two if it is \"raw\"";
     if (d->sum_count > LF_MAX_SUMS || (d->pointwise && outputs > LF_MAX_OUTPUTS))
         return "it may have 32 real \"results\" without a \"shape\", and if it is pointwise write 8 fields";
-    if (d->variant.members > LF_MAX_MEMBERS)
-        return "it may have 8 \"members\"";
+    if (d->variant.members > (has_each ? LF_MAX_MEMBERS : LF_MAX_FIXED_COUNT))
+        return "it may have 8 \"members\", or 1,024 if no entry has \"each\"";
     if (d->flops < 0)
         return "\"flops\" is negative";
     for (const lf_form *f = d->forms; f < d->forms + d->variant.form_count; f++)
+        if (f->lanes < 1 || LF_TILE % f->lanes || (int64_t)f->lanes * f->roles % LF_TILE)
+            return "the \"lanes\" of a form divide 32, and with its roles make whole warps";
+    for (const lf_form *f = d->forms; f < d->forms + d->variant.form_count; f++)
         if (f->roles < 1 || f->roles > MAX_BLOCK_THREADS / f->lanes || f->phases < 1 ||
             f->phases > MAX_PHASES)
-            return "\"forms\" have 1 to 32 roles, and 1 to 65,536 phases";
+            return "\"forms\" have 1 to 32 roles, or more with fewer lanes, and 1 to 65,536 phases";
     const char *source = d->definition ? d->definition->header.source.data : "";
     for (const lf_form *f = d->forms; f < d->forms + d->variant.form_count; f++)
         if (f->phases == 1 && strstr(source, "->shared") && !strstr(source, "LF_PHASES"))

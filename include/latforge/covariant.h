@@ -26,7 +26,8 @@ LF_API lf_status lf_spinor_laplace(lf_field *out, const lf_field *links, int axe
 LF_API lf_status lf_linop_laplace(const lf_field *links, lf_linop **A);
 
 /* Multiplies the field, in place, by ((1 + alpha N) / (1 + 6 alpha))^steps, where N is the sum of the six
- * spatial shifts. The field must have both parities, and neither alpha nor `steps` may be negative. */
+ * spatial shifts. The field must have both parities, and neither alpha nor `steps` may be negative, unless
+ * alpha is below -1/6, as other codes' Gaussian smearing can make it. */
 LF_API lf_status lf_spinor_wuppertal(lf_field *field, const lf_field *links, double alpha, int steps);
 
 /* lf_spinor_wuppertal() where N is the sum of the six spatial shifts by two sites, which keeps the tastes of

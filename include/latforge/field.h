@@ -91,6 +91,11 @@ typedef struct {
     double tifr_scale; /* in the TIFR orders, all links are multiplied by it; default 1 */
     /* In LF_MILC_SITE: the bytes of a site's struct, and those before its first link. */
     size_t site_size, site_offset;
+
+    /* Spinors: so many consecutive members make one vector, as the slices of a fifth dimension or the
+     * flavours of a doublet do. Sums, device scalars and solves are then for each such vector. It divides
+     * `count`, and is its default. Default 1. */
+    int span;
 } lf_field_params;
 
 /* `params` may be NULL, for a double-precision colour vector on every site. */
@@ -112,7 +117,8 @@ LF_API lf_status lf_field_bytes(lf_lattice *lattice, const lf_field_params *para
 LF_API lf_status lf_field_parity_view(lf_field *field, lf_parity parity, lf_field **view);
 LF_API lf_status lf_field_member_view(lf_field *set, int member, lf_field **view);
 
-/* A view of `count` members of a set from `first` on, such as one of several propagators. */
+/* A view of `count` members of a set from `first` on, such as one of several propagators. It keeps
+ * the set's span if it holds whole vectors. */
 LF_API lf_status lf_field_members_view(lf_field *set, int first, int count, lf_field **view);
 
 /* Waits for queued work, and returns the memory to the context's pool. */

@@ -72,6 +72,11 @@ typedef struct {
     /* Of multigrid, or of the eigenvectors that all masses share. It is not part of the report's seconds. */
     double setup_seconds;
     const lf_multigrid_info *multigrid; /* NULL if another method solved */
+    /* Of domain-wall quarks, and otherwise NULL: the midpoint correlator, and its ratio to the pion's, which
+     * has the residual mass as its plateau. */
+    const double *midpoint, *residual_mass;
+    double condensate;    /* of those: Re eta^+ q, summed over the sources */
+    const char *flavours; /* of a doublet, from source to sink, such as "up to down"; otherwise NULL */
 } lf_solve_result;
 
 /* What "smear" measures after its last step. */

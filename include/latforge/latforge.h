@@ -27,6 +27,7 @@
 #include <latforge/lattice.h>
 #include <latforge/links.h>
 #include <latforge/linop.h>
+#include <latforge/mobius.h>
 #include <latforge/multigrid.h>
 #include <latforge/options.h>
 #include <latforge/profile.h>

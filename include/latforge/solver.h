@@ -52,8 +52,9 @@ typedef struct {
     /* If not zero, takes exactly that many iterations from x = 0, and measures no residual: a smoother. */
     int steps;
     int restart; /* the directions that GCR keeps; default 16, and at most 32 */
-    /* The lowest ones of a positive operator, or of staggered quarks on either parity, which deflate CG. A
-     * set of other links or of another action is refused. It must outlive the solver. */
+    /* The lowest ones of a positive operator, or of staggered quarks on either parity, which deflate CG. For
+     * any other operator they are those of A^+ A, where A is its Schur complement if it has one. A set of
+     * other links or of another action is refused. It must outlive the solver. */
     const lf_eigenvectors *eigenvectors;
     /* Multi-shift CG updates each shift for as long as it iterates, rather than until that shift meets its
      * tolerance. The larger shifts then end far below theirs, as in MILC. */

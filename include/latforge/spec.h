@@ -71,7 +71,7 @@ typedef struct {
     char name[LF_NAME_SIZE];
     lf_arg_kind kind;
     lf_field_params field;
-    int64_t reserved[8]; /* room for `field` to grow */
+    int64_t reserved[7]; /* room for `field` to grow */
     bool reads, writes;
     bool adds; /* to neighbouring sites, so it is also both of those */
     lf_sites sites;
@@ -90,6 +90,7 @@ typedef struct {
     int sized_by[LF_MAX_AXES]; /* the index of the integer parameter that gives an extent, or -1 if it is
                                   fixed */
     lf_transformation transforms;
+    bool has_fixed_count; /* the field is a set of exactly field.count vectors, as a propagator is */
 } lf_parameter;
 
 typedef enum {

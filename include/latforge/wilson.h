@@ -19,6 +19,9 @@ typedef struct {
     const lf_field *clover; /* a term of the caller's, in any format, instead of csw */
     double cf;              /* the boundary coefficient c_F, for links with open boundaries; default 1 */
     double theta[3];        /* twists the boundaries in space, by lf_links_twist() of the links of Hop */
+    /* If not 0, the quark is a non-degenerate doublet, with B = A + 2 i kappa mu gamma_5 tau_3 - 2 kappa
+     * epsilon tau_1. Its fields then have a `span` of 2, for the flavours. */
+    double epsilon;
 } lf_wilson_params;
 
 /* Copies the links, and builds the clover term and its inverse. `gauge` and the caller's clover term are not
@@ -51,7 +54,7 @@ LF_API lf_status lf_wilson_hop(lf_wilson *op, bool dagger, lf_field *out, const 
 
 /* out = S in, or S^+ in, for the even-odd operator S. Its asymmetric form is B - kappa^2 Hop B^-1 Hop, and
  * its symmetric form is B^-1 times that. It acts on the even sites, or on the odd if `out` has only those.
- * The fields must differ, and not be sets. Collective. */
+ * The fields must differ, and hold one vector each. Collective. */
 LF_API lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, lf_field *out,
                                        const lf_field *in);
 

@@ -46,7 +46,7 @@ def blas(
 ) -> dict[str, Any]:
     """Runs an expression such as "y += a*x; s = norm2(y)" as one kernel, and returns its sums by name.
 
-    A sum is a number, or an array with an axis over the members of a set and, with `slices`, one over time.
+    A sum is a number, or an array with an axis over the vectors of a set and, with `slices`, one over time.
     A scalar may be `Scalars`, and a sum that is given their `out` stays on the device and is not returned.
     """
     values = by_name(arguments)
@@ -57,7 +57,7 @@ def blas(
     known, key = _kinds.setdefault(model.context, {}), (expression, *given.items())
     if key not in known:
         known[key] = _resolve(expression, given, model)
-    count = model.storage["count"]
+    count = model.vectors
     shape = ((count,) if count > 1 else ()) + (model.lattice.dims[3:] if slices else ())
     shapes = {name: shape for name, kind in known[key].items() if kind in RESULT_TYPES}
     call = ("lf_blas_run_slices" if slices else "lf_blas_run", expression, parity)

@@ -29,6 +29,7 @@ def eigen(
     action: str,
     count: int,
     *,
+    mass: float | None = None,
     tol: float | None = None,
     highest: bool = False,
     parity: str | None = None,
@@ -46,7 +47,7 @@ def eigen(
     given: dict[str, Any] = dict(options)
     check_keywords(given, [*table("eigen"), *Placement.__annotations__, "progress"])
     given |= {"action": action, "count": count, "tol": tol, "highest": highest, "parity": parity}
-    given |= {"precision": precision, "output": output, "no_reunitarise": no_reunitarise}
+    given |= {"mass": mass, "precision": precision, "output": output, "no_reunitarise": no_reunitarise}
     checked = Options("eigen", {name: given.get(name) for name in table("eigen")})
     context, inputs = locate(links, {name: given[name] for name in Reading.__annotations__ if name in given})
     callback = Progress(progress)

@@ -45,10 +45,11 @@ class Storage(TypedDict, total=False):
     tifr_scale: float
     site_size: int
     site_offset: int
+    span: int
 
 
 def field_params(storage: dict[str, Any]) -> Any:
-    for name in ("nc", "ns", "count", "scale", "anisotropy", "tifr_scale"):
+    for name in ("nc", "ns", "count", "span", "scale", "anisotropy", "tifr_scale"):
         nonzero(name, storage.get(name))
     return struct(_abi.lf_field_params, **storage)
 
@@ -118,6 +119,12 @@ class Field(Handle):
         """Of `to_numpy()`, which has this rank's sites."""
         return shape_of(self.storage, self.lattice.extent)
 
+    @property
+    def vectors(self) -> int:
+        """Its `count` of members, over the `span` of those that make one vector."""
+        storage = self.storage
+        return int(storage["count"] // storage["span"])
+
     def copy(self, **changes: Unpack[Storage]) -> Field:
         """A new field with the same values, stored in the same way but for the changes."""
         return self._clone({**self.storage, **changes})
@@ -135,7 +142,8 @@ class Field(Handle):
     def _converted(self, **storage: Any) -> Field:
         """A copy in which all that is not given has its default."""
         own = self.storage
-        return self._clone({name: own[name] for name in ("kind", "nc", "ns", "count", "parity", "basis")} | storage)
+        kept = ("kind", "nc", "ns", "count", "span", "parity", "basis")
+        return self._clone({name: own[name] for name in kept} | storage)
 
     def _clone(self, storage: dict[str, Any]) -> Field:
         clone = Field._unfilled(self.context)

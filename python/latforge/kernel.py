@@ -60,7 +60,7 @@ class Kernel(Handle):
     def _vectors(self, values: Mapping[str, object]) -> int:
         """How many the launch runs along."""
         fields = [value for value in values.values() if isinstance(value, Field) and self._takes_sets]
-        return int(max((field.storage["count"] for field in fields), default=1))
+        return max((field.vectors for field in fields), default=1)
 
     def _leading_axes(self, values: Mapping[str, object]) -> tuple[int, ...]:
         """Of every result: one for the vectors that the launch runs along, or for each tiled set."""

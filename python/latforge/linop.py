@@ -110,7 +110,7 @@ class Solver(Handle):
     `method` is "cg", "bicgstab", "gcr" or "mr". `preconditioner` approximates the inverse of A, or on one parity that
     of its even-odd form, and needs GCR. `tol` is one tolerance, or one for each of the `shifts`. With `steps` the
     solver is a smoother: it takes that many iterations and measures no residual. The lowest `eigenvectors` of a
-    positive operator deflate CG. None is the default.
+    positive operator, or else of its `normal()`, deflate CG. None is the default.
     """
 
     def __init__(
@@ -172,7 +172,7 @@ class Solver(Handle):
         """`x` and `reports` have a member for each shift and source, the source changing fastest."""
         expect_field("b", b)
         x = like(b, self._shift_count, b.storage["parity"]) if out is None else expect_field("out", out)
-        reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
+        reports: Any = (_abi.lf_solve_report * x.vectors)(struct(_abi.lf_solve_report))
 
         def outcome() -> Inversion:
             return Inversion(x, tuple(report_of(each, None) for each in from_c(reports)))

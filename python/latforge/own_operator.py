@@ -59,7 +59,7 @@ def solve_operator(
     context, params = expect_field("b", b).context, krylov_params(options)
     operator = operator_struct(context, apply, is_positive)
     x = like(b, 1, b.storage["parity"]) if out is None else expect_field("out", out)
-    reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
+    reports: Any = (_abi.lf_solve_report * x.vectors)(struct(_abi.lf_solve_report))
     return invert(
         context,
         ("lf_operator_solve", operator, params, x, b, reports),

@@ -38,18 +38,28 @@ class SolveOptions(ActionOptions, SolverOptions, Reading, total=False):
 
 @dataclass(frozen=True)
 class Result(SolveReport):
-    """What the program reports for one mass. `probes` is [site, spin, colour], and `levels` are multigrid's."""
+    """What the program reports for one mass. `probes` is [site, spin, colour], and `levels` are multigrid's.
+
+    Only domain-wall quarks have `midpoint`, `residual_mass` and `condensate`, and only a doublet has `flavours`.
+    """
 
     correlator: NDArray[np.float64]
     effective_mass: NDArray[np.float64]
     probes: NDArray[np.complex128]
     setup_seconds: float
     levels: tuple[Level, ...]
+    midpoint: NDArray[np.float64] | None = None
+    residual_mass: NDArray[np.float64] | None = None
+    condensate: float | None = None
+    flavours: str | None = None
 
 
 @dataclass(frozen=True)
 class Propagator:
-    """`results` has an entry for each mass. If `mass` was a list, the arrays here have a first axis over it."""
+    """`results` has an entry for each mass, or four for a doublet.
+
+    For a doublet, or if `mass` was a list, the arrays here have a first axis over those.
+    """
 
     correlator: NDArray[np.float64]
     effective_mass: NDArray[np.float64]
@@ -112,11 +122,15 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
     info = job.describe()
 
     def copy(found: Any) -> Result:
-        report = report_of(from_c(found.report), found.mass if info["ns"] == 1 else None)
+        report = report_of(from_c(found.report), found.mass if info["ns"] == 1 or found.midpoint else None)
         probes = copy_reals(found.probes, options.given("probe"), info["ns"], 2 * info["nc"]).view(np.complex128)
         pion, masses = copy_reals(found.correlator, nt), copy_reals(found.effective_mass, nt)
         setup: dict[str, Any] = {"setup_seconds": found.setup_seconds, "levels": levels_of(from_c(found.multigrid))}
-        return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes, **setup)
+        own: dict[str, Any] = {"flavours": found.flavours and found.flavours.decode()}
+        if found.midpoint:
+            own |= {name: copy_reals(getattr(found, name), nt) for name in ("midpoint", "residual_mass")}
+            own["condensate"] = found.condensate
+        return Result(**asdict(report), correlator=pion, effective_mass=masses, probes=probes, **setup, **own)
 
     with job.context._turn.lock:
         each = (job.context._run("lf_job_solve_result", [job, index]) for index in itertools.count())
@@ -126,6 +140,7 @@ def _results(job: Job, options: Options, nt: int) -> tuple[Result, ...]:
 def _collect(job: Job, options: Options, is_list: bool) -> Propagator:
     b, x = job.take("sources"), job.take("solutions")
     results = _results(job, options, x.lattice.dims[3])
+    is_list |= len(results) > 1
 
     def gathered(name: str) -> Any:
         return np.array([getattr(r, name) for r in results]) if is_list else getattr(results[0], name)

@@ -30,6 +30,11 @@ class ActionOptions(TypedDict, total=False):
     kappa: float | None
     csw: float | None
     mu: float | None
+    epsilon: float | None
+    ls: int | None
+    m5: float | None
+    b5: float | None
+    c5: float | None
     anisotropy: float | None
     cf: float | None
     time_bc: str | None
@@ -61,12 +66,13 @@ class BuiltInOperator(Handle, abc.ABC):
 
     action: str
     _apply_function: str
+    _has_mass = False
 
     def apply(self, x: Field, *, mass: float | None = None, out: Field | None = None) -> Field:
         """M x, in `out` or in a new field."""
         fermion = to_c(_abi.lf_fermion, "action", self.action)
         objection = function("lf_fermion_objection")(fermion, b"mass", None if mass is None else ctypes.c_double())
-        if objection:
+        if objection and not self._has_mass:
             raise ArgumentError(f"mass {objection.decode()} the action {self.action}")
         expect_field("x", x)
         out = like(x, 1) if out is None else expect_field("out", out)
@@ -84,9 +90,11 @@ class BuiltInOperator(Handle, abc.ABC):
     ) -> Inversion:
         """Solves M x = b for a field or a set, in `out` or in a new one. With `has_guess` it starts from `out`.
 
-        The lowest `eigenvectors` of staggered quarks deflate CG.
+        For four-dimensional sources of domain-wall quarks, x is the physical propagator. The lowest `eigenvectors`
+        of the even-odd operator deflate CG.
         """
-        params = _params("solve", self.action, options, SolverOptions.__annotations__)
+        known = [name for name in SolverOptions.__annotations__ if name != "mass" or not self._has_mass]
+        params = _params("solve", self.action, options, known)
         assign(params, eigenvectors=address_of(self.context, eigenvectors))
         masses: list[float | None] = params.masses[: params.mass_count] or [None]
         expect_field("b", b)
@@ -110,13 +118,21 @@ class BuiltInOperator(Handle, abc.ABC):
 
 
 class Quark(BuiltInOperator):
-    """The operator M of an action. It uses the links as they are, and does not need them afterwards."""
+    """The operator M of an action. It uses the links as they are, and does not need them afterwards.
+
+    Only "mobius" takes its `mass` here. Its M acts on fields with a `span` of `ls`, and that of a doublet on 2.
+    """
 
     _apply_function = "lf_quark_apply"
 
-    def __init__(self, links: Field, action: str, **options: Unpack[ActionOptions]) -> None:
+    def __init__(
+        self, links: Field, action: str, *, mass: float | None = None, **options: Unpack[ActionOptions]
+    ) -> None:
         super().__init__(expect_field("links", links).context, "lf_quark_destroy")
-        params = _params("quark", action, options, ActionOptions.__annotations__)
+        self._has_mass = to_c(_abi.lf_fermion, "action", action) == to_c(_abi.lf_fermion, "action", "mobius")
+        own = {"mass": mass} if self._has_mass or mass is not None else {}
+        known = [*ActionOptions.__annotations__, *(own if self._has_mass else ())]
+        params = _params("quark", action, {**options, **own}, known)
         self.context._call("lf_quark_create", links, params, self)
         self.action = action
         self.ns: int = function("lf_fermion_spins")(params.action)

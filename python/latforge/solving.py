@@ -70,8 +70,8 @@ def krylov_params(options: Mapping[str, Any]) -> Any:
 def like(model: Field, times: int, parity: str = "both") -> Field:
     """A native field in double precision, with `times` as many members."""
     storage = model.storage
-    count = storage["count"] * times
-    return Field(model.lattice, nc=storage["nc"], ns=storage["ns"], basis=storage["basis"], count=count, parity=parity)
+    shape = {name: storage[name] for name in ("nc", "ns", "basis", "span")}
+    return Field(model.lattice, count=storage["count"] * times, parity=parity, **shape)
 
 
 def report_of(values: dict[str, Any], mass: float | None) -> SolveReport:

@@ -4,6 +4,7 @@
 #include "runtime/algebra/link_format.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
+#include "runtime/field/layout.h"
 #include "runtime/kernel/kernel.h"
 
 #include <latforge/links.h>
@@ -66,10 +67,10 @@ lf_status lf_boundary_check_sources(const lf_field *sources)
     lf_context *context = sources->owned.context;
     const int nt = sources->lattice->shape.dims[3];
     double *largest;
-    LF_TRY(LF_BORROW(context, largest, (size_t)nt * (size_t)sources->params.count));
+    LF_TRY(LF_BORROW(context, largest, (size_t)nt * (size_t)lf_field_vectors(sources)));
     LF_TRY(lf_launch_max(&(lf_max_args){.x = sources, .s = largest, .with.slices = true},
                          lf_on(LF_PARITY_DEFAULT)));
-    for (int i = 0; i < sources->params.count; i++, largest += nt)
+    for (int i = 0; i < lf_field_vectors(sources); i++, largest += nt)
         if (largest[0] != 0 || largest[nt - 1] != 0)
             return LF_REFUSE(
                 context,

@@ -98,9 +98,11 @@ static lf_status smear(lf_field *field, const lf_field *links, bool is_two_link,
     lf_context *context = field->owned.context;
     if (!links)
         return LF_REFUSE(context, "%s: links is NULL", caller);
-    if (!(alpha >= 0 && alpha < 1e30) || steps < 0)
+    /* Either way the neighbours have a positive weight. */
+    if (!((alpha >= 0 || 1 + 6 * alpha < 0) && fabs(alpha) < 1e30) || steps < 0)
         return LF_REFUSE(context,
-                         "Wuppertal smearing has alpha %g and %d steps; allowed: alpha from 0 to 1e30, and "
+                         "Wuppertal smearing has alpha %g and %d steps; allowed: alpha from 0 to 1e30 or "
+                         "from -1e30 to below -1/6, and "
                          "no negative steps",
                          alpha, steps);
     if (field->params.parity != LF_BOTH)

@@ -5,7 +5,7 @@
 
 int lf_fermion_spins(lf_fermion action)
 {
-    return action >= LF_FERMION_WILSON && action <= LF_FERMION_TWISTED_CLOVER ? 4 : 1;
+    return action >= LF_FERMION_WILSON && (int)action <= LF_LAST_FERMION ? 4 : 1;
 }
 
 const char *lf_fermion_objection(lf_fermion action, const char *option, const double *value)

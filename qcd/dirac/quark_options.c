@@ -9,7 +9,8 @@ enum {
     STAGGERED = LF_STAGGERED_ACTIONS,
     CLOVER = 1 << LF_FERMION_CLOVER | 1 << LF_FERMION_TWISTED_CLOVER,
     TWISTED = 1 << LF_FERMION_TWISTED_MASS | 1 << LF_FERMION_TWISTED_CLOVER,
-    WILSON = 1 << LF_FERMION_WILSON | CLOVER | TWISTED
+    WILSON = 1 << LF_FERMION_WILSON | CLOVER | TWISTED,
+    MOBIUS = LF_MOBIUS_ACTIONS
 };
 
 /* A choice's place in its list is the value of its enumerator. */
@@ -22,9 +23,10 @@ static const char *const normal_forms[] = {"auto", "fused", "gather", NULL};
 
 const lf_option lf_action_options[] = {
     {"action", LF_OPTION_CHOICE, .help = "the quark action", .choices = actions, .is_required = true},
-    {"mass", LF_OPTION_REALS, "M[,M...]", "of staggered quarks, in M = 2m + D", .least = DBL_TRUE_MIN,
-     .expected = "positive numbers with commas between them, such as 0.01,0.05", .actions = STAGGERED,
-     .is_required = true},
+    {"mass", LF_OPTION_REALS, "M[,M...]",
+     "of staggered quarks, in M = 2m + D, or the one mass of domain-wall quarks", .least = DBL_TRUE_MIN,
+     .expected = "positive numbers with commas between them, such as 0.01,0.05",
+     .actions = STAGGERED | MOBIUS, .is_required = true},
     {"u0", LF_OPTION_REAL, "U", "the tadpole factor of asqtad", "1", LF_POSITIVE, .actions = ASQTAD,
      .has_neutral_value = true, .neutral_value = 1},
     {"naik-epsilon", LF_OPTION_REAL, "E", "the Naik correction of HISQ", "0", .actions = HISQ,
@@ -35,14 +37,24 @@ const lf_option lf_action_options[] = {
      .has_neutral_value = true},
     {"mu", LF_OPTION_REAL, "M", "the twisted mass, for an action with a twist", .actions = TWISTED,
      .has_neutral_value = true, .is_required = true},
+    {"epsilon", LF_OPTION_REAL, "E", "splits the masses of a twisted doublet, which has four propagators",
+     "0", .actions = TWISTED, .has_neutral_value = true},
+    {"ls", LF_OPTION_INTEGER, "N", "the even number of slices in the fifth dimension", .least = 2,
+     .most = 1024, .actions = MOBIUS, .is_required = true},
+    {"m5", LF_OPTION_REAL, "M5", "the height of the domain walls", .least = DBL_TRUE_MIN,
+     .most = 2 - DBL_EPSILON, .expected = "a number between 0 and 2, such as 1.8", .actions = MOBIUS,
+     .is_required = true},
+    {"b5", LF_OPTION_REAL, "B", "the first Moebius coefficient; the defaults are Shamir's", "1", LF_POSITIVE,
+     .actions = MOBIUS},
+    {"c5", LF_OPTION_REAL, "C", "the second", "0", .actions = MOBIUS},
     {"anisotropy", LF_OPTION_REAL, "XI", "divides the spatial links of the Wilson hop", "1", LF_POSITIVE,
-     .actions = WILSON},
+     .actions = WILSON | MOBIUS},
     {"cf", LF_OPTION_REAL, "C", "the boundary coefficient of the Wilson family, for open boundaries", "1",
      LF_POSITIVE, .actions = WILSON},
     {"time-bc", LF_OPTION_CHOICE, .help = "the quarks' boundary condition in time", "antiperiodic",
      boundaries},
     {"theta", LF_OPTION_REALS, "X,Y,Z", "twist the boundaries in space by these angles, in units of pi",
-     .actions = STAGGERED | WILSON},
+     .actions = STAGGERED | WILSON | MOBIUS},
     {0},
 };
 
@@ -94,7 +106,7 @@ const char *lf_option_objection(const lf_option *option, lf_fermion action, cons
 {
     if (!option->actions)
         return NULL;
-    const unsigned own = (unsigned)action <= LF_FERMION_TWISTED_CLOVER ? 1U << action : 0;
+    const unsigned own = (unsigned)action <= LF_LAST_FERMION ? 1U << action : 0;
     if (!value)
         return option->is_required && own & option->actions ? "is needed by" : NULL;
     const unsigned family = option->actions & WILSON ? WILSON : STAGGERED;

@@ -15,9 +15,15 @@
     "sequential:T,GAMMA,NX,NY,NZ:FROM"
 
 /* In the order of lf_fermion. */
-#define LF_FERMION_NAMES "hisq", "asqtad", "naive", "wilson", "clover", "twisted-mass", "twisted-clover"
+#define LF_FERMION_NAMES                                                                                     \
+    "hisq", "asqtad", "naive", "wilson", "clover", "twisted-mass", "twisted-clover", "mobius"
 
-enum { LF_STAGGERED_ACTIONS = 1 << LF_FERMION_HISQ | 1 << LF_FERMION_ASQTAD | 1 << LF_FERMION_NAIVE };
+enum { LF_LAST_FERMION = LF_FERMION_MOBIUS };
+
+enum {
+    LF_STAGGERED_ACTIONS = 1 << LF_FERMION_HISQ | 1 << LF_FERMION_ASQTAD | 1 << LF_FERMION_NAIVE,
+    LF_MOBIUS_ACTIONS = 1 << LF_FERMION_MOBIUS
+};
 
 /* The rows of lf_action_options from here on are all but the action and the mass. */
 enum { LF_FIRST_OPERATOR_OPTION = 2 };

@@ -69,6 +69,28 @@ lf_status lf_site_term_launch(const lf_site_term *term, lf_flavours out, lf_flav
     return lf_launch_clover(&args, where);
 }
 
+lf_status lf_site_term_launch_doublet(const lf_site_term *term, const lf_field *out, const lf_field *in,
+                                      lf_launch_site where)
+{
+    if (out->params.span != 2 || in->params.span != 2 || out->params.count != in->params.count)
+        return LF_REFUSE(out->owned.context,
+                         "the fields of a doublet have one count, and a span of 2 for its flavours");
+    for (int i = 0; i < out->params.count; i += 2) {
+        const lf_field to[] = {lf_field_member(out, i), lf_field_member(out, i + 1)},
+                       from[] = {lf_field_member(in, i), lf_field_member(in, i + 1)};
+        LF_TRY(lf_site_term_launch(term, (lf_flavours){to, to + 1}, (lf_flavours){from, from + 1}, where));
+    }
+    return LF_OK;
+}
+
+lf_status lf_site_term_check_inverse(lf_context *context, double twist, double split)
+{
+    if (fabs(1 + twist * twist - split * split) < 1e-14 * split * split)
+        return LF_FAIL(&context->error, LF_ERR_NUMERIC, "a twist of %g and a split of %g have no inverse",
+                       twist, split);
+    return LF_OK;
+}
+
 static lf_status import_term(lf_context *context, lf_site_term *term, const lf_site_term *given)
 {
     LF_TRY(lf_params_import(context, term, sizeof *term, given, "lf_site_term"));
@@ -78,10 +100,8 @@ static lf_status import_term(lf_context *context, lf_site_term *term, const lf_s
     if (term->clover ? term->inverse && !term->clover_inverse : term->clover_inverse != NULL)
         return LF_REFUSE(context,
                          "the inverse of a term with a clover needs both \"clover\" and \"clover_inverse\"");
-    if (!term->clover && term->inverse &&
-        fabs(1 + term->twist * term->twist - term->split * term->split) < 1e-14 * term->split * term->split)
-        return LF_FAIL(&context->error, LF_ERR_NUMERIC, "a twist of %g and a split of %g have no inverse",
-                       term->twist, term->split);
+    if (!term->clover && term->inverse)
+        LF_TRY(lf_site_term_check_inverse(context, term->twist, term->split));
     lf_ranks_note(&context->ranks, LF_NUMBERS(term->twist, term->split, term->inverse, term->dagger));
     return LF_OK;
 }

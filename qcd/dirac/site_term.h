@@ -17,6 +17,13 @@ typedef struct {
 lf_status lf_site_term_launch(const lf_site_term *term, lf_flavours out, lf_flavours in,
                               lf_launch_site where);
 
+/* The same for sets whose vectors span two flavours. Any other fields are refused. */
+lf_status lf_site_term_launch_doublet(const lf_site_term *term, const lf_field *out, const lf_field *in,
+                                      lf_launch_site where);
+
+/* Refuses a twist and a split with which B is singular, if it has no clover term. */
+lf_status lf_site_term_check_inverse(lf_context *context, double twist, double split);
+
 /* The clover term, if a kernel reads it to apply `term`, and otherwise NULL. */
 const lf_field *lf_site_term_clover(const lf_site_term *term, bool is_twisted);
 

@@ -35,13 +35,16 @@ static lf_status check_params(lf_context *context, lf_wilson_params *p)
         return LF_REFUSE(context, "kappa is %g; it must be positive, and at most 1000", p->kappa);
     if (!(fabs(p->csw) <= 1e6 && fabs(p->mu) <= 1e6))
         return LF_REFUSE(context, "csw is %g and mu %g; each must be within 1e6 of zero", p->csw, p->mu);
+    if (!(fabs(p->epsilon) <= 1e6))
+        return LF_REFUSE(context, "epsilon is %g; it must be within 1e6 of zero", p->epsilon);
     if (!(p->anisotropy >= 1e-6 && p->anisotropy <= 1e6))
         return LF_REFUSE(context, "the anisotropy is %g; allowed: 1e-6 to 1e6", p->anisotropy);
     if (!(p->cf > 0 && p->cf <= 1e6))
         return LF_REFUSE(context, "cf is %g; it must be positive, and at most 1e6", p->cf);
     if (p->clover && p->csw != 0)
         return LF_REFUSE(context, "give either csw or a clover term of your own");
-    const double choices[] = {p->kappa, p->csw, p->mu, p->periodic_time, p->anisotropy, !p->clover, p->cf};
+    const double choices[] = {p->kappa,      p->csw,     p->mu, p->periodic_time,
+                              p->anisotropy, !p->clover, p->cf, p->epsilon};
     return lf_ranks_agree(&context->ranks,
                           lf_agreement_on("the action's parameters", choices, sizeof choices), NULL);
 }
@@ -58,7 +61,7 @@ static lf_status build_clover(lf_wilson *op)
     if (op->has_open_time)
         LF_TRY(lf_boundary_cut_clover(f->clover, 2 * p->kappa * (p->cf - 1)));
     LF_TRY(lf_field_create(f->links->lattice, &params, &f->inverse));
-    return lf_clover_invert(f->inverse, f->clover, lf_wilson_twist(op), 0);
+    return lf_clover_invert(f->inverse, f->clover, lf_wilson_twist(op), lf_wilson_split(op));
 }
 
 static lf_status find_boundary(lf_wilson *op)
@@ -84,6 +87,8 @@ static lf_status build_fields(lf_wilson *op, const lf_field *gauge)
     LF_TRY(find_boundary(op));
     if (op->params.clover || op->params.csw != 0 || op->params.cf != 1)
         LF_TRY(build_clover(op));
+    else
+        LF_TRY(lf_site_term_check_inverse(op->owned.context, lf_wilson_twist(op), lf_wilson_split(op)));
     op->has_callers_clover = op->params.clover;
     op->params.clover = NULL;
     /* The clover term needed the links that this removes. */
@@ -175,8 +180,8 @@ const lf_field *lf_wilson_clover(const lf_wilson *op)
 static lf_status make_sloppy_fields(const lf_wilson *op, lf_precision precision, lf_wilson_fields *f)
 {
     const lf_wilson_fields *exact = &op->fields[LF_DOUBLE];
-    LF_TRY(lf_links_sloppy(exact->links, precision, lf_boundary_is_twisted(op->params.theta) ? 0 : 12,
-                           &f->links));
+    const bool are_whole = op->keeps_links_whole || lf_boundary_is_twisted(op->params.theta);
+    LF_TRY(lf_links_sloppy(exact->links, precision, are_whole ? 0 : 12, &f->links));
     if (exact->clover) {
         LF_TRY(lf_links_sloppy(exact->clover, precision, 0, &f->clover));
         LF_TRY(lf_links_sloppy(exact->inverse, precision, 0, &f->inverse));
@@ -198,8 +203,8 @@ lf_status lf_wilson_prepare(lf_wilson *op, lf_precision precision)
 static lf_site_term site_term_of(const lf_wilson *op, lf_precision precision, bool inverse, bool dagger)
 {
     const lf_wilson_fields *f = &op->fields[precision];
-    return (lf_site_term){
-        sizeof(lf_site_term), f->clover, f->inverse, lf_wilson_twist(op), 0, inverse, dagger};
+    return (lf_site_term){sizeof(lf_site_term), f->clover, f->inverse, lf_wilson_twist(op),
+                          lf_wilson_split(op),  inverse,   dagger};
 }
 
 static lf_status launch_together(const lf_wilson *op, lf_wilson_step step, lf_product product)
@@ -229,9 +234,34 @@ static lf_status launch_together(const lf_wilson *op, lf_wilson_step step, lf_pr
     return lf_launch_wilson_dslash(&args, (lf_launch_site){.parity = product.parity, .skip = product.skip});
 }
 
+/* The flavours of a doublet hop as a set. Its B mixes them, and so takes a launch of its own. */
+static lf_status launch_doublet(const lf_wilson *op, lf_wilson_step step, lf_product product)
+{
+    const lf_field *const *out = (const lf_field *const *)product.out;
+    const lf_hop_shape shape = step.shape;
+    lf_product local = product;
+    step.shape = LF_BARE_HOP;
+    if (shape == LF_B_ON_X) {
+        local.in = step.x;
+        step.x = out;
+        LF_TRY(lf_wilson_apply_site_term(op, false, local));
+    }
+    LF_TRY(launch_together(op, shape == LF_B_UNDER_HOP ? (lf_wilson_step){0} : step, product));
+    if (shape < LF_B_UNDER_HOP)
+        return LF_OK;
+    local.in = out;
+    LF_TRY(lf_wilson_apply_site_term(op, true, local));
+    if (shape == LF_B_UNDER_ALL || !step.x)
+        return LF_OK;
+    return lf_launch_axpby(&(lf_axpby_args){.y = *out, .x = *step.x, .a = step.a ? *step.a : 1, .b = step.k},
+                           (lf_launch_site){.parity = product.parity, .skip = product.skip});
+}
+
 /* A CPU gains more from its SIMD lanes, which take one member at a time. */
 lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product product)
 {
+    if (lf_wilson_flavours(op) == 2)
+        return launch_doublet(op, step, product);
     if (op->owned.context->info.backend != LF_BACKEND_HOST)
         return launch_together(op, step, product);
     for (int m = 0; m < product.width; m++) {
@@ -249,10 +279,13 @@ lf_status lf_wilson_launch(const lf_wilson *op, lf_wilson_step step, lf_product 
 lf_status lf_wilson_apply_site_term(const lf_wilson *op, bool inverse, lf_product product)
 {
     const lf_site_term term = site_term_of(op, product.precision, inverse, product.dagger);
-    for (int m = 0; m < product.width; m++)
-        LF_TRY(lf_site_term_launch(&term, (lf_flavours){product.out[m], NULL},
-                                   (lf_flavours){product.in[m], NULL},
-                                   (lf_launch_site){.parity = product.parity, .skip = product.skip}));
+    const lf_launch_site where = {.parity = product.parity, .skip = product.skip};
+    for (int m = 0; m < product.width; m++) {
+        const lf_field *out = product.out[m], *in = product.in[m];
+        LF_TRY(lf_wilson_flavours(op) == 2
+                   ? lf_site_term_launch_doublet(&term, out, in, where)
+                   : lf_site_term_launch(&term, (lf_flavours){out, NULL}, (lf_flavours){in, NULL}, where));
+    }
     return LF_OK;
 }
 
@@ -312,7 +345,7 @@ lf_status lf_wilson_apply_schur(lf_wilson *op, lf_schur_form form, bool dagger, 
     if ((unsigned)form > LF_ASYMMETRIC || lf_fields_overlap(out, own, in, own))
         return lf_leave(&frame, LF_REFUSE(context, "the even-odd operator needs a form that is symmetric or "
                                                    "asymmetric, and two different fields"));
-    if (out->params.count > 1)
+    if (out->params.count > lf_wilson_flavours(op))
         return lf_leave(
             &frame,
             LF_REFUSE(context, "the even-odd operator is applied to single fields; pass views of members"));

@@ -15,6 +15,7 @@ struct lf_wilson {
     lf_owned owned;
     lf_wilson_params params;
     bool has_open_time, has_callers_clover;
+    bool keeps_links_whole;               /* in lower precisions */
     int solves;                           /* in progress */
     lf_wilson_fields fields[LF_HALF + 1]; /* by precision; all but double are made on first use */
 };
@@ -53,7 +54,7 @@ lf_status lf_wilson_schur(const lf_wilson *op, lf_schur_form form, lf_product pr
 /* M on both parities, or its Schur complement on one. */
 lf_linop lf_wilson_linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form);
 
-/* The action of a linear operator, or NULL if that is not of the Wilson family. */
+/* The action of a linear operator, or NULL if that is not one flavour of the Wilson family. */
 lf_wilson *lf_wilson_behind(const lf_linop *A);
 
 /* The a of the term i a gamma_5 in B. */
@@ -62,10 +63,21 @@ static inline double lf_wilson_twist(const lf_wilson *op)
     return 2 * op->params.kappa * op->params.mu;
 }
 
+/* The b of the term -b tau_1 in the B of a doublet. */
+static inline double lf_wilson_split(const lf_wilson *op)
+{
+    return 2 * op->params.kappa * op->params.epsilon;
+}
+
+static inline int lf_wilson_flavours(const lf_wilson *op)
+{
+    return op->params.epsilon != 0 ? 2 : 1;
+}
+
 /* Whether B is anything but 1, as with a clover term or a twisted mass. */
 static inline bool lf_wilson_has_site_term(const lf_wilson *op)
 {
-    return op->fields[LF_DOUBLE].clover || op->params.mu != 0;
+    return op->fields[LF_DOUBLE].clover || op->params.mu != 0 || op->params.epsilon != 0;
 }
 
 #endif

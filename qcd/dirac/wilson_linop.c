@@ -78,6 +78,7 @@ lf_linop lf_wilson_linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
     return (lf_linop){.lattice = links->lattice,
                       .nc = links->params.nc,
                       .ns = 4,
+                      .span = lf_wilson_flavours(op),
                       .parity = parity,
                       .data = op,
                       .form = form,
@@ -87,20 +88,20 @@ lf_linop lf_wilson_linop_of(lf_wilson *op, lf_parity parity, lf_schur_form form)
                       .even_odd = !is_whole          ? NULL
                                   : has_site_inverse ? &symmetric
                                                      : &plain,
-                      .width = SOURCES_AT_ONCE,
+                      .width = lf_wilson_flavours(op) == 1 ? SOURCES_AT_ONCE : 1,
                       .needs_scratch = !is_whole,
                       .takes_any_order = true,
                       .is_local = is_whole,
                       .has_open_time = op->has_open_time,
                       .usual_inner = usual_inner,
                       /* A twist spreads the spectrum along the imaginary axis, where BiCGStab is poor. */
-                      .usual_method = op->params.mu != 0 ? LF_CG : LF_BICGSTAB,
+                      .usual_method = op->params.mu != 0 || op->params.epsilon != 0 ? LF_CG : LF_BICGSTAB,
                       .solves = &op->solves};
 }
 
 lf_wilson *lf_wilson_behind(const lf_linop *A)
 {
-    return A->prepare == prepare ? A->data : NULL;
+    return A->prepare == prepare && A->span == 1 ? A->data : NULL;
 }
 
 static lf_status check_form(lf_context *context, lf_schur_form form)

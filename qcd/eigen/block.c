@@ -16,7 +16,8 @@ static int group_of(const lf_linop *A)
 lf_search lf_search_of(const lf_linop *A, const lf_eigen_params *params)
 {
     const int nt = A->lattice->shape.dims[3], group = group_of(A);
-    const int64_t slice = A->lattice->volume / nt / 2 * lf_parity_count(A->parity) * A->ns * A->nc;
+    const int64_t slice =
+        A->lattice->volume / nt / 2 * lf_parity_count(A->parity) * A->ns * A->nc * lf_linop_span(A);
     return (lf_search){.context = A->lattice->context,
                        .A = A,
                        .params = *params,

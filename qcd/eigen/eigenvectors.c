@@ -36,13 +36,14 @@ lf_status lf_eigenvectors_allocate(lf_eigenvectors *set, lf_lattice *lattice, lf
     lf_field_destroy(set->vectors);
     set->vectors = NULL;
     params.contents = LF_UNINITIALISED;
-    params.count = spare_count;
+    params.count = spare_count * params.span;
     LF_TRY(lf_field_outline(lattice, &params, &outline));
-    const double each = (double)outline.layout.bytes, bytes = each * (set->info.count + spare_count);
+    const double each = (double)outline.layout.bytes * outline.params.span,
+                 bytes = each * (set->info.count + spare_count);
     lf_status status = lf_exceeds_host_memory(context, bytes) ? LF_ERR_MEMORY : LF_OK;
     if (!status && spare_count)
         status = lf_borrow_field(lattice, &params, spare);
-    params.count = set->info.count;
+    params.count = set->info.count * params.span;
     if (!status)
         status = lf_field_create(lattice, &params, &set->vectors);
     set->info.vectors = set->vectors;
@@ -52,7 +53,7 @@ lf_status lf_eigenvectors_allocate(lf_eigenvectors *set, lf_lattice *lattice, lf
         &context->error, status,
         "%d eigenvectors in %s precision need %.3g GB on each rank, and %.3g GB while they are made, "
         "which does not fit; take fewer, a looser tolerance or more ranks",
-        params.count, lf_vocabulary_name(&lf_precisions, params.precision), 1e-9 * each * params.count,
+        set->info.count, lf_vocabulary_name(&lf_precisions, params.precision), 1e-9 * each * set->info.count,
         1e-9 * bytes);
 }
 
@@ -76,6 +77,6 @@ lf_status lf_eigenvectors_get(const lf_eigenvectors *set, int index, lf_field *v
         return lf_leave(&frame,
                         LF_REFUSE(context, "the index is %d; allowed: 0 to %d", index, set->info.count - 1));
     lf_ranks_note(&context->ranks, LF_NUMBERS(index));
-    const lf_field member = lf_field_member(set->vectors, index);
+    const lf_field member = lf_field_vector(set->vectors, index);
     return lf_leave(&frame, lf_field_copy(vector, &member));
 }

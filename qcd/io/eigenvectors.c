@@ -8,7 +8,8 @@
 #include <string.h>
 
 static const lf_vector_file_type file_type = {LF_EIGENVECTOR_FILE,   "eigenvectors", "latforgeEigenvectors",
-                                              "latforgeEigenvalues", .version = 1,   LF_MOST_EIGENVECTORS};
+                                              "latforgeEigenvalues", .version = 1,   LF_MOST_EIGENVECTORS,
+                                              .most_span = 1024};
 
 static void print_reals(lf_text *notes, const char *name, const double *values, int count, int pitch)
 {
@@ -28,10 +29,17 @@ static void print_notes(const void *data, lf_text *notes)
     print_reals(notes, "fingerprint", (const double[]){set->fingerprint.mean, set->fingerprint.rms}, 2, 1);
 }
 
+/* The first eigenvector that starts at that member of the set, or later. */
+static int vector_from(int member, int span)
+{
+    return (member + span - 1) / span;
+}
+
 static void print_field_notes(const void *data, int first, int count, lf_text *notes)
 {
     const lf_eigenvectors_info *info = &((const lf_eigenvectors *)data)->info;
-    for (int i = first; i < first + count; i++) {
+    const int span = info->vectors->params.span;
+    for (int i = vector_from(first, span); i < vector_from(first + count, span); i++) {
         lf_text_print(notes, "<vector><index>%d</index>", i);
         print_reals(notes, "value", info->values + i, info->slices, info->count);
         print_reals(notes, "residual", info->residuals + i, info->slices, info->count);
@@ -85,7 +93,8 @@ static lf_status read_notes(const lf_vector_reader *r, lf_eigenvectors **set)
     LF_TRY(read_reals(in, in->text, "fingerprint", fingerprint, 2, 1));
     if (slices != 1 && slices != r->dims[3])
         return LF_BAD_FILE(in, "the file is damaged: <slices> is %d, for %d time slices", slices, r->dims[3]);
-    LF_TRY(lf_eigenvectors_create(in->file.context, r->vectors.count, slices, is_highest, set));
+    LF_TRY(lf_eigenvectors_create(in->file.context, r->vectors.count / r->vectors.span, slices, is_highest,
+                                  set));
     (*set)->other_end = other_end;
     (*set)->fingerprint = (lf_operator_fingerprint){.mean = fingerprint[0], .rms = fingerprint[1]};
     return LF_OK;
@@ -94,11 +103,11 @@ static lf_status read_notes(const lf_vector_reader *r, lf_eigenvectors **set)
 static lf_status read_values(const lf_vector_reader *r, lf_eigenvectors *set)
 {
     lf_input *in = r->in;
-    const int count = r->vectors.count, slices = set->info.slices;
-    for (int first = 0, in_field; first < count; first += in_field) {
+    const int count = set->info.count, slices = set->info.slices, span = r->vectors.span;
+    for (int first = 0, in_field; first < r->vectors.count; first += in_field) {
         const char *xml = in->text;
         LF_TRY(lf_vector_file_field_notes(r, first, &in_field));
-        for (int i = first; i < first + in_field; i++) {
+        for (int i = vector_from(first, span); i < vector_from(first + in_field, span); i++) {
             int index = -1;
             xml = lf_xml_find(xml, "vector");
             LF_TRY(lf_xml_integers(in, xml, "index", 1, 0, INT_MAX, &index));

@@ -41,6 +41,12 @@ static lf_status transfer(const lf_field *vectors, int first, const lf_field *pl
     return LF_OK;
 }
 
+static lf_status borrow_plain(const lf_field *vectors, lf_field **plain)
+{
+    const lf_field member = lf_field_member(vectors, 0);
+    return lf_borrow_like(&member, LF_DOUBLE, LF_BOTH, plain);
+}
+
 static unsigned long crc_of(const char *text, size_t length)
 {
     return crc32_z(0, (const unsigned char *)text, length);
@@ -65,6 +71,8 @@ static void print_file_notes(const lf_vector_writer *w, lf_text *notes)
                   "<%s><version>%d</version><count>%d</count><parity>%s</parity><storage>%s</storage>",
                   w->type->element, w->type->version, v->count, lf_vocabulary_name(&lf_parities, v->parity),
                   lf_vocabulary_name(&lf_precisions, v->precision));
+    if (v->span > 1)
+        lf_text_print(notes, "<span>%d</span>", v->span);
     w->print_notes(w->data, notes);
     print_crc(notes);
     lf_text_print(notes, "<description>");
@@ -124,8 +132,11 @@ static lf_status write_file(const char *path, writer *w)
     const int64_t facts[] = {vectors->params.count, (int64_t)lf_hash_bytes(description, strlen(description))};
     if (vectors->params.ns != 1 && vectors->params.ns != 4)
         return LF_REFUSE(context, "ns is %d; allowed in a file: 1 or 4", vectors->params.ns);
+    if (vectors->params.span > 1 && vectors->params.span > w->what->type->most_span)
+        return LF_REFUSE(context, "span is %d; allowed in a file: up to %d", vectors->params.span,
+                         w->what->type->most_span);
     LF_TRY(lf_output_agree(context, path, facts, LF_COUNT(facts)));
-    LF_TRY(lf_borrow_like(vectors, LF_DOUBLE, LF_BOTH, &w->plain));
+    LF_TRY(borrow_plain(vectors, &w->plain));
     if (context->rehearsal)
         return transfer(vectors, 0, w->plain, false);
     return lf_output_create(context, path, w->what->type->kind, fill, w);
@@ -173,7 +184,14 @@ static lf_status read_file_notes(lf_vector_reader *r)
         return LF_BAD_FILE(in, "the %s have version %d of the layout, and this latforge reads %d",
                            type->contents, version, type->version);
     LF_TRY(fetch_notes(in, r->catalogue.notes));
-    LF_TRY(lf_xml_integers(in, in->text, "count", 1, 1, type->most_vectors, &r->vectors.count));
+    int span = 1;
+    if (type->most_span > 1 && lf_xml_find(in->text, "span"))
+        LF_TRY(lf_xml_integers(in, in->text, "span", 1, 1, type->most_span, &span));
+    LF_TRY(lf_xml_integers(in, in->text, "count", 1, 1, type->most_vectors * span, &r->vectors.count));
+    if (r->vectors.count % span)
+        return LF_BAD_FILE(in, "the file is damaged: <span> is %d, for a <count> of %d", span,
+                           r->vectors.count);
+    r->vectors.span = span;
     LF_TRY(read_word(in, "parity", &lf_parities, LF_BOTH, &parity));
     LF_TRY(read_word(in, "storage", &lf_precisions, LF_HALF, &precision));
     r->vectors.parity = (lf_parity)parity;
@@ -229,7 +247,7 @@ lf_status lf_vector_file_read(const lf_vector_reader *r, lf_field *vectors)
 {
     lf_input *in = r->in;
     lf_field *plain;
-    LF_TRY(lf_borrow_like(vectors, LF_DOUBLE, LF_BOTH, &plain));
+    LF_TRY(borrow_plain(vectors, &plain));
     for (int i = 0; i < r->catalogue.count; i++) {
         lf_scan scan;
         if (!in->file.context->rehearsal) {

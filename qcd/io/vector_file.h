@@ -10,6 +10,8 @@ typedef struct {
     const char *contents;                /* for messages, such as "eigenvectors" */
     const char *element, *field_element; /* of the file's notes, and of each field's */
     int version, most_vectors;
+    int most_span; /* if not 0, vectors may span that many members, which the file holds and counts as vectors
+                    */
 } lf_vector_file_type;
 
 typedef struct {

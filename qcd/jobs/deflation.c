@@ -12,11 +12,11 @@ enum { LONG_SOLVE = 400, SUGGESTED_COUNT = 256 };
 
 const lf_option lf_deflation_options[] = {
     {"deflate", LF_OPTION_INTEGER, "N", "first find the N lowest eigenvectors, which speeds up light quarks",
-     .least = 1, .most = LF_MOST_EIGENVECTORS, .actions = LF_STAGGERED_ACTIONS},
+     .least = 1, .most = LF_MOST_EIGENVECTORS, .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
     {"deflate-tol", LF_OPTION_REAL, "T", "on their |Av - lambda v|", "1e-6", LF_POSITIVE, .needs = "deflate",
-     .actions = LF_STAGGERED_ACTIONS},
+     .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
     {"eigenvectors", LF_OPTION_PATH, "FILE", "or take them from a file that the job eigen wrote",
-     .actions = LF_STAGGERED_ACTIONS, .is_input = true},
+     .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS, .is_input = true},
     {0},
 };
 
@@ -46,7 +46,8 @@ static lf_status find(lf_job *job, lf_quark *quark)
                                     .progress_data = job->params.progress_data};
     lf_linop *A;
     LF_TRY(lf_quark_linop(quark, LF_EVEN, LF_SYMMETRIC, &A));
-    const lf_status status = lf_eigenvectors_find(A, &params, &job->eigenvectors);
+    const lf_linop normal = lf_linop_normal_of(A);
+    const lf_status status = lf_eigenvectors_find(A->is_positive ? A : &normal, &params, &job->eigenvectors);
     lf_linop_destroy(A);
     if (status != LF_ERR_CONVERGENCE)
         return status;

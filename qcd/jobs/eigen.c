@@ -23,9 +23,12 @@ static const char *const precisions[] = {"auto", "double", "single", "half", NUL
 
 static const lf_option action_option[] = {
     {"action", LF_OPTION_CHOICE,
-     .help = "-D D on one parity if staggered, M^+ M in the Wilson family, or the spatial Laplacian of each "
+     .help = "-D D on one parity if staggered, M^+ M in the Wilson family, S^+ S on one parity for domain "
+             "walls, or the spatial Laplacian of each "
              "time slice",
      .choices = actions, .is_required = true},
+    {"mass", LF_OPTION_REAL, "M", "of domain-wall quarks", LF_POSITIVE, .actions = LF_MOBIUS_ACTIONS,
+     .is_required = true},
     {0},
 };
 
@@ -34,8 +37,8 @@ static const lf_option own_options[] = {
      .is_required = true},
     {"tol", LF_OPTION_REAL, "T", "on |Av - lambda v|; 1e-6 is enough for deflation", "1e-10", LF_POSITIVE},
     {"highest", LF_OPTION_SWITCH, .help = "the top of the spectrum, rather than the bottom"},
-    {"parity", LF_OPTION_CHOICE, .help = "the sites of staggered eigenvectors", "even", parities,
-     .actions = LF_STAGGERED_ACTIONS},
+    {"parity", LF_OPTION_CHOICE, .help = "the sites of staggered and domain-wall eigenvectors", "even",
+     parities, .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
     {"precision", LF_OPTION_CHOICE, .help = "of the vectors; auto is the least that can hold the tolerance",
      "auto", precisions},
     {"output", LF_OPTION_PATH, "FILE", "write the eigenvectors there", .is_incidental = true, .letter = 'o'},
@@ -68,10 +71,11 @@ static lf_status make_operator(eigen_job *e)
     LF_TRY(lf_job_blame_input(job, NULL, lf_quark_create(job->fields[LF_JOB_LINKS], &e->quark, &e->dirac)));
     lf_field_destroy(job->fields[LF_JOB_LINKS]);
     job->fields[LF_JOB_LINKS] = NULL;
+    const lf_parity parity = lf_options_integer(job->options, "parity") ? LF_ODD : LF_EVEN;
     if (job->info.ns == 1)
-        return lf_quark_linop(e->dirac, lf_options_integer(job->options, "parity") ? LF_ODD : LF_EVEN,
-                              LF_SYMMETRIC, &e->A);
-    LF_TRY(lf_quark_linop(e->dirac, LF_BOTH, LF_SYMMETRIC, &e->factor));
+        return lf_quark_linop(e->dirac, parity, LF_SYMMETRIC, &e->A);
+    LF_TRY(lf_quark_linop(e->dirac, e->quark.action == LF_FERMION_MOBIUS ? parity : LF_BOTH, LF_SYMMETRIC,
+                          &e->factor));
     return lf_linop_normal(e->factor, &e->A);
 }
 

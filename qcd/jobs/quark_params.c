@@ -14,6 +14,24 @@ static lf_status export_params(lf_options *options, void *params, const void *ou
     return LF_OK;
 }
 
+static bool is_domain_wall(const lf_options *options)
+{
+    return lf_options_integer(options, "action") == LF_FERMION_MOBIUS;
+}
+
+static lf_status check_domain_wall(lf_options *options)
+{
+    const lf_value *masses = lf_options_value(options, "mass", 0);
+    const int ls = (int)lf_options_integer(options, "ls");
+    if (ls % 2)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT, "%s is %d; it must be even",
+                       lf_options_label(options, "ls"), ls);
+    if (masses && masses->count > 1)
+        return LF_FAIL(&options->error, LF_ERR_ARGUMENT, "%s has %d numbers; domain-wall quarks take one",
+                       lf_options_label(options, "mass"), masses->count);
+    return LF_OK;
+}
+
 lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
 {
     LF_NEED_HANDLE(options);
@@ -22,6 +40,8 @@ lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
         return LF_FAIL(&options->error, LF_ERR_ARGUMENT,
                        "%s has %d numbers; expected one each for x, y and z",
                        lf_options_label(options, "theta"), theta->count);
+    if (is_domain_wall(options))
+        LF_TRY(check_domain_wall(options));
     const double *angles = theta ? theta->numbers : (const double[3]){0};
     const lf_quark_params p = {.action = (lf_fermion)lf_options_integer(options, "action"),
                                .periodic_time = lf_options_integer(options, "time-bc"),
@@ -33,7 +53,13 @@ lf_status lf_options_quark_params(lf_options *options, lf_quark_params *params)
                                .mu = lf_options_real(options, "mu"),
                                .anisotropy = lf_options_real(options, "anisotropy"),
                                .cf = lf_options_real(options, "cf"),
-                               .theta = {angles[0], angles[1], angles[2]}};
+                               .theta = {angles[0], angles[1], angles[2]},
+                               .mass = is_domain_wall(options) ? lf_options_real(options, "mass") : 0,
+                               .epsilon = lf_options_real(options, "epsilon"),
+                               .m5 = lf_options_real(options, "m5"),
+                               .b5 = lf_options_real(options, "b5"),
+                               .c5 = lf_options_real(options, "c5"),
+                               .ls = (int)lf_options_integer(options, "ls")};
     return export_params(options, params, &p, sizeof p);
 }
 
@@ -58,7 +84,7 @@ lf_status lf_options_source_params(lf_options *options, lf_source_params *params
 lf_status lf_options_solve_params(lf_options *options, lf_solve_params *params)
 {
     LF_NEED_HANDLE(options);
-    const lf_value *masses = lf_options_value(options, "mass", 0);
+    const lf_value *masses = is_domain_wall(options) ? NULL : lf_options_value(options, "mass", 0);
     const lf_solve_params p = {.masses = masses ? masses->numbers : NULL,
                                .mass_count = masses ? masses->count : 0,
                                .method = (lf_krylov_method)lf_options_integer(options, "solver"),

@@ -3,6 +3,7 @@
 #include "qcd/jobs/deflation.h"
 #include "qcd/jobs/gauge_files.h"
 #include "qcd/jobs/sources.h"
+#include "qcd/jobs/spanning.h"
 #include "qcd/multigrid/choice.h"
 
 #include <latforge/links.h>
@@ -15,15 +16,17 @@ typedef struct {
     lf_source_params source;
     lf_solve_params solver;
     lf_multigrid_choice multigrid;
-    int masses; /* the Wilson family has one: its kappa */
+    int masses; /* or a doublet's propagators. The Wilson family's mass is its kappa */
     int probe_count, (*probe_sites)[4];
     /* These have an entry, or a block of them, for each mass. */
     lf_solve_result *results;
     lf_solve_report *reports;
     double *correlators, *effective_masses;
     lf_complex *probes;
+    lf_wall_measures walls; /* the residual masses follow its midpoint correlator */
 } solve_job;
 
+static const char *const flavours[] = {"up to up", "up to down", "down to up", "down to down"};
 static const char *const orders[] = {"colour-fastest", "spin-fastest", NULL};
 
 static const lf_option output_options[] = {
@@ -50,9 +53,16 @@ static lf_status read_options(solve_job *s)
     s->multigrid = (lf_multigrid_choice){.params.size = sizeof s->multigrid.params,
                                          .has_given_way = &job->has_given_way};
     LF_TRY(lf_job_pass_on(job, lf_options_multigrid_params(job->options, &s->multigrid.params)));
+    if (s->quark.epsilon != 0 &&
+        (s->solver.method == LF_MULTIGRID || lf_options_given(job->options, "blocks") ||
+         lf_options_given(job->options, "vectors")))
+        return LF_REFUSE(job->owned.context, "multigrid is for one flavour, so it cannot go with %s",
+                         lf_options_label(job->options, "epsilon"));
     s->solver.progress = job->params.progress;
     s->solver.progress_data = job->params.progress_data;
-    s->masses = s->solver.mass_count ? s->solver.mass_count : 1;
+    s->masses = s->solver.mass_count    ? s->solver.mass_count
+                : s->quark.epsilon != 0 ? LF_DOUBLET_PROPAGATORS
+                                        : 1;
     job->info.ns = s->source.ns;
     s->probe_count = lf_options_given(job->options, "probe");
     return LF_OK;
@@ -73,8 +83,9 @@ static lf_status allocate_results(solve_job *s)
     s->reports = calloc(masses, sizeof *s->reports);
     s->correlators = calloc(masses * nt, sizeof *s->correlators);
     s->effective_masses = calloc(masses * nt, sizeof *s->effective_masses);
-    if (!s->probe_sites || !s->probes || !s->results || !s->reports || !s->correlators ||
-        !s->effective_masses)
+    s->walls.midpoint = calloc(2 * nt, sizeof *s->walls.midpoint);
+    if (!s->probe_sites || !s->walls.midpoint || !s->probes || !s->results || !s->reports ||
+        !s->correlators || !s->effective_masses)
         return LF_NO_MEMORY(&s->job.owned.context->error);
     s->reports->size = sizeof *s->reports;
     return LF_OK;
@@ -135,6 +146,12 @@ static lf_status prepare(lf_job *job)
     return lf_job_make_record(job);
 }
 
+/* The slice from which correlators count time. */
+static int first_slice(const solve_job *s)
+{
+    return s->job.info.has_open_time ? 0 : s->source.position[3];
+}
+
 /* The links go before the solver takes its memory. */
 static lf_status solve(solve_job *s, lf_quark *quark)
 {
@@ -142,10 +159,15 @@ static lf_status solve(solve_job *s, lf_quark *quark)
     LF_TRY(lf_job_make_sources(&s->job, &s->source, &s->quark));
     lf_field_destroy(fields[LF_JOB_LINKS]);
     fields[LF_JOB_LINKS] = NULL;
-    if (s->source.ns == 4)
+    if (s->quark.epsilon != 0)
+        return lf_job_solve_doublet(&s->job, quark, &s->solver, s->reports);
+    if (s->source.ns == 4 && !lf_quark_mobius(quark))
         return lf_solve_choosing(quark, &s->solver, &s->multigrid, &fields[LF_JOB_SOLUTIONS],
                                  fields[LF_JOB_SOURCES], s->reports);
     LF_TRY(lf_job_deflate(&s->job, quark, &s->solver));
+    s->walls.first_slice = first_slice(s);
+    if (lf_quark_mobius(quark))
+        return lf_job_solve_domain_wall(&s->job, lf_quark_mobius(quark), &s->solver, s->reports, &s->walls);
     LF_TRY(lf_quark_solve(quark, &s->solver, &fields[LF_JOB_SOLUTIONS], fields[LF_JOB_SOURCES], s->reports));
     return lf_job_suggest_deflation(&s->job, quark, &s->solver, s->reports);
 }
@@ -158,21 +180,30 @@ static lf_status measure(solve_job *s, int index)
     double *correlator = s->correlators + (size_t)index * nt,
            *effective_mass = s->effective_masses + (size_t)index * nt;
     lf_complex *probes = s->probes + (size_t)index * s->probe_count * source_count(s);
-    LF_TRY(lf_propagator_correlator(x, index, is_open ? 0 : source_time, correlator));
+    LF_TRY(lf_propagator_correlator(x, index, first_slice(s), correlator));
     LF_TRY(lf_propagator_probe(x, index, *s->probe_sites, s->probe_count, probes));
     for (int t = 0; t < nt; t++)
         effective_mass[t] = is_open ? lf_correlator_log_mass(correlator, t, nt, source_time)
                                     : lf_correlator_effective_mass(correlator, t, nt);
+    const bool is_domain_wall = s->quark.action == LF_FERMION_MOBIUS;
+    for (int t = 0; is_domain_wall && t < nt; t++)
+        s->walls.midpoint[nt + t] = s->walls.midpoint[t] / correlator[t];
     const lf_multigrid_info *multigrid = s->multigrid.setup.level_count ? &s->multigrid.setup : NULL;
     s->results[index] = (lf_solve_result){
-        .mass = s->solver.masses ? s->solver.masses[index] : s->quark.kappa,
+        .mass = s->solver.masses ? s->solver.masses[index]
+                : is_domain_wall ? s->quark.mass
+                                 : s->quark.kappa,
         .report = &s->reports[index],
         .correlator = correlator,
         .effective_mass = effective_mass,
         .probes = probes,
         .setup_seconds = s->job.eigenvectors ? lf_eigenvectors_describe(s->job.eigenvectors)->seconds
                                              : s->multigrid.setup.seconds,
-        .multigrid = multigrid};
+        .multigrid = multigrid,
+        .midpoint = is_domain_wall ? s->walls.midpoint : NULL,
+        .residual_mass = is_domain_wall ? s->walls.midpoint + nt : NULL,
+        .condensate = s->walls.condensate,
+        .flavours = s->quark.epsilon != 0 ? flavours[index] : NULL};
     return LF_OK;
 }
 
@@ -216,6 +247,7 @@ static void finish(lf_job *job)
     free(s->reports);
     free(s->correlators);
     free(s->effective_masses);
+    free(s->walls.midpoint);
 }
 
 static const lf_option *const tables[] = {

@@ -272,7 +272,8 @@ static bool read_by_type(const lf_option *option, const char *text, lf_value *va
     case LF_OPTION_SOURCE:
         return take_source(&rest, value) && !*rest;
     case LF_OPTION_SMEARING:
-        return take_real(&rest, 0, INFINITY, value) && take_prefix(&rest, ",", value) &&
+        return take_real(&rest, -INFINITY, INFINITY, value) &&
+               (*value->numbers >= 0 || 1 + 6 * *value->numbers < 0) && take_prefix(&rest, ",", value) &&
                take_integer(&rest, 0, INT_MAX, value) && !*rest;
     case LF_OPTION_LINK_SMEARING:
         return take_link_smearing(&rest, value) && !*rest;
@@ -325,7 +326,7 @@ void lf_value_print_expected(lf_text *out, const lf_option *option)
         [LF_OPTION_SITE] = "X,Y,Z,T, with coordinates from 0",
         [LF_OPTION_EXTENTS] = "four positive whole numbers, X,Y,Z,T, such as 8,8,8,16 or 8x8x8x16",
         [LF_OPTION_SOURCE] = (LF_SOURCE_FORMS ", with coordinates from 0"),
-        [LF_OPTION_SMEARING] = "ALPHA,STEPS, neither negative, such as 0.5,20",
+        [LF_OPTION_SMEARING] = "ALPHA,STEPS, such as 0.5,20; neither negative, unless ALPHA is below -1/6",
         [LF_OPTION_LINK_SMEARING] =
             "ape:STEPS,ALPHA, stout:STEPS,RHO or hyp:STEPS,ALPHA,ALPHA[,ALPHA], with weights from 0 to 1",
         [LF_OPTION_PATH] = "the path of a file or a folder",

@@ -50,8 +50,9 @@ static lf_status check_operator(const lf_linop *M)
 {
     return lf_wilson_behind(M) && M->parity == LF_BOTH
                ? LF_OK
-               : LF_REFUSE(M->lattice->context,
-                           "multigrid needs an operator of the Wilson family, on both parities");
+               : LF_REFUSE(
+                     M->lattice->context,
+                     "multigrid needs an operator of the Wilson family, on both parities and of one flavour");
 }
 
 static lf_precision precision_for(const lf_linop *M)

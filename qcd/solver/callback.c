@@ -76,6 +76,7 @@ static lf_status describe(const lf_operator *op, const lf_field *model, const ch
     *A = (lf_linop){.lattice = model->lattice,
                     .nc = m->nc,
                     .ns = m->ns,
+                    .span = m->span,
                     .parity = m->parity,
                     .apply = apply,
                     .needs_host = true};

@@ -43,6 +43,7 @@ static lf_cg_vectors vectors_of(const lf_krylov *k)
     for (int i = 0; i < k->width; i++) {
         v.p[i] = k->active[i < k->count ? i : 0]->p;
         v.r[i] = k->active[i]->r;
+        v.w[i] = k->active[i]->w;
     }
     return v;
 }
@@ -52,11 +53,9 @@ static lf_status sum_pap(const lf_krylov *k)
 {
     lf_cg_state *state = on_device(k);
     const lf_cg_vectors v = vectors_of(k);
-    if (k->A->fused_cg)
+    if (k->is_fused)
         return k->A->fused_cg->begin(k->A, &v, summing_into(k, state->pap[0]));
-    lf_field *w[LF_MAX_WIDTH];
-    for (int i = 0; i < k->width; i++)
-        w[i] = k->active[i]->w;
+    lf_field *const *w = v.w;
     /* A positive operator's shift is among the scalars. */
     LF_TRY(k->A->is_positive ? k->A->apply(k->A, (lf_product){k->precision, k->width, w, v.p, k->A->parity,
                                                               k->scratch, false, &state->skip})
@@ -74,7 +73,7 @@ static lf_status update_residual(const lf_krylov *k)
 {
     lf_cg_state *state = on_device(k);
     const lf_cg_vectors v = vectors_of(k);
-    if (k->A->fused_cg)
+    if (k->is_fused)
         return k->A->fused_cg->finish(k->A, &v, summing_into(k, state->rr[0]));
     lf_field *ap[LF_MAX_WIDTH];
     const lf_field *w[LF_MAX_WIDTH];
@@ -268,7 +267,7 @@ static lf_status run(lf_krylov *k, int64_t limit, int64_t *iterations)
 
 static int extra_vectors(const lf_krylov *k)
 {
-    return k->A->fused_cg ? 0 : k->A->is_positive ? 1 : 2;
+    return !k->is_fused + !k->A->is_positive;
 }
 
 static const lf_field *direction(const lf_krylov *k, const lf_krylov_system *s)

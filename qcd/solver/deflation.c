@@ -1,6 +1,9 @@
 /* With eigenvectors V and eigenvalues L, the correction V (L + shift)^-1 V^+ r solves for the low modes of a
  * residual r. Neither V nor CG's sloppy iterations are exact, so a little of those modes is left or comes
- * back, and reliable.c repeats the step before that slows CG down. */
+ * back, and reliable.c repeats the step before that slows CG down.
+ *
+ * For an operator A that is not positive, V and L are those of A^+ A, and the correction is V L^-1 V^+ A^+ r.
+ */
 #include "qcd/solver/deflation.h"
 
 #include "generator/base/storage.h"
@@ -8,6 +11,7 @@
 #include "runtime/core/frame.h"
 #include "runtime/core/workspace.h"
 
+#include <latforge/blas.h>
 #include <math.h>
 
 lf_status lf_deflation_check_solver(const lf_solver *solver)
@@ -17,9 +21,11 @@ lf_status lf_deflation_check_solver(const lf_solver *solver)
     const lf_linop *A = &solver->iterated;
     const lf_field_params *v = &set->vectors->params;
     const int *has = set->vectors->lattice->shape.dims, *needs = A->lattice->shape.dims;
-    if (solver->first_method != LF_CG || !A->is_positive || solver->params.steps)
-        return LF_REFUSE(context, "eigenvectors deflate only CG on a positive operator, such as that of "
-                                  "staggered quarks, and no smoother");
+    if (solver->first_method != LF_CG || solver->params.steps)
+        return LF_REFUSE(context, "eigenvectors deflate only CG, and no smoother");
+    for (int i = 0; !A->is_positive && i < solver->params.shift_count; i++)
+        if (solver->params.shifts[i] != 0)
+            return LF_REFUSE(context, "eigenvectors deflate a shifted operator only if it is positive");
     if (set->vectors->lattice != A->lattice)
         return LF_REFUSE(
             context,
@@ -31,6 +37,11 @@ lf_status lf_deflation_check_solver(const lf_solver *solver)
                          "the eigenvectors belong to another action: they have nc %d and ns %d%s, and the "
                          "operator has nc %d and ns %d",
                          v->nc, v->ns, set->info.slices > 1 ? " on each time slice" : "", A->nc, A->ns);
+    if (v->span != lf_linop_span(A))
+        return LF_REFUSE(
+            context,
+            "the eigenvectors belong to another action: each spans %d members, and the operator's span %d",
+            v->span, lf_linop_span(A));
     if (v->parity != A->parity)
         return LF_REFUSE(context, "the eigenvectors' parity is %s, and the operator's is %s",
                          lf_vocabulary_name(&lf_parities, v->parity),
@@ -48,7 +59,8 @@ lf_status lf_deflation_check_operator(const lf_solver *solver, const lf_field *b
     lf_operator_fingerprint ours;
     if (b->params.basis != set->vectors->params.basis)
         return LF_REFUSE(context, "the source must be in the gamma basis of the eigenvectors");
-    LF_TRY(lf_linop_fingerprint(&solver->iterated, &ours));
+    const lf_linop *A = &solver->iterated, normal = lf_linop_normal_of(A);
+    LF_TRY(lf_linop_fingerprint(A->is_positive ? A : &normal, &ours));
     const double change = hypot(ours.mean - theirs->mean, ours.rms - theirs->rms) / ours.rms;
     if (change <= 1e-13 || context->rehearsal)
         return LF_OK;
@@ -110,14 +122,32 @@ static const double most_low_share = 1e-6;
 static void drop_direction_if_spoilt(const lf_solver *solver, const lf_measurement *m,
                                      const double complex *overlaps)
 {
+    const lf_eigenvectors *set = solver->params.eigenvectors;
     double low2 = 0;
-    for (int i = 0; i < solver->params.eigenvectors->info.count; i++)
-        low2 += creal(overlaps[i] * conj(overlaps[i]));
+    for (int i = 0; i < set->info.count; i++)
+        low2 += creal(overlaps[i] * conj(overlaps[i])) / (solver->iterated.is_positive ? 1 : set->values[i]);
     if (low2 <= most_low_share * m->r2)
         return;
     m->system->scalars.beta = 0;
     for (int j = 0; j < solver->krylov.shifts; j++)
         m->system->shifted[j].scalars.is_done = true;
+}
+
+/* Replaces a view of a true residual r by one of A^+ r, for the operator A that is iterated on, in the
+ * workspace. Gives its squared norm. */
+static lf_status form_normal_residual(const lf_solver *solver, lf_field *r, double *norm2)
+{
+    const lf_linop *A = &solver->iterated;
+    lf_field *product, *prepared = r;
+    r->params.parity = A->parity;
+    if (solver->is_even_odd && solver->A.even_odd->prepare) {
+        LF_TRY(lf_borrow_like(r, LF_DOUBLE, A->parity, &prepared));
+        LF_TRY(solver->A.even_odd->prepare(&solver->A, LF_DOUBLE, prepared, r));
+    }
+    LF_TRY(lf_borrow_like(r, LF_DOUBLE, A->parity, &product));
+    LF_TRY(lf_linop_apply(A, true, product, prepared));
+    *r = *product;
+    return lf_blas_norm2(r, norm2);
 }
 
 static lf_status correct(const lf_solver *solver, lf_measurement *const *all, int count, bool has_shifts)
@@ -133,7 +163,10 @@ static lf_status correct(const lf_solver *solver, lf_measurement *const *all, in
     /* The true residuals, where lf_residuals_replace() has left them. */
     for (int i = 0; i < count; i++) {
         residuals[i] = *solver->residuals[i];
-        largest2 = fmax(largest2, all[i]->r2);
+        double norm2 = all[i]->r2;
+        if (!solver->iterated.is_positive)
+            LF_TRY(form_normal_residual(solver, &residuals[i], &norm2));
+        largest2 = fmax(largest2, norm2);
     }
     LF_TRY(lf_vectors_list(context, &set->vectors, 1, &vectors));
     LF_TRY(lf_borrow_matrices(context, 1, vectors.count, count, &overlaps));

@@ -67,7 +67,8 @@ static void choose_formats(lf_krylov *k, lf_krylov_task task)
         k->sloppy.order = lf_fastest_order(k->A->lattice, task.inner, k->A->nc);
     k->plan = (lf_cg_plan){.scratch = k->sloppy};
     k->plan.scratch.parity ^= LF_BOTH;
-    if (k->method == &lf_cg && k->A->fused_cg)
+    k->is_fused = k->method == &lf_cg && k->A->fused_cg && (k->A->is_positive || !task.is_shifted);
+    if (k->is_fused)
         k->A->fused_cg->plan(k->A, task.params, task.inner, task.count, task.shift, &k->plan);
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     const lf_method *method;
     lf_precision precision; /* of the operator */
     lf_field_params sloppy; /* of r and the directions */
+    bool is_fused;          /* CG takes the operator's own passes */
     lf_cg_plan plan;
     int restart;
 
@@ -77,7 +78,8 @@ typedef struct {
     lf_krylov_method method;
     lf_precision inner;
     int count, shifts;
-    double shift; /* of the first system */
+    double shift;    /* of the first system */
+    bool is_shifted; /* any system is */
 } lf_krylov_task;
 
 /* Readies `count` systems with z and p zero. Vectors that the last task left are used again if they fit. */

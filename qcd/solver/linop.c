@@ -69,6 +69,10 @@ lf_status lf_linop_check_fields(const lf_linop *A, const lf_field *out, const lf
                 A->nc, A->ns,
                 A->parity == LF_BOTH ? "both parities" : lf_vocabulary_name(&lf_parities, A->parity),
                 lf_storage_describe(p).text, lf_vocabulary_name(&lf_parities, p->parity));
+        if (p->span != lf_linop_span(A))
+            return LF_REFUSE(context,
+                             "the operator's vectors have a span of %d members, but a field's have %d",
+                             lf_linop_span(A), p->span);
     }
     return LF_OK;
 }
@@ -85,9 +89,9 @@ lf_status lf_linop_apply(const lf_linop *A, bool dagger, lf_field *out, const lf
     lf_field *scratch = NULL;
     if (A->needs_scratch)
         LF_STEP(lf_borrow_like(out, LF_DOUBLE, A->parity ^ LF_BOTH, &scratch));
-    for (int i = 0; i < out->params.count; i++) {
-        lf_field to = lf_field_member(out, i);
-        const lf_field from = lf_field_member(in, i);
+    for (int i = 0; i < lf_field_vectors(out); i++) {
+        lf_field to = lf_field_vector(out, i);
+        const lf_field from = lf_field_vector(in, i);
         LF_STEP(A->apply(A, (lf_product){LF_DOUBLE, 1, &(lf_field *){&to}, &(const lf_field *){&from},
                                          A->parity, &scratch, dagger, NULL}));
     }
@@ -96,8 +100,14 @@ lf_status lf_linop_apply(const lf_linop *A, bool dagger, lf_field *out, const lf
 
 lf_field_params lf_linop_field_params(const lf_linop *A, lf_precision precision, int count)
 {
-    return (lf_field_params){sizeof(lf_field_params), LF_SPINOR, A->nc, A->ns, A->parity, precision,
-                             .count = count};
+    return (lf_field_params){sizeof(lf_field_params),
+                             LF_SPINOR,
+                             A->nc,
+                             A->ns,
+                             A->parity,
+                             precision,
+                             .count = count * lf_linop_span(A),
+                             .span = lf_linop_span(A)};
 }
 
 lf_status lf_linop_noise(const lf_linop *A, lf_field *noise, uint64_t seed)

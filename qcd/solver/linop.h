@@ -50,6 +50,9 @@ typedef struct {
     /* Turns the residual of A, on the sites of `out`, into that of the Schur complement. NULL if they are
      * equal. */
     lf_status (*prepare)(const lf_linop *A, lf_precision precision, lf_field *out, const lf_field *residual);
+    /* Turns a solution of the Schur complement into one of A, on the sites of `out` and in double precision.
+     * NULL if they are equal. */
+    lf_status (*finish)(const lf_linop *A, lf_field *out, const lf_field *solution);
     /* A is anti-Hermitian and joins only opposite parities. A shift s of A is then one of s^2 in the Schur
      * complement, whose solutions count s times. */
     bool squares_shifts;
@@ -63,19 +66,21 @@ typedef struct {
     int width;
     const lf_field *p[LF_MAX_WIDTH];
     lf_field *r[LF_MAX_WIDTH], *const *scratch;
+    lf_field *w[LF_MAX_WIDTH]; /* for A^+ p, if A is not positive */
     /* On the device. */
     const lf_cg_scalars *scalars;
     const double *largest; /* part of p[0] */
 } lf_cg_vectors;
 
-/* What a positive operator has chosen for CG's passes. */
+/* What an operator has chosen for CG's passes. */
 typedef struct {
     lf_normal_form form;
     lf_field_params scratch; /* the field that each system needs */
     double gain;             /* as in lf_cg_state */
 } lf_cg_plan;
 
-/* CG's use of a positive operator, in fewer passes over memory than a product and BLAS take. */
+/* CG's use of an operator, in fewer passes over memory than a product and BLAS take. If A is not positive, CG
+ * works on A A^+ in its place, and the first pass leaves A^+ p in w; there is then no shift. */
 typedef struct {
     /* `plan` comes with the usual scratch. */
     void (*plan)(const lf_linop *A, const lf_solve_params *params, lf_precision precision, int count,
@@ -98,6 +103,7 @@ struct lf_linop {
     lf_owned owned;
     lf_lattice *lattice;
     int nc, ns;
+    int span; /* the members of a set that make one of its vectors; default 1 */
     lf_parity parity;
 
     void *data;
@@ -132,6 +138,11 @@ struct lf_linop {
     lf_operator_fingerprint *fingerprint; /* keeps it once measured, if set */
 };
 
+static inline int lf_linop_span(const lf_linop *A)
+{
+    return A->span ? A->span : 1;
+}
+
 static inline bool lf_is_empty_slice(const lf_linop *A, int t)
 {
     return A->has_open_time && (t == 0 || t == A->lattice->shape.dims[3] - 1);
@@ -144,7 +155,7 @@ static inline void lf_linop_count_solve(const lf_linop *A, int change)
         *A->solves += change;
 }
 
-/* Those of a zeroed, native set in the operator's shape. */
+/* Those of a zeroed, native set of `count` vectors in the operator's shape. */
 lf_field_params lf_linop_field_params(const lf_linop *A, lf_precision precision, int count);
 
 /* Fills a field or a set with Gaussian noise, on the sites where the operator acts. Collective. */
@@ -155,6 +166,9 @@ lf_status lf_linop_fingerprint(const lf_linop *A, lf_operator_fingerprint *finge
 
 /* A->apply() for a product of any width, in groups that share the first of its scratch fields. */
 lf_status lf_linop_multiply(const lf_linop *A, lf_product product);
+
+/* A^+ A, which borrows A. */
+lf_linop lf_linop_normal_of(const lf_linop *A);
 
 /* Refuses a parity that is not even, odd or both. */
 lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);

@@ -395,12 +395,15 @@ lf_status lf_reliable_pass(lf_solver *solver, lf_pass pass)
                     .is_sloppy = inner != LF_DOUBLE,
                     .deflates = lf_deflation_helps(solver, lf_iterated_shift(solver, first->shift))};
     int reconstruct = 0;
+    bool is_shifted = false;
+    for (int i = 0; i < pass.count; i++)
+        is_shifted |= pass.problems[i]->shift != 0;
     v.interval = v.is_cg && v.is_sloppy ? FIRST_INTERVAL : MOST_INTERVAL;
     solver->pass_width = lf_group_size(pass.count, solver->A.width);
     LF_TRY(prepare_operator(solver, inner, &reconstruct));
-    LF_TRY(
-        lf_krylov_start(k, (lf_krylov_task){pass.params, &first->b, first->report.method, inner, pass.count,
-                                            pass.shifts, lf_iterated_shift(solver, first->shift)}));
+    LF_TRY(lf_krylov_start(k, (lf_krylov_task){pass.params, &first->b, first->report.method, inner,
+                                               pass.count, pass.shifts,
+                                               lf_iterated_shift(solver, first->shift), is_shifted}));
     for (int i = 0; i < pass.count; i++) {
         lf_problem *p = pass.problems[i];
         if (i < solver->pass_width)

@@ -60,7 +60,7 @@ lf_status lf_problem_heavy_quark(const lf_solver *solver, lf_problem *p, const l
     const lf_lattice *lattice = solver->A.lattice;
     const lf_parity parity = solver->iterated.parity;
     const int count = lattice->shape.dims[3];
-    const double sites = (double)lattice->volume / count * lf_parity_count(parity) / 2;
+    const double sites = (double)lattice->volume / count * lf_parity_count(parity) / 2 * r->params.span;
     lf_frame frame = lf_enter_locally(lattice->context);
     if (!slices)
         LF_STEP(LF_BORROW(lattice->context, slices, count));
@@ -76,16 +76,25 @@ lf_status lf_problem_heavy_quark(const lf_solver *solver, lf_problem *p, const l
     return lf_leave(&frame, LF_OK);
 }
 
-static lf_status take_step(const lf_solver *solver, const lf_measurement *m)
+/* x += z, after the step that z still lacks, and z = 0. `spare` is overwritten. */
+static lf_status take_step(const lf_solver *solver, const lf_measurement *m, const lf_field *spare)
 {
     const lf_krylov *k = &solver->krylov;
     const lf_krylov_system *s = m->system;
-    const lf_take_step_args args = {.x = &m->problem->x,
-                                    .z = s->z,
-                                    .p = k->method->direction ? k->method->direction(k, s) : s->r,
-                                    .a = lf_iterated_weight(solver, m->problem->shift),
-                                    .alpha = s->scalars.alpha};
-    return lf_launch_take_step(&args, lf_on(solver->iterated.parity));
+    const lf_launch_site where = lf_on(solver->iterated.parity);
+    const lf_field *x = &m->problem->x, *p = k->method->direction ? k->method->direction(k, s) : s->r;
+    const double weight = lf_iterated_weight(solver, m->problem->shift), alpha = s->scalars.alpha;
+    if (!solver->is_even_odd || !solver->A.even_odd->finish)
+        return lf_launch_take_step(
+            &(lf_take_step_args){.x = x, .z = s->z, .p = p, .a = weight, .alpha = alpha}, where);
+    lf_field_params params = lf_field_params_like(x, LF_DOUBLE, where.parity);
+    params.contents = LF_UNINITIALISED;
+    lf_field *step;
+    lf_frame frame = lf_enter_locally(solver->owned.context);
+    LF_STEP(lf_borrow_field(x->lattice, &params, &step));
+    LF_STEP(lf_launch_find_step(&(lf_find_step_args){.y = spare, .z = s->z, .p = p, .alpha = alpha}, where));
+    LF_STEP(solver->A.even_odd->finish(&solver->A, step, spare));
+    return lf_leave(&frame, lf_launch_axpy(&(lf_axpy_args){.y = x, .x = step, .a = weight}, where));
 }
 
 /* `r` comes as A x, and leaves as the residual, on the sites that are iterated on. The inner precision is
@@ -159,7 +168,7 @@ static lf_status replace_group(lf_solver *solver, lf_measurement *const *all, in
         systems.unit[i] = p->ignores_other_parity ? 0 : p->unit;
     }
     for (int i = 0; i < count; i++)
-        LF_TRY(take_step(solver, all[i]));
+        LF_TRY(take_step(solver, all[i], systems.spare[i]));
     if (solver->is_even_odd)
         LF_TRY(solver->A.even_odd->reconstruct(&solver->A, parity ^ LF_BOTH, &systems));
     LF_TRY(multiply(solver, parity, systems.width, systems.spare, (const lf_field *const *)systems.x));

@@ -170,13 +170,13 @@ static lf_status pose_problems(solution *s, const lf_field *x, const lf_field *b
     for (int i = 0; i < s->count; i++) {
         lf_problem *p = &s->problems[i];
         if (i < s->sources) {
-            *p = (lf_problem){.b = lf_field_member(b, i),
+            *p = (lf_problem){.b = lf_field_vector(b, i),
                               .heavy_quark_tolerance = params->heavy_quark_tolerance,
                               .report = {.inner = params->inner, .method = s->solver->first_method}};
             LF_TRY(measure_source(s, p));
         }
         *p = s->problems[i % s->sources];
-        p->x = lf_field_member(x, i);
+        p->x = lf_field_vector(x, i);
         p->shift = params->shifts[i / s->sources];
         p->tolerance = params->tolerances[i / s->sources];
         p->has_converged = p->source2 == 0;
@@ -237,7 +237,7 @@ static lf_status judge(const solution *s)
 lf_status lf_schedule_solve(lf_solver *solver, const lf_field *x, const lf_field *b, lf_solve_report *reports)
 {
     lf_context *context = solver->owned.context;
-    solution s = {solver, context, &solver->params, b->params.count, .count = x->params.count};
+    solution s = {solver, context, &solver->params, lf_field_vectors(b), .count = lf_field_vectors(x)};
     LF_TRY(LF_BORROW(context, s.problems, s.count));
     LF_TRY(LF_BORROW(context, s.by_shift, s.params->shift_count));
     s.queue = lf_borrow_array(context, (size_t)s.count, sizeof(lf_problem *));

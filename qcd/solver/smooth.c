@@ -18,7 +18,8 @@ static lf_status smooth_one(lf_solver *solver, lf_field *x, const lf_field *b, l
         return LF_FAIL(&k->context->error, LF_ERR_NUMERIC, "the source is not finite");
     /* A power of two brings b to order one, within the range of any inner precision. */
     const double unit = isnormal(largest) ? ldexp(1, -ilogb(largest)) : 1;
-    LF_TRY(lf_krylov_start(k, (lf_krylov_task){p, b, solver->first_method, p->inner, 1, 0, *p->shifts}));
+    LF_TRY(lf_krylov_start(
+        k, (lf_krylov_task){p, b, solver->first_method, p->inner, 1, 0, *p->shifts, *p->shifts != 0}));
     s->shift = *p->shifts;
     s->scalars = (lf_cg_scalars){.gamma = 1, .last_alpha = 1};
     LF_TRY(lf_launch_scaled_copy(&(lf_scaled_copy_args){.y = s->r, .x = b, .a = unit, .y2 = &s->scalars.r2},
@@ -43,9 +44,9 @@ lf_status lf_smooth(lf_solver *solver, const lf_field *x, const lf_field *b, lf_
     lf_solve_report report = {.residual = NAN, .inner = solver->params.inner, .method = solver->first_method};
     if (A->prepare)
         LF_TRY(A->prepare(A, report.inner, &report.inner_reconstruct));
-    for (int i = 0; i < b->params.count; i++) {
-        lf_field solution = lf_field_member(x, i);
-        const lf_field source = lf_field_member(b, i);
+    for (int i = 0; i < lf_field_vectors(b); i++) {
+        lf_field solution = lf_field_vector(x, i);
+        const lf_field source = lf_field_vector(b, i);
         LF_TRY(smooth_one(solver, &solution, &source, &report));
         lf_solve_report_export(reports, i, &report);
     }

@@ -5,6 +5,7 @@
 #include "qcd/solver/smooth.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
+#include "runtime/field/layout.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -85,8 +86,10 @@ static lf_status choose_iterated(lf_solver *solver, const lf_linop *K)
     solver->krylov.A = &solver->iterated;
     if (!K)
         return LF_OK;
-    if (K->lattice != A->lattice || K->nc != A->nc || K->ns != A->ns || K->parity != solver->iterated.parity)
-        return LF_REFUSE(context, "the preconditioner must have the operator's lattice, nc, ns and sites");
+    if (K->lattice != A->lattice || K->nc != A->nc || K->ns != A->ns ||
+        lf_linop_span(K) != lf_linop_span(A) || K->parity != solver->iterated.parity)
+        return LF_REFUSE(context,
+                         "the preconditioner must have the operator's lattice, nc, ns, span and sites");
     if (solver->params.method && !lf_method_of(solver->params.method)->takes_preconditioner)
         return LF_REFUSE(context, "only GCR takes a preconditioner");
     solver->preconditioner = *K;
@@ -115,12 +118,14 @@ static lf_status choose_defaults(lf_solver *solver)
     solver->krylov.restart = p->restart ? p->restart : USUAL_RESTART;
     solver->first_method = p->method                       ? p->method
                            : solver->krylov.preconditioner ? LF_GCR
+                           : p->eigenvectors               ? LF_CG
                            : A->usual_method               ? A->usual_method
                            : solver->iterated.is_positive  ? LF_CG
                                                            : LF_BICGSTAB;
     if (p->eigenvectors)
         LF_TRY(lf_deflation_check_solver(solver));
-    if (p->normal && !(solver->iterated.fused_cg && solver->first_method == LF_CG))
+    if (p->normal &&
+        !(solver->iterated.fused_cg && solver->iterated.is_positive && solver->first_method == LF_CG))
         return LF_REFUSE(context, "the form of the normal operator is for CG on staggered quarks");
     if ((unsigned)p->normal > LF_GATHER || (p->normal == LF_FUSED && p->heavy_quark_tolerance != 0))
         return LF_REFUSE(
@@ -182,6 +187,7 @@ static lf_status set_up(lf_solver *solver, const lf_linop *A, const lf_linop *K,
     solver->as_linop = (lf_linop){.lattice = A->lattice,
                                   .nc = A->nc,
                                   .ns = A->ns,
+                                  .span = A->span,
                                   .parity = A->parity,
                                   .data = solver,
                                   .apply = apply_inverse,
@@ -236,8 +242,8 @@ static lf_status check_fields(const lf_solver *solver, const lf_field *x, const 
     if (x->params.basis != b->params.basis)
         return LF_REFUSE(context, "the source and the solution must be in the same gamma basis");
     if ((int64_t)b->params.count * solver->params.shift_count != x->params.count)
-        return LF_REFUSE(context, "x is a set of %d, for %d sources and %d masses or shifts", x->params.count,
-                         b->params.count, solver->params.shift_count);
+        return LF_REFUSE(context, "x is a set of %d, for %d sources and %d masses or shifts",
+                         lf_field_vectors(x), lf_field_vectors(b), solver->params.shift_count);
     return LF_OK;
 }
 

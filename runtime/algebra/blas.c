@@ -2,6 +2,7 @@
 #include "launchers.h"
 #include "runtime/algebra/sets.h"
 #include "runtime/core/frame.h"
+#include "runtime/field/layout.h"
 #include "runtime/kernel/args.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/kernel/named.h"
@@ -93,8 +94,8 @@ lf_status lf_blas_max(const lf_field *x, double *largest)
 lf_status lf_blas_heavy_quark_residual(const lf_field *x, const lf_field *r, double *residual)
 {
     LF_TRY(RUN(heavy_quark, .r = r, .s = residual));
-    const double sites = (double)x->lattice->volume / 2 * lf_parity_count(x->params.parity);
-    for (int member = 0; residual && member < x->params.count; member++)
-        residual[member] = sqrt(residual[member] / sites);
+    const double sites = (double)x->lattice->volume / 2 * lf_parity_count(x->params.parity) * x->params.span;
+    for (int vector = 0; residual && vector < lf_field_vectors(x); vector++)
+        residual[vector] = sqrt(residual[vector] / sites);
     return LF_OK;
 }

@@ -27,7 +27,7 @@ lf_status lf_vectors_list(lf_context *context, lf_field *const *fields, int coun
     size_t total = 0;
     for (int i = 0; i < count; i++) {
         LF_NEED(context, fields[i]);
-        total += (size_t)fields[i]->params.count;
+        total += (size_t)lf_field_vectors(fields[i]);
     }
     if (total < 1 || total > LF_MAX_VECTORS)
         return LF_REFUSE(context, "a side of a block has %zu vectors; allowed: 1 to %d", total,
@@ -35,8 +35,8 @@ lf_status lf_vectors_list(lf_context *context, lf_field *const *fields, int coun
     LF_TRY(LF_BORROW(context, list->items, total));
     list->count = 0;
     for (int i = 0; i < count; i++)
-        for (int member = 0; member < fields[i]->params.count; member++)
-            list->items[list->count++] = lf_field_member(fields[i], member);
+        for (int vector = 0; vector < lf_field_vectors(fields[i]); vector++)
+            list->items[list->count++] = lf_field_vector(fields[i], vector);
     return LF_OK;
 }
 
@@ -56,6 +56,9 @@ static lf_status check_vectors(const block *b)
                              "%c[%d] does not match x[0]: a block needs spinors on the device, of one "
                              "lattice, parity, nc, ns and basis",
                              is_y ? 'y' : 'x', index);
+        if (p->span > 1)
+            return LF_REFUSE(b->context, "%c[%d] spans %d members; a block takes views of single ones",
+                             is_y ? 'y' : 'x', index, p->span);
         for (int j = 0; b->is_update && is_y && j < i; j++)
             if (lf_fields_overlap(v, sites, j < b->x.count ? b->x.items + j : b->y.items + (j - b->x.count),
                                   sites))
@@ -87,7 +90,7 @@ int lf_vectors_in_one_set(lf_vector_list vectors)
     const lf_field *first = vectors.items;
     int count = 1;
     while (count < vectors.count && first[count].block == first->block &&
-           first[count].arrays[0] == first->arrays[0] + (size_t)count * first->layout.bytes)
+           first[count].arrays[0] == first->arrays[0] + (size_t)count * lf_field_pitch(first))
         count++;
     return count;
 }

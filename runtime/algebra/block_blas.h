@@ -4,7 +4,7 @@
 
 #include "runtime/field/field.h"
 
-/* Single spinors, as borrowed views. */
+/* Vectors of one span, as borrowed views. */
 typedef struct {
     lf_field *items;
     int count;
@@ -15,13 +15,13 @@ static inline lf_vector_list lf_vector_range(lf_vector_list all, int first, int 
     return (lf_vector_list){all.items + first, end - first};
 }
 
-/* Lists the members of some fields or sets in turn, in the workspace. */
+/* Lists the vectors of some fields or sets in turn, in the workspace. */
 lf_status lf_vectors_list(lf_context *context, lf_field *const *fields, int count, lf_vector_list *list);
 
 /* How many of the vectors, from the first on, follow one another in one set. */
 int lf_vectors_in_one_set(lf_vector_list vectors);
 
-/* The vectors, which have one format, as one borrowed set until the frame is left. */
+/* The vectors, which have one format and one member each, as one borrowed set until the frame is left. */
 lf_status lf_vectors_as_set(lf_vector_list vectors, lf_field *set);
 
 /* A copy on the device, until the frame is left. `values` must not be pinned, so that the copy has read them

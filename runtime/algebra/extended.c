@@ -69,8 +69,8 @@ static lf_status make_go_between(lf_lattice *lattice, const lf_field *model, lf_
                                  lf_field **field)
 {
     const lf_field_params *m = &model->params;
-    const lf_field_params params = {sizeof params,     m->kind,          m->nc, m->ns, parity,
-                                    .basis = m->basis, .count = m->count};
+    const lf_field_params params = {sizeof params,     m->kind,           m->nc,          m->ns, parity,
+                                    .basis = m->basis, .count = m->count, .span = m->span};
     return lf_field_create(lattice, &params, field);
 }
 

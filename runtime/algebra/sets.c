@@ -64,7 +64,7 @@ static lf_status launch_member(lf_kernel *kernel, const lf_arg *args, lf_launch_
 lf_status lf_launch_sets(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_site where)
 {
     const lf_field *first = spinor_in(by_slot);
-    if (!first || lf_descriptor_has_sides(&kernel->asked) || kernel->asked.takes_propagators)
+    if (!first || lf_descriptor_has_sides(&kernel->asked) || kernel->asked.has_fixed_sets)
         return lf_launch(kernel, by_slot, where);
     const bool follows_fields = !where.parity && *kernel->asked.expression;
     LF_TRY(check_fields_match(kernel, first, follows_fields, by_slot));
@@ -72,7 +72,8 @@ lf_status lf_launch_sets(lf_kernel *kernel, const lf_arg *by_slot, lf_launch_sit
     /* Kernels that were built ahead, for a machine without a compiler, may be for single fields only. */
     const bool runs_along =
         kernel->asked.variant.takes_sets && !*kernel->lattice->context->why_no_jit.message;
-    if (first->params.count == 1 || runs_along)
+    if (first->params.count == 1 || runs_along ||
+        (first->params.span > 1 && kernel->asked.variant.takes_sets))
         return lf_launch(kernel, by_slot, where);
     LF_TRY(check_members_apart(kernel, where.parity ? where.parity : first->params.parity, by_slot));
     for (int member = 0; member < first->params.count; member++)

@@ -6,6 +6,7 @@
 #include "runtime/field/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A rotation takes the sites in this many pieces. */
 enum { PIECES = 8 };
@@ -48,7 +49,19 @@ lf_status lf_borrow_matrices(lf_context *context, int slices, int rows, int colu
     return LF_BORROW(context, m->entries, (size_t)slices * (size_t)rows * (size_t)columns + 1);
 }
 
-/* The rows from `first` on, for vectors that follow one another in one set. */
+/* The block kernels take single members, so vectors that span several go through them a member at a time. */
+static lf_status borrow_members(lf_vector_list vectors, int member, lf_vector_list *members)
+{
+    members->count = vectors.count;
+    LF_TRY(LF_BORROW(vectors.items->owned.context, members->items, vectors.count));
+    for (int i = 0; i < vectors.count; i++) {
+        members->items[i] = lf_field_member(&vectors.items[i], member);
+        members->items[i].gap = vectors.items[i].params.span - 1;
+    }
+    return LF_OK;
+}
+
+/* Adds to the rows from `first` on, for vectors that follow one another in one set. */
 static lf_status project_rows(lf_vector_list x, const lf_field *y, double factor, lf_matrices dots, int first)
 {
     lf_field set;
@@ -64,22 +77,34 @@ static lf_status project_rows(lf_vector_list x, const lf_field *y, double factor
     for (int i = 0; i < x.count; i++)
         for (int j = 0; j < dots.columns; j++)
             for (int slice = 0; slice < dots.slices; slice++, found++)
-                lf_column(dots, slice, j)[first + i] = (found->re + I * found->im) / factor;
+                lf_column(dots, slice, j)[first + i] += (found->re + I * found->im) / factor;
     return LF_OK;
 }
 
-lf_status lf_subspace_project(lf_vector_list x, lf_vector_list y, double bound, lf_matrices dots)
+static lf_status project_member(lf_vector_list x, lf_vector_list y, int member, double factor,
+                                lf_matrices dots)
 {
-    /* The margin is for vectors whose norm was rounded. */
-    const double factor = ldexp(0.5, -ilogb(fmax(1.01 * bound, 1e-300)));
     lf_field columns;
     lf_frame frame = lf_enter_locally(y.items->owned.context);
+    LF_STEP(borrow_members(x, member, &x));
+    LF_STEP(borrow_members(y, member, &y));
     LF_STEP(lf_vectors_as_set(y, &columns));
     for (int first = 0, end; first < x.count; first = end) {
         end = first + lf_vectors_in_one_set(lf_vector_range(x, first, x.count));
         LF_STEP(project_rows(lf_vector_range(x, first, end), &columns, factor, dots, first));
     }
     return lf_leave(&frame, LF_OK);
+}
+
+lf_status lf_subspace_project(lf_vector_list x, lf_vector_list y, double bound, lf_matrices dots)
+{
+    /* The margin is for vectors whose norm was rounded. */
+    const double factor = ldexp(0.5, -ilogb(fmax(1.01 * bound, 1e-300)));
+    memset(dots.entries, 0,
+           (size_t)dots.slices * (size_t)dots.rows * (size_t)dots.columns * sizeof *dots.entries);
+    for (int member = 0; member < y.items->params.span; member++)
+        LF_TRY(project_member(x, y, member, factor, dots));
+    return LF_OK;
 }
 
 /* Puts `rows` rows of this rank's matrices on the device, row by row as the kernel reads them. */
@@ -116,13 +141,15 @@ static lf_status add_on_sites(lf_block_caxpy_args args, const site_runs *runs, u
     return LF_OK;
 }
 
-lf_status lf_subspace_add(double factor, lf_vector_list x, lf_matrices a, lf_vector_list y)
+static lf_status add_member(double factor, lf_vector_list x, lf_matrices a, lf_vector_list y, int member)
 {
     lf_context *context = y.items->owned.context;
     lf_field rows, columns;
     site_runs runs;
     lf_block_caxpy_args args = {.x = &rows, .y = &columns, .factor = factor};
     lf_frame frame = lf_enter_locally(context);
+    LF_STEP(borrow_members(x, member, &x));
+    LF_STEP(borrow_members(y, member, &y));
     LF_STEP(find_runs(y.items->lattice, a.slices, false, &runs));
     LF_STEP(lf_vectors_as_set(y, &columns));
     for (int j = 0; j < y.count; j++)
@@ -134,6 +161,13 @@ lf_status lf_subspace_add(double factor, lf_vector_list x, lf_matrices a, lf_vec
         LF_STEP(add_on_sites(args, &runs, 0, runs.sites * (unsigned)runs.count));
     }
     return lf_leave(&frame, LF_OK);
+}
+
+lf_status lf_subspace_add(double factor, lf_vector_list x, lf_matrices a, lf_vector_list y)
+{
+    for (int member = 0; member < y.items->params.span; member++)
+        LF_TRY(add_member(factor, x, a, y, member));
+    return LF_OK;
 }
 
 /* A rotation in progress. In native order a run of tiles is a run of bytes, so each spare field can hold the
@@ -187,7 +221,7 @@ static lf_status rotate_piece(rotation *r, int count, unsigned first, unsigned e
     return LF_OK;
 }
 
-lf_status lf_subspace_rotate(lf_vector_list x, lf_matrices a)
+static lf_status rotate_members(lf_vector_list x, lf_matrices a)
 {
     const lf_field *model = x.items;
     lf_context *context = model->owned.context;
@@ -207,6 +241,17 @@ lf_status lf_subspace_rotate(lf_vector_list x, lf_matrices a)
     LF_STEP(upload_rows(context, &r.runs, a, 0, x.count, &r.args.a_on_device));
     for (unsigned first = 0; first < r.tiles; first += r.piece)
         LF_STEP(rotate_piece(&r, a.columns, first, first + r.piece < r.tiles ? first + r.piece : r.tiles));
+    return lf_leave(&frame, LF_OK);
+}
+
+lf_status lf_subspace_rotate(lf_vector_list x, lf_matrices a)
+{
+    lf_frame frame = lf_enter_locally(x.items->owned.context);
+    for (int member = 0; member < x.items->params.span; member++) {
+        lf_vector_list members;
+        LF_STEP(borrow_members(x, member, &members));
+        LF_STEP(rotate_members(members, a));
+    }
     return lf_leave(&frame, LF_OK);
 }
 

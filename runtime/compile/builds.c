@@ -44,6 +44,14 @@ static int tightest_bounds(const lf_descriptor *d)
     return choice;
 }
 
+/* Where a block must be larger than those bounds have it, there are fewer blocks. */
+static lf_build build_within(int choice, int form, int least_block)
+{
+    const int threads = bounds[choice].max_threads, blocks = bounds[choice].min_blocks;
+    return least_block > threads ? (lf_build){form, least_block, threads * blocks / least_block}
+                                 : (lf_build){form, threads, blocks};
+}
+
 int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX_BUILDS])
 {
     int count = 0;
@@ -55,7 +63,7 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
         const bool has_choice = on_gpu && d->tune_launch_bounds;
         for (int i = 0; !is_large && i < (has_choice ? LF_COUNT(bounds) : 1); i++)
             if (!has_choice || d->live_reals <= 0 || i == tightest_bounds(d))
-                builds[count++] = (lf_build){form, bounds[i].max_threads, bounds[i].min_blocks};
+                builds[count++] = build_within(i, form, d->live_reals > 0 ? threads : 0);
     }
     return count;
 }

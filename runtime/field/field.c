@@ -19,7 +19,8 @@ static void fill_defaults(lf_field_params *p)
 {
     p->nc = p->nc ? p->nc : lf_is_number(p->kind) ? 1 : 3;
     p->ns = p->ns ? p->ns : 1;
-    p->count = p->count ? p->count : 1;
+    p->span = p->span ? p->span : 1;
+    p->count = p->count ? p->count : p->span;
     p->parity = p->parity ? p->parity : LF_BOTH;
     p->precision = p->precision ? p->precision : LF_DOUBLE;
     p->scale = p->scale != 0 ? p->scale : 1;
@@ -34,6 +35,8 @@ static lf_status check_run_time_params(lf_context *context, const lf_field_param
         return LF_REFUSE(context, "the location or the contents is no value of its enumeration");
     if (p->count < 1 || (p->count > 1 && p->kind != LF_SPINOR))
         return LF_REFUSE(context, "count is %d; allowed: from 1 for spinors, and otherwise 1", p->count);
+    if (p->span < 1 || p->count % p->span)
+        return LF_REFUSE(context, "span is %d; it must divide the count, which is %d", p->span, p->count);
     if (!isfinite(p->scale) || !isfinite(p->tifr_scale))
         return LF_REFUSE(context, "a field's scales must be finite");
     if (p->tifr_scale != 1 && p->order != LF_TIFR && p->order != LF_TIFR_PADDED)
@@ -127,10 +130,10 @@ void lf_field_inherit_origin(lf_field *to, const lf_field *from)
 uint64_t lf_field_shape_hash(const lf_field *field)
 {
     const lf_field_params *p = &field->params;
-    const double members[] = {p->kind,          p->nc,          p->ns,        p->parity,
-                              p->precision,     p->order,       p->basis,     p->site_order,
-                              p->count,         p->reconstruct, p->scale,     p->phases,
-                              p->boundary_sign, p->anisotropy,  p->tifr_scale};
+    const double members[] = {p->kind,          p->nc,          p->ns,         p->parity,
+                              p->precision,     p->order,       p->basis,      p->site_order,
+                              p->count,         p->reconstruct, p->scale,      p->phases,
+                              p->boundary_sign, p->anisotropy,  p->tifr_scale, p->span};
     return lf_hash_bytes(members, sizeof members) +
            3 * lf_hash_bytes(&field->lattice->shape, sizeof field->lattice->shape);
 }
@@ -208,7 +211,8 @@ lf_field_params lf_field_params_like(const lf_field *model, lf_precision precisi
                              .ns = m->ns,
                              .basis = m->basis,
                              .parity = parity,
-                             .precision = precision};
+                             .precision = precision,
+                             .span = m->span};
 }
 
 lf_status lf_field_create_like(const lf_field *model, lf_precision precision, lf_parity parity,
@@ -303,6 +307,8 @@ lf_status lf_field_members_view(lf_field *set, int first, int count, lf_field **
                          set->params.count - first);
     lf_field some = lf_field_member(set, first);
     some.params.count = count;
+    if (first % set->params.span == 0 && count % set->params.span == 0)
+        some.params.span = set->params.span;
     return adopt(&some, view);
 }
 

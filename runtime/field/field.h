@@ -21,6 +21,7 @@ struct lf_field {
     /* In a borrowed set that stands for separate fields: the view of each, on the device. The rest describes
      * the first. Only a field that a signature marks as a "set" may be such a list. */
     const lf_view *list;
+    int gap; /* in a borrowed set that has only some of a field's members: those between two of its own */
 };
 
 typedef struct {
@@ -48,7 +49,7 @@ typedef enum { LF_DISJOINT, LF_SITEWISE, LF_ENTANGLED } lf_overlap;
 /* field.c */
 /* A borrowed field without memory. */
 lf_status lf_field_outline(lf_lattice *lattice, const lf_field_params *params, lf_field *outline);
-/* Those of a zeroed, native field with the shape of one member of `model`. */
+/* Those of a zeroed, native field with the shape of one vector of `model`. */
 lf_field_params lf_field_params_like(const lf_field *model, lf_precision precision, lf_parity parity);
 /* A field from the workspace, for work on the context's stream until the frame is left. Local. */
 lf_status lf_borrow_field(lf_lattice *lattice, const lf_field_params *params, lf_field **field);

@@ -73,8 +73,15 @@ lf_view lf_field_view(const lf_field *field)
 lf_field lf_field_member(const lf_field *field, int member)
 {
     lf_field one = *field;
-    one.params.count = 1;
-    one.arrays[0] += (size_t)member * field->layout.bytes;
+    one.params.count = one.params.span = 1;
+    one.arrays[0] += (size_t)member * lf_field_pitch(field);
+    return one;
+}
+
+lf_field lf_field_vector(const lf_field *field, int vector)
+{
+    lf_field one = lf_field_member(field, vector * field->params.span);
+    one.params.count = one.params.span = field->params.span;
     return one;
 }
 
@@ -129,9 +136,9 @@ lf_overlap lf_fields_overlap(const lf_field *a, lf_parity a_sites, const lf_fiel
 bool lf_members_cross(const lf_field *a, const lf_field *b, lf_parity parity)
 {
     const uintptr_t a_start = (uintptr_t)a->arrays[0], b_start = (uintptr_t)b->arrays[0];
-    const bool in_step = a_start == b_start && a->layout.bytes == b->layout.bytes;
-    if (in_step || a_start >= b_start + b->layout.bytes * (size_t)b->params.count ||
-        b_start >= a_start + a->layout.bytes * (size_t)a->params.count)
+    const bool in_step = a_start == b_start && lf_field_pitch(a) == lf_field_pitch(b);
+    if (in_step || a_start >= b_start + lf_field_pitch(b) * (size_t)b->params.count ||
+        b_start >= a_start + lf_field_pitch(a) * (size_t)a->params.count)
         return false;
     for (int i = 0; i < a->params.count; i++)
         for (int j = 0; j < b->params.count; j++) {

@@ -11,7 +11,22 @@ lf_view lf_field_view(const lf_field *field);
 /* The largest factor that a link carries in memory. */
 double lf_links_largest_weight(const lf_field_params *params);
 
+/* The bytes from one member of a set to the next. */
+static inline size_t lf_field_pitch(const lf_field *field)
+{
+    return field->layout.bytes * (size_t)(1 + field->gap);
+}
+
 lf_field lf_field_member(const lf_field *field, int member);
+
+/* The number of a set's vectors, each of which has `span` members. */
+static inline int lf_field_vectors(const lf_field *field)
+{
+    return field->params.count / field->params.span;
+}
+
+/* A borrowed view of one such vector. */
+lf_field lf_field_vector(const lf_field *field, int vector);
 
 /* The bytes of one array that hold the sites of `parity`, for the first member. */
 lf_region lf_field_region(const lf_field *field, int array, lf_parity parity);

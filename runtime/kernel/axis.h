@@ -4,7 +4,7 @@
 
 #include "runtime/kernel/kernel.h"
 
-/* Checks the counts of the call's fields, which are not NULL, and sets its `places` and `entries`. */
+/* Checks the counts of the call's fields, which are not NULL, and sets its `places`, `span` and `entries`. */
 lf_status lf_axis_measure(lf_call *call, const lf_kernel *kernel);
 
 /* Writes the lf_axis and each field's lf_set at the call's `axis_offset`, if the kernel has them. */

@@ -34,7 +34,8 @@ typedef struct lf_call {
     lf_arg by_slot[LF_MAX_PARAMETERS];
     lf_parity parity;
     unsigned slices;
-    unsigned places;    /* on the vector axis: vectors, or tiles of them */
+    unsigned places;    /* on the vector axis: members, or tiles of them */
+    unsigned span;      /* the places that make one vector */
     size_t entries;     /* the vectors, or pairs of them, that each have their own results */
     size_t axis_offset; /* of the lf_axis within `rest` */
     size_t sums;        /* the accumulators of each entry and slice */

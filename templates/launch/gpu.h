@@ -39,7 +39,7 @@ LF_INLINE lf_sum lf_warp_total(lf_sum sum, int is_maximum)
     return sum;
 }
 
-#if LF_SETS
+#if LF_HAS_PLACES
 
 /* The warps of a block are at different places on the vector axis, so each publishes its own sums. */
 LF_INLINE void lf_block_publish(const lf_args *a, const lf_sum *sums)
@@ -105,9 +105,9 @@ extern "C" __global__ void LF_LAUNCH_BOUNDS LF_ENTRY(const __grid_constant__ lf_
     t.sums = sums;
     const unsigned teams = gridDim.x * at_once, units = args.g.tiles * LF_PARTS;
     const int holds_one = LF_MAX_THREADS == LF_LANES * LF_ROLES,
-              is_always_full = holds_one && LF_FILLS_TILES && !LF_SETS;
+              is_always_full = holds_one && LF_FILLS_TILES && !LF_HAS_PLACES;
     const unsigned slice = LF_PER_SLICE ? blockIdx.y : 0, own = holds_one ? 0 : row / LF_ROLES;
-#if LF_SETS
+#if LF_HAS_PLACES
     /* A team, the threads of one unit, keeps its place on the vector axis. All places have as many teams, and
      * those left over get no sites. */
     const unsigned stride = teams / args.axis.length, rank = (blockIdx.x * at_once + own) / args.axis.length;

@@ -64,6 +64,11 @@ LF_INLINE lf_value lf_half_of(lf_bits word, int is_high)
     return LF_CONVERT(lf_value, (lf_integers)(word << (is_high ? 0 : 16)) >> 16);
 }
 
+LF_INLINE lf_value lf_halves_sum(lf_bits word, int is_high, int sign, lf_bits other, int other_is_high)
+{
+    return lf_half_of(word, is_high) + (lf_real)sign * lf_half_of(other, other_is_high);
+}
+
 LF_INLINE lf_value lf_half_times(lf_bits word, int is_high, lf_value step)
 {
     return lf_half_of(word, is_high) * step;

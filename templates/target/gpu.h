@@ -70,8 +70,17 @@ LF_INLINE lf_real lf_half_of(unsigned word, int is_high)
     return __int_as_float(sum) - 12582912.0f;
 }
 
-/* That integer times `step`, to a hundredth of the step, also in two instructions. It goes into the leading
- * bits of 3, so that one multiply-add can scale it and take the 3 away. */
+/* One such integer plus or minus one of another word, in three instructions. */
+LF_INLINE lf_real lf_halves_sum(unsigned word, int is_high, int sign, unsigned other, int other_is_high)
+{
+    int sum;
+    asm("dp2a.lo.s32.s32 %0, %1, %2, 0x4b400000;" : "=r"(sum) : "r"(word), "r"(is_high ? 256 : 1));
+    asm("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(other), "r"((sign & 255) << 8 * other_is_high));
+    return __int_as_float(sum) - 12582912.0f;
+}
+
+/* One such integer times `step`, to a hundredth of the step, also in two instructions. It goes into the
+ * leading bits of 3, so that one multiply-add can scale it and take the 3 away. */
 LF_INLINE lf_real lf_half_times(unsigned word, int is_high, lf_real step)
 {
     const lf_real one = 32768 * step;

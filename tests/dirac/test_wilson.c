@@ -197,7 +197,7 @@ DEFINE_TEST(bad_arguments_are_refused)
     expect_error(lf_spinor_shift(x, gauge, 4, LF_FORWARD, false, y), LF_ERR_ARGUMENT, "mu");
     expect_error(lf_spinor_shift(x, gauge, 0, LF_FORWARD, false, x), LF_ERR_ARGUMENT, "in");
     expect_error(lf_spinor_laplace(x, gauge, 2, 0.1, false, y), LF_ERR_ARGUMENT, "axes");
-    expect_error(lf_spinor_wuppertal(x, gauge, -1, 1), LF_ERR_ARGUMENT, "negative");
+    expect_error(lf_spinor_wuppertal(x, gauge, -0.1, 1), LF_ERR_ARGUMENT, "negative");
     expect_error(lf_spinor_wuppertal(even_part(x), gauge, 1, 1), LF_ERR_ARGUMENT, "both parities");
     expect_true(same_bits(x, y));
 }

@@ -94,7 +94,7 @@ static void add_field(arguments *a, const lf_parameter *p, const lf_field *field
         add_number(a, "double", f->anisotropy);
     if (f->order == LF_TIFR || f->order == LF_TIFR_PADDED)
         add_number(a, "double", f->tifr_scale);
-    if (p->is_set && !p->is_propagator)
+    if (p->is_set && !p->has_fixed_count)
         add_number(a, "int", f->count);
 }
 

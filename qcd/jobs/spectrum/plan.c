@@ -62,7 +62,11 @@ static lf_status read_quark(lf_spectrum_plan *plan, int index, json_t *given, lf
     lf_options *options = quark->options;
     quark->params.size = sizeof quark->params;
     LF_TRY(lf_options_blame(options, lf_options_check(options), name, error));
-    LF_TRY(lf_options_blame(options, lf_options_quark_params(options, &quark->params), "theta", error));
+    const char *suspect = lf_options_integer(options, "ls") % 2 ? "ls" : "theta";
+    LF_TRY(lf_options_blame(options, lf_options_quark_params(options, &quark->params), suspect, error));
+    if (quark->params.epsilon != 0)
+        return lf_key_refuse("epsilon", json_object_get(quark->keys, "epsilon"),
+                             "0, as a doublet has four propagators", error);
     LF_TRY(lf_options_blame(options, lf_source_check_options(options, &options->error), name, error));
     const lf_value *masses = lf_options_value(options, "mass", 0);
     if (masses && masses->count > 1)

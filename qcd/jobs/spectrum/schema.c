@@ -59,7 +59,7 @@ static json_t *value_of(const lf_option *row)
     case LF_OPTION_EXTENTS:
         return one_or_list(list_of(json_pack("{ss si}", "type", "integer", "minimum", 1), 4, 4), 0);
     case LF_OPTION_SMEARING:
-        return list_of(json_pack("{ss si}", "type", "number", "minimum", 0), 2, 2);
+        return list_of(json_pack("{ss}", "type", "number"), 2, 2);
     case LF_OPTION_SOURCE:
         return text_like("^(point:[0-9]+(,[0-9]+){3}|(corner-)?wall:[0-9]+|momentum:(-?[0-9]+,){3}[0-9]+|"
                          "z[24]:[0-9]+,[0-9]+|file:.+|sequential:[0-9]+,[0-9]+(,-?[0-9]+){3}:.+)$");

@@ -34,26 +34,32 @@ static lf_status admit(const lf_linop *N, const lf_solve_params *params, lf_fiel
     return A->admit(A, params, x, b);
 }
 
+lf_linop lf_linop_normal_of(const lf_linop *A)
+{
+    return (lf_linop){.lattice = A->lattice,
+                      .nc = A->nc,
+                      .ns = A->ns,
+                      .span = A->span,
+                      .parity = A->parity,
+                      .data = (void *)A,
+                      .apply = apply,
+                      .prepare = A->prepare ? prepare : NULL,
+                      .admit = A->admit ? admit : NULL,
+                      .width = A->width,
+                      .is_positive = true,
+                      .needs_scratch = A->needs_scratch || A->parity == LF_BOTH,
+                      .needs_host = A->needs_host || A->needs_scratch || A->parity != LF_BOTH,
+                      .has_open_time = A->has_open_time,
+                      .keeps_slices_apart = A->keeps_slices_apart,
+                      .solves = A->solves};
+}
+
 lf_status lf_linop_normal(const lf_linop *A, lf_linop **N)
 {
     LF_NEED_HANDLE(A);
     lf_context *context = A->lattice->context;
     lf_frame frame = lf_enter(context, __func__);
     LF_STEP(LF_NOT_NULL(context, N));
-    const lf_linop described = {.lattice = A->lattice,
-                                .nc = A->nc,
-                                .ns = A->ns,
-                                .parity = A->parity,
-                                .data = (void *)A,
-                                .apply = apply,
-                                .prepare = A->prepare ? prepare : NULL,
-                                .admit = A->admit ? admit : NULL,
-                                .width = A->width,
-                                .is_positive = true,
-                                .needs_scratch = A->needs_scratch || A->parity == LF_BOTH,
-                                .needs_host = A->needs_host || A->needs_scratch || A->parity != LF_BOTH,
-                                .has_open_time = A->has_open_time,
-                                .keeps_slices_apart = A->keeps_slices_apart,
-                                .solves = A->solves};
+    const lf_linop described = lf_linop_normal_of(A);
     return lf_leave(&frame, lf_linop_keep(&described, N));
 }
