@@ -65,5 +65,5 @@ def test_wilson_quarks_take_part_and_a_failed_solve_raises(context: latforge.Con
     quark = {"action": "wilson", "kappa": 0.12, "flavours": 2, "hasenbusch": (0.1,), "inner": "double"}
     trajectory = latforge.hmc({**JOB, "quarks": [quark]}, trajectories=1, context=context).trajectories[0]
     assert [each.term for each in trajectory.forces] == ["gauge", "wilson 0.12/0.1", "wilson 0.1"]
-    with pytest.raises(latforge.ConvergenceError, match="wilson 0.12/0.1"):
+    with pytest.raises(latforge.ConvergenceError, match=r"wilson 0\.12/0\.1"):
         latforge.hmc({**JOB, "quarks": [{**quark, "max_iterations": 1}]}, start="hot", context=context)
