@@ -46,6 +46,38 @@ void naik_reverse(const host_call *call, int64_t site, cplx *terms)
     }
 }
 
+/* sum += weight times the staple along `side` nu around that field's link. */
+static void add_staple(const host_call *call, const char *name, int64_t site, int mu, int nu, int side,
+                       double weight, cplx *sum)
+{
+    SCRATCH(path, elements(call));
+    plain_identity(call->variant->nc, path);
+    walk(call, "u", path, &site, nu, side);
+    walk(call, name, path, &site, mu, 1);
+    walk(call, "u", path, &site, nu, -side);
+    add_matrix(call, sum, weight, path);
+}
+
+void fat7_nest(const host_call *call, int64_t site, cplx *terms)
+{
+    (void)terms;
+    const int turn = (int)scalar(call, "turn");
+    for (int mu = 0; mu < 4; mu++) {
+        cplx *above = link_out(call, "above", site, mu), *below = link_out(call, "below", site, mu);
+        for (int k = 0; k < 4; k++) {
+            const char *name = k < 2 ? "first" : "second";
+            add_matrix(call, below, 1, link_in(call, name, site, mu));
+            add_staple(call, name, site, mu, (mu + (turn + k / 2) % 3 + 1) % 4, k % 2 ? -1 : 1, 1, below);
+        }
+        add_matrix(call, link_out(call, "gradient", site, mu), scalar(call, "centre"), below);
+        if (scalar(call, "lepage") == 0)
+            continue;
+        memcpy(above, below, (size_t)elements(call) * sizeof *above);
+        add_staple(call, "x", site, mu, (mu + turn) % 4, 1, scalar(call, "lepage"), above);
+        add_staple(call, "x", site, mu, (mu + turn) % 4, -1, scalar(call, "lepage"), below);
+    }
+}
+
 void staple_reverse(const host_call *call, int64_t site, cplx *terms)
 {
     (void)terms;

@@ -303,6 +303,7 @@ reference_kernel *reference_find(const char *kernel)
         {"copy_links", copy},
         {"copy_spinor", copy},
         {"corner_force", corner_force},
+        {"fat7_nest", fat7_nest},
         {"field_strength", field_strength},
         {"gamma", gamma_matrix},
         {"gauge_energy", gauge_energy},

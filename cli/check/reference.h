@@ -43,7 +43,7 @@ reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weigh
 reference_kernel wilson_mesons, wilson_nucleon, staggered_hadrons, modulate, link_phase, two_link_laplace;
 
 /* hisq_reference.c */
-reference_kernel staggered_outer, naik_reverse, staple_reverse, project_reverse, gradient_kick;
+reference_kernel staggered_outer, naik_reverse, fat7_nest, staple_reverse, project_reverse, gradient_kick;
 
 /* boundary_reference.c */
 reference_kernel open_boundary, zero_slices;

@@ -31,7 +31,8 @@ typedef struct {
     lf_field *gradient; /* of the links that were smeared */
     operand u, g;
     double lepage;
-    lf_field *above, *below; /* what the upper and the lower staples go round; one field without Lepage */
+    lf_field *above,
+        *below; /* what the upper and the lower staples go round; without Lepage, both take `below` */
 } level;
 
 /* out = keep base + up S+ in + down S- in */
@@ -63,21 +64,22 @@ static lf_status add_sides(const level *l, int turn, const lf_field *g, const lf
     return lf_launch_staple_reverse(&args, lf_on(LF_BOTH));
 }
 
-/* below = (T_b T_c + T_c T_b) x */
-static lf_status nest(const level *l, const operand *x, int b, int c)
+/* Sets `below` and `above` to (T_b T_c + T_c T_b) x, and adds `centre` times that to the gradient. A Lepage
+ * path is a staple around a staple on the same side, so it then makes the two differ. */
+static lf_status nest(const level *l, const operand *x, int a, double centre)
 {
-    LF_TRY(add_staples(l, l->below, 2, x->once[c], x->once[c], b, 1, 1));
-    LF_TRY(add_staples(l, l->below, 1, l->below, x->once[b], c, 1, 1));
-    return lf_blas_axpy(2, x->once[b], l->below);
-}
-
-/* A Lepage path is a staple around a staple on the same side, so the two sides now differ. */
-static lf_status add_lepage(const level *l, const operand *x, int a)
-{
-    if (l->lepage == 0)
-        return LF_OK;
-    LF_TRY(add_staples(l, l->above, 1, l->below, x->plain, a, l->lepage / seven, 0));
-    return add_staples(l, l->below, 1, l->below, x->plain, a, 0, l->lepage / seven);
+    const int b = a % 3 + 1, c = b % 3 + 1;
+    const lf_fat7_nest_args args = {.above = l->above,
+                                    .below = l->below,
+                                    .gradient = l->gradient,
+                                    .first = x->once[c],
+                                    .second = x->once[b],
+                                    .x = x->plain,
+                                    .u = l->u.plain,
+                                    .lepage = l->lepage / seven,
+                                    .centre = centre,
+                                    .turn = a};
+    return lf_launch_fat7_nest(&args, lf_on(LF_BOTH));
 }
 
 /* The link at the centre of all paths gains their smearing of G. This is its outermost staple. */
@@ -93,17 +95,15 @@ static lf_status add_centre(const level *l, int a)
 static lf_status reverse_turn(const level *l, int a)
 {
     const int b = a % 3 + 1, c = b % 3 + 1;
-    LF_TRY(nest(l, &l->u, b, c));
-    LF_TRY(add_lepage(l, &l->u, a));
-    LF_TRY(add_sides(l, a, l->g.plain, l->above, l->below));
+    const lf_field *above = l->lepage != 0 ? l->above : l->below;
+    LF_TRY(nest(l, &l->u, a, 0));
+    LF_TRY(add_sides(l, a, l->g.plain, above, l->below));
 
     LF_TRY(add_sides(l, a, l->g.once[b], l->u.once[c], l->u.once[c]));
     LF_TRY(add_sides(l, a, l->g.once[c], l->u.once[b], l->u.once[b]));
 
-    LF_TRY(nest(l, &l->g, b, c));
-    LF_TRY(lf_blas_axpy(2 * seven, l->below, l->gradient));
-    LF_TRY(add_lepage(l, &l->g, a));
-    LF_TRY(add_sides(l, a, l->u.plain, l->above, l->below));
+    LF_TRY(nest(l, &l->g, a, 2 * seven));
+    LF_TRY(add_sides(l, a, l->u.plain, above, l->below));
     return add_centre(l, a);
 }
 
@@ -127,12 +127,11 @@ static lf_status smear_once(const level *l, operand *x)
 static lf_status reverse_level(lf_field *gradient, const lf_field *u, const lf_field *g, double lepage,
                                lf_field *scratch)
 {
-    level l = {gradient, {.plain = u}, {.plain = g}, lepage, scratch, scratch};
+    level l = {gradient, {.plain = u}, {.plain = g}, lepage, .below = scratch};
     lf_frame frame = lf_enter_locally(u->owned.context);
     LF_STEP(smear_once(&l, &l.u));
     LF_STEP(smear_once(&l, &l.g));
-    if (lepage != 0)
-        LF_STEP(borrow_links(u, LF_UNINITIALISED, &l.above));
+    LF_STEP(borrow_links(u, LF_UNINITIALISED, &l.above));
     for (int a = 1; a <= 3; a++)
         LF_STEP(reverse_turn(&l, a));
     return lf_leave(&frame, LF_OK);
