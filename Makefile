@@ -51,7 +51,7 @@ GENERATOR_OBJECTS := $(filter-out %/write_launchers.o,$(call objects,generator/*
 LAUNCHING_OBJECTS := $(call objects,runtime/*/*.c qcd/*/*.c qcd/*/*/*.c)
 LIBRARY_OBJECTS := $(GENERATOR_OBJECTS) $(LAUNCHING_OBJECTS) $(BUILD)/obj/launchers.o \
 	$(BUILD)/obj/lf_supervisor_program.o $(BUILD)/obj/lf_arithmetic_probe_source.o
-CHECK_OBJECTS := $(call objects,cli/check/*.c)
+CHECK_OBJECTS := $(call objects,cli/check/*.c cli/check/references/*.c)
 LIBRARY := $(BUILD)/lib/liblatforge.a
 PROGRAM := $(BUILD)/bin/latforge
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples/*.c))

@@ -35,28 +35,28 @@ typedef void reference_kernel(const host_call *call, int64_t site, cplx *terms);
 /* The second pass of such a kernel, over the sites that it adds to. */
 void reference_finish(const host_call *call, int64_t site);
 
-/* gauge_reference.c */
+/* references/gauge.c */
 reference_kernel gauge_gradient, gauge_relax, gauge_hit, gauge_step, gauge_weight, transform_links,
     transform_spinor, link_heatbath;
 
-/* hadron_reference.c */
+/* references/hadron.c */
 reference_kernel wilson_mesons, wilson_nucleon, staggered_hadrons, modulate, link_phase, two_link_laplace;
 
-/* hisq_reference.c */
+/* references/hisq.c */
 reference_kernel staggered_outer, naik_reverse, fat7_nest, staple_reverse, project_reverse, gradient_kick;
 
-/* boundary_reference.c */
+/* references/boundary.c */
 reference_kernel open_boundary, zero_slices;
 
-/* path_reference.c */
+/* references/path.c */
 reference_kernel link_smear, link_flow, link_rectangles, link_paths, gauge_energy, momenta_draw, link_update,
     plaquette_force, corner_force, carry_force, loop_force;
 
-/* wilson_reference.c */
+/* references/wilson.c */
 reference_kernel gamma_matrix, site_term, wilson_dslash, fifth_term, mobius_dslash, wilson_block_term,
     laplace, shift, field_strength, clover_build, clover_invert;
 
-/* wilson_force_reference.c */
+/* references/wilson_force.c */
 reference_kernel wilson_force, clover_insertions, clover_determinant, stout_insertions, insertion_force;
 
 /* By how much more than others the kernel may magnify the rounding of random inputs. */
