@@ -52,6 +52,21 @@ DEFINE_TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one)
     expect_same_file("part", "whole");
 }
 
+DEFINE_TEST(a_new_chain_spares_the_numbered_files_of_another)
+{
+    static const char *const changes[] = {"--seed=2", "--steps=4", "--dims=4,4,4,2"};
+    expect_exit(latforge("hmc", wilson, "--trajectories=2", flag("save", "copy")), 0, "");
+    for (int again = 0; again < 2; again++)
+        expect_exit(latforge("hmc", wilson, "--trajectories=2", flag("save", "first"), "--save-every=2"), 0,
+                    "");
+    for (size_t i = 0; i < COUNT(changes); i++)
+        expect_exit(latforge("hmc", wilson, changes[i], flag("save", "first"), "--save-every=1"), 2,
+                    "first.000002 exists");
+    expect_same_file("first.000002", "copy");
+    expect_text(latforge("hmc", wilson, flag("start", "first"), "--steps=4", "--trajectories=1").err,
+                "goes on with another action or integrator");
+}
+
 DEFINE_TEST(ranks_change_no_bit)
 {
     static const char job[] = "{" LATTICE ", \"steps\": 2, \"length\": 0.3, \"start\": \"hot\","
@@ -196,7 +211,8 @@ DEFINE_TEST(a_mistake_is_named_with_its_line)
     expect_true(unwritable.exit_status && !strstr(unwritable.out, "accepted"));
 }
 
-TEST_MAIN(TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one), TEST(ranks_change_no_bit),
+TEST_MAIN(TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one),
+          TEST(a_new_chain_spares_the_numbered_files_of_another), TEST(ranks_change_no_bit),
           TEST(sigterm_ends_the_run_at_a_checkpoint),
           TEST(a_failure_stops_the_run_and_keeps_what_came_before),
           TEST(a_file_without_a_chain_starts_one_of_its_own), TEST(the_keys_of_the_gauge_action_add_up),

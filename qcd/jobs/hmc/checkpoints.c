@@ -89,28 +89,57 @@ static char *numbered_name(const lf_options *options, int64_t trajectories)
                                                                                                    : name;
 }
 
-/* A chain that branches off from a file would give other links the names of those that the file came with. */
-static lf_status protect_other_chain(const lf_checkpoints *c)
+/* The first of the run's numbered files that exists already, or NULL. The caller frees it. */
+static lf_status find_name_in_use(const lf_checkpoints *c, char **name)
 {
     lf_context *context = c->job->owned.context;
     const lf_options *o = c->job->options;
     const int64_t every = (int64_t)lf_options_integer(o, "save-every"), done = c->chain.trajectories,
                   last = done + (int64_t)lf_options_integer(o, "trajectories");
-    lf_status status = LF_OK;
-    for (int64_t next = every ? done - done % every + every : INT64_MAX; !status && next <= last;
-         next += every) {
-        char *name = numbered_name(o, next);
-        if (!name)
+    *name = NULL;
+    for (int64_t next = every ? done - done % every + every : INT64_MAX; next <= last; next += every) {
+        LF_TRY(lf_context_check_stop(context));
+        *name = numbered_name(o, next);
+        if (!*name)
             return LF_NO_MEMORY(&context->error);
-        if (!access(name, F_OK))
-            status = LF_REFUSE(
-                context,
-                "%s exists, and may belong to the chain that this one branches off from; save under "
-                "another name",
-                name);
-        free(name);
-        status = status ? status : lf_context_check_stop(context);
+        if (!access(*name, F_OK))
+            return LF_OK;
+        free(*name);
+        *name = NULL;
     }
+    return LF_OK;
+}
+
+/* Whether the file is from a cold or hot start with this lattice, Nc, seed and action. Collective. */
+static bool is_of_same_job(const lf_checkpoints *c, const char *name)
+{
+    const lf_field *own = c->job->fields[LF_JOB_LINKS];
+    lf_field *links;
+    lf_hmc_chain chain;
+    bool is_found = false;
+    if (lf_gauge_read(own->owned.context, name, NULL, &links, NULL))
+        return false;
+    const bool is_same = !lf_hmc_chain_find(links, name, &chain, &is_found) && is_found &&
+                         links->lattice == own->lattice && links->params.nc == own->params.nc &&
+                         chain.first == c->chain.first && chain.seed == c->chain.seed &&
+                         chain.dynamics == c->chain.dynamics;
+    lf_field_destroy(links);
+    return is_same;
+}
+
+/* A new chain would give other links the names of an ensemble that may have taken weeks. A job that is run
+ * again from its cold or hot start only repeats its files. */
+static lf_status protect_other_chain(const lf_checkpoints *c, bool is_given)
+{
+    char *name;
+    LF_TRY(find_name_in_use(c, &name));
+    const lf_status status =
+        !name || (!is_given && is_of_same_job(c, name))
+            ? LF_OK
+            : LF_REFUSE(c->job->owned.context,
+                        "%s exists, and may belong to another chain; remove it, or save under another name",
+                        name);
+    free(name);
     return status;
 }
 
@@ -136,11 +165,15 @@ lf_status lf_checkpoints_start(lf_checkpoints *c)
     const lf_hmc_chain own = {c->chain.trajectories, c->chain.first, lf_options_integer(o, "seed"),
                               lf_hash(c->record)};
     const bool goes_on = is_resumed && own.seed == c->chain.seed && own.dynamics == c->chain.dynamics;
+    if (is_resumed && own.dynamics != c->chain.dynamics && !context->rehearsal)
+        lf_context_warn(context,
+                        "the chain goes on with another action or integrator than its start's, which "
+                        "has its own in the metadata LATFORGE_HMC");
     c->chain = own;
     if (context->rehearsal || !lf_options_given(o, "save"))
         return LF_OK;
-    if (is_given && !goes_on)
-        LF_TRY(protect_other_chain(c));
+    if (!goes_on)
+        LF_TRY(protect_other_chain(c, is_given));
     const lf_write_params params = write_params(o);
     return lf_gauge_check_write(context, lf_options_text(o, "save", 0), job->info.nc, &params);
 }
