@@ -13,11 +13,12 @@ static void need_nvcc(void)
         skip();
 }
 
-/* Runs the Makefile's own rules into this test's folder, with the program that is already built. */
+/* Runs the Makefile's own rules into this test's folder, with the program that is already built. The settings
+ * that `make test` exports must not reach them. */
 static void make_kernels(const char *what, int arch)
 {
     const char *program = built("bin/latforge");
-    expect_exit(run("MAKEFLAGS=", "make", "kernels", "-o", program, text("PROGRAM=%s", program),
+    expect_exit(run("MAKEFLAGS=", "SPECS=", "make", "kernels", "-o", program, text("PROGRAM=%s", program),
                     text("BUILD=%s", temporary("build")), what, text("ARCHS=sm_%d", arch)),
                 0, "");
 }

@@ -148,7 +148,8 @@ DEFINE_TEST(falling_short_and_bad_requests_are_errors)
     expect_near(residual_of(x, b), report.residual, 1e-6);
     const lf_field *before = copy_of(x);
     expect_error(solve(.mass = 0.1), LF_ERR_ARGUMENT, "kappa");
-    expect_error(solve(.method = LF_MR + 1), LF_ERR_ARGUMENT, "method");
+    expect_error(solve(.method = LF_MULTIGRID), LF_ERR_ARGUMENT, "needs a set-up");
+    expect_error(solve(.method = LF_MULTIGRID + 1), LF_ERR_ARGUMENT, "method");
     expect_error(solve(.tolerance = -1), LF_ERR_ARGUMENT, "tolerance");
     expect_error(lf_wilson_solve(op, NULL, x, x, NULL), LF_ERR_ARGUMENT, "different");
     expect_error(lf_wilson_solve(op, NULL, x, spinor_field(lf_field_lattice(x), .ns = 1), NULL),
