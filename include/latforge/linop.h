@@ -9,12 +9,12 @@
 
 LF_BEGIN_DECLS
 
-/* An operator A on spinors of one shape. <latforge/staggered.h> and <latforge/wilson.h> make the built-in
- * ones. */
+/* An operator A on spinors of one shape. <latforge/staggered.h>, <latforge/wilson.h> and <latforge/mobius.h>
+ * make the built-in ones. */
 typedef struct lf_linop lf_linop;
 
-/* The caller's function as an operator on spinors with the lattice, nc, ns and sites of `model`. `op` is
- * copied. The function is tried on one noise vector, and refused if that belies `is_positive`. */
+/* The caller's function as an operator on spinors with the lattice, nc, ns, span and sites of `model`. `op`
+ * is copied. The function is tried on one noise vector, and refused if that belies `is_positive`. */
 LF_API lf_status lf_linop_create(const lf_operator *op, const lf_field *model, lf_linop **A);
 
 /* A^+ A, which is Hermitian and positive, such as for the eigenvectors of a Wilson operator. */
@@ -38,9 +38,9 @@ LF_API lf_status lf_solver_create(const lf_linop *A, lf_krylov_method method, co
 /* NULL is allowed. */
 LF_API void lf_solver_destroy(lf_solver *solver);
 
-/* Solves for each shift and each member of `b`, which are the members of `x` with the source changing
+/* Solves for each shift and each vector of `b`, which are the vectors of `x` with the source changing
  * fastest. Both fields are in double precision, unless the solver takes a fixed number of `steps`. `reports`
- * is NULL, or has an entry for each member of `x`, with the size set in the first. LF_ERR_CONVERGENCE still
+ * is NULL, or has an entry for each vector of `x`, with the size set in the first. LF_ERR_CONVERGENCE still
  * leaves each x reached, and fills the reports. The solver keeps its vectors from one call to the next. */
 LF_API lf_status lf_solver_apply(lf_solver *solver, lf_field *x, const lf_field *b, lf_solve_report *reports);
 

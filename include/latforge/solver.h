@@ -86,8 +86,8 @@ LF_API lf_status lf_solve_report_total(lf_solve_report *total, const lf_solve_re
 /* An operator of the caller's own, such as one that launches its own kernel. */
 typedef struct {
     size_t size;
-    /* out = A in, or A^+ in. Both are single spinors on the sites of b, in double or in the inner precision.
-     * Work goes on the context's stream. Any status but LF_OK ends the solve. */
+    /* out = A in, or A^+ in. Both are single vectors with the span and the sites of b, in double or in the
+     * inner precision. Work goes on the context's stream. Any status but LF_OK ends the solve. */
     lf_status (*apply)(lf_field *out, const lf_field *in, bool dagger, void *data);
     void *data;
     bool is_positive; /* A is Hermitian and positive definite, so CG can work on A itself */

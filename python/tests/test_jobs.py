@@ -38,6 +38,20 @@ def test_solve_has_the_keywords_and_defaults_of_the_program(keywords, links, gau
         assert np.array_equal(sources, np.concatenate([ours.sources.to_numpy()] * len(ours.results)))
 
 
+def test_domain_wall_quarks_obey_the_ward_identity_in_the_job_and_by_hand(links):
+    action = dict(mass=0.4, ls=4, m5=1.2)
+    found = latforge.solve(links, "mobius", tol=1e-6, no_reunitarise=True, **action)
+    (result,) = found.results
+    assert result.mass == 0.4 and np.array_equal(result.residual_mass, result.midpoint / result.correlator)
+    assert (0.4 * result.correlator + result.midpoint).sum() == pytest.approx(result.condensate, rel=1e-5)
+    quark, b = latforge.Quark(links, "mobius", **action), latforge.Field(links.lattice, ns=4, span=4)
+    assert np.array_equal(quark.solve(found.sources.member(0), tol=1e-6).x, found.solutions.member(0))
+    b.noise(seed=1)
+    assert latforge.norm2(quark.apply(quark.solve(b, tol=1e-6).x)) == pytest.approx(latforge.norm2(b), rel=1e-5)
+    with pytest.raises(latforge.ArgumentError, match="ls is 3"):
+        latforge.Quark(links, "mobius", mass=0.4, ls=3, m5=1.2)
+
+
 def test_solve_takes_every_option_of_the_program(program):
     text = subprocess.check_output([os.environ["LATFORGE_PROGRAM"], "solve", "--help"], text=True)
     own = {name.replace("-", "_") for name in re.findall(r"^  --(\S+)", text.split("\n  --backend")[0], re.M)}

@@ -51,6 +51,28 @@ DEFINE_TEST(its_solution_solves_the_equations_of_both_flavours)
     }
 }
 
+/* The symmetric form's residual is not that of M, so deflation has to prepare it. */
+DEFINE_TEST(the_modes_of_its_normal_operator_deflate_it)
+{
+    const lf_field *links = fill_gauge(link_field(lattice_of(4, 2, 2, 6), .nc = 2), 0.4, 1);
+    const lf_field *b = fill_random(spinor_field(lf_field_lattice(links), .nc = 2, .ns = 4, .span = 2), 2);
+    const lf_wilson_params light = {sizeof light, .kappa = 0.16, .mu = 0.1, .epsilon = 0.05};
+    const lf_eigen_params wanted = {sizeof wanted, .count = 32, .tolerance = 1e-6, .precision = LF_DOUBLE};
+    lf_solve_params solve = {sizeof solve, .inner = LF_DOUBLE};
+    lf_solve_report slow = {.size = sizeof slow}, fast = slow;
+    lf_field *x = blank_like(b);
+    lf_wilson *op;
+    lf_linop *S, *normal;
+    lf_eigenvectors *modes;
+    expect_ok(lf_wilson_create(links, &light, &op) || lf_wilson_solve(op, &solve, x, b, &slow));
+    expect_ok(lf_wilson_linop(op, LF_ODD, LF_SYMMETRIC, &S) || lf_linop_normal(S, &normal) ||
+              lf_eigenvectors_find(normal, &wanted, &modes));
+    solve.eigenvectors = modes;
+    expect_ok(lf_wilson_solve(op, &solve, x, b, &fast));
+    expect_below(relative_miss(product_by_flavour(links, light, x), b), 1e-10);
+    expect_below((double)fast.iterations, 0.8 * (double)slow.iterations);
+}
+
 static double pion_of(const json_t *output, size_t index)
 {
     return number_in(json_object_get(result_of(output, index), "correlator"), 1);
@@ -87,4 +109,5 @@ DEFINE_TEST(the_program_gives_four_propagators)
     expect_exit(solve_twisted(file, "--mu=0.1", "--epsilon=0.1", "--solver=multigrid"), 2, "one flavour");
 }
 
-TEST_MAIN(TEST(its_solution_solves_the_equations_of_both_flavours), TEST(the_program_gives_four_propagators))
+TEST_MAIN(TEST(its_solution_solves_the_equations_of_both_flavours),
+          TEST(the_modes_of_its_normal_operator_deflate_it), TEST(the_program_gives_four_propagators))
