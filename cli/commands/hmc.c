@@ -87,7 +87,7 @@ static void report(cli *c, const lf_job *job)
     cli_put(c, "plaquette", report_estimate(c, "plaquette", r->plaquette));
     cli_put(c, "exp_minus_delta_h", report_estimate(c, "exp(-dH)", r->exp_minus_delta_h));
     cli_put(c, "condensates", json_array());
-    for (int i = 0; r->condensates && i < r->condensate_count; i++)
+    for (int i = 0; i < r->condensate_count; i++)
         cli_append(c, "condensates", report_estimate(c, "condensate", r->condensates[i]));
     cli_put(c, "files", json_array());
     for (int i = 0; i < r->file_count; i++)

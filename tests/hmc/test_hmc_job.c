@@ -46,6 +46,8 @@ DEFINE_TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one)
         expect_same_file("part", "whole");
         expect_same_file("part.000008", "whole.000008");
     }
+    /* The second run of one trajectory found ten in its file. */
+    expect_same_file("part.000010", "whole");
     expect_exit(latforge("hmc", wilson, flag("start", "whole.000004"), "--steps=4", flag("save", "whole"),
                          "--save-every=4"),
                 2, "whole.000008 exists");

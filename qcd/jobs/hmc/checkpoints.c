@@ -4,8 +4,10 @@
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/gauge_files.h"
 #include "runtime/compile/rehearsal.h"
+#include "runtime/core/replace.h"
 #include "runtime/core/stop.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +40,9 @@ static lf_status resume_chain(lf_checkpoints *c)
     char seed[32];
     snprintf(seed, sizeof seed, "%" PRIu64, c->chain.seed);
     LF_TRY(lf_job_pass_on(job, lf_options_set_default(job->options, "seed", seed)));
-    if (job->fields[LF_JOB_LINKS]->origin->precision == LF_DOUBLE)
+    const lf_field *given = job->params.links;
+    if (job->fields[LF_JOB_LINKS]->origin->precision != LF_SINGLE &&
+        (!given || given->params.precision == LF_DOUBLE))
         return LF_OK;
     lf_context_warn(
         job->owned.context,
@@ -110,21 +114,28 @@ static lf_status find_name_in_use(const lf_checkpoints *c, char **name)
     return LF_OK;
 }
 
-/* Whether the file is from a cold or hot start with this lattice, Nc, seed and action. Collective. */
-static bool is_of_same_job(const lf_checkpoints *c, const char *name)
+/* Whether the file can be read and has a chain. `is_alike` tells if it has the job's lattice and Nc.
+ * Collective. */
+static bool read_chain(const lf_checkpoints *c, const char *name, lf_hmc_chain *chain, bool *is_alike)
 {
     const lf_field *own = c->job->fields[LF_JOB_LINKS];
     lf_field *links;
-    lf_hmc_chain chain;
     bool is_found = false;
     if (lf_gauge_read(own->owned.context, name, NULL, &links, NULL))
         return false;
-    const bool is_same = !lf_hmc_chain_find(links, name, &chain, &is_found) && is_found &&
-                         links->lattice == own->lattice && links->params.nc == own->params.nc &&
-                         chain.first == c->chain.first && chain.seed == c->chain.seed &&
-                         chain.dynamics == c->chain.dynamics;
+    const lf_status status = lf_hmc_chain_find(links, name, chain, &is_found);
+    *is_alike = links->lattice == own->lattice && links->params.nc == own->params.nc;
     lf_field_destroy(links);
-    return is_same;
+    return !status && is_found;
+}
+
+/* Whether the file is from a cold or hot start with this lattice, Nc, seed and action. Collective. */
+static bool is_of_same_job(const lf_checkpoints *c, const char *name)
+{
+    lf_hmc_chain chain;
+    bool is_alike;
+    return read_chain(c, name, &chain, &is_alike) && is_alike && chain.first == c->chain.first &&
+           chain.seed == c->chain.seed && chain.dynamics == c->chain.dynamics;
 }
 
 /* A new chain would give other links the names of an ensemble that may have taken weeks. A job that is run
@@ -139,6 +150,37 @@ static lf_status protect_other_chain(const lf_checkpoints *c, bool is_given)
             : LF_REFUSE(c->job->owned.context,
                         "%s exists, and may belong to another chain; remove it, or save under another name",
                         name);
+    free(name);
+    return status;
+}
+
+/* A job that is run again without its "start" would replace the only checkpoint of a long chain by an early
+ * one. So that file also gets its numbered name, which this run will not reach. */
+static lf_status keep_longer_chain(const lf_checkpoints *c, const char *path)
+{
+    lf_context *context = c->job->owned.context;
+    const char *start = c->job->params.links ? NULL : c->job->params.input;
+    const int64_t last = c->chain.trajectories + (int64_t)lf_options_integer(c->job->options, "trajectories");
+    lf_hmc_chain chain;
+    uint64_t is_at_risk = !context->info.rank && !access(path, F_OK) && !(start && lf_same_file(path, start));
+    LF_TRY(lf_ranks_agree(&context->ranks, (lf_agreement){"the file to save to", 0}, &is_at_risk));
+    if (!is_at_risk || !read_chain(c, path, &chain, &(bool){false}) || chain.trajectories <= last ||
+        context->info.rank)
+        return LF_OK;
+    char *name = numbered_name(c->job->options, chain.trajectories);
+    if (!name)
+        return LF_NO_MEMORY(&context->error);
+    lf_status status = LF_OK;
+    lf_error notice;
+    lf_error_set(&notice, "%s has a chain of %" PRId64 " trajectories, more than this run will reach", path,
+                 chain.trajectories);
+    if (!linkat(AT_FDCWD, path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) || errno == EEXIST) {
+        lf_error_set(&notice, "%s; see %s for its last links", notice.message, name);
+        lf_context_warn(context, notice.message);
+    } else {
+        status =
+            LF_REFUSE(context, "%s; start from it, remove it, or save under another name", notice.message);
+    }
     free(name);
     return status;
 }
@@ -175,7 +217,8 @@ lf_status lf_checkpoints_start(lf_checkpoints *c)
     if (!goes_on)
         LF_TRY(protect_other_chain(c, is_given));
     const lf_write_params params = write_params(o);
-    return lf_gauge_check_write(context, lf_options_text(o, "save", 0), job->info.nc, &params);
+    LF_TRY(lf_gauge_check_write(context, lf_options_text(o, "save", 0), job->info.nc, &params));
+    return keep_longer_chain(c, lf_options_text(o, "save", 0));
 }
 
 lf_status lf_checkpoints_label(const lf_checkpoints *c)

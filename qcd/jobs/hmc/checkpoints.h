@@ -26,6 +26,7 @@ lf_status lf_checkpoints_write_numbered(lf_checkpoints *c);
 /* Writes the links to "save", if that is given. Collective. */
 lf_status lf_checkpoints_write_last(lf_checkpoints *c);
 
+/* Frees the names of the files. */
 void lf_checkpoints_free(lf_checkpoints *c);
 
 #endif

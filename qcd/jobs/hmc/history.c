@@ -73,10 +73,7 @@ lf_status lf_hmc_history_average(lf_context *context, lf_hmc_history *h, int64_t
         r->measured += r->trajectories[i].number > thermalising;
     if (r->measured)
         LF_STEP(estimate(context, r, width, means, errors));
-    free(h->condensates);
-    r->condensates = h->condensates = calloc((size_t)r->condensate_count + 1, sizeof *h->condensates);
-    if (!h->condensates)
-        return lf_leave(&frame, LF_NO_MEMORY(&context->error));
+    r->condensates = h->condensates;
     r->acceptance = (lf_estimate){means[ACCEPTED], errors[ACCEPTED]};
     r->plaquette = (lf_estimate){means[PLAQUETTE], errors[PLAQUETTE]};
     r->exp_minus_delta_h = (lf_estimate){means[BOLTZMANN_FACTOR], errors[BOLTZMANN_FACTOR]};
@@ -92,5 +89,4 @@ void lf_hmc_history_free(lf_hmc_history *h)
         free((void *)h->entries[i].condensates);
     }
     free(h->entries);
-    free(h->condensates);
 }
