@@ -36,9 +36,7 @@ lf_status lf_links_expect_special(const lf_field *links, const char *caller)
 
 lf_status lf_borrow_momenta(const lf_field *links, lf_field **momenta)
 {
-    const lf_field_params params = {
-        .size = sizeof params, .kind = LF_ALGEBRA, .nc = links->params.nc, .contents = LF_UNINITIALISED};
-    return lf_borrow_field(links->lattice, &params, momenta);
+    return lf_borrow_kind(links, LF_ALGEBRA, momenta);
 }
 
 lf_status lf_momenta_draw(lf_field *momenta, uint64_t seed)

@@ -1,5 +1,4 @@
-/* Stout links in molecular dynamics: the smearing keeps its steps, so that a force can go back through them.
- */
+/* Stout links in molecular dynamics: each step is kept, so that a force can go back through it. */
 #ifndef LF_QCD_HMC_WILSON_STOUT_H
 #define LF_QCD_HMC_WILSON_STOUT_H
 
