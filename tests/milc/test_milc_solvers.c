@@ -49,6 +49,16 @@ DEFINE_TEST(links_are_smeared_with_the_weights_given)
     }
 }
 
+DEFINE_TEST(fattening_refuses_fields_that_it_would_spoil)
+{
+    lf_lattice *lattice = lattice_of(4, 6, 2, 8);
+    lf_field *u = link_field(lattice, .nc = 3), *fat = link_field(lattice, .nc = 3);
+    expect_error(lf_links_fatten(u, NULL, u, naik_part), LF_ERR_ARGUMENT, "must all differ");
+    expect_error(lf_links_fatten(fat, fat, u, naik_part), LF_ERR_ARGUMENT, "must all differ");
+    expect_error(lf_links_fatten(fat, link_field(lattice, .reconstruct = 12), u, naik_part), LF_ERR_ARGUMENT,
+                 "whole");
+}
+
 static QudaInvertArgs_t args_for(int parity)
 {
     return (QudaInvertArgs_t){.max_iter = 5000, .evenodd = (QudaParity)parity, .mixed_precision = 1};
@@ -146,6 +156,7 @@ DEFINE_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero)
     expect_true(invert_from_zero(links, args, 1e-3, 1e-9).heavy_quark < 1e-9);
     expect_true(invert_from_zero(links, args, 1e-9, 1e-3).residual < 1e-9);
     expect_true(invert_from_zero(links, args, 1, 0).residual < 1);
+    expect_true(invert_from_zero(links, args, 0, 0).residual < 1e-14);
     args.max_iter = 5;
     const result cut_short = invert_from_zero(links, args, 1e-9, 0);
     expect_true(cut_short.iterations == 5 && cut_short.residual > 1e-3);
@@ -269,6 +280,7 @@ int main(int argc, char **argv)
         MILC_TEST(links_that_change_in_silence_are_loaded_again),
         MILC_TEST(ranks_take_their_places_from_qmp),
         MILC_TEST(links_are_smeared_with_the_weights_given),
+        TEST(fattening_refuses_fields_that_it_would_spoil),
         MILC_TEST(dslash_writes_one_parity),
         MILC_TEST(a_solve_starts_from_its_guess_on_either_parity),
         MILC_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero),

@@ -62,6 +62,28 @@ END
     expect_main_job build/static_job
 }
 
+# With MILC's own way of compiling and linking, and no library path.
+a_program_for_quda_needs_only_the_folder_milc() {
+    home=$prefix/milc
+    cd "$scratch"
+    nm -D --defined-only "$home/lib/libquda.so" | awk '{ print $3 }' | sort >exported
+    sed -n 's/^[a-z][a-z *]*\(quda[A-Za-z0-9]*\)(.*/\1/p' "$home/include/quda_milc_interface.h" | sort | diff - exported
+    cat >start.c <<'END'
+#include <quda.h>
+#include <quda_milc_interface.h>
+int main(void)
+{
+    qudaSetMPICommHandle(NULL);
+    qudaInit((QudaInitArgs_t){QUDA_SUMMARIZE, {(int[]){4, 4, 4, 4}, (int[]){1, 1, 1, 1}, 0}});
+    qudaFinalize();
+}
+END
+    ${CC:-cc} -std=c99 -Wall -Wextra -Wpedantic -Werror -I"$home/include" -c start.c
+    c++ start.o -Wl,-rpath "$home/lib" -L"$home/lib" -lquda -o start
+    LATFORGE_MILC_BACKEND=host ./start | grep -F "backend = host"
+    fails_with "allowed: auto, cuda, host" env LATFORGE_MILC_BACKEND=gpu ./start
+}
+
 the_man_page_has_every_command_and_option() {
     page=$prefix/share/man/man1/latforge.1
     commands=$("$prefix/bin/latforge" --help | awk '/^  [a-z]/ { print $1 }')
@@ -78,11 +100,11 @@ the_man_page_has_every_command_and_option() {
 uninstalling_leaves_only_the_files_of_others() {
     touch "$prefix/lib/libother.so"
     make uninstall PREFIX="$prefix"
-    [ "$(find "$prefix" ! -type d -o -name '*latforge*')" = "$prefix/lib/libother.so" ]
+    [ "$(find "$prefix" ! -type d -o -name '*latforge*' -o -name milc)" = "$prefix/lib/libother.so" ]
     fails_with "not installed" make uninstall PREFIX="$prefix"
     fails_with "within PREFIX" make install BUILD="$build" PREFIX="$prefix" LIBDIR=/usr/lib
 }
 
 run_tests an_installation_can_be_staged_and_moved the_shared_library_exports_the_headers_and_no_more \
-    pkg_config_builds_the_main_job cmake_builds_the_main_job the_man_page_has_every_command_and_option \
-    uninstalling_leaves_only_the_files_of_others
+    pkg_config_builds_the_main_job cmake_builds_the_main_job a_program_for_quda_needs_only_the_folder_milc \
+    the_man_page_has_every_command_and_option uninstalling_leaves_only_the_files_of_others
