@@ -24,7 +24,8 @@ static const char *fault_of_set(const lf_descriptor *d, const lf_slot *slot, boo
     if (p->is_set &&
         (!is_spinor || slot->is_each || (slot->projected && (!p->has_fixed_count || d->definition)) ||
          p->adds || d->pointwise || d->raw || d->fetches))
-        return "\"set\" and \"tile\" are for spinors without \"each\", \"projected\" or the access \"add\", "
+        return "\"set\", \"tile\" and \"count\" are for spinors without \"each\", \"projected\" or the "
+               "access \"add\", "
                "in a "
                "kernel that is not \"pointwise\", \"raw\" or \"ahead\"";
     if (p->tile && (p->tile < 0 || p->tile > LF_MAX_SUMS || (index != d->sides[0] && index != d->sides[1])))

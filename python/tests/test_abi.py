@@ -35,6 +35,7 @@ FIRST_LAYOUTS = {
     "lf_hmc_params": (56, 7, 48),
     "lf_hmc_report": (40, 5, 32),
     "lf_launch_config": (40, 8, 32),
+    "lf_mobius_params": (88, 9, 64),
     "lf_multigrid_params": (88, 3, 72),
     "lf_operator": (32, 4, 24),
     "lf_precompile_params": (88, 6, 32),

@@ -280,6 +280,10 @@ DEFINE_TEST(a_bad_definition_is_refused_with_its_cause)
         {WITH("'precisions': [64]"), "\"double\""},
         {WITH("'scalars': [{'name': 'n', 'range': [3, 1]}]"), "backwards"},
         {WITH("'forms': [{'roles': 0}]"), "1 to 32 roles"},
+        {WITH("'forms': [{'lanes': 8, 'roles': 3}]"), "whole warps"},
+        {WITH("'forms': [{'lanes': 0}]"), "divide 32"},
+        {WITH_FIELD("'kind': 'spinor', 'count': 0"), "1 to 1,024"},
+        {WITH_FIELD("'kind': 'links', 'count': 2"), "for spinors"},
         {WITH("'raw': true"), "two if it is"},
         {WITH("'requires': [{'that': 'nc == 2', 'because': 'only SU(2)'}]"), "only SU(2)"}};
     write_text("faulty.json", "{\n\"feilds\": []}");
