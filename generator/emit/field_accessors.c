@@ -259,7 +259,7 @@ static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, 
             out, "lf_link_decode(r, &a->g, lf_unscaled(a->field_%s, precision_%s, reconstruct_%s), x, part, ",
             n, n, n);
     else
-        lf_text_print(out, "(void)a, (void)x, lf_spinor_decode(r, ");
+        lf_text_print(out, "(void)a, (void)x, (void)%s, lf_spinor_decode(r, ", how->unused);
     if (present)
         emit_format(out, slot, " }");
 }

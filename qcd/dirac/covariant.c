@@ -112,7 +112,8 @@ static lf_status smear(lf_field *field, const lf_field *links, bool is_two_link,
         &context->ranks,
         lf_agreement_on("the parameters of smearing", LF_NUMBERS(alpha, steps, field->params.count)), NULL));
     lf_field *spare;
-    LF_TRY(lf_borrow_like(field, field->params.precision, LF_BOTH, &spare));
+    const lf_field first = lf_field_member(field, 0);
+    LF_TRY(lf_borrow_like(&first, field->params.precision, LF_BOTH, &spare));
     for (int i = 0; i < field->params.count; i++) {
         lf_field member = lf_field_member(field, i), *ends[2] = {&member, spare};
         for (int step = 0; step < steps; step++)

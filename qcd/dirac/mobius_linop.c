@@ -144,14 +144,7 @@ lf_linop lf_mobius_linop_of(lf_mobius *op, lf_parity parity)
 lf_status lf_mobius_linop(lf_mobius *op, lf_parity parity, lf_linop **A)
 {
     LF_NEED_HANDLE(op);
-    lf_context *context = op->owned.context;
-    lf_frame frame = lf_enter(context, __func__);
-    LF_STEP(LF_NOT_NULL(context, A));
-    *A = NULL;
-    LF_STEP(lf_linop_check_parity(context, parity));
-    lf_ranks_note(&context->ranks, LF_NUMBERS(parity));
-    const lf_linop described = lf_mobius_linop_of(op, parity);
-    return lf_leave(&frame, lf_linop_keep(&described, A));
+    return lf_linop_offer(lf_mobius_linop_of(op, parity), __func__, A);
 }
 
 lf_status lf_mobius_apply(lf_mobius *op, bool dagger, lf_field *out, const lf_field *in)

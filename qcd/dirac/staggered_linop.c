@@ -225,14 +225,7 @@ static lf_linop linop_of(lf_staggered *op, lf_parity parity)
 lf_status lf_staggered_linop(lf_staggered *op, lf_parity parity, lf_linop **A)
 {
     LF_NEED_HANDLE(op);
-    lf_context *context = op->owned.context;
-    lf_frame frame = lf_enter(context, __func__);
-    LF_STEP(LF_NOT_NULL(context, A));
-    *A = NULL;
-    LF_STEP(lf_linop_check_parity(context, parity));
-    lf_ranks_note(&context->ranks, LF_NUMBERS(parity));
-    const lf_linop described = linop_of(op, parity);
-    return lf_leave(&frame, lf_linop_keep(&described, A));
+    return lf_linop_offer(linop_of(op, parity), __func__, A);
 }
 
 static lf_status turn_masses_into_shifts(lf_context *context, lf_solve_params *p)

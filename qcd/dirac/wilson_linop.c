@@ -104,25 +104,10 @@ lf_wilson *lf_wilson_behind(const lf_linop *A)
     return A->prepare == prepare && A->span == 1 ? A->data : NULL;
 }
 
-static lf_status check_form(lf_context *context, lf_schur_form form)
-{
-    return (unsigned)form <= LF_ASYMMETRIC
-               ? LF_OK
-               : LF_REFUSE(context, "the even-odd form must be symmetric or asymmetric");
-}
-
 lf_status lf_wilson_linop(lf_wilson *op, lf_parity parity, lf_schur_form form, lf_linop **A)
 {
     LF_NEED_HANDLE(op);
-    lf_context *context = op->owned.context;
-    lf_frame frame = lf_enter(context, __func__);
-    LF_STEP(LF_NOT_NULL(context, A));
-    *A = NULL;
-    LF_STEP(check_form(context, form));
-    LF_STEP(lf_linop_check_parity(context, parity));
-    lf_ranks_note(&context->ranks, LF_NUMBERS(parity, form));
-    const lf_linop described = lf_wilson_linop_of(op, parity, form);
-    return lf_leave(&frame, lf_linop_keep(&described, A));
+    return lf_linop_offer(lf_wilson_linop_of(op, parity, form), __func__, A);
 }
 
 lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field *x, const lf_field *b,
@@ -133,7 +118,7 @@ lf_status lf_wilson_solve(lf_wilson *op, const lf_solve_params *params, lf_field
     lf_frame frame = lf_enter(context, __func__);
     lf_solve_params p;
     LF_STEP(lf_params_import(context, &p, sizeof p, params, "lf_solve_params"));
-    LF_STEP(check_form(context, p.schur));
+    LF_STEP(lf_schur_form_check(context, p.schur));
     const lf_linop M = lf_wilson_linop_of(op, LF_BOTH, p.schur);
     return lf_leave(&frame, lf_solve_once(&M, &p, x, b, reports));
 }

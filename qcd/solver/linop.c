@@ -23,13 +23,6 @@ lf_status lf_linop_multiply(const lf_linop *A, lf_product product)
     return LF_OK;
 }
 
-lf_status lf_linop_check_parity(lf_context *context, lf_parity parity)
-{
-    if (parity < LF_EVEN || parity > LF_BOTH)
-        return LF_REFUSE(context, "the parity is %d; it must be even, odd or both", parity);
-    return LF_OK;
-}
-
 lf_status lf_linop_keep(const lf_linop *model, lf_linop **A)
 {
     lf_context *context = model->lattice->context;
@@ -42,6 +35,28 @@ lf_status lf_linop_keep(const lf_linop *model, lf_linop **A)
     const lf_status status = lf_owned_keep(context, made ? LF_OK : LF_ERR_MEMORY, made);
     *A = status ? NULL : made;
     return status;
+}
+
+lf_status lf_schur_form_check(lf_context *context, lf_schur_form form)
+{
+    return (unsigned)form <= LF_ASYMMETRIC
+               ? LF_OK
+               : LF_REFUSE(context, "the even-odd form must be symmetric or asymmetric");
+}
+
+lf_status lf_linop_offer(lf_linop described, const char *call, lf_linop **A)
+{
+    lf_context *context = described.lattice->context;
+    lf_frame frame = lf_enter(context, call);
+    if (!A)
+        return lf_leave(&frame, LF_REFUSE(context, "%s: A is NULL", call));
+    *A = NULL;
+    LF_STEP(lf_schur_form_check(context, described.form));
+    if (described.parity < LF_EVEN || described.parity > LF_BOTH)
+        return lf_leave(
+            &frame, LF_REFUSE(context, "the parity is %d; it must be even, odd or both", described.parity));
+    lf_ranks_note(&context->ranks, LF_NUMBERS(described.parity, described.form));
+    return lf_leave(&frame, lf_linop_keep(&described, A));
 }
 
 void lf_linop_destroy(lf_linop *A)

@@ -170,8 +170,12 @@ lf_status lf_linop_multiply(const lf_linop *A, lf_product product);
 /* A^+ A, which borrows A. */
 lf_linop lf_linop_normal_of(const lf_linop *A);
 
-/* Refuses a parity that is not even, odd or both. */
-lf_status lf_linop_check_parity(lf_context *context, lf_parity parity);
+/* Refuses a form that is neither symmetric nor asymmetric. */
+lf_status lf_schur_form_check(lf_context *context, lf_schur_form form);
+
+/* The whole of the public `call` that gives an action's operator: refuses a parity or an even-odd form that
+ * is none, and makes a handle. Collective. */
+lf_status lf_linop_offer(lf_linop described, const char *call, lf_linop **A);
 
 /* A public handle with a copy of `model`. */
 lf_status lf_linop_keep(const lf_linop *model, lf_linop **A);

@@ -25,7 +25,7 @@ LF_INLINE lf_half_spinor project_halves(const lf_record *r, int mu, int sign)
 /* The upper spins of (1 + sign gamma_mu) in(x), unscaled. */
 LF_INLINE lf_half_spinor project_in(const lf_args *a, lf_site x, int member, int mu, int sign)
 {
-    if ((int)precision_in == LF_HALF && (layout_in & LF_NATIVE) && (int)basis_in == LF_DEGRAND_ROSSI) {
+    if ((int)precision_in == LF_HALF && (layout_in & LF_NATIVE) != 0 && (int)basis_in == LF_DEGRAND_ROSSI) {
         lf_record r;
         fetch_in(a, x, member, &r);
         return project_halves(&r, mu, sign);
