@@ -55,7 +55,7 @@ static void algebra_matrix(int n, double factor, const double *parts, cplx *m)
 }
 
 /* The bare series, whose cancellations the longer type absorbs. */
-static void plain_exponential(int n, const cplx *x, cplx *u)
+static void exponential_series(int n, const cplx *x, cplx *u)
 {
     long double complex sum[MOST] = {0}, next[MOST];
     for (int k = 80; k > 0; k--) {
@@ -101,7 +101,7 @@ static void check_step(int n)
         const int64_t up = plain_neighbour(dims, link / 4, 3, 1);
         cplx m[MOST], expected[MOST];
         algebra_matrix(n, sizes[up], momenta + (4 * up + link % 4) * (elements - 1), m);
-        plain_exponential(n, m, expected);
+        exponential_series(n, m, expected);
         expect_below(plain_distance(elements, exponentials + link * elements, expected),
                      2e-15 * (1 + 2 * sizes[up]));
         algebra_matrix(n, 1, forces + link * (elements - 1), m);
