@@ -190,6 +190,22 @@ DEFINE_TEST(shifts_come_in_any_order_with_their_own_targets)
     }
 }
 
+DEFINE_TEST(shifts_may_have_only_heavy_quark_targets)
+{
+    const link_arrays links = hisq_links(0);
+    const cplx *b = random_vector(3);
+    void *x[] = {to_milc(b, VECTOR), to_milc(b, VECTOR)};
+    double shifts[] = {1, 0.04}, residuals[2], heavy_quark[2];
+    qudaMultishiftInvert(precision, precision, 2, shifts, args_for(0), (double[]){0, 0},
+                         (double[]){1e-8, 1e-6}, links.fat, links.lng, to_milc(b, VECTOR), x, residuals,
+                         heavy_quark, &(int){0});
+    for (int i = 0; i < 2; i++) {
+        expect_true(heavy_quark[i] < 1e-8);
+        expect_residuals((result){.residual = residuals[i], .heavy_quark = heavy_quark[i]},
+                         true_residuals(links, 0, shifts[i], b, x[i]));
+    }
+}
+
 DEFINE_TEST(sources_share_one_solve)
 {
     const link_arrays links = hisq_links(0);
@@ -285,6 +301,7 @@ int main(int argc, char **argv)
         MILC_TEST(a_solve_starts_from_its_guess_on_either_parity),
         MILC_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero),
         MILC_TEST(shifts_come_in_any_order_with_their_own_targets),
+        MILC_TEST(shifts_may_have_only_heavy_quark_targets),
         MILC_TEST(sources_share_one_solve),
         MILC_TEST(eigenvectors_last_as_long_as_their_links),
     };
