@@ -4,7 +4,7 @@
 
 int64_t lf_rival_limit(const lf_rival *rival, int64_t most)
 {
-    const int64_t pause = rival->iterations ? 2 * rival->iterations : rival->first_pause;
+    const int64_t pause = (int64_t)rival->first_pause << rival->pauses;
     return rival->cost != 0 && pause < most ? pause : most;
 }
 
@@ -31,12 +31,15 @@ lf_status lf_rival_compare(lf_solver *solver, lf_problem *const *problems, int c
         log_residual += is_short ? log(report->residual / problems[i]->tolerance) / count : 0;
         has_stalled |= has_ended && is_short && report->iterations < solver->params.max_iterations;
     }
+    /* A pause costs an update, so a solve that is half done before the first one is spared it. */
+    const bool is_quick = !rival->pauses && 2 * log_residual < -log(problems[0]->tolerance);
     if (has_ended) {
         rival->cost = 0;
         rival->has_won = has_stalled && log_residual > log(100);
-    } else if (iterations == lf_rival_limit(rival, INT64_MAX)) {
-        rival->has_won = rival->iterations && log_residual != 0 &&
+    } else if (is_quick || iterations == lf_rival_limit(rival, INT64_MAX)) {
+        rival->has_won = rival->pauses && log_residual != 0 &&
                          !(forecast(rival, iterations, log_residual, count) < rival->cost);
+        rival->pauses++;
         rival->iterations = iterations;
         rival->log_residual = log_residual;
     }

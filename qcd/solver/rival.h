@@ -15,7 +15,8 @@ typedef struct {
      * iteration on. It is compared at twice that, at four times, and so on. */
     int first_pause;
     bool has_won;
-    /* The latest comparison. */
+    int pauses;
+    /* At the latest of those. */
     int64_t iterations;
     double log_residual; /* the mean over the sources, each relative to its tolerance */
 } lf_rival;

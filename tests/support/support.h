@@ -36,6 +36,7 @@ int test_teardown(void **state);
     int main(void)                                                                                           \
     {                                                                                                        \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                                     \
+        cmocka_set_test_filter(getenv("TEST_CASES"));                                                        \
         return cmocka_run_group_tests(tests, NULL, NULL);                                                    \
     }
 /* Defines a test. Most have no use for cmocka's state. */
