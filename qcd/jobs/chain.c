@@ -127,3 +127,9 @@ lf_status lf_chain_choose_first(const lf_field *links, int64_t *first)
     *first = (int64_t)(quarter + lf_hash_bytes(&plaquette, sizeof plaquette) % quarter);
     return LF_OK;
 }
+
+lf_status lf_refuse_other_chain(lf_context *context, const char *path)
+{
+    return LF_REFUSE(
+        context, "%s exists, and may belong to another chain; remove it, or save under another name", path);
+}

@@ -36,4 +36,7 @@ lf_status lf_hmc_chain_find(const lf_field *links, const char *path, lf_hmc_chai
  * numbers over again would bias it, so the links themselves choose. Collective. */
 lf_status lf_chain_choose_first(const lf_field *links, int64_t *first);
 
+/* The error for a numbered file that a new chain must not replace. */
+lf_status lf_refuse_other_chain(lf_context *context, const char *path);
+
 #endif

@@ -3,6 +3,7 @@
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/chain.h"
 #include "qcd/jobs/gauge_files.h"
+#include "runtime/core/stop.h"
 #include "runtime/field/field.h"
 
 #include <inttypes.h>
@@ -155,26 +156,47 @@ static bool name_file(const generate_job *g, int sweeps, lf_text *name)
     return true;
 }
 
-/* A chain that branches off from a file would give other links the names of those that the file came with. */
+static bool has_rule_of(const lf_generate_params *p, const lf_chain *chain)
+{
+    return p->seed == chain->seed && p->beta == chain->beta && p->overrelax == chain->overrelax;
+}
+
+/* Whether the file is one that this job made in an earlier run from its cold or hot start. Collective. */
+static bool is_of_same_job(const generate_job *g, const char *name)
+{
+    const lf_field *own = g->job.fields[LF_JOB_LINKS];
+    lf_field *links;
+    lf_chain chain;
+    bool is_found;
+    if (g->params.start == LF_START_GIVEN || lf_gauge_read(own->owned.context, name, NULL, &links, NULL))
+        return false;
+    const bool is_same = !lf_chain_find(links, name, &chain, &is_found) && is_found && !chain.first &&
+                         has_rule_of(&g->params, &chain) && links->lattice == own->lattice &&
+                         links->params.nc == own->params.nc;
+    lf_field_destroy(links);
+    return is_same;
+}
+
+/* A new chain would give other links the names of an ensemble that may have taken days. */
 static lf_status protect_other_chain(const generate_job *g)
 {
-    const lf_generate_params *p = &g->params;
-    const bool goes_on = g->is_resumed && p->seed == g->start.seed && p->beta == g->start.beta &&
-                         p->overrelax == g->start.overrelax;
-    if (p->start != LF_START_GIVEN || goes_on || g->job.owned.context->rehearsal ||
+    lf_context *context = g->job.owned.context;
+    if ((g->is_resumed && has_rule_of(&g->params, &g->start)) || context->rehearsal ||
         !lf_options_given(g->job.options, "save-every"))
         return LF_OK;
-    lf_status status = LF_OK;
-    for (int done = 0; !status && done < p->sweeps; done++) {
-        lf_text name = {0};
-        if (name_file(g, done + 1, &name) && !access(lf_text_string(&name), F_OK))
-            status = LF_REFUSE(
-                g->job.owned.context,
-                "%s exists, and may belong to the chain that this one branches off from; name another output",
-                lf_text_string(&name));
-        lf_text_free(&name);
+    for (int done = 0; done < g->params.sweeps; done++) {
+        lf_text text = {0};
+        if (!name_file(g, done + 1, &text))
+            continue;
+        const char *name = lf_text_string(&text);
+        const bool exists = !access(name, F_OK);
+        const lf_status status = exists && !is_of_same_job(g, name) ? lf_refuse_other_chain(context, name)
+                                                                    : lf_context_check_stop(context);
+        lf_text_free(&text);
+        if (exists || status)
+            return status;
     }
-    return status;
+    return LF_OK;
 }
 
 static lf_status prepare(lf_job *job)

@@ -33,6 +33,10 @@ DEFINE_TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one)
     json_of(generate("c", NEW_CHAIN, "--sweeps=4", "--thermalise=2", "--save-every=2"), 0);
     expect_true(access(temporary("c.000002"), F_OK) && !access(temporary("c.000004"), F_OK));
     expect_exit(generate("a", from("a.000003"), "--seed=2", "--save-every=3"), 2, "a.000006 exists");
+    expect_exit(generate("a", "--dims=4,2,2,4", "--beta=6", "--save-every=3"), 2, "a.000003 exists");
+    expect_exit(generate("a", NEW_CHAIN, "--nc=2", "--save-every=3"), 2, "a.000003 exists");
+    json_of(generate("a", NEW_CHAIN, "--sweeps=7", "--save-every=3"), 0);
+    expect_true(same_bits(links_in("a.000006"), links_in("b.000006")));
     expect_exit(generate("d", from("a"), "--nc=2"), 2, "has nc 3");
     expect_exit(generate("d", from("a"), "--dims=4,4,4,4"), 2, "4x4x4x4");
     expect_exit(generate("d", "--beta=6"), 2, "needs --dims");

@@ -144,12 +144,9 @@ static lf_status protect_other_chain(const lf_checkpoints *c, bool is_given)
 {
     char *name;
     LF_TRY(find_name_in_use(c, &name));
-    const lf_status status =
-        !name || (!is_given && is_of_same_job(c, name))
-            ? LF_OK
-            : LF_REFUSE(c->job->owned.context,
-                        "%s exists, and may belong to another chain; remove it, or save under another name",
-                        name);
+    const lf_status status = !name || (!is_given && is_of_same_job(c, name))
+                                 ? LF_OK
+                                 : lf_refuse_other_chain(c->job->owned.context, name);
     free(name);
     return status;
 }
