@@ -12,8 +12,7 @@
  * messages. Collective. */
 lf_status lf_job_file_load(const lf_job *job, lf_text *bytes, const char **origin);
 
-/* Where a mistake is: in that entry of the list or the object under the key `section`, unless that is NULL.
- */
+/* Where a mistake is: in that entry of what the key `section` holds, or if that is NULL at the top. */
 typedef struct {
     const char *section;
     int entry;

@@ -19,8 +19,7 @@ LF_INLINE lf_site after(const lf_args *a, lf_site x, int step)
     return lf_step(&a->g, x, step / 2, step % 2 ? -1 : 1);
 }
 
-/* The link from x to its neighbour `next`. It has no branch, so that all the loads of a staple can start at
- * once. */
+/* The link from x to its neighbour `next`. Without a branch, all the loads of a staple can start at once. */
 LF_INLINE lf_link link_of(const lf_args *a, lf_site x, lf_site next, int step)
 {
     const int is_backwards = step % 2;
