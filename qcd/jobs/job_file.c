@@ -79,6 +79,16 @@ lf_status lf_job_file_parse(const lf_text *bytes, const char *origin, lf_job_rea
     return status;
 }
 
+lf_status lf_job_file_print(lf_text *out, json_t *record, bool is_incomplete, lf_error *error)
+{
+    char *text = is_incomplete ? NULL : json_dumps(record, JSON_REAL_PRECISION(17));
+    out->failed |= !text;
+    lf_text_print(out, "%s", text ? text : "");
+    free(text);
+    json_decref(record);
+    return lf_text_check(out, error);
+}
+
 lf_keyword lf_keyword_of(const lf_option *row)
 {
     lf_keyword keyword;

@@ -26,6 +26,10 @@ typedef lf_status lf_job_reader(void *plan, json_t *root, lf_job_place *place, l
 lf_status lf_job_file_parse(const lf_text *bytes, const char *origin, lf_job_reader *read, void *plan,
                             lf_error *error);
 
+/* Appends a job's record as JSON on one line, and releases it. If it is NULL or `is_incomplete`, memory has
+ * run out. */
+lf_status lf_job_file_print(lf_text *out, json_t *record, bool is_incomplete, lf_error *error);
+
 typedef struct {
     char text[LF_NAME_SIZE];
 } lf_keyword;

@@ -297,12 +297,7 @@ static lf_status make_record(lf_hmc_plan *plan, lf_error *error)
         failed |= json_array_append_new(quarks, lf_options_as_keys(plan->quarks[i].options));
     json_t *record = json_pack("{so so sf}", "gauge", gauge, "quarks", quarks, "length",
                                lf_options_real(plan->command, "length"));
-    char *text = failed ? NULL : json_dumps(record, JSON_REAL_PRECISION(17));
-    plan->record.failed = !text;
-    lf_text_print(&plan->record, "%s", text ? text : "");
-    free(text);
-    json_decref(record);
-    return lf_text_check(&plan->record, error);
+    return lf_job_file_print(&plan->record, record, failed, error);
 }
 
 lf_status lf_hmc_plan_parse(lf_hmc_plan *plan, const lf_text *bytes, const char *origin, lf_options *command,

@@ -137,12 +137,7 @@ static lf_status make_record(lf_spectrum_plan *plan, const lf_options *command, 
         failed |= json_array_append_new(entries, record_of_entry(&plan->entries[i], plan->planned[i].sink));
     json_t *record = json_pack("{so so sb}", "quarks", quarks, "correlators", entries, "no_reunitarise",
                                lf_options_given(command, "no-reunitarise"));
-    char *text = failed ? NULL : json_dumps(record, JSON_REAL_PRECISION(17));
-    plan->record.failed = !text;
-    lf_text_print(&plan->record, "%s", text ? text : "");
-    free(text);
-    json_decref(record);
-    return lf_text_check(&plan->record, error);
+    return lf_job_file_print(&plan->record, record, failed, error);
 }
 
 static lf_status read_root(void *data, json_t *root, lf_job_place *place, lf_error *error)
