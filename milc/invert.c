@@ -10,6 +10,10 @@
 /* The library always has a tolerance on the residual. This one is met from the start. */
 static const double any_residual = 1e30;
 
+/* The error that a looser target leaves shows in MILC's results, and depends on the very iteration at which
+ * each shift stops. Single precision would delay that by an iteration or two. */
+static const double loosest_sloppy_target = 5e-5;
+
 /* The systems of one call: each shift with each source, the source changing fastest. */
 typedef struct {
     QudaInvertArgs_t args;
@@ -17,7 +21,7 @@ typedef struct {
     const void *fat, *lng;
     void *const *sources, *const *solutions;
     int source_count;
-    lf_solve_params params; /* with only the shifts, the tolerances and has_guess */
+    lf_solve_params params; /* with only what concerns the shifts, the tolerances and the guess */
     lf_linop *A;            /* solve() makes the rest */
     lf_field *x, *b;
 } systems;
@@ -215,6 +219,11 @@ void qudaMultishiftInvert(int precision, int inner_precision, int count, double 
     for (int i = 0; i < count; i++) {
         tolerances[i] = tolerance_for(targets[i] != 0 ? targets[i] : usual_target, heavy_quark_target);
         params.keeps_all_shifts |= targets[i] == 0;
+    }
+    /* These are the iterations of plain MILC. */
+    if (usual_target > loosest_sloppy_target) {
+        args.mixed_precision = 0;
+        params.keeps_all_shifts = true;
     }
     const lf_solve_report *reports =
         solve(&(systems){args, inner_precision, fat, lng, &source, x, 1, .params = params});

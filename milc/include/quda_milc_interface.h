@@ -98,8 +98,9 @@ void qudaInvertMsrc(int precision, int inner_precision, double mass, QudaInvertA
                     double *residual, double *heavy_quark_residual, int *iterations, int count);
 
 /* Solves (shifts[i] - D D) x[i] = source from zero, for `count` shifts in any order. Each has its own targets
- * and residuals. A shift whose target is 0 is updated for as long as CG iterates, and at least to the first
- * shift's target. The least heavy-quark target that is not 0 holds for all. *iterations receives those of the
+ * and residuals. The least heavy-quark target that is not 0 holds for all, and a target of 0 stands for the
+ * first shift's. If there is such a 0, every shift is updated for as long as CG iterates. So it is if the
+ * first target is above 5e-5, and `mixed_precision` is then taken as 0. *iterations receives those of the
  * slowest shift. */
 void qudaMultishiftInvert(int precision, int inner_precision, int count, double *shifts,
                           QudaInvertArgs_t args, const double *targets, const double *heavy_quark_targets,

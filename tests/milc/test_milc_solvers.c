@@ -190,6 +190,16 @@ DEFINE_TEST(shifts_come_in_any_order_with_their_own_targets)
     }
 }
 
+DEFINE_TEST(with_a_loose_target_all_shifts_follow_cg_in_double)
+{
+    const link_arrays links = hisq_links(0);
+    void *b = to_milc(random_vector(3), VECTOR), *x[] = {to_milc(new_vector(), VECTOR), b};
+    double residuals[2], heavy_quark[2];
+    qudaMultishiftInvert(precision, precision, 2, (double[]){0.01, 9}, args_for(0), (double[]){1e-4, 1e-4},
+                         (double[]){0, 0}, links.fat, links.lng, b, x, residuals, heavy_quark, &(int){0});
+    expect_true(residuals[0] < 1e-4 && residuals[1] < 1e-13);
+}
+
 DEFINE_TEST(shifts_may_have_only_heavy_quark_targets)
 {
     const link_arrays links = hisq_links(0);
@@ -301,6 +311,7 @@ int main(int argc, char **argv)
         MILC_TEST(a_solve_starts_from_its_guess_on_either_parity),
         MILC_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero),
         MILC_TEST(shifts_come_in_any_order_with_their_own_targets),
+        MILC_TEST(with_a_loose_target_all_shifts_follow_cg_in_double),
         MILC_TEST(shifts_may_have_only_heavy_quark_targets),
         MILC_TEST(sources_share_one_solve),
         MILC_TEST(eigenvectors_last_as_long_as_their_links),
