@@ -72,8 +72,7 @@ static const lf_option spec_options[] = {
 const cli_command cli_precompile = {
     "precompile",
     "SPEC...",
-    "Fill the kernel cache for a GPU, without one. In place of specs it takes "
-    "a job: precompile solve ...",
+    "Fill the kernel cache for a GPU, without one, from specs or from a job (precompile solve ...)",
     run_on_specs,
     SPEC_FILES,
     .least_operands = 1,

@@ -13,9 +13,9 @@ enum { LONG_SOLVE = 400, SUGGESTED_COUNT = 256 };
 const lf_option lf_deflation_options[] = {
     {"deflate", LF_OPTION_INTEGER, "N", "first find the N lowest eigenvectors, which speeds up light quarks",
      .least = 1, .most = LF_MOST_EIGENVECTORS, .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
-    {"deflate-tol", LF_OPTION_REAL, "T", "on their |Av - lambda v|", "1e-6", LF_POSITIVE, .needs = "deflate",
-     .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
-    {"eigenvectors", LF_OPTION_PATH, "FILE", "or take them from a file that the job eigen wrote",
+    {"deflate-tol", LF_OPTION_REAL, "T", "on |Av - lambda v| of the eigenvectors that deflate", "1e-6",
+     LF_POSITIVE, .needs = "deflate", .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS},
+    {"eigenvectors", LF_OPTION_PATH, "FILE", "deflate with those of a file that the job eigen wrote",
      .actions = LF_STAGGERED_ACTIONS | LF_MOBIUS_ACTIONS, .is_input = true},
     {0},
 };

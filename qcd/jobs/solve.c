@@ -36,8 +36,9 @@ static const lf_option output_options[] = {
      .is_incidental = true},
     {"file-precision", LF_OPTION_CHOICE, .help = "of that file", "double", lf_file_precisions,
      .needs = "save", .is_incidental = true},
-    {"file-order", LF_OPTION_CHOICE, .help = "of its solutions: the first for Chroma, the second for MILC",
-     "colour-fastest", orders, .needs = "save", .is_incidental = true},
+    {"file-order", LF_OPTION_CHOICE,
+     .help = "of the saved solutions: the first for Chroma, the second for MILC", "colour-fastest", orders,
+     .needs = "save", .is_incidental = true},
     {0},
 };
 
