@@ -28,12 +28,13 @@ bool matrix_can_check(const lf_variant *variant)
     return trial_is_possible(variant) || array_reference_find(variant->kernel);
 }
 
-bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v)
+static bool check_rounds(lf_context *context, const lf_variant *variant, const int *dims,
+                         const int unequal[4], verdict *v)
 {
     if (!trial_is_possible(variant))
         return array_check(context, variant, v);
     int long_extents[4], short_extents[4];
-    trial_whole_dims(context, (int[]){8, 10, 12, 14}, long_extents);
+    trial_whole_dims(context, unequal, long_extents);
     trial_whole_dims(context, (int[]){6, 2, 10, 2}, short_extents);
     dims = variant->dims[0] ? variant->dims : dims;
     /* The long lattice would make large sites slow. */
@@ -62,4 +63,14 @@ bool matrix_check(lf_context *context, const lf_variant *variant, const int *dim
         trial_close(&t);
     }
     return passed;
+}
+
+bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v)
+{
+    return check_rounds(context, variant, dims, (const int[]){8, 10, 12, 14}, v);
+}
+
+bool matrix_check_briefly(lf_context *context, const lf_variant *variant, verdict *v)
+{
+    return check_rounds(context, variant, NULL, (const int[]){8, 4, 6, 10}, v);
 }

@@ -12,6 +12,9 @@ bool matrix_can_check(const lf_variant *variant);
  * and one with extents of 2. */
 bool matrix_check(lf_context *context, const lf_variant *variant, const int *dims, verdict *v);
 
+/* The same with shorter extents, for sanitized builds, whose references are some ten times slower. */
+bool matrix_check_briefly(lf_context *context, const lf_variant *variant, verdict *v);
+
 /* Marks few variants that, for each kernel, still hold every pair of spec values that occurs in the list.
  * False if memory runs out. */
 bool matrix_choose_pairwise(lf_context *context, const lf_variants *variants, bool *chosen);

@@ -8,7 +8,8 @@ static lf_variants *variants;
 static void matches_reference(void **state)
 {
     verdict v;
-    expect(matrix_check(context, *state, NULL, &v), "%s", v.failure);
+    expect(SANITIZED ? matrix_check_briefly(context, *state, &v) : matrix_check(context, *state, NULL, &v),
+           "%s", v.failure);
 }
 
 static void compiles_for_gpus(void **state)
