@@ -21,7 +21,9 @@ lf_status lf_field_record_job(lf_field *field, const char *job, const lf_text *r
         origin->precision = old->precision;
         origin->rows = old->rows;
         origin->is_generated = old->is_generated;
-        lf_metadata_print(&old->metadata, (const char *[]){start_of_line, NULL}, &origin->metadata);
+        const char *outdated[] = {start_of_line, LF_KEY_RECORD LF_CHAIN " ", LF_KEY_RECORD LF_HMC_CHAIN " ",
+                                  NULL};
+        lf_metadata_print(&old->metadata, outdated, &origin->metadata);
     }
     if (!lf_metadata_put_bytes(&origin->metadata, key, record->data, record->length))
         lf_context_warn(context,

@@ -4,13 +4,16 @@
 #include "qcd/gauge/generate.h"
 #include "qcd/io/formats/metadata.h"
 #include "qcd/io/job_record.h"
-#include "qcd/jobs/options.h"
+#include "qcd/jobs/gauge_files.h"
+#include "runtime/core/stop.h"
 #include "runtime/field/field.h"
 
 #include <inttypes.h>
 #include <latforge/links.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define ENTRY(name, type) name, type, .help = "of the chain", .is_required = true
 
@@ -81,13 +84,13 @@ lf_status lf_chain_attach(lf_field *links, const lf_chain *c)
     lf_text_print(&line, "version 1 sweeps %" PRId64 " first %" PRId64 " seed %" PRIu64 " overrelax %d beta ",
                   c->sweeps, c->first, c->seed, c->overrelax);
     lf_value_print_real(&line, c->beta);
-    return attach_line(links, "CHAIN", &line);
+    return attach_line(links, LF_CHAIN, &line);
 }
 
 lf_status lf_chain_find(const lf_field *links, const char *path, lf_chain *chain, bool *is_found)
 {
     lf_options *o;
-    const lf_status status = find_line(links, path, LF_KEY_RECORD "CHAIN", entries, &o);
+    const lf_status status = find_line(links, path, LF_KEY_RECORD LF_CHAIN, entries, &o);
     *is_found = o;
     if (!status && o)
         *chain = (lf_chain){(int64_t)lf_options_integer(o, "sweeps"), (int64_t)lf_options_integer(o, "first"),
@@ -103,13 +106,13 @@ lf_status lf_hmc_chain_attach(lf_field *links, const lf_hmc_chain *c)
     lf_text_print(&line,
                   "version 1 trajectories %" PRId64 " first %" PRId64 " seed %" PRIu64 " dynamics %" PRIu64,
                   c->trajectories, c->first, c->seed, c->dynamics);
-    return attach_line(links, "HMC_CHAIN", &line);
+    return attach_line(links, LF_HMC_CHAIN, &line);
 }
 
 lf_status lf_hmc_chain_find(const lf_field *links, const char *path, lf_hmc_chain *chain, bool *is_found)
 {
     lf_options *o;
-    const lf_status status = find_line(links, path, LF_KEY_RECORD "HMC_CHAIN", hmc_entries, &o);
+    const lf_status status = find_line(links, path, LF_KEY_RECORD LF_HMC_CHAIN, hmc_entries, &o);
     *is_found = o;
     if (!status && o)
         *chain = (lf_hmc_chain){(int64_t)lf_options_integer(o, "trajectories"),
@@ -128,8 +131,51 @@ lf_status lf_chain_choose_first(const lf_field *links, int64_t *first)
     return LF_OK;
 }
 
-lf_status lf_refuse_other_chain(lf_context *context, const char *path)
+/* Links in double precision are taken as they are, since reunitarising them again would change their bits. */
+lf_status lf_chain_resume(lf_job *job, uint64_t seed, bool *is_exact)
 {
-    return LF_REFUSE(
-        context, "%s exists, and may belong to another chain; remove it, or save under another name", path);
+    char text[32];
+    snprintf(text, sizeof text, "%" PRIu64, seed);
+    LF_TRY(lf_job_pass_on(job, lf_options_set_default(job->options, "seed", text)));
+    const lf_field *given = job->params.links;
+    *is_exact = job->fields[LF_JOB_LINKS]->origin->precision != LF_SINGLE &&
+                (!given || given->params.precision == LF_DOUBLE);
+    if (*is_exact)
+        return LF_OK;
+    lf_context_warn(
+        job->owned.context,
+        "the start was rounded to single precision, so the chain will differ from an unbroken one");
+    return lf_job_reunitarise(job);
+}
+
+char *lf_chain_file_name(const char *stem, int64_t updates)
+{
+    char *name;
+    return asprintf(&name, "%s.%06" PRId64, stem, updates) < 0 ? NULL : name;
+}
+
+lf_status lf_chain_protect_files(lf_job *job, lf_chain_files files, lf_file_judge *is_of_same_job,
+                                 const void *data)
+{
+    lf_context *context = job->owned.context;
+    if (!files.every)
+        return LF_OK;
+    for (int64_t n = files.after - files.after % files.every + files.every; n <= files.last;
+         n += files.every) {
+        char *name = lf_chain_file_name(files.stem, n);
+        if (!name)
+            return LF_NO_MEMORY(&context->error);
+        const bool exists = !access(name, F_OK);
+        const lf_status status =
+            exists && !(is_of_same_job && is_of_same_job(data, name))
+                ? LF_REFUSE(
+                      context,
+                      "%s exists, and may belong to another chain; remove it, or save under another name",
+                      name)
+                : lf_context_check_stop(context);
+        free(name);
+        if (exists || status)
+            return status;
+    }
+    return LF_OK;
 }

@@ -100,6 +100,19 @@ lf_status lf_job_load_links(lf_job *job)
     return lf_job_pass_on(job, lf_options_set_default(job->options, "dims", extents));
 }
 
+lf_status lf_job_create_links(lf_job *job)
+{
+    int dims[4] = {0};
+    lf_options_coordinates(job->options, "dims", 0, dims);
+    lf_lattice *lattice;
+    LF_TRY(lf_lattice_get(job->owned.context, dims, &lattice));
+    job->info.lattice = lattice;
+    job->info.nc = (int)lf_options_integer(job->options, "nc");
+    const lf_field_params links = {
+        .size = sizeof links, .kind = LF_LINKS, .nc = job->info.nc, .contents = LF_UNINITIALISED};
+    return lf_field_create(lattice, &links, &job->fields[LF_JOB_LINKS]);
+}
+
 lf_status lf_job_check_alike(lf_job *job, const char *path)
 {
     lf_context *context = job->owned.context;

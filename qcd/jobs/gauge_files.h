@@ -16,6 +16,9 @@ extern const char *const lf_file_precisions[];
  * lattice and Nc. Collective. */
 lf_status lf_job_load_links(lf_job *job);
 
+/* The same for links that hold nothing yet, with the job's "dims" and "nc". Collective. */
+lf_status lf_job_create_links(lf_job *job);
+
 /* Refuses a file whose header or size is unsound, or whose lattice or Nc is not that of the job's links. A
  * job on many files calls it for each before the long part. Collective. */
 lf_status lf_job_check_alike(lf_job *job, const char *path);

@@ -3,21 +3,18 @@
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/chain.h"
 #include "qcd/jobs/gauge_files.h"
-#include "runtime/core/stop.h"
 #include "runtime/field/field.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     lf_job job;
     lf_generate_params params;
     lf_generate_report report;
     lf_chain start; /* where the chain stood before this job */
-    bool is_resumed;
-    lf_text *files;
+    bool is_exact;  /* the links are that chain's, to the last bit */
+    char **files;
     int file_count;
 } generate_job;
 
@@ -58,32 +55,14 @@ static lf_status make_links(lf_job *job)
 {
     LF_TRY(need(job, "dims"));
     LF_TRY(need(job, "beta"));
-    int dims[4] = {0};
-    lf_options_coordinates(job->options, "dims", 0, dims);
-    lf_lattice *lattice;
-    LF_TRY(lf_lattice_get(job->owned.context, dims, &lattice));
-    job->info.lattice = lattice;
-    job->info.nc = (int)lf_options_integer(job->options, "nc");
-    const lf_field_params links = {
-        .size = sizeof links, .kind = LF_LINKS, .nc = job->info.nc, .contents = LF_UNINITIALISED};
-    return lf_field_create(lattice, &links, &job->fields[LF_JOB_LINKS]);
+    return lf_job_create_links(job);
 }
 
-/* Links in double precision are taken as they are, since reunitarising them again would change their bits. */
 static lf_status resume_chain(generate_job *g)
 {
-    lf_job *job = &g->job;
-    char seed[32];
-    snprintf(seed, sizeof seed, "%" PRIu64, g->start.seed);
-    LF_TRY(lf_job_pass_on(job, lf_options_set_default(job->options, "seed", seed)));
-    LF_TRY(lf_job_note_default(job, "beta", g->start.beta));
-    LF_TRY(lf_job_note_default(job, "overrelax", g->start.overrelax));
-    if (job->fields[LF_JOB_LINKS]->origin->precision == LF_DOUBLE)
-        return LF_OK;
-    lf_context_warn(
-        job->owned.context,
-        "the start was rounded to single precision, so the chain will differ from an unbroken one");
-    return lf_job_reunitarise(job);
+    LF_TRY(lf_job_note_default(&g->job, "beta", g->start.beta));
+    LF_TRY(lf_job_note_default(&g->job, "overrelax", g->start.overrelax));
+    return lf_chain_resume(&g->job, g->start.seed, &g->is_exact);
 }
 
 static lf_status begin_chain(generate_job *g)
@@ -108,9 +87,10 @@ static lf_status read_start(generate_job *g)
         return LF_REFUSE(job->owned.context, "%s has nc %d, but %s is %s", path, job->info.nc,
                          lf_options_label(o, "nc"), lf_options_text(o, "nc", 0));
     LF_TRY(lf_job_note_default(job, "nc", job->info.nc));
+    bool is_resumed = false;
     if (!job->owned.context->rehearsal)
-        LF_TRY(lf_chain_find(job->fields[LF_JOB_LINKS], path, &g->start, &g->is_resumed));
-    LF_TRY(g->is_resumed ? resume_chain(g) : begin_chain(g));
+        LF_TRY(lf_chain_find(job->fields[LF_JOB_LINKS], path, &g->start, &is_resumed));
+    LF_TRY(is_resumed ? resume_chain(g) : begin_chain(g));
     /* The start's date, its label and the rest do not describe the links to come. */
     lf_field_set_origin(job->fields[LF_JOB_LINKS], NULL);
     job->params.input = NULL;
@@ -144,16 +124,13 @@ static bool is_chain(const generate_job *g)
     return g->params.start == LF_START_GIVEN || lf_options_given(g->job.options, "save-every");
 }
 
-/* Files go by the sweeps of the whole chain, so that it has the same ones wherever it was broken. Gives the
- * name of the one that is due after that many of the job's sweeps, if any. */
-static bool name_file(const generate_job *g, int sweeps, lf_text *name)
+/* The sweeps of a "thermalise" that was given have none. */
+static lf_chain_files numbered_files(const generate_job *g)
 {
     const lf_options *o = g->job.options;
-    const int64_t every = (int64_t)lf_options_integer(o, "save-every"), count = g->start.sweeps + sweeps;
-    if (!every || count % every || (lf_options_given(o, "thermalise") && sweeps <= g->params.thermalise))
-        return false;
-    lf_text_print(name, "%s.%06" PRId64, lf_options_text(o, "output", 0), count);
-    return true;
+    return (lf_chain_files){lf_options_text(o, "output", 0), (int64_t)lf_options_integer(o, "save-every"),
+                            g->start.sweeps + (lf_options_given(o, "thermalise") ? g->params.thermalise : 0),
+                            g->start.sweeps + g->params.sweeps};
 }
 
 static bool has_rule_of(const lf_generate_params *p, const lf_chain *chain)
@@ -162,13 +139,14 @@ static bool has_rule_of(const lf_generate_params *p, const lf_chain *chain)
 }
 
 /* Whether the file is one that this job made in an earlier run from its cold or hot start. Collective. */
-static bool is_of_same_job(const generate_job *g, const char *name)
+static bool is_of_same_job(const void *data, const char *name)
 {
+    const generate_job *g = data;
     const lf_field *own = g->job.fields[LF_JOB_LINKS];
     lf_field *links;
     lf_chain chain;
     bool is_found;
-    if (g->params.start == LF_START_GIVEN || lf_gauge_read(own->owned.context, name, NULL, &links, NULL))
+    if (lf_gauge_read(own->owned.context, name, NULL, &links, NULL))
         return false;
     const bool is_same = !lf_chain_find(links, name, &chain, &is_found) && is_found && !chain.first &&
                          has_rule_of(&g->params, &chain) && links->lattice == own->lattice &&
@@ -177,26 +155,12 @@ static bool is_of_same_job(const generate_job *g, const char *name)
     return is_same;
 }
 
-/* A new chain would give other links the names of an ensemble that may have taken days. */
-static lf_status protect_other_chain(const generate_job *g)
+static lf_status protect_other_chain(generate_job *g)
 {
-    lf_context *context = g->job.owned.context;
-    if ((g->is_resumed && has_rule_of(&g->params, &g->start)) || context->rehearsal ||
-        !lf_options_given(g->job.options, "save-every"))
+    if ((g->is_exact && has_rule_of(&g->params, &g->start)) || g->job.owned.context->rehearsal)
         return LF_OK;
-    for (int done = 0; done < g->params.sweeps; done++) {
-        lf_text text = {0};
-        if (!name_file(g, done + 1, &text))
-            continue;
-        const char *name = lf_text_string(&text);
-        const bool exists = !access(name, F_OK);
-        const lf_status status = exists && !is_of_same_job(g, name) ? lf_refuse_other_chain(context, name)
-                                                                    : lf_context_check_stop(context);
-        lf_text_free(&text);
-        if (exists || status)
-            return status;
-    }
-    return LF_OK;
+    return lf_chain_protect_files(&g->job, numbered_files(g),
+                                  g->params.start == LF_START_GIVEN ? NULL : is_of_same_job, g);
 }
 
 static lf_status prepare(lf_job *job)
@@ -226,20 +190,18 @@ static lf_status attach_records(generate_job *g, int sweeps)
 static lf_status save_if_due(int sweeps, void *data)
 {
     generate_job *g = data;
-    lf_error *error = &g->job.owned.context->error;
-    lf_text name = {0};
-    if (!name_file(g, sweeps, &name))
+    const lf_chain_files due = numbered_files(g);
+    const int64_t count = g->start.sweeps + sweeps;
+    if (!due.every || count % due.every || count <= due.after)
         return LF_OK;
-    lf_text *files = realloc(g->files, ((size_t)g->file_count + 1) * sizeof *files);
-    if (!files) {
-        lf_text_free(&name);
-        return LF_NO_MEMORY(error);
-    }
-    g->files = files;
+    char **files = realloc(g->files, ((size_t)g->file_count + 1) * sizeof *files);
+    g->files = files ? files : g->files;
+    char *name = files ? lf_chain_file_name(due.stem, count) : NULL;
+    if (!name)
+        return LF_NO_MEMORY(&g->job.owned.context->error);
     files[g->file_count++] = name;
-    LF_TRY(lf_text_check(&name, error));
     LF_TRY(attach_records(g, sweeps));
-    return lf_job_write_links_to(&g->job, name.data);
+    return lf_job_write_links_to(&g->job, name);
 }
 
 static lf_status run(lf_job *job)
@@ -262,7 +224,7 @@ static void finish(lf_job *job)
 {
     generate_job *g = (generate_job *)job;
     for (int i = 0; i < g->file_count; i++)
-        lf_text_free(&g->files[i]);
+        free(g->files[i]);
     free(g->files);
 }
 
@@ -278,7 +240,7 @@ const char *lf_job_generated_file(const lf_job *job, int index)
     const generate_job *g = (const generate_job *)job;
     if (!lf_options_given(job->options, "save-every"))
         return lf_options_text(job->options, "output", index);
-    return index < g->file_count ? g->files[index].data : NULL;
+    return index < g->file_count ? g->files[index] : NULL;
 }
 
 const lf_generate_report *lf_job_generate_report(const lf_job *job)

@@ -64,6 +64,14 @@ DEFINE_TEST(a_new_chain_spares_the_numbered_files_of_another)
     for (size_t i = 0; i < COUNT(changes); i++)
         expect_exit(latforge("hmc", wilson, changes[i], flag("save", "first"), "--save-every=1"), 2,
                     "first.000002 exists");
+    expect_exit(latforge("hmc", wilson, "--trajectories=1", flag("save", "early")), 0, "");
+    const char *early = temporary("early");
+    expect_exit(latforge("smear", early, "--steps=0", "-o", temporary("processed")), 0, "");
+    expect_exit(latforge("convert", early, temporary("rounded"), "--file-precision=single"), 0, "");
+    for (int i = 0; i < 2; i++)
+        expect_exit(latforge("hmc", wilson, flag("start", i ? "rounded" : "processed"), flag("save", "first"),
+                             "--save-every=2"),
+                    2, "first.000002 exists");
     expect_same_file("first.000002", "copy");
     expect_text(latforge("hmc", wilson, flag("start", "first"), "--steps=4", "--trajectories=1").err,
                 "goes on with another action or integrator");

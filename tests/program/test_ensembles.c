@@ -47,6 +47,18 @@ DEFINE_TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one)
     expect_exit(generate("d", from("later")), 2, "LATFORGE_CHAIN, version");
 }
 
+DEFINE_TEST(links_that_have_left_their_chain_spare_its_files)
+{
+    json_of(generate("kept", NEW_CHAIN, "--sweeps=2", "--save-every=1"), 0);
+    const char *first = temporary("kept.000001");
+    expect_exit(latforge("smear", first, "--method=stout", "--steps=1", "-o", temporary("smeared")), 0, "");
+    expect_exit(latforge("convert", first, temporary("rounded"), "--format=nersc", "--precision=single"), 0,
+                "");
+    expect_exit(generate("kept", NEW_CHAIN, from("smeared"), "--save-every=2"), 2, "kept.000002 exists");
+    expect_exit(generate("kept", from("rounded"), "--save-every=2"), 2, "kept.000002 exists");
+    expect_true(same_bits(links_in("kept.000002"), links_in("kept")));
+}
+
 /* Both start from unit links with one seed, so only the numbers of their sweeps tell them apart. */
 DEFINE_TEST(a_start_without_a_chain_gets_fresh_random_numbers)
 {
@@ -119,5 +131,6 @@ DEFINE_TEST(the_flow_has_the_same_bits_on_several_ranks)
 
 TEST_MAIN(TEST(the_flow_has_the_same_bits_on_several_ranks),
           TEST(a_resumed_chain_has_the_bits_of_an_unbroken_one),
+          TEST(links_that_have_left_their_chain_spare_its_files),
           TEST(a_start_without_a_chain_gets_fresh_random_numbers), TEST(an_ensemble_gives_means_and_a_plot),
           TEST(smear_saves_what_it_measures))

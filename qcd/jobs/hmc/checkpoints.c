@@ -5,7 +5,6 @@
 #include "qcd/jobs/gauge_files.h"
 #include "runtime/compile/rehearsal.h"
 #include "runtime/core/replace.h"
-#include "runtime/core/stop.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,42 +14,18 @@
 
 static lf_status make_links(lf_job *job)
 {
-    lf_context *context = job->owned.context;
     const lf_options *o = job->options;
-    int dims[4];
-    if (!lf_options_coordinates(o, "dims", 0, dims))
-        return LF_REFUSE(context,
+    if (!lf_options_given(o, "dims"))
+        return LF_REFUSE(job->owned.context,
                          "hmc needs \"start\" with a gauge file, or \"dims\" for a cold or hot start");
-    lf_lattice *lattice;
-    LF_TRY(lf_lattice_get(context, dims, &lattice));
-    job->info.lattice = lattice;
-    job->info.nc = (int)lf_options_integer(o, "nc");
-    const lf_field_params links = {.size = sizeof links, .kind = LF_LINKS, .nc = job->info.nc};
-    LF_TRY(lf_field_create(lattice, &links, &job->fields[LF_JOB_LINKS]));
+    LF_TRY(lf_job_create_links(job));
     const lf_generate_params start = {.size = sizeof start,
                                       .seed = lf_options_integer(o, "seed"),
                                       .start = (lf_start)lf_options_integer(o, "start")};
     return lf_links_generate(job->fields[LF_JOB_LINKS], &start, NULL);
 }
 
-/* Links in double precision are taken as they are, since reunitarising them again would change their bits. */
-static lf_status resume_chain(lf_checkpoints *c)
-{
-    lf_job *job = c->job;
-    char seed[32];
-    snprintf(seed, sizeof seed, "%" PRIu64, c->chain.seed);
-    LF_TRY(lf_job_pass_on(job, lf_options_set_default(job->options, "seed", seed)));
-    const lf_field *given = job->params.links;
-    if (job->fields[LF_JOB_LINKS]->origin->precision != LF_SINGLE &&
-        (!given || given->params.precision == LF_DOUBLE))
-        return LF_OK;
-    lf_context_warn(
-        job->owned.context,
-        "the start was rounded to single precision, so the chain will differ from an unbroken one");
-    return lf_job_reunitarise(job);
-}
-
-static lf_status take_links(lf_checkpoints *c, bool *is_resumed)
+static lf_status take_links(lf_checkpoints *c, bool *is_resumed, bool *is_exact)
 {
     lf_job *job = c->job;
     lf_context *context = job->owned.context;
@@ -69,7 +44,7 @@ static lf_status take_links(lf_checkpoints *c, bool *is_resumed)
     LF_TRY(lf_job_note_default(job, "nc", job->info.nc));
     LF_TRY(lf_hmc_chain_find(links, name, &c->chain, is_resumed));
     if (*is_resumed)
-        LF_TRY(resume_chain(c));
+        LF_TRY(lf_chain_resume(job, c->chain.seed, is_exact));
     else
         LF_TRY(lf_job_reunitarise(job));
     LF_TRY(lf_job_blame_input(job, NULL, lf_links_expect_special(links, "hmc")));
@@ -84,34 +59,18 @@ static lf_write_params write_params(const lf_options *options)
                              .precision = LF_DOUBLE};
 }
 
-/* Files go by the trajectories of the whole chain, so that it has the same ones wherever it was broken. NULL
- * if memory ran out. */
+/* NULL if memory ran out. */
 static char *numbered_name(const lf_options *options, int64_t trajectories)
 {
-    char *name;
-    return asprintf(&name, "%s.%06" PRId64, lf_options_text(options, "save", 0), trajectories) < 0 ? NULL
-                                                                                                   : name;
+    return lf_chain_file_name(lf_options_text(options, "save", 0), trajectories);
 }
 
-/* The first of the run's numbered files that exists already, or NULL. The caller frees it. */
-static lf_status find_name_in_use(const lf_checkpoints *c, char **name)
+static lf_chain_files numbered_files(const lf_checkpoints *c)
 {
-    lf_context *context = c->job->owned.context;
     const lf_options *o = c->job->options;
-    const int64_t every = (int64_t)lf_options_integer(o, "save-every"), done = c->chain.trajectories,
-                  last = done + (int64_t)lf_options_integer(o, "trajectories");
-    *name = NULL;
-    for (int64_t next = every ? done - done % every + every : INT64_MAX; next <= last; next += every) {
-        LF_TRY(lf_context_check_stop(context));
-        *name = numbered_name(o, next);
-        if (!*name)
-            return LF_NO_MEMORY(&context->error);
-        if (!access(*name, F_OK))
-            return LF_OK;
-        free(*name);
-        *name = NULL;
-    }
-    return LF_OK;
+    const int64_t done = c->chain.trajectories;
+    return (lf_chain_files){lf_options_text(o, "save", 0), (int64_t)lf_options_integer(o, "save-every"), done,
+                            done + (int64_t)lf_options_integer(o, "trajectories")};
 }
 
 /* Whether the file can be read and has a chain. `is_alike` tells if it has the job's lattice and Nc.
@@ -130,25 +89,13 @@ static bool read_chain(const lf_checkpoints *c, const char *name, lf_hmc_chain *
 }
 
 /* Whether the file is from a cold or hot start with this lattice, Nc, seed and action. Collective. */
-static bool is_of_same_job(const lf_checkpoints *c, const char *name)
+static bool is_of_same_job(const void *data, const char *name)
 {
+    const lf_checkpoints *c = data;
     lf_hmc_chain chain;
     bool is_alike;
     return read_chain(c, name, &chain, &is_alike) && is_alike && chain.first == c->chain.first &&
            chain.seed == c->chain.seed && chain.dynamics == c->chain.dynamics;
-}
-
-/* A new chain would give other links the names of an ensemble that may have taken weeks. A job that is run
- * again from its cold or hot start only repeats its files. */
-static lf_status protect_other_chain(const lf_checkpoints *c, bool is_given)
-{
-    char *name;
-    LF_TRY(find_name_in_use(c, &name));
-    const lf_status status = !name || (!is_given && is_of_same_job(c, name))
-                                 ? LF_OK
-                                 : lf_refuse_other_chain(c->job->owned.context, name);
-    free(name);
-    return status;
 }
 
 /* A job that is run again without its "start" would replace the only checkpoint of a long chain by an early
@@ -157,7 +104,7 @@ static lf_status keep_longer_chain(const lf_checkpoints *c, const char *path)
 {
     lf_context *context = c->job->owned.context;
     const char *start = c->job->params.links ? NULL : c->job->params.input;
-    const int64_t last = c->chain.trajectories + (int64_t)lf_options_integer(c->job->options, "trajectories");
+    const int64_t last = numbered_files(c).last;
     lf_hmc_chain chain;
     uint64_t is_at_risk = !context->info.rank && !access(path, F_OK) && !(start && lf_same_file(path, start));
     LF_TRY(lf_ranks_agree(&context->ranks, (lf_agreement){"the file to save to", 0}, &is_at_risk));
@@ -197,13 +144,13 @@ lf_status lf_checkpoints_start(lf_checkpoints *c)
     if (is_from_file && !is_made_up)
         job->params.input = lf_options_text(o, "start", 0);
     const bool is_given = is_from_caller || is_from_file || is_made_up;
-    bool is_resumed = false;
-    LF_TRY(is_given ? take_links(c, &is_resumed) : make_links(job));
+    bool is_resumed = false, is_exact = false;
+    LF_TRY(is_given ? take_links(c, &is_resumed, &is_exact) : make_links(job));
     /* The start's date, its label and the rest do not describe the links to come. */
     lf_field_set_origin(job->fields[LF_JOB_LINKS], NULL);
     const lf_hmc_chain own = {c->chain.trajectories, c->chain.first, lf_options_integer(o, "seed"),
                               lf_hash(c->record)};
-    const bool goes_on = is_resumed && own.seed == c->chain.seed && own.dynamics == c->chain.dynamics;
+    const bool goes_on = is_exact && own.seed == c->chain.seed && own.dynamics == c->chain.dynamics;
     if (is_resumed && own.dynamics != c->chain.dynamics && !context->rehearsal)
         lf_context_warn(context,
                         "the chain goes on with another action or integrator than its start's, which "
@@ -212,7 +159,7 @@ lf_status lf_checkpoints_start(lf_checkpoints *c)
     if (context->rehearsal || !lf_options_given(o, "save"))
         return LF_OK;
     if (!goes_on)
-        LF_TRY(protect_other_chain(c, is_given));
+        LF_TRY(lf_chain_protect_files(job, numbered_files(c), is_given ? NULL : is_of_same_job, c));
     const lf_write_params params = write_params(o);
     LF_TRY(lf_gauge_check_write(context, lf_options_text(o, "save", 0), job->info.nc, &params));
     return keep_longer_chain(c, lf_options_text(o, "save", 0));
@@ -221,8 +168,8 @@ lf_status lf_checkpoints_start(lf_checkpoints *c)
 lf_status lf_checkpoints_label(const lf_checkpoints *c)
 {
     lf_field *links = c->job->fields[LF_JOB_LINKS];
-    LF_TRY(lf_hmc_chain_attach(links, &c->chain));
-    return lf_field_record_job(links, "HMC", c->record);
+    LF_TRY(lf_field_record_job(links, "HMC", c->record));
+    return lf_hmc_chain_attach(links, &c->chain);
 }
 
 /* Takes over `path`, which is NULL if memory ran out. */
