@@ -29,8 +29,9 @@ static lf_status load_job_file(lf_context *context, const char *path, lf_text *b
 lf_status lf_job_file_load(const lf_job *job, lf_text *bytes, const char **origin)
 {
     const char *given = lf_options_text(job->options, "job", 0);
-    *origin = *given == '{' ? "job" : given;
-    if (*given != '{')
+    const bool is_json = given[strspn(given, " \t\r\n")] == '{';
+    *origin = is_json ? "job" : given;
+    if (!is_json)
         return load_job_file(job->owned.context, given, bytes);
     lf_text_print(bytes, "%s", given);
     return lf_text_check(bytes, &job->owned.context->error);
@@ -87,6 +88,16 @@ lf_status lf_job_file_print(lf_text *out, json_t *record, bool is_incomplete, lf
     free(text);
     json_decref(record);
     return lf_text_check(out, error);
+}
+
+size_t lf_list_size(const json_t *list)
+{
+    return json_is_array(list) ? json_array_size(list) : list && !json_is_null(list);
+}
+
+json_t *lf_list_item(json_t *list, size_t index)
+{
+    return json_is_array(list) ? json_array_get(list, index) : list;
 }
 
 lf_keyword lf_keyword_of(const lf_option *row)
@@ -186,6 +197,15 @@ lf_status lf_options_set_keys(lf_options *options, json_t *keys, const char *fil
     for (int i = 0; (row = lf_options_row(options, i)); i++)
         LF_TRY(set_option(options, row, keys, file, error));
     return LF_OK;
+}
+
+lf_status lf_options_expect_one_mass(const lf_options *options, const json_t *keys, lf_error *error)
+{
+    const lf_value *masses = lf_options_value(options, "mass", 0);
+    if (!masses || masses->count == 1)
+        return LF_OK;
+    return lf_key_refuse("mass", json_object_get(keys, "mass"), "one mass; give each a quark of its own",
+                         error);
 }
 
 json_t *lf_options_as_keys(lf_options *options)

@@ -30,6 +30,12 @@ lf_status lf_job_file_parse(const lf_text *bytes, const char *origin, lf_job_rea
  * run out. */
 lf_status lf_job_file_print(lf_text *out, json_t *record, bool is_incomplete, lf_error *error);
 
+/* The length of a list, for which a single value may stand. NULL and null have no items. */
+size_t lf_list_size(const json_t *list);
+
+/* An item of such a list. */
+json_t *lf_list_item(json_t *list, size_t index);
+
 typedef struct {
     char text[LF_NAME_SIZE];
 } lf_keyword;
@@ -41,6 +47,9 @@ lf_keyword lf_keyword_of(const lf_option *row);
  * `file` takes the place of LF_FILE_MARK unless it is NULL. A bad value is LF_ERR_SPEC. The options are not
  * checked against each other. */
 lf_status lf_options_set_keys(lf_options *options, json_t *keys, const char *file, lf_error *error);
+
+/* Refuses a quark that was given several masses by its `keys`, with LF_ERR_SPEC. */
+lf_status lf_options_expect_one_mass(const lf_options *options, const json_t *keys, lf_error *error);
 
 /* The options that apply and have a value, less the incidental ones. NULL if memory ran out. */
 json_t *lf_options_as_keys(lf_options *options);

@@ -67,7 +67,8 @@ DEFINE_TEST(a_new_chain_spares_the_numbered_files_of_another)
     expect_exit(latforge("hmc", wilson, "--trajectories=1", flag("save", "early")), 0, "");
     const char *early = temporary("early");
     expect_exit(latforge("smear", early, "--steps=0", "-o", temporary("processed")), 0, "");
-    expect_exit(latforge("convert", early, temporary("rounded"), "--file-precision=single"), 0, "");
+    expect_exit(latforge("convert", early, temporary("rounded"), "--format=nersc", "--precision=single"), 0,
+                "");
     for (int i = 0; i < 2; i++)
         expect_exit(latforge("hmc", wilson, flag("start", i ? "rounded" : "processed"), flag("save", "first"),
                              "--save-every=2"),
@@ -211,12 +212,15 @@ DEFINE_TEST(a_mistake_is_named_with_its_line)
         {"{" LATTICE ", \"gauge\": {\"beta\": 6, \"loops\": {\"xyX\": 1}}}", "xyX is not closed"},
         {"{\"gauge\": {\"beta\": 6}, \"quarks\": [\n{\"action\": \"naive\"}]}",
          "job.json:2: \"action\" is \"naive\""},
+        {"{\"gauge\": {\"beta\": 6}, \"quarks\": {\"action\": \"hisq\", \"flavours\": 1,\n\"mass\": [1, 2]}}",
+         "job.json:2: \"mass\" is [1, 2]; allowed: one mass"},
         {"{\"gauge\": {\"beta\": 6},\n\"save_every\": 2}", "job.json:2: save_every needs save"},
         {"{\"gauge\": {\"beta\": 6}}", "\"dims\" for a cold or hot start"},
         {"{\"gauge\": {\"beta\": 6}, \"start\": \"warm\"}", "warm: "},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++)
         expect_exit(latforge("hmc", write_text("job.json", mistakes[i][0])), 2, mistakes[i][1]);
+    expect_exit(latforge("hmc", "\n  {\"gauge\": {}}"), 2, "job:2: the gauge action needs beta");
     const outcome unwritable = latforge("hmc", wilson, flag("save", "no/such/folder"));
     expect_true(unwritable.exit_status && !strstr(unwritable.out, "accepted"));
 }

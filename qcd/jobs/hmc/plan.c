@@ -170,10 +170,8 @@ static lf_status read_quark(const lf_hmc_plan *plan, lf_sea_quark *quark, json_t
     lf_options *options = quark->options;
     json_t *keys;
     lf_status status = read_object(object, options, "action", &keys, error);
-    const lf_value *masses = lf_options_value(options, "mass", 0);
-    if (!status && masses && masses->count > 1)
-        status = lf_key_refuse("mass", json_object_get(keys, "mass"),
-                               "one mass; give each a quark of its own", error);
+    if (!status)
+        status = lf_options_expect_one_mass(options, keys, error);
     json_decref(keys);
     LF_TRY(status);
     lf_quark_params params = {.size = sizeof params};
@@ -184,11 +182,11 @@ static lf_status read_quark(const lf_hmc_plan *plan, lf_sea_quark *quark, json_t
 
 static lf_status read_quarks(lf_hmc_plan *plan, json_t *list, lf_job_place *place, lf_error *error)
 {
-    if (list && !json_is_null(list) && (!json_is_array(list) || json_array_size(list) > LF_MOST_SEA_QUARKS))
+    if (lf_list_size(list) > LF_MOST_SEA_QUARKS)
         return lf_key_refuse("quarks", list, "a list of up to 64 quarks", error);
-    for (int i = 0; i < (int)json_array_size(list); i++) {
+    for (int i = 0; i < (int)lf_list_size(list); i++) {
         *place = (lf_job_place){"quarks", plan->quark_count++};
-        LF_TRY(read_quark(plan, &plan->quarks[i], json_array_get(list, (size_t)i), error));
+        LF_TRY(read_quark(plan, &plan->quarks[i], lf_list_item(list, (size_t)i), error));
     }
     *place = (lf_job_place){0};
     return LF_OK;

@@ -19,17 +19,6 @@ typedef struct {
     lf_error *error;
 } reader;
 
-/* A single value stands for a list of one. */
-static size_t list_size(const json_t *list)
-{
-    return json_is_array(list) ? json_array_size(list) : list != NULL;
-}
-
-static json_t *list_item(json_t *list, size_t index)
-{
-    return json_is_array(list) ? json_array_get(list, index) : list;
-}
-
 static const lf_planned_quark *quark_of(const reader *r, int which)
 {
     return &r->plan->quarks[r->planned->quarks[which]];
@@ -38,9 +27,9 @@ static const lf_planned_quark *quark_of(const reader *r, int which)
 static lf_status read_pair(const reader *r)
 {
     json_t *given = json_object_get(r->keys, "quarks");
-    const size_t count = list_size(given);
+    const size_t count = lf_list_size(given);
     for (int which = 0; which < 2; which++) {
-        const char *name = count > 2 ? NULL : json_string_value(list_item(given, which ? count - 1 : 0));
+        const char *name = count > 2 ? NULL : json_string_value(lf_list_item(given, which ? count - 1 : 0));
         r->planned->quarks[which] = lf_spectrum_find_quark(r->plan, r->plan->quark_count, name);
         if (r->planned->quarks[which] < 0)
             return lf_key_refuse("quarks", given, "one or two names from the job's \"quarks\"", r->error);
@@ -96,8 +85,8 @@ static lf_status read_channels(const reader *r)
     r->entry->channels = r->planned->names = calloc(MOST_CHANNELS, sizeof *r->planned->names);
     if (!r->planned->hadrons || !r->planned->names)
         return LF_NO_MEMORY(r->error);
-    for (size_t i = 0; !i || i < list_size(given); i++) {
-        const char *name = json_string_value(list_item(given, i));
+    for (size_t i = 0; !i || i < lf_list_size(given); i++) {
+        const char *name = json_string_value(lf_list_item(given, i));
         if (!name)
             return lf_key_refuse("channels", given, "a list of at least one channel's name", r->error);
         LF_TRY(add_channels(r, name));
@@ -188,7 +177,7 @@ static lf_status read_entry(lf_spectrum_plan *plan, json_t *given, lf_error *err
 lf_status lf_spectrum_read_entries(lf_spectrum_plan *plan, lf_error *error)
 {
     json_t *all = json_object_get(plan->root, "correlators");
-    const size_t count = list_size(all);
+    const size_t count = lf_list_size(all);
     if (!count || count > LF_MOST_ENTRIES)
         return lf_key_refuse("correlators", all, "a list of 1 to 4096 objects", error);
     plan->planned = calloc(count, sizeof *plan->planned);
@@ -196,7 +185,7 @@ lf_status lf_spectrum_read_entries(lf_spectrum_plan *plan, lf_error *error)
     if (!plan->planned || !plan->entries)
         return LF_NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
-        const lf_status status = read_entry(plan, list_item(all, i), error);
+        const lf_status status = read_entry(plan, lf_list_item(all, i), error);
         if (status)
             return LF_FAIL(error, status, "correlators[%zu]: %s", i, error->message);
     }

@@ -68,10 +68,7 @@ static lf_status read_quark(lf_spectrum_plan *plan, int index, json_t *given, lf
         return lf_key_refuse("epsilon", json_object_get(quark->keys, "epsilon"),
                              "0, as a doublet has four propagators", error);
     LF_TRY(lf_options_blame(options, lf_source_check_options(options, &options->error), name, error));
-    const lf_value *masses = lf_options_value(options, "mass", 0);
-    if (masses && masses->count > 1)
-        return lf_key_refuse("mass", json_object_get(quark->keys, "mass"),
-                             "one mass; give each a quark of its own", error);
+    LF_TRY(lf_options_expect_one_mass(options, quark->keys, error));
     return find_origin(plan, index, error);
 }
 
