@@ -264,6 +264,21 @@ static void emit_fetchers(lf_text *out, const lf_slot *slot, const access *how, 
         emit_format(out, slot, " }");
 }
 
+static void emit_prefetcher(lf_text *out, const lf_descriptor *d, const lf_slot *slot, const access *how,
+                            bool present)
+{
+    const bool links = slot->parameter.field.kind != LF_SPINOR;
+    lf_text_print(out, "LF_INLINE void prefetch_%s(const lf_args *a, lf_site x%s)\n{ ", slot->group,
+                  how->parameters);
+    if (!present) {
+        lf_text_print(out, "(void)a, (void)x, (void)%s; }\n", how->unused);
+        return;
+    }
+    lf_text_print(out, "%s%s_prefetch(%s, x, %s", how->guard[0], how->type, view_of(d, slot).text,
+                  links ? "part, " : "");
+    emit_format(out, slot, " }");
+}
+
 static void emit_storer(lf_text *out, const lf_slot *slot, const access *how, bool present)
 {
     lf_text_print(out, "LF_INLINE void %s_%s(const lf_args *a, lf_site x%s, %s v)\n{ %s",
@@ -359,6 +374,8 @@ void lf_emit_field_accessors(lf_text *out, const lf_descriptor *d, const lf_slot
         emit_projected_loader(out, slot, &how);
     if ((d->fetches && !p->writes) || (present && slot->projector))
         emit_fetchers(out, slot, &how, present);
+    if (d->has_fixed_sets && p->reads && (p->has_fixed_count || p->field.kind == LF_LINKS))
+        emit_prefetcher(out, d, slot, &how, present);
     if (p->writes && !d->pointwise)
         (d->chunk_limit ? emit_chunk_storers : emit_storer)(out, slot, &how, present);
 }

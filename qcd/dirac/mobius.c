@@ -134,6 +134,7 @@ lf_status lf_mobius_launch_hop(const lf_mobius *op, lf_precision precision, cons
     args.with.fifth = F;
     args.with.xpay = args.x;
     args.with.next = args.next;
+    args.with.solution = args.z;
     args.with.shared = shares_sites(
         op, args.in, is_double(args.links) || is_double(args.out) || is_double(args.in), args.with.norm);
     if (F) {

@@ -68,7 +68,7 @@ static lf_status apply_schur(const lf_linop *S, lf_product product)
                      (lf_mobius_dslash_args){.out = out, .x = in, .with.dagger = product.dagger}, where);
 }
 
-/* The scratch field keeps G w on the sites of S, from CG's first pass to its second. */
+/* The scratch field keeps G p on the sites of S, from CG's first pass to its second. */
 static void plan_cg(const lf_linop *S, const lf_solve_params *params, lf_precision precision, int count,
                     double shift, lf_cg_plan *plan)
 {
@@ -76,20 +76,27 @@ static void plan_cg(const lf_linop *S, const lf_solve_params *params, lf_precisi
     plan->scratch.parity = LF_BOTH;
 }
 
-/* w = S^+ p, with its norm and G w. */
+/* p = S^+ r + beta p, with its norm and G p. */
 static lf_status begin_cg(const lf_linop *S, const lf_cg_vectors *v, lf_launch_site where)
 {
-    const lf_mobius_dslash_args last = {
-        .out = *v->w, .next = *v->scratch, .x = *v->p, .with = {.dagger = true, .norm = true}};
-    return hop_twice(S, v->precision, *v->p, *v->scratch, last, where);
+    const lf_mobius_dslash_args last = {.out = *v->p,
+                                        .next = *v->scratch,
+                                        .x = *v->r,
+                                        .keep_on_device = &v->scalars->beta,
+                                        .step = 1,
+                                        .with = {.dagger = true, .update = true, .norm = true}};
+    return hop_twice(S, v->precision, *v->r, *v->scratch, last, where);
 }
 
-/* r -= alpha S w, with its norm. */
+/* r -= alpha S p, with its norm, and z's step along p. */
 static lf_status finish_cg(const lf_linop *S, const lf_cg_vectors *v, lf_launch_site where)
 {
     const lf_mobius_dslash_args last = {.out = *v->r,
-                                        .x = *v->w,
+                                        .z = *v->z,
+                                        .x = *v->p,
+                                        .keep = 1,
                                         .step_on_device = &v->scalars->of_ap,
+                                        .along_on_device = &v->scalars->z_step,
                                         .with = {.update = true, .norm = true}};
     return hop_twice(S, v->precision, *v->scratch, *v->scratch, last, where);
 }

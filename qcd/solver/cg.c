@@ -5,6 +5,10 @@
  * An operator that is not positive takes it on A A^+ y = r, with z = A^+ y, so that r is still the residual
  * of A.
  *
+ * An operator that fuses those passes keeps A^+ p in place of p, and takes the steps of z itself. They then
+ * taper off towards the goal, which smooths the iterates at no cost: CG's own residual is several times the
+ * least that its Krylov space allows, and would take about a tenth more iterations to get there.
+ *
  * The kernel that finds beta also sets a skip flag when the host is needed, after which launches do nothing.
  * So the host can queue iterations far ahead, and where they stop does not depend on how many it queued. */
 #include "launchers.h"
@@ -43,7 +47,7 @@ static lf_cg_vectors vectors_of(const lf_krylov *k)
     for (int i = 0; i < k->width; i++) {
         v.p[i] = k->active[i < k->count ? i : 0]->p;
         v.r[i] = k->active[i]->r;
-        v.w[i] = k->active[i]->w;
+        v.z[i] = k->active[i]->z;
     }
     return v;
 }
@@ -55,7 +59,9 @@ static lf_status sum_pap(const lf_krylov *k)
     const lf_cg_vectors v = vectors_of(k);
     if (k->is_fused)
         return k->A->fused_cg->begin(k->A, &v, summing_into(k, state->pap[0]));
-    lf_field *const *w = v.w;
+    lf_field *w[LF_MAX_WIDTH];
+    for (int i = 0; i < k->width; i++)
+        w[i] = k->active[i]->w;
     /* A positive operator's shift is among the scalars. */
     LF_TRY(k->A->is_positive ? k->A->apply(k->A, (lf_product){k->precision, k->width, w, v.p, k->A->parity,
                                                               k->scratch, false, &state->skip})
@@ -122,7 +128,7 @@ static lf_status update_shifted(const lf_krylov *k)
 static lf_status update_direction(const lf_krylov *k)
 {
     lf_cg_state *state = on_device(k);
-    for (int i = 0; i < k->count; i++) {
+    for (int i = 0; i < k->count && !lf_krylov_is_smoothed(k); i++) {
         const lf_krylov_system *s = k->active[i];
         const lf_cg_scalars *c = &state->systems[i];
         const lf_launch_site where = summing_into(k, state->of_p[i][0]);
@@ -160,7 +166,9 @@ static lf_status find_scalar(const lf_krylov *k, bool is_beta)
 static lf_status queue_iteration(const lf_krylov *k)
 {
     const uint64_t every_second_is_a_maximum = 0xaaaaaaaa;
-    LF_TRY(lf_results_share(k->context, on_device(k)->of_p[0][0], 2 * k->count, every_second_is_a_maximum));
+    if (!lf_krylov_is_smoothed(k))
+        LF_TRY(
+            lf_results_share(k->context, on_device(k)->of_p[0][0], 2 * k->count, every_second_is_a_maximum));
     LF_TRY(sum_pap(k));
     LF_TRY(find_scalar(k, false));
     LF_TRY(update_shifted(k));
@@ -238,6 +246,23 @@ static void exchange_scalars(const lf_krylov *k, lf_cg_state *state, bool outwar
     }
 }
 
+/* The margin is for the drift of the iterated residual. */
+static void begin_smoothing(lf_cg_scalars *c)
+{
+    c->aim2 = 0.9 * c->goal2;
+    c->weights = 0;
+}
+
+/* z has taken all its steps. Its residual is mostly the last iterate's times that one's weight, so the
+ * direction shrinks alike. */
+static void end_smoothing(lf_cg_scalars *c)
+{
+    const double last = c->weights < 1 ? 1 - c->weights : 0;
+    c->r2 = last * last * c->r2 + (1 - last) * c->aim2;
+    c->beta *= last;
+    c->alpha = 0;
+}
+
 /* Builds each p from its scalars first, and leaves the last step along it untaken. */
 static lf_status run(lf_krylov *k, int64_t limit, int64_t *iterations)
 {
@@ -252,6 +277,8 @@ static lf_status run(lf_krylov *k, int64_t limit, int64_t *iterations)
     host->state.limit = limit;
     host->state.gain = k->plan.gain;
     host->state.shifts = k->shifts;
+    for (int i = 0; i < k->count && lf_krylov_is_smoothed(k); i++)
+        begin_smoothing(&k->active[i]->scalars);
     exchange_scalars(k, &host->state, true);
     LF_TRY(LF_DEVICE(context, copy, state, &host->state, bytes, context->stream));
     LF_TRY(
@@ -261,18 +288,20 @@ static lf_status run(lf_krylov *k, int64_t limit, int64_t *iterations)
     LF_TRY(LF_DEVICE(context, copy, &host->state, state, bytes, context->stream));
     LF_TRY(LF_DEVICE(context, wait, context->stream));
     exchange_scalars(k, &host->state, false);
+    for (int i = 0; i < k->count && lf_krylov_is_smoothed(k); i++)
+        end_smoothing(&k->active[i]->scalars);
     *iterations = host->state.iterations;
     return LF_OK;
 }
 
 static int extra_vectors(const lf_krylov *k)
 {
-    return !k->is_fused + !k->A->is_positive;
+    return k->is_fused ? 0 : k->A->is_positive ? 1 : 2;
 }
 
 static const lf_field *direction(const lf_krylov *k, const lf_krylov_system *s)
 {
-    return k->A->is_positive ? s->p : s->w;
+    return k->A->is_positive || k->is_fused ? s->p : s->w;
 }
 
 const lf_method lf_cg = {.name = "CG",

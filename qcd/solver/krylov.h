@@ -93,6 +93,13 @@ void lf_krylov_forget_graph(lf_krylov *k);
 lf_status lf_krylov_multiply(const lf_krylov *k, lf_field *const *out, const lf_field *const *in, bool dagger,
                              const int *skip);
 
+/* Whether CG's whole iteration is the operator's own two passes. The systems' p are then directions of z,
+ * which are not comparable with r, and z is smoothed: its residual is the least in the Krylov space. */
+static inline bool lf_krylov_is_smoothed(const lf_krylov *k)
+{
+    return k->is_fused && !k->A->is_positive;
+}
+
 /* A kernel for fewer systems is worth compiling once half of them are gone. */
 static inline int lf_reduced_width(int width, int count)
 {

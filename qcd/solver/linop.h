@@ -66,7 +66,7 @@ typedef struct {
     int width;
     const lf_field *p[LF_MAX_WIDTH];
     lf_field *r[LF_MAX_WIDTH], *const *scratch;
-    lf_field *w[LF_MAX_WIDTH]; /* for A^+ p, if A is not positive */
+    lf_field *z[LF_MAX_WIDTH];
     /* On the device. */
     const lf_cg_scalars *scalars;
     const double *largest; /* part of p[0] */
@@ -79,15 +79,16 @@ typedef struct {
     double gain;             /* as in lf_cg_state */
 } lf_cg_plan;
 
-/* CG's use of an operator, in fewer passes over memory than a product and BLAS take. If A is not positive, CG
- * works on A A^+ in its place, and the first pass leaves A^+ p in w; there is then no shift. */
+/* CG's use of an operator, in fewer passes over memory than a product and BLAS take. For an operator that is
+ * not positive, and has no shift, the two passes are the whole iteration on A A^+, with p as the direction of
+ * z. */
 typedef struct {
     /* `plan` comes with the usual scratch. */
     void (*plan)(const lf_linop *A, const lf_solve_params *params, lf_precision precision, int count,
                  double shift, lf_cg_plan *plan);
-    /* Begins A p, and sums p^+ A p. */
+    /* Begins A p, and sums p^+ A p. If A is not positive: p = A^+ r + beta p, and sums |p|^2. */
     lf_status (*begin)(const lf_linop *A, const lf_cg_vectors *v, lf_launch_site where);
-    /* r += of_ap A p + of_p p, and sums |r|^2. */
+    /* r += of_ap A p + of_p p, and sums |r|^2. If A is not positive, also z += z_step p. */
     lf_status (*finish)(const lf_linop *A, const lf_cg_vectors *v, lf_launch_site where);
 } lf_fused_cg;
 

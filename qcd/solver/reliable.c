@@ -172,7 +172,7 @@ static bool has_stagnated(const pass_state *v, history *h, bool lost_touch)
  * d, which starts the recurrence on d as it would be in its steady state. */
 static double drift_share(const pass_state *v, const lf_cg_scalars *c)
 {
-    return v->is_against_drift ? 1 / (1 + c->beta) : 0;
+    return v->is_against_drift && !lf_krylov_is_smoothed(v->k) ? 1 / (1 + c->beta) : 0;
 }
 
 /* The next direction is gamma r + beta p, with r^+ p = |r|^2 as CG assumes. CG's own beta for the new
@@ -183,7 +183,9 @@ static void weigh_direction(const pass_state *v, const lf_measurement *m)
 {
     lf_cg_scalars *c = &m->system->scalars;
     const double overlap = c->beta * m->overlap / m->r2;
-    if (v->is_against_drift && overlap > -0.5) {
+    if (lf_krylov_is_smoothed(v->k)) {
+        c->beta = c->beta * m->r2 / c->r2;
+    } else if (v->is_against_drift && overlap > -0.5) {
         c->gamma = 1 / (1 + overlap);
         c->beta *= c->gamma;
     } else {
@@ -409,6 +411,7 @@ lf_status lf_reliable_pass(lf_solver *solver, lf_pass pass)
         if (i < solver->pass_width)
             LF_TRY(provide_residual(&p->b, &solver->residuals[i]));
         p->has_had_pass = true;
+        p->is_smoothed = lf_krylov_is_smoothed(k);
         p->report.inner_reconstruct = reconstruct;
         p->report.normal = k->plan.form;
         k->systems[i].shift = lf_iterated_shift(solver, p->shift);

@@ -57,7 +57,7 @@ static bool is_at_rounding(const slice_norms *n, int t)
 static double amplification(const lf_problem *p)
 {
     const double n = (double)p->report.iterations / log(LF_SLICE_FACTOR / p->slice_tolerance);
-    return fmax(4, 1 + (p->report.method == LF_CG ? 2 * sqrt(n) : 2.5 * n));
+    return fmax(4, 1 + (p->report.method == LF_CG && !p->is_smoothed ? 2 * sqrt(n) : 2.5 * n));
 }
 
 static lf_status measure(lf_problem *p, const lf_field *residual, slice_norms *n)

@@ -30,6 +30,7 @@ typedef struct lf_problem {
     double tolerance, heavy_quark_tolerance;
     double slice_tolerance; /* 0 if only the residuals count */
     bool has_had_pass;      /* of its own, rather than as another's shift */
+    bool is_smoothed;       /* in that pass; see lf_krylov_is_smoothed() */
     bool has_converged;
     lf_solve_report report;
     char wrong_slices[128]; /* as a list, once refining them has been tried */

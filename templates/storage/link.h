@@ -90,6 +90,12 @@ LF_INLINE lf_link lf_link_read(const lf_geometry *g, lf_view view, lf_site x, in
     return lf_link_decode(&r, g, view, x, mu, precision, reconstruct, layout);
 }
 
+LF_INLINE void lf_link_prefetch(lf_view view, lf_site x, int mu, int precision, int reconstruct, int layout)
+{
+    const int bytes = (reconstruct ? reconstruct : 2 * LF_ELEMENTS) * precision;
+    lf_tiled_prefetch(bytes, view.array[0] + mu * view.stride + lf_parity_offset(view, x), x, layout);
+}
+
 /* The record of a native link, which may be a ghost. */
 LF_INLINE void lf_link_fetch(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int mu,
                              int precision, int reconstruct, int layout)

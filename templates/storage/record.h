@@ -185,6 +185,15 @@ LF_INLINE void lf_tiled_move(lf_record *r, int bytes, char *base, lf_site x, int
     }
 }
 
+/* Announces a load of a native record. Ghosts and other layouts are left alone. */
+LF_INLINE void lf_tiled_prefetch(int bytes, char *base, lf_site x, int layout)
+{
+    LF_UNROLL
+    for (int offset = 0; offset < bytes; offset += 16)
+        if ((layout & LF_NATIVE) != 0 && !(LF_DIVIDED && x.outside))
+            lf_prefetch(lf_tiled_address(base, bytes, x, (unsigned)offset));
+}
+
 /* The site's place among those of its parity, or of all if they are lexicographic. */
 LF_INLINE lf_word lf_place(const lf_geometry *g, lf_site x, int layout)
 {

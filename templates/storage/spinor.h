@@ -120,6 +120,11 @@ LF_INLINE lf_spinor lf_spinor_read(const lf_geometry *g, lf_view view, lf_site x
     return lf_spinor_decode(&r, precision, layout);
 }
 
+LF_INLINE void lf_spinor_prefetch(lf_view view, lf_site x, int precision, int layout)
+{
+    lf_tiled_prefetch(lf_native_bytes(precision), view.array[0] + lf_parity_offset(view, x), x, layout);
+}
+
 /* The record of a native spinor, which may be a ghost. */
 LF_INLINE void lf_spinor_fetch(lf_record *r, const lf_geometry *g, lf_view view, lf_site x, int precision,
                                int layout)

@@ -59,6 +59,12 @@ LF_INLINE int lf_nearest_integer(lf_real x)
     return (int)LF_MATH(lrint)(x);
 }
 
+/* A CPU prefetches by itself. */
+LF_INLINE void lf_prefetch(const char *address)
+{
+    (void)address;
+}
+
 LF_INLINE lf_value lf_half_of(lf_bits word, int is_high)
 {
     return LF_CONVERT(lf_value, (lf_integers)(word << (is_high ? 0 : 16)) >> 16);

@@ -34,6 +34,12 @@ typedef uint2 lf_bytes8;
     ((to) = (streamed) ? __ldcs((const type *)(from)) : *(const type *)(from))
 #define LF_WRITE(to, type, from) (*(type *)(to) = (from))
 
+/* Starts bringing memory into the second-level cache. It takes no register, and changes no result. */
+LF_INLINE void lf_prefetch(const char *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 LF_INLINE lf_word lf_double_bits(double x)
 {
     return (lf_word)__double_as_longlong(x);

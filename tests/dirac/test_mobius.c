@@ -98,6 +98,28 @@ DEFINE_TEST(each_vector_of_a_set_is_one_system)
     expect_true(reports[0].iterations + reports[1].iterations == 0);
 }
 
+/* A shift, however small, makes CG take its usual steps, through the operator's plain product. */
+DEFINE_TEST(tapered_steps_reach_the_same_solution_sooner)
+{
+    const lf_field *links = links_of(2);
+    const lf_field *b = fill_random(
+        spinor_field(lf_field_lattice(links), .nc = 2, .ns = 4, .span = usual.ls, .parity = LF_ODD), 6);
+    lf_field *x[] = {blank_like(b), blank_like(b)};
+    lf_solve_report reports[] = {{.size = sizeof *reports}, {.size = sizeof *reports}};
+    lf_linop *S;
+    expect_ok(lf_mobius_linop(mobius_of(links, usual), LF_ODD, &S));
+    for (int i = 0; i < 2; i++) {
+        const lf_solve_params solve = {sizeof solve, .inner = LF_DOUBLE, .shifts = &(double){i * 1e-30},
+                                       .shift_count = 1};
+        lf_solver *solver;
+        expect_ok(lf_solver_create(S, LF_CG, NULL, &solve, &solver) ||
+                  lf_solver_apply(solver, x[i], b, &reports[i]));
+    }
+    expect_below(relative_miss(x[0], x[1]), 1e-8);
+    expect(reports[0].iterations < reports[1].iterations, "%d and %d iterations", (int)reports[0].iterations,
+           (int)reports[1].iterations);
+}
+
 DEFINE_TEST(more_sources_take_no_more_memory)
 {
     const lf_field *links = links_of(2), *eta = noise_on(links, 1, 8, 4);
@@ -206,7 +228,7 @@ DEFINE_TEST(spectrum_has_the_same_bits_on_any_grid)
 }
 
 TEST_MAIN(TEST(the_adjoint_is_the_adjoint), TEST(the_ward_identity_holds),
-          TEST(each_vector_of_a_set_is_one_system), TEST(more_sources_take_no_more_memory),
-          TEST(eigenvectors_from_a_file_deflate_the_solve),
+          TEST(each_vector_of_a_set_is_one_system), TEST(tapered_steps_reach_the_same_solution_sooner),
+          TEST(more_sources_take_no_more_memory), TEST(eigenvectors_from_a_file_deflate_the_solve),
           TEST(bad_parameters_and_fields_are_refused_by_name), TEST(the_program_refuses_them_too),
           TEST(spectrum_has_the_same_bits_on_any_grid))

@@ -231,8 +231,10 @@ void mobius_dslash(const host_call *call, int64_t site, cplx *terms)
         if (has(call, "xpay"))
             combine(call, scalar(call, "h"), v + s * each, scalar(call, "a"), "x", there);
         if (has(call, "update"))
-            combine(call, scalar(call, "step"), v + s * each, 1, "out", there);
+            combine(call, scalar(call, "step"), v + s * each, scalar(call, "keep"), "out", there);
         write_spinor(call, "out", 0, there, v + s * each);
+        for (int i = 0; i < each && has(call, "solution"); i++)
+            output(call, "z", there)[i] += scalar(call, "along") * input(call, "x", there)[i];
     }
     if (has(call, "norm"))
         contribute(call, terms, "norm", real_dot_at(ls * each, v, v));

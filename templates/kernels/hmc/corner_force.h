@@ -81,7 +81,7 @@ LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
     /* The four p are the steps that lack the pairing's lowest bit. */
     const int pairing = (int)get_pairing(a), lowest = pairing & -pairing;
     const int p = 2 * t->role - (t->role & (lowest - 1)), q = p ^ pairing;
-    const lf_site x = in_slab_order(&a->g, t->x), y = after(a, x, p);
+    const lf_site x = in_slab_order(&a->g, t->x, USUAL_SLAB), y = after(a, x, p);
     const lf_link middle = middle_of(a, y, p, q);
     const lf_link most = lf_link_times(link_of(a, x, y, p), middle);
     const lf_adjoint force = lf_adjoint_of(lf_link_times(most, lf_dagger(link_of(a, x, after(a, x, q), q))));

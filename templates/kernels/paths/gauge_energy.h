@@ -20,7 +20,7 @@ LF_INLINE lf_adjoint clover_of(const lf_args *a, lf_site x, int mu, int nu, lf_r
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
-    const lf_site x = in_slab_order(&a->g, t->x);
+    const lf_site x = in_slab_order(&a->g, t->x, USUAL_SLAB);
     const int i = t->role;
     lf_adjoint b = lf_adjoint_zero(), e = b;
     lf_real spatial = 0, temporal = 0;

@@ -49,7 +49,7 @@ LF_INLINE lf_adjoint rectangle_force(const lf_args *a, lf_site x, int mu)
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
-    const lf_site x = in_slab_order(&a->g, t->x);
+    const lf_site x = in_slab_order(&a->g, t->x, USUAL_SLAB);
     const int mu = t->role;
     if (mu >= AXES) {
         store_out(a, x, mu, load_u(a, x, mu));

@@ -12,7 +12,7 @@ LF_INLINE lf_adjoint loop_of(const lf_args *a, lf_link first, lf_link second)
 
 LF_INLINE void lf_body(const lf_args *a, lf_thread *t)
 {
-    const lf_site x = in_slab_order(&a->g, t->x);
+    const lf_site x = in_slab_order(&a->g, t->x, USUAL_SLAB);
     const int mu = t->role;
     lf_link sum = lf_link_diagonal(0);
     LF_ROLLED

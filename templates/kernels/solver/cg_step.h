@@ -43,6 +43,8 @@ LF_INLINE void find_step_length(lf_cg_state *state, int i)
     s->broke_down = !(alpha > 0 && alpha * 0 == 0);
     s->last_alpha = s->alpha = s->broke_down ? 0 : alpha;
     s->of_ap = state->gain != 0 ? -s->alpha * state->gain * largest : -s->alpha;
+    s->weights = before.weights + (before.aim2 > 0 ? before.aim2 / before.r2 : 0);
+    s->z_step = s->weights < 1 ? s->alpha * (1 - s->weights) : 0;
     s->of_p = -s->alpha * before.shift;
     for (lf_cg_shifted *w = state->shifted + i * state->shifts; w < state->shifted + (i + 1) * state->shifts;
          w++) {
@@ -67,7 +69,9 @@ LF_INLINE void find_direction(lf_cg_state *state, int i)
     s->gamma = 1;
     s->r2 = r2;
     s->peak2 = r2 > s->peak2 ? r2 : s->peak2;
-    if (s->broke_down || !(r2 > s->goal2 && r2 >= s->fall2 * s->peak2) || state->iterations >= state->limit)
+    const int meets_aim = s->aim2 > 0 && (1 - s->weights) * r2 <= s->aim2;
+    if (s->broke_down || meets_aim || !(r2 > s->goal2 && r2 >= s->fall2 * s->peak2) ||
+        state->iterations >= state->limit)
         state->skip = *state->signal = 1;
     for (lf_cg_shifted *w = state->shifted + i * state->shifts; w < state->shifted + (i + 1) * state->shifts;
          w++) {
