@@ -219,9 +219,7 @@ static lf_status read_params(contraction *c, const lf_hadron_params *params)
         p->momentum_count = 1;
     }
     for (int mu = 0; mu < 4; mu++)
-        if (p->origin[mu] < 0 || p->origin[mu] >= c->dims[mu])
-            return LF_REFUSE(context, "the origin's %c is %d, outside the lattice; allowed: 0 to %d",
-                             "xyzt"[mu], p -> origin[mu], c -> dims[mu] - 1);
+        LF_TRY(lf_lattice_expect_coordinate(c->a->lattice, "the origin's ", mu, p->origin[mu]));
     lf_ranks_note(&context->ranks, p->momenta, 3 * (size_t)p->momentum_count * sizeof *p->momenta);
     lf_ranks_note(&context->ranks,
                   LF_NUMBERS(p->origin[0], p->origin[1], p->origin[2], p->origin[3], p->periodic_time));

@@ -108,12 +108,10 @@ static lf_status check_field(const lf_field *gauge, const lf_source_params *p)
 static lf_status check(const lf_field *gauge, const lf_source_params *p)
 {
     lf_context *context = gauge->owned.context;
-    const int *at = p->position, *n = p->momentum, nt = gauge->lattice->shape.dims[3];
+    const int *at = p->position, *n = p->momentum;
     if ((unsigned)p->shape > LF_SOURCE_SEQUENTIAL || (unsigned)p->ns > 4)
         return LF_REFUSE(context, "a source is a point or another lf_source_shape, of at most 4 spins");
-    if (at[3] < 0 || at[3] >= nt)
-        return LF_REFUSE(context, "the source's t is %d, outside the lattice; allowed: 0 to %d", at[3],
-                         nt - 1);
+    LF_TRY(lf_lattice_expect_coordinate(gauge->lattice, "the source's ", 3, at[3]));
     if ((n[0] || n[1] || n[2]) && (p->shape < LF_SOURCE_WALL || p->shape == LF_SOURCE_GIVEN))
         return LF_REFUSE(context, "only a wall, noise and a sequential source have a momentum");
     if (p->gamma &&

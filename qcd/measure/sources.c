@@ -8,11 +8,7 @@
 
 static lf_status check_coordinate(const lf_field *field, int mu, int value)
 {
-    const int extent = field->lattice->shape.dims[mu];
-    if (value >= 0 && value < extent)
-        return LF_OK;
-    return LF_REFUSE(field->owned.context, "the source's %c is %d, outside the lattice; allowed: 0 to %d",
-                     "xyzt"[mu], value, extent - 1);
+    return lf_lattice_expect_coordinate(field->lattice, "the source's ", mu, value);
 }
 
 static lf_status expect_one_spinor(const lf_field *field, const char *caller)

@@ -142,6 +142,15 @@ const lf_part *lf_lattice_part(const lf_lattice *lattice)
     return lattice ? &lattice->part : NULL;
 }
 
+lf_status lf_lattice_expect_coordinate(const lf_lattice *lattice, const char *whose, int mu, int value)
+{
+    const int extent = lattice->shape.dims[mu];
+    if (value >= 0 && value < extent)
+        return LF_OK;
+    return LF_REFUSE(lattice->context, "%s%c is %d, outside the lattice; allowed: 0 to %d", whose, "xyzt"[mu],
+                     value, extent - 1);
+}
+
 lf_status lf_lattice_find(const lf_lattice *lattice, const int position[4], int *rank, int64_t *site)
 {
     LF_NEED_HANDLE(lattice);
@@ -151,10 +160,8 @@ lf_status lf_lattice_find(const lf_lattice *lattice, const int position[4], int 
     const lf_part *part = &lattice->part;
     *site = *rank = 0;
     for (int mu = 3; mu >= 0; mu--) {
-        const int own = lattice->base->part.extent[mu], whole = lattice->shape.dims[mu];
-        if (position[mu] < 0 || position[mu] >= whole)
-            return LF_REFUSE(lattice->context, "%c is %d, outside the lattice; allowed: 0 to %d", "xyzt"[mu],
-                             position[mu], whole - 1);
+        const int own = lattice->base->part.extent[mu];
+        LF_TRY(lf_lattice_expect_coordinate(lattice, "", mu, position[mu]));
         *rank = *rank * part->grid[mu] + position[mu] / own;
         *site = *site * part->extent[mu] + position[mu] % own + part->halo[mu];
     }

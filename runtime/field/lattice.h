@@ -32,6 +32,8 @@ lf_status lf_lattice_outline(lf_context *context, const lf_lattice_params *param
 int64_t lf_lattice_locate(const lf_lattice *lattice, int64_t site, int at[4]);
 /* Refuses an extended lattice, naming the calling function. */
 lf_status lf_lattice_expect_plain(const lf_lattice *lattice, const char *caller);
+/* Refuses a coordinate along mu that is outside the lattice. The message starts with `whose`. */
+lf_status lf_lattice_expect_coordinate(const lf_lattice *lattice, const char *whose, int mu, int value);
 
 static inline lf_context *lf_lattice_context(const lf_lattice *lattice)
 {

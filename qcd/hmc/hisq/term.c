@@ -8,6 +8,7 @@
 #include "qcd/gauge/smear.h"
 #include "qcd/hmc/hisq/fields.h"
 #include "qcd/hmc/hisq/force.h"
+#include "qcd/hmc/sea_checks.h"
 #include "qcd/solver/solver.h"
 #include "runtime/core/frame.h"
 #include "runtime/core/params.h"
@@ -277,13 +278,7 @@ static void finish_sea(lf_owned *object)
 static lf_status check_params(const lf_field *links, const lf_hisq_sea_params *p)
 {
     lf_context *context = links->owned.context;
-    if (links->params.nc < 2)
-        return LF_REFUSE(context, "sea quarks need an nc of at least 2, and the links have %d",
-                         links->params.nc);
-    if (!(p->tolerance > 0 && p->tolerance < 1 && p->force_tolerance > 0 && p->force_tolerance < 1))
-        return LF_REFUSE(
-            context, "the tolerance is %g for the action and %g for the force; each must be between 0 and 1",
-            p->tolerance, p->force_tolerance);
+    LF_TRY(lf_sea_check(links, p->tolerance, p->force_tolerance));
     if (!isfinite(p->filter))
         return LF_REFUSE(context, "the force filter is %g; it must be finite", p->filter);
     lf_ranks_note(&context->ranks, LF_NUMBERS(p->tolerance, p->force_tolerance, p->filter, !p->rationals));

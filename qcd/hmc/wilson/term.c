@@ -11,6 +11,7 @@
  * A term keeps nothing but phi, and every solve starts from zero. So its force depends on the present links
  * alone, which makes trajectories reversible, and a resumed chain equal to an unbroken one. */
 #include "qcd/dirac/operator.h"
+#include "qcd/hmc/sea_checks.h"
 #include "qcd/hmc/wilson/force.h"
 #include "qcd/hmc/wilson/stout.h"
 #include "qcd/solver/solver.h"
@@ -178,16 +179,10 @@ static void finish_factor(lf_owned *object)
 static lf_status check_params(const lf_field *links, const lf_wilson_sea_params *p)
 {
     lf_context *context = links->owned.context;
-    if (links->params.nc < 2)
-        return LF_REFUSE(context, "sea quarks need an nc of at least 2, and the links have %d",
-                         links->params.nc);
+    LF_TRY(lf_sea_check(links, p->tolerance, p->force_tolerance));
     if (p->stout_steps < 0 || p->stout_steps > MOST_STOUT_STEPS || !(p->stout_rho >= 0 && p->stout_rho <= 1))
         return LF_REFUSE(context, "the stout links have %d steps of %g; allowed: 0 to %d steps, of 0 to 1",
                          p->stout_steps, p->stout_rho, MOST_STOUT_STEPS);
-    if (!(p->tolerance > 0 && p->tolerance < 1 && p->force_tolerance > 0 && p->force_tolerance < 1))
-        return LF_REFUSE(
-            context, "the tolerance is %g for the action and %g for the force; each must be between 0 and 1",
-            p->tolerance, p->force_tolerance);
     if (p->hasenbusch_count < 0 || (p->hasenbusch_count && !p->hasenbusch))
         return LF_REFUSE(context, "hasenbusch_count is %d; it must be 0, or the length of \"hasenbusch\"",
                          p->hasenbusch_count);
