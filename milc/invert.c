@@ -129,7 +129,9 @@ static const lf_solve_report *solve(systems *s)
     /* MILC is always told the heavy-quark residuals, but the solver measures them only for a tolerance. */
     lf_field *r = milc_new_vectors(parity, 1);
     for (int i = 0; i < count && params.heavy_quark_tolerance == 0; i++)
-        milc_check(lf_blas_heavy_quark_residual(find_residual(s, i, r), r, &reports[i].heavy_quark_residual));
+        if (reports[i].residual != 0)
+            milc_check(
+                lf_blas_heavy_quark_residual(find_residual(s, i, r), r, &reports[i].heavy_quark_residual));
     for (int i = 0; i < count; i++)
         milc_save_vector(s->solutions[i], milc_member(s->x, i), parity);
     lf_linop_destroy(s->A);

@@ -147,6 +147,17 @@ DEFINE_TEST(a_solve_starts_from_its_guess_on_either_parity)
         }
 }
 
+DEFINE_TEST(a_source_of_zero_leaves_no_residual)
+{
+    const link_arrays links = hisq_links(0);
+    void *x = to_milc(random_vector(4), VECTOR);
+    result got = {1, 1, 1};
+    qudaInvert(precision, precision, mass, args_for(0), 1e-8, 0, links.fat, links.lng,
+               to_milc(new_vector(), VECTOR), x, &got.residual, &got.heavy_quark, &got.iterations);
+    expect_true(got.residual == 0 && got.heavy_quark == 0 && got.iterations == 0);
+    expect_true(miss(x, on_parity(0, new_vector(), from_milc(x, VECTOR)), VECTOR) == 0);
+}
+
 DEFINE_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero)
 {
     const link_arrays links = hisq_links(0);
@@ -309,6 +320,7 @@ int main(int argc, char **argv)
         TEST(fattening_refuses_fields_that_it_would_spoil),
         MILC_TEST(dslash_writes_one_parity),
         MILC_TEST(a_solve_starts_from_its_guess_on_either_parity),
+        MILC_TEST(a_source_of_zero_leaves_no_residual),
         MILC_TEST(a_solve_ends_strictly_below_each_target_that_is_not_zero),
         MILC_TEST(shifts_come_in_any_order_with_their_own_targets),
         MILC_TEST(with_a_loose_target_all_shifts_follow_cg_in_double),
