@@ -218,5 +218,7 @@ json_t *lf_options_as_keys(lf_options *options)
     for (int i = 0; (row = lf_options_row(options, i)); i++)
         if (row->is_incidental || !lf_options_value(options, row->name, 0))
             json_object_del(keys, lf_keyword_of(row).text);
+    /* A run that has failed at this limit must be able to go on with a higher one. */
+    json_object_del(keys, "max_iterations");
     return keys;
 }

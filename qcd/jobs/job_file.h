@@ -51,7 +51,8 @@ lf_status lf_options_set_keys(lf_options *options, json_t *keys, const char *fil
 /* Refuses a quark that was given several masses by its `keys`, with LF_ERR_SPEC. */
 lf_status lf_options_expect_one_mass(const lf_options *options, const json_t *keys, lf_error *error);
 
-/* The options that apply and have a value, less the incidental ones. NULL if memory ran out. */
+/* The options that apply and have a value, less the incidental ones and the limit of iterations. NULL if
+ * memory ran out. */
 json_t *lf_options_as_keys(lf_options *options);
 
 /* The status of a call on options, as that of a mistake at `key` of a job file. */

@@ -93,6 +93,14 @@ DEFINE_TEST(a_solve_that_fails_ends_the_run)
 {
     expect_exit(latforge("hmc", job_with(PLAIN ", \"flavours\": 2, \"max_iterations\": 3")), 1,
                 "the term wilson 0.125 failed: BiCGStab reached its iteration limit");
+    /* Another limit leaves the chain as it is. */
+    expect_exit(latforge("hmc", job_with(PLAIN ", \"flavours\": 2, \"max_iterations\": 3"),
+                         "--trajectories=0", "--save", temporary("stopped")),
+                0, "");
+    const outcome rest = latforge("hmc", job_with(PLAIN ", \"flavours\": 2"), "--trajectories=0", "--start",
+                                  temporary("stopped"));
+    expect_exit(rest, 0, "");
+    expect_true(!strstr(rest.err, "another action"));
 }
 
 DEFINE_TEST(a_mistake_is_named)
