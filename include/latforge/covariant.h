@@ -5,7 +5,7 @@
 #ifndef LATFORGE_COVARIANT_H
 #define LATFORGE_COVARIANT_H
 
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 LF_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 #define LATFORGE_EIGEN_H
 
 #include <latforge/io.h>
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 LF_BEGIN_DECLS
 

@@ -26,7 +26,6 @@
 #include <latforge/kernel.h>
 #include <latforge/lattice.h>
 #include <latforge/links.h>
-#include <latforge/linop.h>
 #include <latforge/mobius.h>
 #include <latforge/multigrid.h>
 #include <latforge/options.h>

@@ -4,7 +4,7 @@
 #define LATFORGE_MULTIGRID_H
 
 #include <latforge/io.h>
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 LF_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 #ifndef LATFORGE_QUARK_H
 #define LATFORGE_QUARK_H
 
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 LF_BEGIN_DECLS
 

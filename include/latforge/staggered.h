@@ -2,7 +2,7 @@
 #ifndef LATFORGE_STAGGERED_H
 #define LATFORGE_STAGGERED_H
 
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 LF_BEGIN_DECLS
 

@@ -6,7 +6,7 @@
 
 #include "templates/solver/cg_state.h"
 
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 /* The most vectors that go through an operator and a solver together: a propagator's. CG takes fewer. */
 enum { LF_MAX_WIDTH = 12 };

@@ -4,7 +4,7 @@
 #ifndef LF_QCD_SOLVER_RIVAL_H
 #define LF_QCD_SOLVER_RIVAL_H
 
-#include <latforge/linop.h>
+#include <latforge/solver.h>
 
 struct lf_problem;
 
