@@ -49,6 +49,7 @@ FIRST_LAYOUTS = {
     "lf_spec": (104, 15, 96),
     "lf_staggered_params": (40, 5, 32),
     "lf_wilson_params": (56, 7, 48),
+    "lf_wilson_sea_params": (120, 15, 116),
     "lf_write_params": (24, 4, 16),
     "lf_smear_params": (72, 8, 64),
     "lf_flow_params": (48, 7, 40),
