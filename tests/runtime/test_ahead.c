@@ -103,7 +103,9 @@ static void expect_installed_kernel_found(const char *libdir)
 DEFINE_TEST(kernels_are_installed_and_found_from_a_moved_prefix)
 {
     expect_exit(run("mkdir", "-p", temporary("build/kernels")), 0, "");
-    expect_exit(run("ln", "-s", built("bin"), built("lib"), built("install"), temporary("build")), 0, "");
+    expect_exit(
+        run("ln", "-s", built("bin"), built("lib"), built("install"), built("milc"), temporary("build")), 0,
+        "");
     write_text("build/kernels/k.sm_90.cubin", "code");
     expect_installed_kernel_found("lib");
     expect_installed_kernel_found("lib/x86_64-linux-gnu");
