@@ -113,7 +113,7 @@ LF_INLINE int lf_ghost_layout(int layout, int reconstruct)
 LF_INLINE lf_link lf_link_load(const lf_geometry *g, lf_view view, lf_site x, int mu, int precision,
                                int reconstruct, int layout)
 {
-    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, mu, lf_directions(layout), layout))
+    if (LF_DIVIDED && lf_enter_ghosts(g, &view, &x, mu, lf_directions(layout), layout))
         return lf_link_read(g, view, x, mu, precision, reconstruct, lf_ghost_layout(layout, reconstruct));
     return lf_link_read(g, view, x, mu, precision, reconstruct, layout);
 }

@@ -116,11 +116,12 @@ LF_INLINE lf_halo lf_halo_of(const lf_geometry *g, int directions, int layout)
 }
 
 /* If the site is a ghost, points it and the view at its record. A native field then reads it with the same
- * instructions as any other. Returns whether the record is in another order than the field. */
+ * instructions as any other. Returns whether the record is in another order than the field. A pack may be
+ * part ghosts, so lf_pack_move() finds those itself. */
 LF_INLINE int lf_enter_ghosts(const lf_geometry *g, lf_view *view, lf_site *x, int mu, int directions,
                               int layout)
 {
-    const int is_ghost = LF_DIVIDED && layout >= LF_DEEP && x->outside;
+    const int is_ghost = LF_DIVIDED && LF_PACK == 1 && layout >= LF_DEEP && x->outside;
     const lf_halo h = lf_halo_of(g, directions, layout);
     if (is_ghost) {
         x->index = lf_halo_record(&h, x->at, x->outside, x->parity, mu);

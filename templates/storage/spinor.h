@@ -136,7 +136,7 @@ LF_INLINE void lf_spinor_fetch(lf_record *r, const lf_geometry *g, lf_view view,
 LF_INLINE lf_spinor lf_spinor_load(const lf_geometry *g, lf_view view, lf_site x, int chunk, int precision,
                                    int layout)
 {
-    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+    if (LF_DIVIDED && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
         return lf_spinor_read(g, view, x, chunk, precision, LF_NATIVE | (layout & LF_UNSCALED));
     return lf_spinor_read(g, view, x, chunk, precision, layout);
 }
@@ -163,7 +163,7 @@ LF_INLINE lf_spinor lf_spinor_load_scaled(const lf_geometry *g, lf_view view, lf
 {
     if (precision != LF_HALF)
         return lf_spinor_scale(factor, lf_spinor_load(g, view, x, 0, precision, layout));
-    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+    if (LF_DIVIDED && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
         return lf_spinor_read_scaled(g, view, x, factor, LF_NATIVE);
     return lf_spinor_read_scaled(g, view, x, factor, layout);
 }
@@ -174,7 +174,7 @@ LF_INLINE lf_value lf_spinor_unit(const lf_geometry *g, lf_view view, lf_site x,
     lf_record r;
     if (!lf_is_fixed(precision))
         return LF_SPREAD(lf_value, 1);
-    if (LF_DIVIDED && LF_PACK == 1 && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
+    if (LF_DIVIDED && lf_enter_ghosts(g, &view, &x, 0, 1, layout))
         lf_spinor_move(&r, g, view, x, 0, precision, LF_NATIVE, 0);
     else
         lf_spinor_move(&r, g, view, x, 0, precision, layout, 0);
