@@ -24,7 +24,7 @@ typedef enum {
     LF_HIT_ATOMIC_8
 } lf_hit_form;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): members are only ever appended */
     size_t size;
     lf_gauge_condition condition;
     lf_gaugefix_method method;

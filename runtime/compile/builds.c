@@ -63,7 +63,7 @@ int lf_tuning_builds(const lf_descriptor *d, bool on_gpu, lf_build builds[LF_MAX
         const bool has_choice = on_gpu && d->tune_launch_bounds;
         for (int i = 0; !is_large && i < (has_choice ? LF_COUNT(bounds) : 1); i++)
             if (!has_choice || d->live_reals <= 0 || i == tightest_bounds(d))
-                builds[count++] = build_within(i, form, d->live_reals > 0 ? threads : 0);
+                builds[count++] = build_within(i, form, d->live_reals > 0 ? threads : 1);
     }
     return count;
 }

@@ -158,7 +158,8 @@ DEFINE_TEST(another_basis_or_the_callers_clover_term_gives_the_same_operator)
 {
     const lf_field *gauge = rough_links(3, 0.7, 1), *x = random_spinor(3, 2);
     lf_wilson *op = operator_of(gauge, 0.3, false), *theirs;
-    const lf_wilson_params params = {sizeof params, 0.12, 0, 0.3, false, 1.5, lf_wilson_clover(op), 0};
+    const lf_wilson_params params = {
+        .size = sizeof params, .kappa = 0.12, .mu = 0.3, .anisotropy = 1.5, .clover = lf_wilson_clover(op)};
     expect_ok(lf_wilson_create(gauge, &params, &theirs));
     const lf_field *wanted = apply(op, false, x);
     lf_wilson_destroy(op);
