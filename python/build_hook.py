@@ -24,7 +24,8 @@ class MakeHook(BuildHookInterface):
             sys.exit("the latforge library did not build; the lines above say why")
 
         package = root / build / "python" / "latforge"
-        sources = [path.name for path in (root / "python" / "latforge").iterdir() if path.is_file()]
+        tree = root / "python" / "latforge"
+        sources = [str(path.relative_to(tree)) for path in [*tree.iterdir(), *tree.glob("*/*.py")] if path.is_file()]
         files = {package / name: name for name in [*sources, "_abi.py", "lib/liblatforge.so"]}
         files |= {path: f"kernels/{path.name}" for path in (root / build / "kernels").glob("*.cubin")}
         build_data["force_include"] |= {str(path): f"latforge/{name}" for path, name in files.items()}

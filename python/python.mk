@@ -2,7 +2,7 @@
 
 PACKAGE := $(BUILD)/python/latforge
 VENV := $(BUILD)/venv
-PYTHON_SOURCES := $(wildcard python/latforge/*.py python/latforge/*.pyi) python/latforge/py.typed
+PYTHON_SOURCES := $(wildcard python/latforge/*.py python/latforge/*/*.py python/latforge/*.pyi) python/latforge/py.typed
 
 .PHONY: python python-tests python-lint python-format
 

@@ -9,9 +9,6 @@ from .algebra import axpy, blas, block_axpy, block_dot, dot, norm2
 from .arrays import from_numpy, wrap
 from .cache import CacheEntry, clear_cache, list_cache
 from .context import Context, default_context
-from .dynamics import ActionTerm, Chain, Estimate, ForceSize, Trajectory, hmc
-from .eigensolving import eigen
-from .eigenvectors import Eigenvectors, read_eigenvectors
 from .errors import (
     ArgumentError,
     CompileError,
@@ -39,20 +36,23 @@ from .files import (
     write_propagator,
     write_transform,
 )
-from .fixing import GaugeFixing, gauge_transform, gaugefix
+from .gauge.dynamics import ActionTerm, Chain, Estimate, ForceSize, Trajectory, hmc
+from .gauge.fixing import GaugeFixing, gauge_transform, gaugefix
+from .gauge.links import Generation, Observables, generate, link_trace, observe, path_trace, plaquette, reunitarise
+from .gauge.smoothing import Flow, FlowHistory, Smearing, flow, smear
 from .hadrons import Average, Configuration, Spectrum, contract, dilute, spectrum, spin_taste, wuppertal
 from .kernel import Kernel, run
 from .lattice import Lattice
-from .links import Generation, Observables, generate, link_trace, observe, path_trace, plaquette, reunitarise
-from .linop import LinearOperator, Solver
-from .multigrid import Level, Multigrid, read_multigrid
-from .own_operator import solve_operator
 from .profiling import Profile, ProfileEntry
 from .propagator import Propagator, Result, correlator, solve, sources
 from .quark import Quark
 from .scalars import Scalars
-from .smoothing import Flow, FlowHistory, Smearing, flow, smear
-from .solving import Inversion, SolveReport
+from .solvers.eigensolving import eigen
+from .solvers.eigenvectors import Eigenvectors, read_eigenvectors
+from .solvers.linop import LinearOperator, Solver
+from .solvers.multigrid import Level, Multigrid, read_multigrid
+from .solvers.own_operator import solve_operator
+from .solvers.solving import Inversion, SolveReport
 from .staggered import Staggered
 
 __version__: str = _function("lf_version")().decode()

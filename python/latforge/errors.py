@@ -104,6 +104,6 @@ BY_STATUS: dict[str, type[Error]] = {
 def warn(message: str) -> None:
     """Warns at the caller's own line, however deep within the package the trouble was."""
     level, frame = 1, inspect.currentframe()
-    while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+    while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, LatforgeWarning, stacklevel=level)

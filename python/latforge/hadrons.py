@@ -20,7 +20,7 @@ from .field import Field, expect_field
 from .files import Reading
 from .propagator import copy_reals
 from .quark import is_periodic
-from .solving import check_keywords, like
+from .solvers.solving import check_keywords, like
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

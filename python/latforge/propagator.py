@@ -18,12 +18,12 @@ from ._marshal import FilePath, assign, from_c, pointer, refuse
 from ._options import Options, table
 from ._progress import Progress
 from .context import Placement
-from .eigenvectors import Eigenvectors, address_of
 from .field import Field, expect_field
 from .files import Reading
-from .multigrid import Level, levels_of
 from .quark import ActionOptions, SolverOptions
-from .solving import SolveReport, check_keywords, report_of
+from .solvers.eigenvectors import Eigenvectors, address_of
+from .solvers.multigrid import Level, levels_of
+from .solvers.solving import SolveReport, check_keywords, report_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

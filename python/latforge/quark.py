@@ -13,10 +13,10 @@ from ._marshal import assign, choose, from_c, struct, to_c
 from ._options import Options, table
 from ._progress import Progress
 from .context import Handle
-from .eigenvectors import Eigenvectors, address_of
 from .errors import ArgumentError
 from .field import Field, expect_field
-from .solving import Inversion, KrylovOptions, check_keywords, invert, like, report_of
+from .solvers.eigenvectors import Eigenvectors, address_of
+from .solvers.solving import Inversion, KrylovOptions, check_keywords, invert, like, report_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -11,8 +11,8 @@ import latforge
 from latforge import _abi
 from latforge._marshal import FilePath, choices, from_c
 from latforge._options import choices_of, table
-from latforge.eigensolving import EigenOptions
 from latforge.propagator import SolveOptions
+from latforge.solvers.eigensolving import EigenOptions
 
 # What is no option: the input, the callback, and where the job runs.
 OWN = {

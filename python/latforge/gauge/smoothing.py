@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._job import Job, locate
-from ._marshal import FilePath, from_c, record, refuse
-from ._options import Options, one_or_many
-from ._progress import Progress
-from .field import Field
-from .files import Reading
+from .._job import Job, locate
+from .._marshal import FilePath, from_c, record, refuse
+from .._options import Options, one_or_many
+from .._progress import Progress
+from ..field import Field
+from ..files import Reading
+from ..solvers.solving import check_keywords
 from .links import Observables, observables_of
-from .solving import check_keywords
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -7,19 +7,19 @@ import numbers
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _abi
-from ._library import function
-from ._marshal import assign, from_c, nonzero, refuse, struct, to_c
-from ._progress import Progress
-from .context import Context, Handle
+from .. import _abi
+from .._library import function
+from .._marshal import assign, from_c, nonzero, refuse, struct, to_c
+from .._progress import Progress
+from ..context import Context, Handle
+from ..errors import ConvergenceError
+from ..field import Field, expect_field
+from ..quark import Quark
+from ..staggered import Staggered
 from .eigenvectors import Eigenvectors, address_of
-from .errors import ConvergenceError
-from .field import Field, expect_field
 from .multigrid import Multigrid
 from .own_operator import Apply, operator_struct
-from .quark import Quark
 from .solving import Inversion, like, report_of
-from .staggered import Staggered
 
 if TYPE_CHECKING:
     from typing_extensions import Self

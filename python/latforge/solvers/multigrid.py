@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from . import _abi
-from ._library import function
-from ._marshal import FilePath, from_c, nonzero, record, refuse, struct
-from ._options import Options
-from ._progress import Progress
-from .context import Handle
-from .field import Field, expect_field
-from .quark import Quark
+from .. import _abi
+from .._library import function
+from .._marshal import FilePath, from_c, nonzero, record, refuse, struct
+from .._options import Options
+from .._progress import Progress
+from ..context import Handle
+from ..field import Field, expect_field
+from ..quark import Quark
 from .solving import Inversion, invert, like, report_of
 
 

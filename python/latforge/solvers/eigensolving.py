@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ._job import Job, locate
-from ._marshal import FilePath
-from ._options import Options, table
-from ._progress import Progress
-from .context import Placement
+from .._job import Job, locate
+from .._marshal import FilePath
+from .._options import Options, table
+from .._progress import Progress
+from ..context import Placement
+from ..field import Field
+from ..files import Reading
+from ..quark import ActionOptions
 from .eigenvectors import Eigenvectors
-from .field import Field
-from .files import Reading
-from .quark import ActionOptions
 from .solving import check_keywords
 
 if TYPE_CHECKING:

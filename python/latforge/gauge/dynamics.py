@@ -10,14 +10,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from . import _abi
-from ._job import Job, locate
-from ._marshal import FilePath, choices, from_c, nonzero, record, refuse, struct
-from ._options import Options, job_text
-from ._progress import Progress
-from .context import Context, Placement, default_context
-from .errors import ArgumentError
-from .field import Field
+from .. import _abi
+from .._job import Job, locate
+from .._marshal import FilePath, choices, from_c, nonzero, record, refuse, struct
+from .._options import Options, job_text
+from .._progress import Progress
+from ..context import Context, Placement, default_context
+from ..errors import ArgumentError
+from ..field import Field
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from . import _abi
-from ._marshal import assign, nonzero, record, struct
-from ._progress import Progress
-from .context import Context
-from .errors import ConvergenceError
-from .field import Field
+from .. import _abi
+from .._marshal import assign, nonzero, record, struct
+from .._progress import Progress
+from ..context import Context
+from ..errors import ConvergenceError
+from ..field import Field
 
 
 class KrylovOptions(TypedDict, total=False):

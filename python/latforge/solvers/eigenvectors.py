@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
-from ._marshal import FilePath, refuse, struct
-from .context import Context, Handle, default_context
-from .field import Field
-from .files import Reading
+from .. import _abi
+from .._marshal import FilePath, refuse, struct
+from ..context import Context, Handle, default_context
+from ..field import Field
+from ..files import Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from . import _abi
-from ._job import Job
-from ._marshal import FilePath, from_c, record, struct
-from ._options import Options
-from ._progress import Progress
-from .context import Placement, default_context
-from .field import Field, expect_field
+from .. import _abi
+from .._job import Job
+from .._marshal import FilePath, from_c, record, struct
+from .._options import Options
+from .._progress import Progress
+from ..context import Placement, default_context
+from ..field import Field, expect_field
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

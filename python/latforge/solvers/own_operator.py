@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from . import _abi
-from ._marshal import choices, from_c, struct
-from ._progress import Progress
-from .context import Context
-from .field import Field, expect_field
+from .. import _abi
+from .._marshal import choices, from_c, struct
+from .._progress import Progress
+from ..context import Context
+from ..field import Field, expect_field
 from .solving import Inversion, KrylovOptions, check_keywords, invert, krylov_params, like, report_of
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ._job import Job, path_of
-from ._marshal import record
-from ._options import Options
-from ._progress import Progress
-from .field import Field, expect_field
+from .._job import Job, path_of
+from .._marshal import record
+from .._options import Options
+from .._progress import Progress
+from ..field import Field, expect_field
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Making, measuring, fixing and smoothing links. The package exports their public names."""
