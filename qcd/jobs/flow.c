@@ -7,6 +7,7 @@
 #include <latforge/statistics.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The jackknife takes a point as that many numbers. */
 enum { PER_POINT = sizeof(lf_flow_point) / sizeof(double), MOST_STEPS = 10000000 };
@@ -125,6 +126,21 @@ static lf_status flow_one(flow_job *f)
     return LF_OK;
 }
 
+static const char *path_of(const flow_job *f, int row)
+{
+    return row ? lf_options_text(f->job.options, "more-files", row - 1) : f->job.input.data;
+}
+
+/* Two different configurations never have all their measurements in common. */
+static void warn_of_repeat(const flow_job *f, int row)
+{
+    for (int i = 0; i < row; i++)
+        if (memcmp(points_of(f, i), points_of(f, row), (size_t)f->result.points * sizeof *f->points) == 0) {
+            lf_job_warn_of_repeat(&f->job, path_of(f, row), path_of(f, i));
+            return;
+        }
+}
+
 static void derive_scales(const double *means, double *scales, void *data)
 {
     const lf_flow_history history = history_of(data, (const lf_flow_point *)means);
@@ -161,8 +177,9 @@ static lf_status run(lf_job *job)
     LF_TRY(lf_job_make_record(job));
     LF_TRY(flow_one(f));
     while (f->finished < f->result.configurations) {
-        LF_TRY(load_next(job, lf_options_text(job->options, "more-files", f->finished - 1)));
+        LF_TRY(load_next(job, path_of(f, f->finished)));
         LF_TRY(flow_one(f));
+        warn_of_repeat(f, f->finished - 1);
     }
     LF_TRY(average(f));
     LF_TRY(lf_links_plaquette(job->fields[LF_JOB_LINKS], &job->info.plaquette, NULL, NULL));

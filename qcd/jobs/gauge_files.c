@@ -128,6 +128,14 @@ lf_status lf_job_check_alike(lf_job *job, const char *path)
     return LF_OK;
 }
 
+void lf_job_warn_of_repeat(const lf_job *job, const char *path, const char *earlier)
+{
+    lf_error note;
+    lf_error_set(&note, "%s is the same configuration as %s, so the errors count it twice", path, earlier);
+    if (!job->owned.context->info.rank)
+        lf_context_warn(job->owned.context, note.message);
+}
+
 /* The caller's field goes in rather than the copy, since its precision says how much rounding to expect. */
 lf_status lf_job_reunitarise(lf_job *job)
 {

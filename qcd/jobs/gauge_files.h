@@ -23,6 +23,9 @@ lf_status lf_job_create_links(lf_job *job);
  * job on many files calls it for each before the long part. Collective. */
 lf_status lf_job_check_alike(lf_job *job, const char *path);
 
+/* Warns, on the first rank, that an ensemble has one configuration under both of these names. */
+void lf_job_warn_of_repeat(const lf_job *job, const char *path, const char *earlier);
+
 /* Removes the rounding from those links, unless the options say not to. Collective. */
 lf_status lf_job_reunitarise(lf_job *job);
 

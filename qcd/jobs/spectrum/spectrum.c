@@ -180,12 +180,9 @@ static lf_status add_to_result(spectrum_job *s, const char *file, const lf_measu
 {
     lf_context *context = s->job.owned.context;
     LF_TRY(lf_file_prefix_error(context, file, check_like_others(s, m)));
-    for (int i = 0; !context->info.rank && i < s->result.configuration_count; i++)
+    for (int i = 0; i < s->result.configuration_count; i++)
         if (s->configurations[i].values == m->values) {
-            lf_error note;
-            lf_error_set(&note, "%s has the same bytes as %s, so the errors count it twice", file,
-                         s->configurations[i].file);
-            lf_context_warn(context, note.message);
+            lf_job_warn_of_repeat(&s->job, file, s->configurations[i].file);
             break;
         }
     s->first = s->first ? s->first : m;
