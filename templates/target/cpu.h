@@ -7,7 +7,7 @@
 #define LF_TABLE static const
 #define LF_EXPORT
 #define LF_C_LINKAGE
-#define LF_ANYWHERE LF_INLINE
+#define LF_ANYWHERE static inline __attribute__((unused))
 #define LF_RARE static __attribute__((noinline, unused))
 #define LF_DOUBLE_MATH(name) __builtin_##name
 #if LF_ARITHMETIC_BITS == 64

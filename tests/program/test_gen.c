@@ -37,8 +37,8 @@ DEFINE_TEST(a_unit_holds_only_what_it_uses)
                    " 'options': {'improved': true, 'xpay': true}}",
                    1200);
     const char *hop = source_of(only("{'kernel': 'staggered_dslash', 'options': {'improved': true}}"));
-    static const char *const absent[] = {"lf_expand",      "LF_QUARTER", "lf_untiled_move",
-                                         "lf_halo_record", "load_x",     "lf_sum_add"};
+    static const char *const absent[] = {"lf_expand", "LF_QUARTER", "lf_untiled_move", "lf_halo_record",
+                                         "load_x",    "lf_sum_add", "lf_sum_decode"};
     for (size_t i = 0; i < COUNT(absent); i++)
         expect(!strstr(hop, absent[i]), "the hop has %s", absent[i]);
     expect_text(hop, "/* The staggered phase eta_mu(x)");
