@@ -19,13 +19,18 @@ LF_INLINE unsigned lf_to_half(float x)
     return size >= least ? (x < 0 ? 0x8000U : 0) | (f.bits - LF_HALF_REBIAS + 0x1000U) >> 13 : 0;
 }
 
+/* A half is the float with these bits, times that factor. */
+#define LF_HALF_WIDENED(half) (((half)&0x8000U) << 16 | ((half)&0x7fffU) << 13)
+#define LF_HALF_UNBIAS 0x1p112F
+
 LF_INLINE float lf_from_half(unsigned half)
 {
     lf_float_bits f;
 #ifdef __CUDACC__
     asm("cvt.f32.f16 %0, %1;" : "=f"(f.value) : "h"((unsigned short)half));
 #else
-    f.bits = half & 0x7fffU ? (half & 0x8000U) << 16 | (((half & 0x7fffU) << 13) + LF_HALF_REBIAS) : 0;
+    f.bits = LF_HALF_WIDENED(half);
+    f.value *= LF_HALF_UNBIAS;
 #endif
     return f.value;
 }

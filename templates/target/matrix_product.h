@@ -152,34 +152,59 @@ LF_INLINE void lf_product_corner(const lf_matrix_product *p, int top, int left, 
 
 #else
 
-/* A row of the tile, in SIMD registers. */
-typedef float lf_tile_row __attribute__((vector_size(LF_TILE_COLUMNS * sizeof(float))));
+/* A row of a square fills a SIMD register. A compiler makes poor code of a vector that is wider than those.
+ */
+typedef float lf_square_row __attribute__((vector_size(LF_SQUARE * sizeof(float))));
+typedef float lf_pair_parts __attribute__((vector_size(4 * sizeof(float))));
+
+enum { LF_ACROSS = LF_TILE_COLUMNS / LF_SQUARE };
+
+typedef struct {
+    lf_square_row re, im;
+} lf_complex_row;
+
+/* lf_value_of_a() for both entries at once, as re, im, re, im. */
+LF_INLINE lf_pair_parts lf_values_of_a(const lf_matrix_product *p, lf_entry_pair pair)
+{
+    typedef unsigned words __attribute__((vector_size(sizeof(lf_pair_parts))));
+    const words entries = {pair.e[0], pair.e[0] >> 16, pair.e[1], pair.e[1] >> 16};
+    const float im = p->form_of_a == LF_CONJUGATED ? -LF_HALF_UNBIAS : LF_HALF_UNBIAS;
+    const lf_pair_parts factors = {LF_HALF_UNBIAS, im, LF_HALF_UNBIAS, im};
+    return (lf_pair_parts)LF_HALF_WIDENED(entries) * factors;
+}
 
 LF_INLINE void lf_product_corner(const lf_matrix_product *p, int top, int left, int lane)
 {
     const int rows = lf_within(LF_TILE_ROWS - 1, p->rows - top) + 1;
     const int columns = lf_within(LF_TILE_COLUMNS - 1, p->b.vectors.columns - left) + 1;
-    lf_tile_row re[LF_TILE_ROWS] = {0}, im[LF_TILE_ROWS] = {0}, b_re[2] = {0}, b_im[2] = {0};
+    lf_complex_row sums[LF_TILE_ROWS][LF_ACROSS] = {0}, b[LF_ACROSS][2] = {0};
+    lf_pair_parts a[LF_TILE_ROWS];
     (void)lane;
     for (int k = 0; k < p->depth; k += 2) {
         const lf_row of_b = lf_row_at(&p->b, k);
-        for (int j = 0; j < columns; j++) {
-            const lf_component_pair b = lf_row_pair(lf_column(p->b.vectors, left + j), of_b);
-            b_re[0][j] = b.e[0].re, b_im[0][j] = b.e[0].im;
-            b_re[1][j] = b.e[1].re, b_im[1][j] = b.e[1].im;
+        for (unsigned j = 0; j < (unsigned)columns; j++) {
+            const lf_component_pair pair = lf_row_pair(lf_column(p->b.vectors, left + j), of_b);
+            lf_complex_row *to = b[j / LF_SQUARE];
+            to[0].re[j % LF_SQUARE] = pair.e[0].re, to[0].im[j % LF_SQUARE] = pair.e[0].im;
+            to[1].re[j % LF_SQUARE] = pair.e[1].re, to[1].im[j % LF_SQUARE] = pair.e[1].im;
         }
-        for (int i = 0; i < rows; i++) {
-            const lf_entry_pair pair = lf_pair_of_a(p, top + i, k);
-            const lf_complex x = lf_value_of_a(p, pair.e[0]), y = lf_value_of_a(p, pair.e[1]);
-            re[i] += (x.re * b_re[0] - x.im * b_im[0]) + (y.re * b_re[1] - y.im * b_im[1]);
-            im[i] += (x.re * b_im[0] + x.im * b_re[0]) + (y.re * b_im[1] + y.im * b_re[1]);
+        for (int i = 0; i < rows; i++)
+            a[i] = lf_values_of_a(p, lf_pair_of_a(p, top + i, k));
+        for (int n = 0; n * LF_SQUARE < columns; n++) {
+            const lf_complex_row x = b[n][0], y = b[n][1];
+            for (int i = 0; i < rows; i++) {
+                sums[i][n].re += (a[i][0] * x.re - a[i][1] * x.im) + (a[i][2] * y.re - a[i][3] * y.im);
+                sums[i][n].im += (a[i][0] * x.im + a[i][1] * x.re) + (a[i][2] * y.im + a[i][3] * y.re);
+            }
         }
     }
     for (int i = 0; i < rows; i++) {
         const lf_row row = lf_row_at(&p->c, top + i);
-        for (int j = 0; j < columns; j++)
-            lf_row_set(lf_column(p->c.vectors, left + j), row,
-                       lf_result_for(p, row, left + j, lf_complex_of(re[i][j], im[i][j])));
+        for (unsigned j = 0; j < (unsigned)columns; j++) {
+            const lf_complex_row *of = &sums[i][j / LF_SQUARE];
+            const lf_complex sum = lf_complex_of(of->re[j % LF_SQUARE], of->im[j % LF_SQUARE]);
+            lf_row_set(lf_column(p->c.vectors, left + j), row, lf_result_for(p, row, left + j, sum));
+        }
     }
 }
 
