@@ -30,7 +30,7 @@ static void list_momenta(int momenta[MOMENTA][3])
 /* The first call compiles and tunes. */
 static lf_status time_calls(lf_field *const quarks[2], lf_complex *values)
 {
-    char mesons[16][16];
+    char mesons[16][32];
     const char *channels[CHANNELS] = {[16] = "nucleon_plus", "nucleon_minus"};
     for (int n = 0; n < 16; n++) {
         snprintf(mesons[n], sizeof mesons[n], "meson_%d_%d", n, n);

@@ -260,7 +260,8 @@ static void append_code(lf_text *out, const lf_descriptor *d, const char *code)
         lf_text_print(out, "%.*s\n%s", (int)(place - code), code, d->definition->header.source.data);
         lf_text_print(out, "#line %d \"%s.cu\"\n", lf_line_at(out, out->length) + 1, d->variant.name);
     }
-    lf_text_print(out, "%s", place ? place + strlen(OWN_HEADER) : code);
+    const char *rest = place ? place + strlen(OWN_HEADER) : code;
+    lf_text_append(out, rest, strlen(rest));
 }
 
 static void append_pruned(lf_text *out, const lf_descriptor *d, const char *code, bool is_for_people)
