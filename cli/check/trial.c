@@ -34,7 +34,8 @@ static int64_t row_of(const trial *t, int argument)
     return argument * t->row;
 }
 
-int64_t trial_length(const trial *t, int argument)
+/* The elements of an argument's "shape", or 1. */
+static int64_t length_of(const trial *t, int argument)
 {
     const lf_parameter *p = t->call.arguments[argument].parameter;
     int64_t length = 1;
@@ -45,7 +46,7 @@ int64_t trial_length(const trial *t, int argument)
 
 int64_t trial_values(const trial *t, int argument)
 {
-    return t->entries * trial_length(t, argument) * trial_slices(t);
+    return t->entries * length_of(t, argument) * trial_slices(t);
 }
 
 bool trial_is_extent(const trial *t, int argument)
@@ -251,7 +252,7 @@ static void make_integer(trial *t, int i, bool is_low)
 static bool make_array(trial *t, int i, uint64_t *state)
 {
     const lf_parameter *p = t->call.arguments[i].parameter;
-    const size_t count = (size_t)trial_length(t, i) * (size_t)(p->per_slice ? t->call.dims[3] : 1);
+    const size_t count = (size_t)length_of(t, i) * (size_t)(p->per_slice ? t->call.dims[3] : 1);
     void *values = t->arrays[i] = allocate(t, (int64_t)count, sizeof(cplx));
     t->call.arguments[i].array = values;
     for (size_t k = 0; values && k < count; k++)
@@ -285,7 +286,7 @@ static bool make_argument(trial *t, int i, bool low_integers)
             p->kind == LF_ARG_REAL ? lf_arg_real(p->name, re) : lf_arg_complex(p->name, (lf_complex){re, im});
     } else if (is_result) {
         t->args[i] = (lf_arg){p->name, p->kind, {.result = (double *)(t->results + row_of(t, i))}};
-        a->length = trial_length(t, i);
+        a->length = length_of(t, i);
         if (p->axes && !t->call.variant->is_own)
             return (a->terms = allocate(t, lf_lattice_volume(t->lattice) * a->length, sizeof(cplx)));
     } else if (p->kind == LF_ARG_FIELD) {

@@ -58,8 +58,6 @@ bool trial_has_results(const trial *t, int argument);
 bool trial_adds_to_neighbours(const trial *t);
 /* The time slices that have their own results, or 1. */
 int trial_slices(const trial *t);
-/* The elements of an argument's "shape", or 1. */
-int64_t trial_length(const trial *t, int argument);
 /* The values that a result has in all, and what the latest launch gave for one. */
 int64_t trial_values(const trial *t, int argument);
 cplx trial_result(const trial *t, int argument, int64_t value);

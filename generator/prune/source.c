@@ -59,7 +59,8 @@ static const char *end_of_sign(const char *c)
     return c + 1 + ((c[1] == '=' && strchr("<>=!+-*/%&|^", *c)) || (c[0] == '-' && c[1] == '>'));
 }
 
-const char *lf_token_read(lf_token *token, const char *text)
+/* Reads the token at or after `text`, without its symbol, and gives its end. At the end its length is 0. */
+static const char *read_token(lf_token *token, const char *text)
 {
     *token = (lf_token){.kind = LF_SIGN_TOKEN};
     const char *c = token->text = read_gap(token, text);
@@ -111,7 +112,7 @@ static void read_tokens(lf_source *s, const char *text)
 {
     s->tokens[0] = (lf_token){.text = "", .kind = LF_SIGN_TOKEN};
     for (lf_token *token = s->tokens + 1; token < s->tokens + s->token_count; token++) {
-        text = lf_token_read(token, text);
+        text = read_token(token, text);
         const bool starts_line = token->newlines || token == s->tokens + 1 || !token->length;
         token->in_directive = starts_line ? lf_token_is(token, "#") : token[-1].in_directive;
         if (token->kind == LF_NAME_TOKEN)
@@ -127,7 +128,7 @@ lf_source *lf_source_read(const char *text)
     size_t names = 1;
     lf_token token;
     s->token_count = 2;
-    for (const char *c = text; c = lf_token_read(&token, c), token.length; s->token_count++)
+    for (const char *c = text; c = read_token(&token, c), token.length; s->token_count++)
         names += token.kind == LF_NAME_TOKEN;
     s->tokens = malloc((size_t)s->token_count * sizeof *s->tokens);
     s->code = malloc((size_t)s->token_count * sizeof(lf_token *));

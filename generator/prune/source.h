@@ -83,9 +83,6 @@ typedef struct {
 lf_source *lf_source_read(const char *text);
 void lf_source_free(lf_source *s);
 
-/* Reads the token at or after `text`, without its symbol, and gives its end. At the end its length is 0. */
-const char *lf_token_read(lf_token *token, const char *text);
-
 /* NULL if the source nowhere has that name. */
 lf_symbol *lf_symbol_find(const lf_source *s, const char *name, int length);
 

@@ -81,7 +81,7 @@ static int precedence(const lf_source *s, int at)
     return 0;
 }
 
-bool lf_is_assignment(const lf_source *s, int at)
+static bool is_assignment(const lf_source *s, int at)
 {
     const lf_token *token = s->code[at];
     return token->length && token->text[token->length - 1] == '=' && precedence(s, at) == ASSIGNMENT;
@@ -344,7 +344,7 @@ static bool is_constant_macro(const lf_source *s, const lf_symbol *symbol, int d
             if (named && !lf_is(s, at, "sizeof") &&
                 (lf_is(s, at + 1, "(") || depth > MOST_DEPTH || !is_constant_macro(s, named, depth + 1)))
                 return false;
-            if (lf_is_assignment(s, at) || lf_is_any(s, at, "++ --"))
+            if (is_assignment(s, at) || lf_is_any(s, at, "++ --"))
                 return false;
         }
     return true;
@@ -357,7 +357,7 @@ bool lf_is_pure(const lf_source *s, lf_span tokens)
         const lf_symbol *symbol = token->symbol;
         if (token->is_cut)
             continue;
-        if (lf_is_assignment(s, at) || lf_is_any(s, at, "++ -- volatile # ##"))
+        if (is_assignment(s, at) || lf_is_any(s, at, "++ -- volatile # ##"))
             return false;
         const bool is_called = lf_is(s, at + 1, "(") && !lf_is(s, at, "sizeof");
         if (is_called && (symbol ? !symbol->is_pure || symbol->definitions != 1 : lf_is_any(s, at, "> ]")))
@@ -448,7 +448,7 @@ bool lf_may_change(const lf_source *s, const lf_symbol *variable, lf_span tokens
             continue;
         const lf_token *before = s->code[at - 2];
         const bool is_address = lf_is(s, at - 1, "&") && before->kind == LF_SIGN_TOKEN;
-        if (lf_is_assignment(s, at + 1) || lf_is_any(s, at + 1, "++ --") || lf_is_any(s, at - 1, "++ --") ||
+        if (is_assignment(s, at + 1) || lf_is_any(s, at + 1, "++ --") || lf_is_any(s, at - 1, "++ --") ||
             is_address || is_handed_over(s, at))
             return true;
     }

@@ -44,8 +44,6 @@ int lf_last_operator(const lf_source *s, lf_span expression);
 /* The : that belongs to the ? at `question`, or `end` if there is none. */
 int lf_colon_of(const lf_source *s, int question, int end);
 
-bool lf_is_assignment(const lf_source *s, int at);
-
 /* Brings the variable that is named at that place into scope. */
 void lf_bind(lf_variables *scope, int name, lf_values values);
 
