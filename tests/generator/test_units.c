@@ -109,14 +109,20 @@ typedef struct {
     int parity;
 } twin;
 
-enum { MOST_RESULTS = 1 << 14 };
+enum { MOST_VALUES = 1 << 14 };
+
+/* Enough for a complex result. */
+static size_t result_bytes(const twin *t, int i)
+{
+    return (size_t)trial_values(&t->trial, i) * sizeof(cplx);
+}
 
 /* The values of an array. A single number stands for all of them. */
 static void *on_device(const lf_parameter *p, const lf_arg *arg)
 {
     const size_t parts = (size_t)lf_parameter_parts(p);
     const bool is_array = arg->kind >= LF_ARG_REAL_ARRAY;
-    const size_t count = parts * (is_array ? arg->as.array.count : MOST_RESULTS);
+    const size_t count = parts * (is_array ? arg->as.array.count : MOST_VALUES);
     double *values = scratch(count, sizeof *values);
     for (size_t i = 0; i < count; i += parts)
         memcpy(values + i, is_array ? (const void *)((const double *)arg->as.array.values + i) : &arg->as,
@@ -137,8 +143,8 @@ static void add_argument(twin *t, int i)
         t->parity |= lf_field_describe(field)->parity == LF_BOTH ? 0 : HALVES;
         add_field(a, p, p->writes ? t->outputs[i] : field);
     } else if (lf_is_result(p->kind)) {
-        arg->as.result = scratch(MOST_RESULTS, sizeof(double));
-        add_address(a, "double *", t->results[i] = scratch(MOST_RESULTS, sizeof(double)));
+        arg->as.result = scratch(result_bytes(t, i), 1);
+        add_address(a, "double *", t->results[i] = scratch(result_bytes(t, i), 1));
     } else if (arg->kind == LF_ARG_DEVICE_COMPLEX || arg->kind == LF_ARG_DEVICE_REAL) {
         add_address(a, "double *", arg->as.device.address);
     } else if (p->axes || p->per_slice || p->is_matrix) {
@@ -196,7 +202,7 @@ static void compare_twin(twin *t, caller *call)
     for (int i = 0; i < v->parameter_count; i++) {
         const void *wanted = t->results[i] ? t->trial.args[i].as.result : NULL;
         expect((!t->outputs[i] || v->varies || same_bits(t->outputs[i], t->trial.fields[i])) &&
-                   (!wanted || memcmp(wanted, t->results[i], MOST_RESULTS * sizeof(double)) == 0),
+                   (!wanted || memcmp(wanted, t->results[i], result_bytes(t, i)) == 0),
                "%s: %s differs from the library's", v->name, lf_variant_parameter(v, i)->name);
     }
 }
