@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { MOST_PLOTTED = 8 };
 
@@ -144,8 +145,9 @@ static void print_mass(const cli *c, double mass, double error)
 static void print_row(const cli *c, const lf_spectrum_result *r, const lf_spectrum_entry *e, int k)
 {
     const int nt = r->dims[3];
+    const bool is_midpoint = strcmp(e->channels[k / e->momentum_count], "midpoint") == 0;
     cli_say(c, "\n%s\n%4s  %17s  %9s  %17s  %s\n", name_of(e, k).text, "t", "real part", "error",
-            "imaginary part", "effective mass");
+            "imaginary part", is_midpoint ? "residual mass" : "effective mass");
     for (int t = 0; t < nt; t++) {
         const size_t at = (size_t)(e->first_row + k) * nt + t;
         char error[32] = "-";

@@ -4,8 +4,15 @@
 
 #include "generator/base/error.h"
 
-/* The first two are of the Wilson family. */
-typedef enum { LF_MESON, LF_NUCLEON, LF_LOCAL_MESON, LF_STAGGERED_NUCLEON, LF_SPIN_TASTE } lf_hadron_kind;
+/* The first two are of the Wilson family. The last comes from a domain-wall solve, not from a contraction. */
+typedef enum {
+    LF_MESON,
+    LF_NUCLEON,
+    LF_LOCAL_MESON,
+    LF_STAGGERED_NUCLEON,
+    LF_SPIN_TASTE,
+    LF_MIDPOINT
+} lf_hadron_kind;
 
 typedef struct {
     lf_hadron_kind kind;

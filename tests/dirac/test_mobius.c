@@ -227,8 +227,55 @@ DEFINE_TEST(spectrum_has_the_same_bits_on_any_grid)
     }
 }
 
-TEST_MAIN(TEST(the_adjoint_is_the_adjoint), TEST(the_ward_identity_holds),
-          TEST(each_vector_of_a_set_is_one_system), TEST(tapered_steps_reach_the_same_solution_sooner),
-          TEST(more_sources_take_no_more_memory), TEST(eigenvectors_from_a_file_deflate_the_solve),
+#define QUARK                                                                                                \
+    "\"action\": \"mobius\", \"mass\": 0.3, \"ls\": 4, \"m5\": 1.5, \"tol\": 1e-4, \"inner\": \"double\""
+
+static const char *midpoint_job(const char *more)
+{
+    return text("{\"source\": \"point:0,0,0,2\", \"quarks\": {\"q\": {" QUARK
+                "}, \"w\": {\"action\": \"wilson\", \"kappa\": 0.1}}, "
+                "\"correlators\": [{\"channels\": [\"midpoint\", \"meson_1_1\"], %s}]}",
+                more);
+}
+
+/* With two files, the jackknife's error is half the difference of their own ratios. */
+DEFINE_TEST(spectrum_gives_the_residual_mass_of_an_ensemble)
+{
+    if (SANITIZED)
+        skip();
+    const char *files[] = {temporary("first"), temporary("second")}, *job = midpoint_job("\"quarks\": \"q\"");
+    double midpoint[2], pion[2];
+    for (int i = 0; i < 2; i++) {
+        expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(2, 2, 2, 6), .nc = 2), 0.4, 1 + i),
+                                 files[i], NULL));
+        const json_t *solved = result_of(
+            json_of(latforge("solve", files[i], "--action=mobius", "--mass=0.3", "--ls=4", "--m5=1.5",
+                             "--tol=1e-4", "--inner=double", "--source=point:0,0,0,2", "--json"),
+                    0),
+            0);
+        const json_t *of_midpoint = json_object_get(solved, "midpoint"),
+                     *of_pion = json_object_get(solved, "correlator");
+        midpoint[i] = number_in(of_midpoint, 2) + number_in(of_midpoint, 4);
+        pion[i] = number_in(of_pion, 2) + number_in(of_pion, 4);
+    }
+    const json_t *output = json_of(latforge("spectrum", job, files[0], files[1], "--fit=2,2", "--json"), 0);
+    const json_t *found =
+        json_object_get(json_array_get(json_object_get(output, "correlators"), 0), "midpoint");
+    expect_near(number_in(json_object_get(found, "mass"), 0),
+                (midpoint[0] + midpoint[1]) / (pion[0] + pion[1]), 1e-12);
+    expect_near(number_in(json_object_get(found, "mass_error"), 0),
+                fabs(midpoint[0] / pion[0] - midpoint[1] / pion[1]) / 2, 1e-9);
+
+    expect_exit(latforge("spectrum", midpoint_job("\"quarks\": \"w\""), *files), 2, "one domain-wall quark");
+    expect_exit(latforge("spectrum", midpoint_job("\"quarks\": [\"q\", \"w\"]"), *files), 2,
+                "one domain-wall quark");
+    expect_exit(latforge("spectrum", midpoint_job("\"quarks\": \"q\", \"momenta\": [0, 0, 1]"), *files), 2,
+                "no momentum");
+}
+
+TEST_MAIN(TEST(spectrum_gives_the_residual_mass_of_an_ensemble), TEST(the_adjoint_is_the_adjoint),
+          TEST(the_ward_identity_holds), TEST(each_vector_of_a_set_is_one_system),
+          TEST(tapered_steps_reach_the_same_solution_sooner), TEST(more_sources_take_no_more_memory),
+          TEST(eigenvectors_from_a_file_deflate_the_solve),
           TEST(bad_parameters_and_fields_are_refused_by_name), TEST(the_program_refuses_them_too),
           TEST(spectrum_has_the_same_bits_on_any_grid))

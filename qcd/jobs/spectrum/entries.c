@@ -64,10 +64,14 @@ static lf_status add_channel(const reader *r, const char *name)
     return LF_OK;
 }
 
-/* meson_i_i stands for the 16 diagonal mesons, and meson_i_j for all 256. */
+/* meson_i_i stands for the 16 diagonal mesons, and meson_i_j for all 256. The midpoint is only noted. */
 static lf_status add_channels(const reader *r, const char *name)
 {
     const bool is_all = lf_name_means(name, "meson_i_j");
+    if (lf_name_means(name, "midpoint")) {
+        r->planned->has_midpoint = true;
+        return LF_OK;
+    }
     if (!is_all && !lf_name_means(name, "meson_i_i"))
         return add_channel(r, name);
     for (int n = 0; n < 256; n += is_all ? 1 : 17) {
@@ -147,12 +151,33 @@ static lf_status read_sink(const reader *r)
     return lf_source_check_options(r->planned->sink, r->error) ? LF_ERR_SPEC : LF_OK;
 }
 
+/* It comes after the channels that are contracted. The residual mass also needs the pion among those. */
+static lf_status add_midpoint(const reader *r)
+{
+    const int *n = r->entry->momenta;
+    if (quark_of(r, 0) != quark_of(r, 1) || quark_of(r, 0)->params.action != LF_FERMION_MOBIUS)
+        return LF_FAIL(r->error, LF_ERR_SPEC,
+                       "the channel midpoint is for one domain-wall quark with itself");
+    if (r->entry->momentum_count > 1 || n[0] || n[1] || n[2] || r->planned->sink)
+        return LF_FAIL(
+            r->error, LF_ERR_SPEC,
+            "the channel midpoint has no momentum and no smeared sink; give it an entry of its own");
+    LF_TRY(add_channel(r, "meson_15_15"));
+    while (strcmp(r->planned->names[r->planned->pion], "meson_15_15") != 0)
+        r->planned->pion++;
+    lf_hadron *hadron = &r->planned->hadrons[r->entry->channel_count];
+    *hadron = (lf_hadron){LF_MIDPOINT, {0}, "midpoint"};
+    r->planned->names[r->entry->channel_count++] = hadron->name;
+    return LF_OK;
+}
+
 static lf_status read_keys(const reader *r)
 {
     LF_TRY(read_pair(r));
     LF_TRY(read_channels(r));
     LF_TRY(read_momenta(r));
-    return read_sink(r);
+    LF_TRY(read_sink(r));
+    return r->planned->has_midpoint ? add_midpoint(r) : LF_OK;
 }
 
 static lf_status read_entry(lf_spectrum_plan *plan, json_t *given, lf_error *error)

@@ -16,19 +16,22 @@ typedef struct {
     bool is_cosh;   /* one state goes both ways round time */
     bool is_folded; /* C(t) and C(T - t) are equal on average */
     int turn;       /* from this t on, the correlator rises towards the source */
+    /* For the midpoint correlator, whose mass is its ratio to the pion in that row. Otherwise -1. */
+    int pion_row;
     const int *fit;
     const double *errors; /* of the effective masses, which weigh them in the fit */
 } analysis;
 
-static analysis analysis_of(const lf_hadron *h, int nt, int source_time, lf_averaging how)
+static analysis analysis_of(const lf_hadron *h, int nt, int source_time, int pion_row, lf_averaging how)
 {
-    const bool is_diagonal =
-        (h->kind == LF_MESON && h->numbers[0] == h->numbers[1]) || h->kind == LF_LOCAL_MESON;
+    const bool is_diagonal = (h->kind == LF_MESON && h->numbers[0] == h->numbers[1]) ||
+                             h->kind == LF_LOCAL_MESON || h->kind == LF_MIDPOINT;
     return (analysis){.nt = nt,
                       .step = h->kind == LF_MESON || h->kind == LF_NUCLEON ? 1 : 2,
                       .is_cosh = !how.has_open_time && (is_diagonal || h->kind == LF_SPIN_TASTE),
                       .is_folded = !how.has_open_time && is_diagonal,
                       .turn = how.has_open_time ? nt - source_time : nt / 2,
+                      .pion_row = h->kind == LF_MIDPOINT ? pion_row : -1,
                       .fit = how.fit};
 }
 
@@ -40,6 +43,8 @@ static double real_part(const analysis *a, const double *correlator, int t)
 
 static double effective_mass(const analysis *a, const double *correlator, int t)
 {
+    if (a->pion_row >= 0)
+        return real_part(a, correlator, t) / real_part(a, correlator + 1, t);
     if (t + a->step > a->nt)
         return NAN;
     const double ratio = real_part(a, correlator, t) / real_part(a, correlator, t + a->step);
@@ -86,6 +91,9 @@ static lf_status average_row(lf_context *context, const lf_spectrum_result *resu
     for (int i = 0; i < params.samples; i++)
         memcpy(samples + 2 * nt * i, result->configurations[i].values + at, nt * sizeof(lf_complex));
     LF_STEP(lf_jackknife(context, samples, &params, e->means[0] + 2 * at, e->means[1] + 2 * at));
+    /* The midpoint correlator is real, so its imaginary parts can carry the pion through the jackknife. */
+    for (size_t i = 0; a.pion_row >= 0 && i < nt * (size_t)params.samples; i++)
+        samples[2 * i + 1] = result->configurations[i / nt].values[(size_t)a.pion_row * nt + i % nt].re;
     params.derive = derive_effective_masses;
     params.derived = a.nt;
     LF_STEP(lf_jackknife(context, samples, &params, e->effective[0] + at, e->effective[1] + at));
@@ -115,8 +123,9 @@ lf_status lf_spectrum_average(lf_context *context, const lf_spectrum_plan *plan,
         const int source_time = plan->quarks[plan->planned[i].quarks[0]].origin[3];
         for (int k = 0; k < entry->channel_count * entry->momentum_count; k++) {
             const lf_hadron *hadron = &plan->planned[i].hadrons[k / entry->momentum_count];
-            LF_TRY(
-                average_row(context, result, row++, analysis_of(hadron, nt, source_time, how), how.bin, &e));
+            const analysis a =
+                analysis_of(hadron, nt, source_time, entry->first_row + plan->planned[i].pion, how);
+            LF_TRY(average_row(context, result, row++, a, how.bin, &e));
         }
     }
     result->mean = (const lf_complex *)e.means[0];

@@ -16,6 +16,19 @@ typedef struct {
     lf_field **propagators; /* of each quark, while it is needed */
 } work;
 
+/* With open boundaries, "solve" counts time from slice 0 rather than from the source. */
+static void keep_midpoint(const work *w, int quark, const double *midpoint)
+{
+    const int nt = w->m->dims[3], source = w->m->has_open_time ? w->plan->quarks[quark].origin[3] : 0;
+    for (int i = 0; i < w->plan->entry_count; i++) {
+        if (!w->plan->planned[i].has_midpoint || w->plan->planned[i].quarks[0] != quark)
+            continue;
+        const size_t row = (size_t)w->plan->entries[i].first_row + w->plan->entries[i].channel_count - 1;
+        for (int t = 0; t < nt; t++)
+            w->m->values[row * nt + t] = (lf_complex){midpoint[(source + t) % nt], 0};
+    }
+}
+
 static lf_status run_solve(const work *w, int index, lf_job *solve)
 {
     const bool is_rehearsal = solve->owned.context->rehearsal;
@@ -29,6 +42,7 @@ static lf_status run_solve(const work *w, int index, lf_job *solve)
     w->m->residual = fmax(w->m->residual, report->residual);
     w->m->plaquette = solve->info.plaquette;
     w->m->has_open_time = solve->info.has_open_time;
+    keep_midpoint(w, index, lf_job_solve_result(solve, 0)->midpoint);
     return lf_job_take_field(solve, LF_JOB_SOLUTIONS, &w->propagators[index]);
 }
 
@@ -118,7 +132,8 @@ static lf_status contract_entry(const work *w, int index)
                                      entry->momentum_count,
                                      quark->params.periodic_time || w->m->has_open_time,
                                      links};
-    return lf_leave(&frame, lf_propagator_hadrons(a, b, entry->channels, entry->channel_count, &params,
+    const int contracted = entry->channel_count - planned->has_midpoint;
+    return lf_leave(&frame, lf_propagator_hadrons(a, b, entry->channels, contracted, &params,
                                                   w->m->values + (size_t)entry->first_row * w->m->dims[3]));
 }
 

@@ -23,6 +23,8 @@ typedef struct {
     lf_hadron *hadrons;
     const char **names;
     int *momenta;
+    bool has_midpoint; /* as its last channel */
+    int pion;          /* the channel by which that is divided */
 } lf_planned_entry;
 
 /* Starts as {0}. */

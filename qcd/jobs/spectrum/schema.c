@@ -85,7 +85,7 @@ static json_t *entry_schema(void)
 {
     static const char channel[] =
         "^((meson|spin_taste)(_([0-9]|1[0-5])){2}|meson_i_[ij]|nucleon(_plus|_minus)?|"
-        "pion0?5|rho[xyz]0?)$";
+        "pion0?5|rho[xyz]0?|midpoint)$";
     json_t *sink = object_of(json_pack("{so so}", "wuppertal", reference("wuppertal"), "wuppertal_links",
                                        reference("wuppertal_links")),
                              json_pack("[s]", "wuppertal"));
