@@ -58,7 +58,7 @@ static lf_status add_channel(const reader *r, const char *name)
                        "\"spin_taste\": [%d, %d]",
                        hadron->name, hadron->numbers[0], hadron->numbers[1]);
     for (int i = 0; i < count; i++)
-        if (strcmp(r->planned->names[i], hadron->name) == 0)
+        if (strcmp(r->planned->hadrons[i].name, hadron->name) == 0)
             return LF_OK;
     r->planned->names[r->entry->channel_count++] = hadron->name;
     return LF_OK;
@@ -163,7 +163,7 @@ static lf_status add_midpoint(const reader *r)
             r->error, LF_ERR_SPEC,
             "the channel midpoint has no momentum and no smeared sink; give it an entry of its own");
     LF_TRY(add_channel(r, "meson_15_15"));
-    while (strcmp(r->planned->names[r->planned->pion], "meson_15_15") != 0)
+    while (strcmp(r->planned->hadrons[r->planned->pion].name, "meson_15_15") != 0)
         r->planned->pion++;
     lf_hadron *hadron = &r->planned->hadrons[r->entry->channel_count];
     *hadron = (lf_hadron){LF_MIDPOINT, {0}, "midpoint"};
