@@ -202,7 +202,7 @@ static void report(cli *c, const lf_job *job, bool has_succeeded)
     plot(c, r);
     if (!cli_has(c, "fit"))
         return;
-    cli_say(c, "\nMasses from t = %s, on %d configurations\n", cli_value(c, "fit"), r->configuration_count);
+    cli_say(c, "\nMasses from t = %s, on %d files\n", cli_value(c, "fit"), r->configuration_count);
     for (const lf_spectrum_entry *e = r->entries; e < end; e++)
         for (int k = 0; k < e->channel_count * e->momentum_count; k++) {
             cli_say(c, "%-52s ", name_of(e, k).text);

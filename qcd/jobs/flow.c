@@ -2,6 +2,8 @@
 #include "qcd/dirac/quark_options.h"
 #include "qcd/io/job_record.h"
 #include "qcd/jobs/gauge_files.h"
+#include "runtime/core/frame.h"
+#include "runtime/core/workspace.h"
 
 #include <latforge/links.h>
 #include <latforge/statistics.h>
@@ -131,14 +133,22 @@ static const char *path_of(const flow_job *f, int row)
     return row ? lf_options_text(f->job.options, "more-files", row - 1) : f->job.input.data;
 }
 
-/* Two different configurations never have all their measurements in common. */
-static void warn_of_repeat(const flow_job *f, int row)
+/* Copies each configuration's points, unless an earlier file had the same, and gives the number copied. A
+ * repeat would make the errors too small. Two different configurations never share all their measurements. */
+static int copy_distinct(const flow_job *f, lf_flow_point *to)
 {
-    for (int i = 0; i < row; i++)
-        if (memcmp(points_of(f, i), points_of(f, row), (size_t)f->result.points * sizeof *f->points) == 0) {
-            lf_job_warn_of_repeat(&f->job, path_of(f, row), path_of(f, i));
-            return;
-        }
+    const size_t points = (size_t)f->result.points, bytes = points * sizeof *to;
+    int count = 0;
+    for (int row = 0; row < f->result.configurations; row++) {
+        int first = 0;
+        while (first < row && memcmp(points_of(f, first), points_of(f, row), bytes) != 0)
+            first++;
+        if (first < row)
+            lf_job_warn_of_repeat(&f->job, path_of(f, row), path_of(f, first));
+        else
+            memcpy(to + points * (size_t)count++, points_of(f, row), bytes);
+    }
+    return count;
 }
 
 static void derive_scales(const double *means, double *scales, void *data)
@@ -153,11 +163,14 @@ static lf_status average(flow_job *f)
     lf_context *context = f->job.owned.context;
     lf_flow_result *r = &f->result;
     lf_flow_point *means = points_of(f, r->configurations), *errors = points_of(f, r->configurations + 1);
+    lf_frame frame = lf_enter_locally(context);
+    lf_flow_point *samples;
+    LF_STEP(LF_BORROW(context, samples, (size_t)r->configurations * (size_t)r->points));
     lf_jackknife_params params = {.size = sizeof params,
-                                  .samples = r->configurations,
+                                  .samples = copy_distinct(f, samples),
                                   .width = r->points * PER_POINT,
                                   .bin = (int)lf_options_integer(f->job.options, "bin")};
-    LF_TRY(lf_jackknife(context, (const double *)f->points, &params, (double *)means, (double *)errors));
+    LF_STEP(lf_jackknife(context, (const double *)samples, &params, (double *)means, (double *)errors));
     /* A mean of equal numbers may round to another. */
     for (int k = 0; k < r->points; k++)
         means[k].flow_time = errors[k].flow_time = f->points[k].flow_time;
@@ -165,10 +178,10 @@ static lf_status average(flow_job *f)
     params.derive = derive_scales;
     params.derived = 2;
     params.data = f;
-    LF_TRY(lf_jackknife(context, (const double *)f->points, &params, scales, scale_errors));
+    LF_STEP(lf_jackknife(context, (const double *)samples, &params, scales, scale_errors));
     r->mean = (lf_flow_history){means, scales[0], scales[1]};
     r->error = (lf_flow_history){errors, scale_errors[0], scale_errors[1]};
-    return LF_OK;
+    return lf_leave(&frame, LF_OK);
 }
 
 static lf_status run(lf_job *job)
@@ -179,7 +192,6 @@ static lf_status run(lf_job *job)
     while (f->finished < f->result.configurations) {
         LF_TRY(load_next(job, path_of(f, f->finished)));
         LF_TRY(flow_one(f));
-        warn_of_repeat(f, f->finished - 1);
     }
     LF_TRY(average(f));
     LF_TRY(lf_links_plaquette(job->fields[LF_JOB_LINKS], &job->info.plaquette, NULL, NULL));

@@ -131,7 +131,7 @@ lf_status lf_job_check_alike(lf_job *job, const char *path)
 void lf_job_warn_of_repeat(const lf_job *job, const char *path, const char *earlier)
 {
     lf_error note;
-    lf_error_set(&note, "%s is the same configuration as %s, so the errors count it twice", path, earlier);
+    lf_error_set(&note, "%s is the same configuration as %s, so the means count it once", path, earlier);
     if (!job->owned.context->info.rank)
         lf_context_warn(job->owned.context, note.message);
 }

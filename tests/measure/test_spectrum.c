@@ -171,7 +171,12 @@ DEFINE_TEST(mistakes_are_named_before_any_solve)
     expect_exit(latforge("spectrum", job, file, temporary("absent")), 2, "absent: cannot read it");
     expect_exit(latforge("spectrum", job, file, "--fit=2,8"), 2, "t runs from 0 to 7");
     expect_exit(latforge("spectrum", job, file, "--plot", file), 2, "one file");
-    expect_text(latforge("spectrum", job, file, file).err, "count it twice");
+    const char *other = configuration(2);
+    const outcome repeated = latforge("spectrum", job, file, other, file, "--json");
+    expect_text(repeated.err, "count it once");
+    expect_true(json_equal(
+        json_object_get(json_of(repeated, 0), "correlators"),
+        json_object_get(json_of(latforge("spectrum", job, file, other, "--json"), 0), "correlators")));
     expect_exit(latforge("spectrum", naive_job(text("'save': '%s'", temporary("x"))), file, configuration(2)),
                 2, "{file}");
     expect_true(access(temporary("x"), F_OK) != 0);

@@ -92,7 +92,11 @@ DEFINE_TEST(an_ensemble_gives_means_and_a_plot)
     expect_near(number_at(got, "t0_error"), fabs(t0[0] - t0[1]) / 2, 1e-11);
     expect_text(read_file(plot, NULL), "<circle");
     expect_exit(latforge("flow", first, "--step=0.01", "--steps=1"), 0, "t0/a^2 was not reached");
-    expect_text(latforge("flow", first, second, first, "--step=0.01", "--steps=1").err, "count it twice");
+    const outcome repeated = latforge("flow", first, second, first, "--step=0.05", "--steps=5", "--every=2",
+                                      "--level=0.01", "--json");
+    expect_text(repeated.err, "count it once");
+    expect_true(number_at(json_of(repeated, 0), "t0") == number_at(got, "t0"));
+    expect_true(number_at(json_of(repeated, 0), "t0_error") == number_at(got, "t0_error"));
 
     expect_exit(latforge("flow", first, second, "--step=0.1", "--steps=1", "--plot", second), 2, second);
     expect_exit(latforge("flow", first, second, "--step=0.1", "--steps=1", "-o", plot), 2, "one file");

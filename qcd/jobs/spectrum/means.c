@@ -80,20 +80,20 @@ typedef struct {
     double *means[2], *effective[2], *masses[2];
 } estimates;
 
-static lf_status average_row(lf_context *context, const lf_spectrum_result *result, size_t row, analysis a,
-                             int bin, const estimates *e)
+static lf_status average_row(lf_context *context, const lf_averaging *how, size_t row, analysis a,
+                             const estimates *e)
 {
     lf_frame frame = lf_enter_locally(context);
     const size_t nt = (size_t)a.nt, at = row * nt;
-    lf_jackknife_params params = {sizeof params, result->configuration_count, 2 * a.nt, bin, .data = &a};
+    lf_jackknife_params params = {sizeof params, how->sample_count, 2 * a.nt, how->bin, .data = &a};
     double *samples;
     LF_STEP(LF_BORROW(context, samples, 2 * nt * (size_t)params.samples));
     for (int i = 0; i < params.samples; i++)
-        memcpy(samples + 2 * nt * i, result->configurations[i].values + at, nt * sizeof(lf_complex));
+        memcpy(samples + 2 * nt * i, how->samples[i] + at, nt * sizeof(lf_complex));
     LF_STEP(lf_jackknife(context, samples, &params, e->means[0] + 2 * at, e->means[1] + 2 * at));
     /* The midpoint correlator is real, so its imaginary parts can carry the pion through the jackknife. */
     for (size_t i = 0; a.pion_row >= 0 && i < nt * (size_t)params.samples; i++)
-        samples[2 * i + 1] = result->configurations[i / nt].values[(size_t)a.pion_row * nt + i % nt].re;
+        samples[2 * i + 1] = how->samples[i / nt][(size_t)a.pion_row * nt + i % nt].re;
     params.derive = derive_effective_masses;
     params.derived = a.nt;
     LF_STEP(lf_jackknife(context, samples, &params, e->effective[0] + at, e->effective[1] + at));
@@ -125,7 +125,7 @@ lf_status lf_spectrum_average(lf_context *context, const lf_spectrum_plan *plan,
             const lf_hadron *hadron = &plan->planned[i].hadrons[k / entry->momentum_count];
             const analysis a =
                 analysis_of(hadron, nt, source_time, entry->first_row + plan->planned[i].pion, how);
-            LF_TRY(average_row(context, result, row++, a, how.bin, &e));
+            LF_TRY(average_row(context, &how, row++, a, &e));
         }
     }
     result->mean = (const lf_complex *)e.means[0];

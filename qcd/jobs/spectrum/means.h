@@ -8,6 +8,9 @@ typedef struct {
     int bin;
     const int *fit; /* the first and the last t, or NULL */
     bool has_open_time;
+    /* The values of each distinct configuration, as [row][t]. A repeat would make the errors too small. */
+    const lf_complex *const *samples;
+    int sample_count;
 } lf_averaging;
 
 /* Gives `result`, which has at least one configuration, its means and masses. They lie in *storage, which is

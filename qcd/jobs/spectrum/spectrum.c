@@ -21,6 +21,8 @@ typedef struct {
     double next_save;            /* by lf_seconds_now() */
     const lf_measurement *first; /* of the result's, which all others must be like */
     lf_spectrum_configuration *configurations;
+    const lf_complex **samples; /* the values of those, without repeats */
+    int sample_count;
     double *means;
     lf_spectrum_result result;
 } spectrum_job;
@@ -111,8 +113,9 @@ static lf_status prepare(lf_job *job)
         LF_TRY(read_output(s));
     if (!s->file_count && !s->stored)
         return LF_REFUSE(context, "spectrum needs gauge files, or an output that holds some results");
-    s->configurations =
-        calloc((size_t)(s->file_count ? s->file_count : s->stored), sizeof *s->configurations);
+    const size_t count = (size_t)(s->file_count ? s->file_count : s->stored);
+    s->configurations = calloc(count, sizeof *s->configurations);
+    s->samples = calloc(count, sizeof(const lf_complex *));
     s->result = (lf_spectrum_result){.parameters = lf_text_string(&plan->record),
                                      .quark_count = plan->quark_count,
                                      .entry_count = plan->entry_count,
@@ -120,7 +123,7 @@ static lf_status prepare(lf_job *job)
                                      .quarks = plan->quark_names,
                                      .entries = plan->entries,
                                      .configurations = s->configurations};
-    return s->configurations ? LF_OK : LF_NO_MEMORY(&context->error);
+    return s->configurations && s->samples ? LF_OK : LF_NO_MEMORY(&context->error);
 }
 
 /* Local, so that it also serves after a failure. */
@@ -180,11 +183,13 @@ static lf_status add_to_result(spectrum_job *s, const char *file, const lf_measu
 {
     lf_context *context = s->job.owned.context;
     LF_TRY(lf_file_prefix_error(context, file, check_like_others(s, m)));
-    for (int i = 0; i < s->result.configuration_count; i++)
-        if (s->configurations[i].values == m->values) {
-            lf_job_warn_of_repeat(&s->job, file, s->configurations[i].file);
-            break;
-        }
+    int earlier = 0;
+    while (earlier < s->result.configuration_count && s->configurations[earlier].values != m->values)
+        earlier++;
+    if (earlier < s->result.configuration_count)
+        lf_job_warn_of_repeat(&s->job, file, s->configurations[earlier].file);
+    else
+        s->samples[s->sample_count++] = m->values;
     s->first = s->first ? s->first : m;
     s->configurations[s->result.configuration_count++] = (lf_spectrum_configuration){
         file, m->digest.crc32, was_stored, m->plaquette, m->iterations, m->residual, m->seconds, m->values};
@@ -236,7 +241,7 @@ static lf_status average(spectrum_job *s)
 {
     const lf_averaging how = {(int)lf_options_integer(s->job.options, "bin"),
                               lf_options_given(s->job.options, "fit") ? s->fit : NULL,
-                              s->first->has_open_time};
+                              s->first->has_open_time, s->samples, s->sample_count};
     memcpy(s->result.dims, s->first->dims, sizeof s->result.dims);
     s->job.info.nc = s->first->nc;
     return lf_spectrum_average(s->job.owned.context, &s->plan, how, &s->result, &s->means);
@@ -276,6 +281,7 @@ static void finish(lf_job *job)
     lf_spectrum_plan_free(&s->plan);
     lf_measurements_cut(&s->known, 0);
     free(s->configurations);
+    free(s->samples);
     free(s->means);
 }
 
