@@ -1,6 +1,7 @@
 #include "cli/check/matrix.h"
 
 #include "cli/check/array_trial.h"
+#include "cli/check/judge.h"
 #include "cli/check/properties.h"
 
 #include <stdio.h>

@@ -1,7 +1,9 @@
 #include "cli/check/properties.h"
 
+#include "cli/check/answer.h"
 #include "cli/check/gauge_transform.h"
 #include "cli/check/inputs.h"
+#include "cli/check/judge.h"
 
 #include <math.h>
 #include <stdio.h>

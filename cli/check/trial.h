@@ -34,6 +34,9 @@ typedef struct {
     verdict *verdict;
 } trial;
 
+/* An answer that cancels to nothing keeps the rounding errors of inputs, which are at least this big. */
+#define TRIAL_INPUT_SIZE 0.1
+
 /* Whether the kernel has fields. */
 bool trial_is_possible(const lf_variant *variant);
 
@@ -42,12 +45,8 @@ bool trial_is_possible(const lf_variant *variant);
 bool trial_open(trial *t, lf_context *context, const lf_variant *variant, const int dims[4],
                 bool low_integers, verdict *v);
 
-/* Launches from fresh outputs, and compares with the reference. */
-bool trial_judge(trial *t);
 /* How far a field of this precision may be from the right answer, relative to its size. */
 double trial_tolerance(lf_precision precision);
-/* Works out the answer afresh, after the inputs on the host or the parity have changed. */
-bool trial_expect(trial *t);
 /* Gives the kernel those inputs, for the next trial_judge(). */
 bool trial_load(trial *t);
 /* The top of an integer's range, as far as any lattice allows it. */
@@ -68,8 +67,18 @@ bool trial_accept(trial *t, lf_status status);
 void trial_explain(trial *t, const char *circumstances);
 void trial_close(trial *t);
 
-/* Replaces `value` by the largest of all ranks'. */
-bool trial_largest(trial *t, double *value);
+/* calloc(), with a failure in the verdict if it gives NULL. */
+void *trial_allocate(trial *t, int64_t count, size_t size);
+/* Where an argument's values start in `results`, `expected` and `size`. */
+int64_t trial_row(const trial *t, int argument);
+/* An entry of the matrix of a block update. */
+cplx trial_coefficient(int entry);
+/* The number in the whole lattice of a site of this rank's part. */
+int64_t trial_whole_site(const trial *t, int64_t own);
+/* The sites that a field needs to have. */
+lf_parity trial_parity_of(const trial *t, const lf_parameter *p);
+/* Makes the field of argument i afresh, with its input if it has one, and otherwise poisoned. */
+bool trial_make_field(trial *t, int i);
 
 /* The lattice on which each of the context's ranks has a part of these extents. */
 void trial_whole_dims(const lf_context *context, const int part[4], int dims[4]);

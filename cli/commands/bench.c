@@ -1,4 +1,5 @@
 /* latforge bench */
+#include "cli/check/judge.h"
 #include "cli/check/trial.h"
 #include "cli/commands/bench_forces.h"
 #include "cli/commands/bench_solve.h"

@@ -1,4 +1,5 @@
 /* The matrix's own machinery: it must notice a wrong answer, and leave no kernel or pair out. */
+#include "cli/check/judge.h"
 #include "cli/check/matrix.h"
 #include "tests/support/support.h"
 

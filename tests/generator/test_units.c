@@ -1,5 +1,6 @@
 /* Generated units in a program without latforge: their launchers and headers, and the example. On a GPU they
  * are compiled by nvcc. */
+#include "cli/check/judge.h"
 #include "cli/check/trial.h"
 #include "generator/emit/emit.h"
 #include "tests/support/specs.h"

@@ -1,4 +1,5 @@
 /* Sites that share SIMD registers get the bits that they get one by one. */
+#include "cli/check/judge.h"
 #include "cli/check/trial.h"
 #include "tests/support/support.h"
 
