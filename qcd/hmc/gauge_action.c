@@ -94,13 +94,6 @@ static lf_status import_action(const lf_lattice *lattice, const lf_gauge_action 
     return lf_ranks_agree(&context->ranks, agreement, NULL);
 }
 
-static lf_status borrow_matrices(const lf_field *links, lf_field **matrices)
-{
-    const lf_field_params params = {
-        .size = sizeof params, .kind = LF_MATRICES, .nc = links->params.nc, .contents = LF_UNINITIALISED};
-    return lf_borrow_field(links->lattice, &params, matrices);
-}
-
 /* Adds the action of all loops but the plaquettes. */
 static lf_status add_larger_loops(const lf_gauge_action *action, const lf_field *links, double *value)
 {
@@ -117,7 +110,7 @@ static lf_status add_larger_loops(const lf_gauge_action *action, const lf_field 
         return LF_OK;
     lf_field *sum;
     lf_complex trace;
-    LF_TRY(borrow_matrices(links, &sum));
+    LF_TRY(lf_borrow_kind(links, LF_MATRICES, &sum));
     LF_TRY(lf_paths_add_up(sum, links, list.paths, list.weights, list.count, &trace));
     double weight = 0;
     for (int i = 0; i < list.count; i++)
@@ -211,7 +204,7 @@ static lf_status add_path_force(const lf_gauge_action *action, lf_field *momenta
         LF_STEP(append_from_each_link(context, &list, action->loops[i], "xyzt"[mu],
                                       factor * action -> weights[i]));
     lf_field *loops;
-    LF_STEP(borrow_matrices(links, &loops));
+    LF_STEP(lf_borrow_kind(links, LF_MATRICES, &loops));
     LF_STEP(lf_paths_add_up(loops, links, list.paths, list.weights, list.count, NULL));
     const lf_loop_force_args args = {.h = momenta, .loops = loops, .mu = mu};
     return lf_leave(&frame, lf_launch_loop_force(&args, lf_on(LF_BOTH)));
