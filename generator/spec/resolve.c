@@ -496,6 +496,20 @@ static lf_parity widest_parity(const lf_descriptor *d)
     return LF_BOTH;
 }
 
+/* A kernel on arrays numbers its tasks by the sites of one parity. On both it would do each task twice. */
+static lf_status choose_parity(resolver *r)
+{
+    lf_descriptor *d = r->d;
+    d->variant.parity = d->stated_parity ? d->stated_parity : widest_parity(d);
+    if (d->variant.parity == LF_BOTH && !d->definition && lf_descriptor_has_addresses(d))
+        return LF_BAD_KEY(
+            r->error, "parity",
+            "\"parity\" is \"both\", but %s works on arrays rather than sites, and would do all "
+            "its work twice; remove \"parity\"",
+            d->variant.kernel);
+    return LF_OK;
+}
+
 static lf_status resolve(resolver *r, json_t *given)
 {
     LF_TRY(respell_choice(r, given, true));
@@ -517,7 +531,7 @@ static lf_status resolve(resolver *r, json_t *given)
     add_forms(r);
     read_traits(r);
     LF_TRY(add_properties(r));
-    r->d->variant.parity = r->d->stated_parity ? r->d->stated_parity : widest_parity(r->d);
+    LF_TRY(choose_parity(r));
     if (r->broken)
         return LF_FAIL(r->error, LF_ERR_SPEC,
                        "in the signature of %s, a formula divides by zero or overflows, or there are over %d "

@@ -164,6 +164,21 @@ DEFINE_TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed)
         LF_ERR_SPEC, "too many variants");
 }
 
+DEFINE_TEST(a_kernel_on_arrays_refuses_both_parities)
+{
+    static const char *const kernels[] = {"block_orthonormalise", "block_restrict", "block_prolong",
+                                          "coarse_hop",           "coarse_invert",  "coarse_links",
+                                          "coarse_pack"};
+    lf_variants *variants = expand("{'kernel': 'wilson_block_term', 'parity': 'both'}");
+    for (size_t i = 0; i < COUNT(kernels); i++) {
+        expect_error(
+            lf_variants_add_json(variants, quoted(text("{'kernel': '%s',\n'parity': 'both'}", kernels[i]))),
+            LF_ERR_SPEC, quoted("spec:2: 'parity' is 'both'"));
+        expect_text(lf_context_error(context), text("%s works on arrays", kernels[i]));
+        assert_int_equal(only(text("{'kernel': '%s'}", kernels[i]))->parity, LF_EVEN);
+    }
+}
+
 DEFINE_TEST(the_line_is_that_of_the_key_at_fault)
 {
     static const char *const cases[][2] = {
@@ -237,5 +252,5 @@ TEST_MAIN(TEST(lists_give_every_combination_once), TEST(omitted_keys_take_their_
           TEST(flops_and_bytes_are_the_textbook_ones), TEST(a_variants_own_json_gives_it_back),
           TEST(a_struct_and_json_give_the_same_kernel),
           TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed),
-          TEST(the_line_is_that_of_the_key_at_fault), TEST(a_damaged_spec_is_taken_or_refused_whole),
-          TEST(formulae_follow_the_rules_of_c))
+          TEST(a_kernel_on_arrays_refuses_both_parities), TEST(the_line_is_that_of_the_key_at_fault),
+          TEST(a_damaged_spec_is_taken_or_refused_whole), TEST(formulae_follow_the_rules_of_c))
