@@ -70,6 +70,17 @@ static bool has_signed_links(const lf_descriptor *d)
     return false;
 }
 
+/* Whether the header uses mathematics that is written for one site at a time. */
+static bool needs_single_sites(const char *source, const char *templates, int nc)
+{
+    static const char *const headers[] = {"math/adjoint.h", "math/exponential.h", "math/polar.h",
+                                          "math/rows.h",    "math/su2.h",         "math/wave.h"};
+    for (int i = 0; i < LF_COUNT(headers); i++)
+        if (strstr(templates, headers[i]))
+            return true;
+    return nc != 3 && has_name(source, "lf_determinant");
+}
+
 static bool reads_only_projected(const char *source, const lf_slot *slot)
 {
     return has_accessor(source, "projected", slot) && !has_accessor(source, "load", slot) &&
@@ -84,10 +95,7 @@ void lf_descriptor_confirm_promises(lf_descriptor *d)
     const bool is_plain =
         !strstr(source, "##") && !strstr(templates, "\"kernels/") && !strstr(templates, "\"operators/");
     const bool is_stencil = lf_descriptor_reach(d);
-    /* These take one site at a time. */
-    static const char *const unpacked[] = {"math/adjoint.h", "math/exponential.h", "math/wave.h"};
-    for (int i = 0; i < LF_COUNT(unpacked); i++)
-        d->packs &= !strstr(templates, unpacked[i]);
+    d->packs &= !needs_single_sites(source, templates, d->variant.nc);
     d->packs &= is_plain && !tells_sites_apart(source, is_stencil) && (is_stencil || !has_signed_links(d));
     for (lf_slot *slot = d->slots; slot < d->slots + d->variant.parameter_count; slot++)
         if (!is_plain || !reads_only_projected(source, slot))

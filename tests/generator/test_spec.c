@@ -1,5 +1,6 @@
 /* Specs: expansion, defaults, errors, and the source that they give. */
 #include "generator/expression/formula.h"
+#include "generator/spec/descriptor.h"
 #include "tests/support/specs.h"
 
 static const char *const broad_spec =
@@ -229,6 +230,30 @@ DEFINE_TEST(a_damaged_spec_is_taken_or_refused_whole)
     expect_true(accepted > 0 && accepted < 500);
 }
 
+DEFINE_TEST(mathematics_for_single_sites_keeps_a_kernel_out_of_packs)
+{
+    static const struct {
+        const char *include, *call;
+        int nc;
+        bool packs;
+    } cases[] = {{"link", "lf_determinant(u)", 3, true},
+                 {"link", "lf_determinant(u)", 2, false},
+                 {"link", "lf_trace(u)", 2, true},
+                 {"rows", "lf_gram_schmidt(&u)", 3, false},
+                 {"polar", "lf_polar(u, &u)", 3, false}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *header = write_text(
+            "own.h", text("#include \"math/%s.h\"\nLF_INLINE void lf_body(const lf_args *a, lf_thread *t)\n"
+                          "{ lf_link u = load_u(a, t->x, 0); %s; store_u(a, t->x, 0, u); }\n",
+                          cases[i].include, cases[i].call));
+        const lf_variant *v =
+            only(text("{'kernel': 'own', 'header': '%s', 'nc': %d, 'signature': {'packs': true, "
+                      "'fields': [{'name': 'u', 'kind': 'matrices', 'access': 'update'}]}}",
+                      header, cases[i].nc));
+        expect(lf_descriptor_of(v)->packs == cases[i].packs, "%s with nc %d", cases[i].call, cases[i].nc);
+    }
+}
+
 DEFINE_TEST(formulae_follow_the_rules_of_c)
 {
     const lf_binding names[] = {{"nc", 3}, {"on", 1}, {0}};
@@ -253,4 +278,6 @@ TEST_MAIN(TEST(lists_give_every_combination_once), TEST(omitted_keys_take_their_
           TEST(a_struct_and_json_give_the_same_kernel),
           TEST(a_bad_spec_names_its_file_line_key_and_what_is_allowed),
           TEST(a_kernel_on_arrays_refuses_both_parities), TEST(the_line_is_that_of_the_key_at_fault),
-          TEST(a_damaged_spec_is_taken_or_refused_whole), TEST(formulae_follow_the_rules_of_c))
+          TEST(a_damaged_spec_is_taken_or_refused_whole),
+          TEST(mathematics_for_single_sites_keeps_a_kernel_out_of_packs),
+          TEST(formulae_follow_the_rules_of_c))
