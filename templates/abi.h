@@ -5,7 +5,7 @@
 /* Sites that are stored, and worked on, side by side: a warp. */
 #define LF_TILE 32
 
-/* A native fixed-point spinor keeps its float step inside the site, after the integers. */
+/* A native fixed-point spinor keeps its step, the float norm, inside the site, after the integers. */
 #define LF_STEP_OFFSET(reals, real_bytes) (((reals) * (real_bytes) + 3) / 4 * 4)
 
 /* A result is 32-bit digits at fixed binary positions, then the number of the highest one in use (or the
@@ -59,8 +59,7 @@ typedef struct {
     int first_parity, parities;
     const unsigned *list;         /* the sites to work on, if not all in their order */
     unsigned long long *results;  /* [slice][vector, or pair of them][result][LF_SUM_WORDS] */
-                                  /* For work that is queued ahead of the numbers that steer it. */
-    const int *skip;              /* the launch does nothing if this is there and not zero */
+    const int *skip;              /* a flag on the device, or NULL; if set, the launch does nothing */
     unsigned long long on_device; /* bit i: argument i is the address of its scalar */
     void *state; /* of a kernel that has no fields; in a user's, the word that guard.h sets */
 } lf_geometry;

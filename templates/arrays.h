@@ -4,7 +4,7 @@
  * threads, and goes to its accumulator. The sums are as exact as any other, so the grouping changes no bit.
  */
 
-/* The accumulator of one of all sums of the thread's vector. */
+/* The accumulator of the thread's vector for sum number `sum`, which counts the plain results first. */
 LF_INLINE lf_word *lf_accumulator(const lf_args *a, unsigned slice, int sum)
 {
 #if LF_SETS

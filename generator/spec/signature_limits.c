@@ -25,9 +25,7 @@ static const char *fault_of_set(const lf_descriptor *d, const lf_slot *slot, boo
         (!is_spinor || slot->is_each || (slot->projected && (!p->has_fixed_count || d->definition)) ||
          p->adds || d->pointwise || d->raw || d->fetches))
         return "\"set\", \"tile\" and \"count\" are for spinors without \"each\", \"projected\" or the "
-               "access \"add\", "
-               "in a "
-               "kernel that is not \"pointwise\", \"raw\" or \"ahead\"";
+               "access \"add\", in a kernel that is not \"pointwise\", \"raw\" or \"ahead\"";
     if (p->tile && (p->tile < 0 || p->tile > LF_MAX_SUMS || (index != d->sides[0] && index != d->sides[1])))
         return "\"tile\" is 1 to 32, and only for the first two fields that are a set";
     for (int side = 0; side < 2; side++)

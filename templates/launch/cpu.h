@@ -113,8 +113,8 @@ LF_INLINE void lf_fill_pack(const lf_args *a, lf_thread *pack, const lf_thread *
     }
 }
 
-/* Sorts the sites into packs, so that the lanes are full however short
- * the lattice's rows are. Reversed, the sites go one by one, so that no race hides inside a pack. */
+/* Sorts the sites into packs, so that the lanes are full however short the lattice's rows are. Reversed, the
+ * sites go one by one, so that no race hides inside a pack. */
 LF_RARE void lf_run_sites(const lf_args *a, lf_thread t, unsigned slice, unsigned first, unsigned end,
                           int reversed)
 {

@@ -81,7 +81,7 @@ LF_INLINE lf_adjoint lf_adjoint_part(lf_link m)
     return v;
 }
 
-/* The traceless anti-Hermitian part of m, which is half of the last. It undoes lf_adjoint_matrix(). */
+/* The traceless anti-Hermitian part of m, half of lf_adjoint_part(). It undoes lf_adjoint_matrix(). */
 LF_INLINE lf_adjoint lf_adjoint_of(lf_link m)
 {
     return lf_adjoint_part(lf_link_scale((lf_real)0.5, m));

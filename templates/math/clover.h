@@ -14,7 +14,7 @@ LF_INLINE lf_block lf_block_of(lf_link first, lf_link second)
     return b;
 }
 
-/* Of the complex number that holds the element, on or below the diagonal. */
+/* The index of the stored complex number that holds an element on or below the diagonal. */
 LF_INLINE int lf_block_place(int row, int column)
 {
     return row == column ? row / 2 : LF_NC + column * (2 * LF_BLOCK_ROWS - 3 - column) / 2 + row - 1;

@@ -12,9 +12,9 @@ typedef struct {
     double alpha, beta, gamma; /* z += alpha p; p = gamma r + beta p */
     double of_ap, of_p;        /* r += of_ap A p + of_p p */
     double last_alpha;         /* the same alpha, even once the host has taken the step */
-    /* With an aim, z += z_step p makes z the mean of CG's iterates with the weights aim2 / |r|^2, and gives
-     * the last what is left of 1. Their residuals are orthogonal, so the mean's |r|^2 is aim2 once the
-     * weights add up. */
+    /* Residual smoothing, if the target aim2 is positive: z += z_step p makes z a weighted mean of CG's
+     * iterates. Each has the weight aim2 / |r|^2, and the last has what is left of 1. Their residuals are
+     * orthogonal, so the mean's |r|^2 is at most aim2 once the weights add up to 1. */
     double aim2, weights, z_step;
     int broke_down;
 } lf_cg_scalars;

@@ -1,4 +1,4 @@
-/* Spinors in memory. In fixed point each site has a step: the value of the integer 1.
+/* Spinors in memory. In fixed point each site has a step, its norm in the manual: the value of the integer 1.
  * A site moves as LF_CHUNKS chunks, each with all spins of LF_CHUNK colours. */
 #include "math/spinor.h"
 #include "storage/pack.h"
@@ -92,7 +92,7 @@ LF_INLINE void lf_spinor_move(lf_record *r, const lf_geometry *g, lf_view view, 
 #endif
 }
 
-/* A kernel that reads spinors unscaled is short of time for converting them. */
+/* Part 0 or 1 of component i. Unscaled reads are in hops, where lf_half_of() converts faster on a GPU. */
 LF_INLINE lf_value lf_part_of(const lf_record *r, int i, int part, int precision, int layout)
 {
     const int slot = lf_component_slot(i, part, layout);

@@ -60,7 +60,6 @@ LF_INLINE void lf_untiled_move(lf_record *r, int start, int bytes, int width, ch
                                lf_word place, lf_word spacing, unsigned offset, int scattered, int precision,
                                int layout, int writing)
 {
-
     const unsigned group = (unsigned)((layout & LF_GROUP_REALS) * precision), divisor = group ? group : 1;
     if (group) {
         LF_UNROLL

@@ -3,8 +3,8 @@
  *
  * The results are in the fixed-point order "counts": every term is rounded to an integer before it is added,
  * so no order of threads or ranks changes the total. They are in units of gain * largest, in which the total
- * is below 2, since no real of `in` exceeds `largest` and `gain` is half a bound on the growth under D^+
- * D. */
+ * is below 2, since no real of `in` exceeds `largest` and `gain` is half a bound on the growth under
+ * D^+ D. */
 #include "operators/staggered.h"
 
 #define HOPS (LF_OPTION_IMPROVED ? 4 : 2)
