@@ -51,3 +51,19 @@ def test_the_laplacian_has_values_on_each_slice(links):
     values = laplace.eigenvectors(2, highest=True).eigenvalues
     assert values.shape == (8, 2)
     assert np.allclose(laplace.normal().eigenvectors(2, highest=True).eigenvalues, values**2, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "action, options, span",
+    [
+        ("mobius", {"mass": 0.4, "ls": 4, "m5": 1.2}, 4),
+        ("twisted-mass", {"kappa": 0.1, "mu": 0.3, "epsilon": 0.2}, 2),
+    ],
+)
+def test_a_vector_has_all_the_members_that_it_spans(context, action, options, span):
+    links = latforge.generate((2, 2, 2, 4), 5.7, sweeps=2, context=context).links
+    operator = LinearOperator.of(latforge.Quark(links, action, **options), "even").normal()
+    found = operator.eigenvectors(2)
+    v = found.vector(1)
+    assert (v.vectors, v.storage["span"]) == (1, span)
+    assert np.allclose(operator.apply(v).to_numpy(), found.eigenvalues[1] * v.to_numpy(), rtol=0, atol=1e-10)

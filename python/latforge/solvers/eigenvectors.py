@@ -65,8 +65,8 @@ class Eigenvectors(Handle):
         return float(self._info["seconds"])
 
     def vector(self, index: int) -> Field:
-        """A copy in double precision, on the operator's sites."""
-        storage = {name: self._info["storage"][name] for name in ("nc", "ns", "parity")}
+        """A copy in double precision, with the operator's sites and `span`."""
+        storage = {name: self._info["storage"][name] for name in ("nc", "ns", "span", "parity")}
         copy = Field(self._info["lattice"], **storage)
         self.context._call("lf_eigenvectors_get", self, index, copy)
         return copy
