@@ -18,8 +18,8 @@ void cli_run_job(cli *c, lf_job *job, void (*report)(cli *c, const lf_job *job, 
     cli_clear_status();
     if (lf_job_describe(job)->has_results)
         report(c, job, !status);
-    if (cli_ok(c, status))
-        cli_ok(c, lf_job_save(job));
+    /* A report that fails, such as a plot that cannot be written, must not cost the job its files. */
+    cli_ok(c, status ? status : lf_job_save(job));
 }
 
 void cli_report_links(cli *c, const lf_job_info *job, const char *name)

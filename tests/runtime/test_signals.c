@@ -338,6 +338,8 @@ DEFINE_TEST(files_are_written_though_nobody_reads_the_streams)
                                                    "--sweeps=1", "--log=debug", NULL});
     expect_written_unheard(saved, (const char *[]){"solve", gauge_file(0.4), "--action=naive", "--mass=0.5",
                                                    "--save", saved, "--log=debug", NULL});
+    expect_written_unheard(saved, (const char *[]){"flow", gauge_file(0.4), "--step=0.1", "--steps=1", "-o",
+                                                   saved, "--plot=/dev/stdout", NULL});
     const char *spec = write_text("spec.json", "[{\"kernel\": \"plaquette\"}, {\"kernel\": \"noise\"}]");
     expect_written_unheard(temporary("noise_double_nc3.cu"),
                            (const char *[]){"gen", spec, "-o", temporary(""), NULL});
