@@ -12,6 +12,12 @@ SIGNALS = sorted(signal.valid_signals())
 _libc = ctypes.PyDLL(None)
 
 
+def check_callback(callback: object) -> None:
+    """None stands for no callback."""
+    if callback is not None and not callable(callback):
+        raise TypeError(f"the callback is a {type(callback).__name__}, which cannot be called")
+
+
 def _swap_handler(number: int, handler: Callable[..., object]) -> None:
     """Changes only Python's own table. signal.signal() alone would undo siginterrupt() and handlers set from C."""
     action = (ctypes.c_uint64 * 64)()  # Room for any struct sigaction.
@@ -26,8 +32,7 @@ class Progress:
     """Within `with`, holds back the first exception of a callback or a signal's handler, and raises it at the end."""
 
     def __init__(self, callback: Callable[..., object] | None = None) -> None:
-        if callback is not None and not callable(callback):
-            raise TypeError(f"the callback is a {type(callback).__name__}, which cannot be called")
+        check_callback(callback)
         self._callback = callback
         self._raised: BaseException | None = None
         self._may_raise = True
@@ -43,11 +48,11 @@ class Progress:
 
     def beside(self, callback: Callable[..., object] | None) -> Callable[..., None] | None:
         """What to hand to the library for a second callback of the same call."""
-        other = Progress(callback)
+        check_callback(callback)
 
         def report(*values: Any) -> None:
-            if other._callback is not None and not self.has_failed:
-                self.attempt(other._callback, *values[:-1])
+            if callback is not None and not self.has_failed:
+                self.attempt(callback, *values[:-1])
 
         return None if callback is None else report
 

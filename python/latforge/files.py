@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _abi
 from ._marshal import FilePath, from_c, record, struct
-from .context import Placement, default_context
+from .context import Context, Placement, default_context
 from .field import Field, expect_field
 
 if TYPE_CHECKING:
@@ -32,17 +32,23 @@ class FileReport:
     has_open_time: bool
 
 
-def _read(name: str, path: FilePath, count: int, reading: Reading) -> list[Field]:
+def split_reading(reading: Reading) -> tuple[Context, Any]:
+    """The context to read into, and the lf_read_params."""
     placement: dict[str, Any] = dict(reading)
     params = struct(_abi.lf_read_params, **{key: placement.pop(key, None) for key in ("dims", "ignore_checksum")})
-    context, report = default_context(**placement), struct(_abi.lf_read_report)
+    return default_context(**placement), params
+
+
+def _read(name: str, path: FilePath, count: int, reading: Reading) -> list[Field]:
+    context, params = split_reading(reading)
+    report = struct(_abi.lf_read_report)
     fields = [Field._unfilled(context) for _ in range(count)]
     context._call(name, context, path, params, *fields, report)
     fields[0].file = record(FileReport, from_c(report), path=os.path.abspath(path))
     return fields
 
 
-def write_params(format: str | None, precision: str | None, order: str | None = None) -> Any:
+def _write_params(format: str | None, precision: str | None, order: str | None = None) -> Any:
     return struct(_abi.lf_write_params, format=format, precision=precision, order=order)
 
 
@@ -56,7 +62,7 @@ def write_gauge(links: Field, path: FilePath, format: str | None = None, precisi
 
     Others are by default NERSC in double precision, or MILC if they are generated or single precision holds them.
     """
-    expect_field("links", links).context._call("lf_gauge_write", links, path, write_params(format, precision))
+    expect_field("links", links).context._call("lf_gauge_write", links, path, _write_params(format, precision))
 
 
 def read_transform(path: FilePath, **reading: Unpack[Reading]) -> Field:
@@ -86,5 +92,5 @@ def write_propagator(
     `order` is that of a Wilson propagator's solutions in the file: "colour-fastest" for Chroma, or "spin-fastest"
     for MILC. The default is the first, but solutions that were read from a file keep its order and description.
     """
-    context, params = expect_field("solutions", solutions).context, write_params("scidac", precision, order)
+    context, params = expect_field("solutions", solutions).context, _write_params("scidac", precision, order)
     context._call("lf_propagator_write", solutions, expect_field("sources", sources), path, description, params)

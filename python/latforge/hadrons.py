@@ -157,7 +157,7 @@ def spectrum(
 ) -> Spectrum:
     """Measures a job, which is a file or a dict like one, on gauge files, as `latforge spectrum` does.
 
-    `progress` gets the places of the file and of the quark before each solve. One that falls short raises a
+    `progress` gets the indices of the file and of the quark before each solve. One that falls short raises a
     ConvergenceError, whose `result` has the files before it.
     """
     given: dict[str, Any] = dict(reading)

@@ -95,7 +95,9 @@ class BuiltInOperator(Handle, abc.ABC):
         """
         known = [name for name in SolverOptions.__annotations__ if name != "mass" or not self._has_mass]
         params = _params("solve", self.action, options, known)
+        callback = Progress(options.get("progress"))
         assign(params, eigenvectors=address_of(self.context, eigenvectors))
+        assign(params, has_guess=has_guess, progress=callback.if_given())
         masses: list[float | None] = params.masses[: params.mass_count] or [None]
         expect_field("b", b)
         x = like(b, len(masses)) if out is None else expect_field("out", out)
@@ -105,8 +107,7 @@ class BuiltInOperator(Handle, abc.ABC):
             rows = zip(self._totals(reports, len(masses)), masses, strict=True)
             return Inversion(x, tuple(report_of(from_c(total), mass) for total, mass in rows))
 
-        call = self._solve_call(params, x, b, reports)
-        return invert(self.context, call, params, has_guess, Progress(options.get("progress")), outcome)
+        return invert(self.context, self._solve_call(params, x, b, reports), callback, outcome)
 
     @abc.abstractmethod
     def _solve_call(self, params: Any, x: Field, b: Field, reports: Any) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ from .. import _abi
 from .._job import Job, locate
 from .._marshal import FilePath, choices, from_c, nonzero, record, refuse, struct
 from .._options import Options, job_text
-from .._progress import Progress
+from .._progress import Progress, check_callback
 from ..context import Context, Placement, default_context
 from ..errors import ArgumentError
 from ..field import Field
@@ -181,8 +181,7 @@ def hmc(
     options = Options("hmc", keywords | chain | files | {"length": length, "integrator": integrator, "steps": steps})
     context, given = (default_context(**placement), {}) if links is None else locate(links, dict(placement))
     own = (_abi.lf_hmc_term * len(terms))(*(_term_struct(context, term) for term in terms))
-    if progress is not None and not callable(progress):
-        raise TypeError(f"the callback is a {type(progress).__name__}, which cannot be called")
+    check_callback(progress)
     results: list[Any] = []
     callback = Progress(progress and (lambda *_: progress(_trajectory(results[0], results[0].count - 1))))
     running = Job(context, options, callback, progress=callback.if_given(), terms=own, term_count=len(own), **given)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .._job import Job, locate
 from .._marshal import FilePath, from_c, record, refuse
 from .._options import Options, one_or_many
-from .._progress import Progress
+from .._progress import Progress, check_callback
 from ..field import Field
 from ..files import Reading
 from ..solvers.solving import check_keywords
@@ -62,6 +62,7 @@ def smear(
     paths = [] if path is None else one_or_many(path)
     keywords: dict[str, Any] = {"method": method, "steps": steps, "alpha": alpha, "rho": rho, "spatial": spatial}
     keywords |= {"path": paths, "output": output, "no_reunitarise": no_reunitarise}
+    check_callback(progress)
     report = None if progress is None else lambda step, _: progress(step)
     job = _create("smear", links, keywords, reading, Progress(report))
 

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _abi
-from .._marshal import FilePath, refuse, struct
-from ..context import Context, Handle, default_context
+from .._marshal import FilePath, refuse
+from ..context import Context, Handle
 from ..field import Field
-from ..files import Reading
+from ..files import Reading, split_reading
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -87,8 +86,7 @@ def address_of(context: Context, eigenvectors: object) -> int | None:
 
 def read_eigenvectors(path: FilePath, **reading: Unpack[Reading]) -> Eigenvectors:
     """A set that `Eigenvectors.write` or `latforge eigen -o` wrote, in the precision that it had."""
-    placement: dict[str, Any] = dict(reading)
-    params = struct(_abi.lf_read_params, **{key: placement.pop(key, None) for key in ("dims", "ignore_checksum")})
-    made = Eigenvectors(default_context(**placement))
-    made.context._call("lf_eigenvectors_read", made.context, path, params, made)
+    context, params = split_reading(reading)
+    made = Eigenvectors(context)
+    context._call("lf_eigenvectors_read", context, path, params, made)
     return made

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _abi
 from .._library import function
-from .._marshal import assign, from_c, nonzero, refuse, struct, to_c
-from .._progress import Progress
+from .._marshal import assign, nonzero, refuse, struct, to_c
+from .._progress import Progress, check_callback
 from ..context import Context, Handle
 from ..errors import ConvergenceError
 from ..field import Field, expect_field
@@ -19,7 +19,7 @@ from ..staggered import Staggered
 from .eigenvectors import Eigenvectors, address_of
 from .multigrid import Multigrid
 from .own_operator import Apply, operator_struct
-from .solving import Inversion, like, report_of
+from .solving import Inversion, invert_each, like
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -172,25 +172,14 @@ class Solver(Handle):
         """`x` and `reports` have a member for each shift and source, the source changing fastest."""
         expect_field("b", b)
         x = like(b, self._shift_count, b.storage["parity"]) if out is None else expect_field("out", out)
-        reports: Any = (_abi.lf_solve_report * x.vectors)(struct(_abi.lf_solve_report))
-
-        def outcome() -> Inversion:
-            return Inversion(x, tuple(report_of(each, None) for each in from_c(reports)))
-
-        try:
-            self.context._call("lf_solver_apply", self, x, b, reports, progress=Progress())
-        except ConvergenceError as error:
-            error.result = outcome()
-            raise
-        return outcome()
+        return invert_each(self.context, ("lf_solver_apply", self), x, b, Progress())
 
 
 def _relay(calls: list[Progress], progress: Callable[[int, float], object] | None) -> Callable[..., None] | None:
     """A callback that outlives one call. What it raises comes out of the call in progress."""
     if progress is None:
         return None
-    if not callable(progress):
-        raise TypeError(f"the callback is a {type(progress).__name__}, which cannot be called")
+    check_callback(progress)
 
     def report(iterations: int, residual: float, _data: object) -> None:
         if not calls[-1].has_failed:

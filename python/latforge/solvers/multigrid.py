@@ -8,13 +8,13 @@ from typing import Any
 
 from .. import _abi
 from .._library import function
-from .._marshal import FilePath, from_c, nonzero, record, refuse, struct
+from .._marshal import FilePath, assign, record, refuse, struct
 from .._options import Options
 from .._progress import Progress
 from ..context import Handle
 from ..field import Field, expect_field
 from ..quark import Quark
-from .solving import Inversion, invert, like, report_of
+from .solving import Inversion, invert_each, krylov_params, like
 
 
 @dataclass(frozen=True)
@@ -103,23 +103,13 @@ class Multigrid(Handle):
         progress: Callable[[int, float], object] | None = None,
     ) -> Inversion:
         """Solves M x = b for a field or a set, in `out` or in a new one. There is a report for each source."""
-        params = struct(
-            _abi.lf_solve_params,
-            tolerance=nonzero("tol", tol),
-            heavy_quark_tolerance=nonzero("heavy_quark_tol", heavy_quark_tol),
-            residual_only=residual_only,
-            max_iterations=nonzero("max_iterations", max_iterations),
-            inner=inner,
-        )
+        callback = Progress(progress)
+        options = {"tol": tol, "heavy_quark_tol": heavy_quark_tol, "max_iterations": max_iterations, "inner": inner}
+        params = krylov_params(options)
+        assign(params, residual_only=residual_only, has_guess=has_guess, progress=callback.if_given())
         expect_field("b", b)
         x = like(b, 1) if out is None else expect_field("out", out)
-        reports: Any = (_abi.lf_solve_report * x.storage["count"])(struct(_abi.lf_solve_report))
-
-        def outcome() -> Inversion:
-            return Inversion(x, tuple(report_of(each, None) for each in from_c(reports)))
-
-        call = ("lf_multigrid_solve", self, params, x, b, reports)
-        return invert(self.context, call, params, has_guess, Progress(progress), outcome)
+        return invert_each(self.context, ("lf_multigrid_solve", self, params), x, b, callback)
 
     def write(self, path: FilePath, description: str | None = None) -> None:
         self.context._call("lf_multigrid_write", self, path, description)

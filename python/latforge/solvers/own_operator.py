@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .. import _abi
-from .._marshal import choices, from_c, struct
+from .._marshal import assign, choices, struct
 from .._progress import Progress
 from ..context import Context
 from ..field import Field, expect_field
-from .solving import Inversion, KrylovOptions, check_keywords, invert, krylov_params, like, report_of
+from .solving import Inversion, KrylovOptions, check_keywords, invert_each, krylov_params, like
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -59,12 +59,6 @@ def solve_operator(
     context, params = expect_field("b", b).context, krylov_params(options)
     operator = operator_struct(context, apply, is_positive)
     x = like(b, 1, b.storage["parity"]) if out is None else expect_field("out", out)
-    reports: Any = (_abi.lf_solve_report * x.vectors)(struct(_abi.lf_solve_report))
-    return invert(
-        context,
-        ("lf_operator_solve", operator, params, x, b, reports),
-        params,
-        has_guess,
-        Progress(options.get("progress")),
-        lambda: Inversion(x, tuple(report_of(each, None) for each in from_c(reports))),
-    )
+    callback = Progress(options.get("progress"))
+    assign(params, has_guess=has_guess, progress=callback.if_given())
+    return invert_each(context, ("lf_operator_solve", operator, params), x, b, callback)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from .. import _abi
-from .._marshal import assign, nonzero, record, struct
+from .._marshal import from_c, nonzero, record, struct
 from .._progress import Progress
 from ..context import Context
 from ..errors import ConvergenceError
@@ -27,7 +27,7 @@ class KrylovOptions(TypedDict, total=False):
 class SolveReport:
     """Of one mass: the sum of the iterations over its sources, the worst residual, and a share of the seconds.
 
-    From `solve_operator` it is of one source, with the seconds of the whole call.
+    From `solve_operator`, a `Solver` or a `Multigrid` it is of one source, with the seconds of the whole call.
     """
 
     mass: float | None
@@ -79,19 +79,21 @@ def report_of(values: dict[str, Any], mass: float | None) -> SolveReport:
     return record(SolveReport, values, mass=mass, solver=values["method"])
 
 
-def invert(
-    context: Context,
-    call: tuple[Any, ...],
-    params: Any,
-    has_guess: bool,
-    callback: Progress,
-    outcome: Callable[[], Inversion],
-) -> Inversion:
-    """`call` is a function's name and its arguments, among which is `params`."""
-    assign(params, has_guess=has_guess, progress=callback.if_given())
+def invert(context: Context, call: tuple[Any, ...], callback: Progress, outcome: Callable[[], Inversion]) -> Inversion:
+    """Makes the `call`, which is a function's name and its arguments. If it falls short, the error has `outcome`."""
     try:
         context._call(*call, progress=callback)
     except ConvergenceError as error:
         error.result = outcome()
         raise
     return outcome()
+
+
+def invert_each(context: Context, call: tuple[Any, ...], x: Field, b: Field, callback: Progress) -> Inversion:
+    """For a function whose last arguments, after those in `call`, are x, b and a report for each vector of x."""
+    reports: Any = (_abi.lf_solve_report * x.vectors)(struct(_abi.lf_solve_report))
+
+    def outcome() -> Inversion:
+        return Inversion(x, tuple(report_of(each, None) for each in from_c(reports)))
+
+    return invert(context, (*call, x, b, reports), callback, outcome)
