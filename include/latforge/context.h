@@ -57,9 +57,9 @@ typedef struct {
     lf_log_level log_level;
     /* Where to keep the source of every kernel that is loaded. Default: LATFORGE_SOURCE_DIR, else nowhere. */
     const char *source_dir;
-    /* Called between the iterations of a solve and the sweeps of gauge fixing or lf_links_generate(), and
-     * while a call compiles or tunes, on the calling thread. If it returns true on any rank, that call ends
-     * on all with LF_ERR_STOPPED. It must not use the context. See docs/errors.md. */
+    /* Called between the steps of any long call, such as a solve, gauge fixing or a trajectory, and while a
+     * call compiles or tunes, on the calling thread. If it returns true on any rank, that call ends on all
+     * with LF_ERR_STOPPED. It must not use the context. See docs/errors.md. */
     bool (*stop)(void *data);
     void *stop_data;
     double stop_interval; /* the least seconds between two calls of `stop`, if it is slow */

@@ -32,8 +32,8 @@ typedef struct {
     /* [slice][count], starting at the end of the spectrum that was asked for. Each level is there as often as
      * it is degenerate. The residuals are |A v - lambda v| of the stored vectors, in double precision. */
     const double *values, *residuals;
-    const lf_field
-        *vectors; /* `count` vectors, with the operator's span and sites; orthonormal, on each slice */
+    /* `count` vectors with the operator's span and sites, which are orthonormal on each slice. */
+    const lf_field *vectors;
     /* What finding them took: 0 for a set from a file. The seconds leave out compiling and tuning. */
     int64_t products;
     double seconds;
@@ -52,7 +52,8 @@ LF_API void lf_eigenvectors_destroy(lf_eigenvectors *set);
 /* The pointer, and those in it, last as long as the set. NULL for NULL. */
 LF_API const lf_eigenvectors_info *lf_eigenvectors_describe(const lf_eigenvectors *set);
 
-/* Copies the vector at `index` into a field of one vector, in any format, as lf_field_copy() does. */
+/* Copies the vector at `index` into a field of one vector with the set's span, in any format, as
+ * lf_field_copy() does. */
 LF_API lf_status lf_eigenvectors_get(const lf_eigenvectors *set, int index, lf_field *vector);
 
 /* Writes the set as a SciDAC file, with ns 1 or 4. `description` may be NULL, and is kept in the file. */

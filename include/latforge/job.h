@@ -42,7 +42,7 @@ typedef struct {
     const lf_eigenvectors *eigenvectors;
     /* A solve makes a file or sequential source from this; the option "source" then only names it. */
     const lf_field *source;
-    /* "spectrum" calls this before each solve, with the places of the file and of the quark, from 0. */
+    /* "spectrum" calls this before each solve, with the indices of the file and of the quark, from 0. */
     void (*spectrum_progress)(int64_t file, int quark, void *data);
     /* "hmc" adds these to its action, and borrows their data for as long as it lives. One with 0 steps takes
      * the job's integrator and steps. It calls `progress` after each trajectory, with its number and
@@ -53,16 +53,17 @@ typedef struct {
 
 typedef struct {
     const lf_lattice *lattice;
-    int nc, ns;           /* ns is that of a solve's quarks, and otherwise 0 */
+    int nc, ns;           /* ns is that of the spinors of "solve" and "eigen", and otherwise 0 */
     const char *checksum; /* as in lf_read_report; NULL if no file was read */
-    double plaquette;     /* of a solve's links once it is created, and of the others' once they have run */
-    bool has_open_time;   /* the links of a solve, or of a file, have open boundaries */
-    bool has_results;     /* it has run, though perhaps not to its tolerance */
-    /* Of a solve, without compiling and tuning: reading the links, and building the operator's. */
+    /* Of the input of "solve" and "eigen". For a job that changes links, of its last ones. */
+    double plaquette;
+    bool has_open_time; /* the links of a solve, or of a file, have open boundaries */
+    bool has_results;   /* it has run, though perhaps not to its tolerance */
+    /* Of "solve" and "eigen", without compiling and tuning: reading the links; building the operator's. */
     double reading_seconds, link_seconds;
 } lf_job_info;
 
-/* What a solve finds for one mass. */
+/* What a solve finds for one mass, or for one of a doublet's four propagators. */
 typedef struct {
     double mass;                   /* or the kappa of the Wilson family */
     const lf_solve_report *report; /* over all sources, as lf_quark_solve() gives it */
@@ -168,7 +169,8 @@ typedef struct {
 
 /* Does all that comes before the long part: checks the options, reads and reunitarises the links, and tries
  * the outputs' paths. `options` come from lf_job_options(), and must outlast the calls on the job, which
- * adds the defaults that it chooses to them. `params` may be NULL for "generate". Collective. */
+ * adds the defaults that it chooses to them. `params` may be NULL for "generate", "hmc" and "spectrum", whose
+ * options name their inputs. Collective. */
 LF_API lf_status lf_job_create(lf_context *context, lf_options *options, const lf_job_params *params,
                                lf_job **job);
 
@@ -225,7 +227,8 @@ LF_API const lf_eigenvectors *lf_job_eigenvectors(const lf_job *job);
 /* Hands them over to the caller. Gives LF_ERR_STATE if the job has none. */
 LF_API lf_status lf_job_take_eigenvectors(lf_job *job, lf_eigenvectors **set);
 
-/* A solve leaves sources and solutions, and the other jobs links, with a transformation if one was wanted. */
+/* A solve leaves sources and solutions. A job that makes or changes links leaves those, and gauge fixing also
+ * the transformation if one was wanted. */
 typedef enum { LF_JOB_LINKS, LF_JOB_TRANSFORM, LF_JOB_SOURCES, LF_JOB_SOLUTIONS } lf_job_field;
 
 /* Hands one of the resulting fields over to the caller. Gives LF_ERR_STATE if the job does not have it. */

@@ -41,8 +41,8 @@ typedef struct {
         double real;
         lf_complex number;
         int64_t integer;
-        double
-            *result; /* [vector][its shape][time slice], as far as the launch has those; NULL to discard it */
+        /* [vector][its shape][time slice], as far as the launch has those. NULL discards the result. */
+        double *result;
         struct {
             double *address;
             const lf_scalars *owner;

@@ -19,8 +19,8 @@ typedef struct {
     double m5;          /* between 0 and 2 */
     double b5, c5;      /* the defaults are Shamir's, 1 and 0 */
     bool periodic_time; /* default antiperiodic */
-    double
-        anisotropy;  /* divides the spatial links, and turns the 4 of D_W into 1 + 3/anisotropy; default 1 */
+    /* Divides the spatial links, and turns the 4 of D_W into 1 + 3/anisotropy. Default 1. */
+    double anisotropy;
     double theta[3]; /* as in lf_wilson_params */
 } lf_mobius_params;
 

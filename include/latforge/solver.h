@@ -38,7 +38,8 @@ typedef struct {
     /* Several masses instead of `mass`, in any order. */
     const double *masses;
     int mass_count;
-    /* If not zero, the root mean square over even sites of |r| / |x| must also fall below this. */
+    /* If not zero, the root mean square of |r| / |x| over the sites that the solver iterates on must also
+     * fall below this. */
     double heavy_quark_tolerance;
     bool has_guess; /* start from x rather than from zero */
     lf_normal_form normal;
