@@ -1,12 +1,6 @@
 /* Domain-wall quarks: their identities, their solves, and their jobs. */
 #include "tests/support/support.h"
 
-static bool is_full(void)
-{
-    const char *coverage = getenv("COVERAGE");
-    return coverage && strcmp(coverage, "full") == 0;
-}
-
 static lf_field *links_of(int nc)
 {
     return fill_gauge(link_field(lattice_of(4, 2, 2, 6), .nc = nc), 0.6, 1);
@@ -75,7 +69,7 @@ DEFINE_TEST(the_ward_identity_holds)
                                              0.25 * (nc - 2),
                                              .anisotropy = nc == 2 ? 1.5 : 1,
                                              .theta = {0, nc == 2 ? 0.3 : 0}};
-            if (is_full() || (nc == 2 && ls == 32) || (nc == 4 && ls == 2))
+            if (is_full_run() || (nc == 2 && ls == 32) || (nc == 4 && ls == 2))
                 expect_ward_identity(links_of(nc), params, LF_DOUBLE);
         }
 }

@@ -109,8 +109,8 @@ static void check_profile(const json_t *c, int axis, int ns)
  * the small lattices, and divides one clover case of each size. */
 static void check_multigrid(const json_t *c)
 {
-    const char *coverage = getenv("COVERAGE"), *gauge = string_at(c, "gauge");
-    const bool is_full = coverage && strcmp(coverage, "full") == 0;
+    const char *gauge = string_at(c, "gauge");
+    const bool is_full = is_full_run();
     if (!is_full && (SANITIZED || strstr(gauge, "8888")))
         return;
     const json_t *alone = run_solve(c, "--solver=multigrid", 1);

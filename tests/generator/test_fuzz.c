@@ -20,8 +20,7 @@ static const char **with_matches(const char *const *words, size_t count, const c
 DEFINE_TEST(each_target_survives_its_seeds_and_their_mutations)
 {
     static const char prefix[] = "tests/fuzz/fuzz_";
-    const char *coverage = getenv("COVERAGE");
-    const char *seconds = coverage && strcmp(coverage, "full") == 0 ? "20" : SANITIZED ? "1.5" : "0.3";
+    const char *seconds = is_full_run() ? "20" : SANITIZED ? "1.5" : "0.3";
     for (const char **source = with_matches(NULL, 0, text("%s*.c", prefix)); *source; source++) {
         const char *name =
             text("%.*s", (int)(strlen(*source) - strlen(prefix) - 2), *source + strlen(prefix));

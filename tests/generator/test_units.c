@@ -252,8 +252,7 @@ DEFINE_TEST(linked_launchers_give_the_librarys_bits)
 
 DEFINE_TEST(so_does_every_built_in_kernel)
 {
-    const char *coverage = getenv("COVERAGE");
-    if (SANITIZED || !coverage || strcmp(coverage, "full") != 0)
+    if (SANITIZED || !is_full_run())
         skip();
     compare_launchers("tests/lint.json");
 }

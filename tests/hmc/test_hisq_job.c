@@ -1,11 +1,10 @@
 /* latforge hmc with HISQ quarks. */
 #include "tests/support/support.h"
 
-/* Mixed precision needs many more kernels, on a divided lattice too. */
+/* Only a full run takes mixed precision, which has many more kernels to compile. */
 static const char *job_with(const char *quarks)
 {
-    const char *coverage = getenv("COVERAGE");
-    const char *inner = coverage && strcmp(coverage, "full") == 0 ? "auto" : "double";
+    const char *inner = is_full_run() ? "auto" : "double";
     char *job =
         text("{\"dims\": [4, 2, 4, 4], \"start\": \"hot\", \"gauge\": {\"beta\": 3}, \"length\": 0.1, "
              "\"steps\": 1, \"trajectories\": 1, \"quarks\": [");

@@ -111,8 +111,7 @@ static void holds(void **state)
 
 int main(void)
 {
-    const char *coverage = getenv("COVERAGE");
-    const bool is_full = coverage && strcmp(coverage, "full") == 0;
+    const bool is_full = is_full_run();
     const size_t count = SANITIZED ? 0 : is_full ? COUNT(chains) : 1;
     chain quick = chains[0];
     quick.measured /= 5;

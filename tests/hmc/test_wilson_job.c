@@ -9,20 +9,14 @@
 
 #define PLAIN "\"action\": \"wilson\", \"kappa\": 0.125"
 
-/* Mixed precision needs many more kernels, on a divided lattice too. */
-static bool is_mixed(void)
-{
-    const char *coverage = getenv("COVERAGE");
-    return coverage && strcmp(coverage, "full") == 0;
-}
-
-/* The lattice is that of test_wilson_sea.c, for the same kernels. */
+/* The lattice is that of test_wilson_sea.c, for the same kernels. Only a full run takes mixed precision,
+ * which has many more to compile. */
 static const char *job_with(const char *quark)
 {
     return text("{\"dims\": [4, 6, 2, 8], \"nc\": 2, \"start\": \"hot\", \"gauge\": {\"beta\": 2},\n"
                 "\"length\": 0.2, \"steps\": 1, \"thermalise\": 9, \"trajectories\": 1,\n"
                 "\"quarks\": [{\"inner\": \"%s\",\n%s}]}",
-                is_mixed() ? "auto" : "double", quark);
+                is_full_run() ? "auto" : "double", quark);
 }
 
 static json_t *trajectory_of(const json_t *result, size_t index)
@@ -50,7 +44,7 @@ DEFINE_TEST(the_job_has_the_terms_of_its_keys)
                                          .hasenbusch_count = 1,
                                          .tolerance = 1e-11,
                                          .force_tolerance = 1e-5,
-                                         .inner = is_mixed() ? LF_PRECISION_DEFAULT : LF_DOUBLE,
+                                         .inner = is_full_run() ? LF_PRECISION_DEFAULT : LF_DOUBLE,
                                          .method = LF_BICGSTAB};
     const lf_gauge_action gauge = {.size = sizeof gauge, .plaquette = 2};
     const lf_generate_params hot = {.size = sizeof hot, .seed = 1, .start = LF_START_HOT};

@@ -47,11 +47,8 @@ static void holds(void **state)
                    "%s is off by %g at t = %zu", channel, cabs(own - stored), t);
         }
     }
-    /* Another grid has kernels of its own to compile, so a quick run tries it on one case.
-     */
-    const char *coverage = getenv("COVERAGE");
-    const bool is_full = coverage && strcmp(coverage, "full") == 0;
-    if (SANITIZED || !(is_full || strstr(string_at(c, "id"), "staggered-twisted")))
+    /* Another grid has kernels of its own to compile, so a quick run tries it on one case. */
+    if (SANITIZED || !(is_full_run() || strstr(string_at(c, "id"), "staggered-twisted")))
         return;
     const char *backend = text("--backend=%s", test_backend_name());
     expect_true(json_equal(found, correlators_of(mpirun(4, built("bin/latforge"), "spectrum", job, gauge,

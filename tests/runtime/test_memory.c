@@ -103,8 +103,7 @@ typedef lf_status attempt(const void *input, double *answer, lf_error *error);
  * failure has passed the later places untried, so `forget` then drops what it has remembered. */
 static void fail_in_turn(attempt *try, void (*forget)(void), const void *input, double wanted)
 {
-    const char *coverage = getenv("COVERAGE");
-    faults.callers = coverage && strcmp(coverage, "full") == 0 ? ALL_CALLERS : USUAL_CALLERS;
+    faults.callers = is_full_run() ? ALL_CALLERS : USUAL_CALLERS;
     json_set_alloc_funcs(jansson_allocate, free);
     const int files = open_files(), before = faults.failures;
     for (bool has_failed = true; has_failed;) {

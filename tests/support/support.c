@@ -22,6 +22,12 @@ const char *test_backend_name(void)
     return name ? name : "host";
 }
 
+bool is_full_run(void)
+{
+    const char *coverage = getenv("COVERAGE");
+    return coverage && strcmp(coverage, "full") == 0;
+}
+
 static void collect_warning(const char *message, void *unused)
 {
     (void)unused;

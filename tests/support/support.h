@@ -44,6 +44,8 @@ int test_teardown(void **state);
 
 lf_backend test_backend(void);
 const char *test_backend_name(void);
+/* Whether COVERAGE is "full", as under make test-full. */
+bool is_full_run(void);
 
 /* Replaces the context. Its warnings collect in `warnings`. */
 extern char warnings[4096];
