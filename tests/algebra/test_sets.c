@@ -11,13 +11,6 @@ static lf_lattice *whole_lattice(int self_exchange)
                            LF_POLICY_AUTO);
 }
 
-static lf_field *member_of(lf_field *set, int member)
-{
-    lf_field *view;
-    expect_ok(lf_field_member_view(set, member, &view));
-    return view;
-}
-
 static lf_field *noisy(lf_field *set, uint64_t seed)
 {
     expect_ok(lf_spinor_noise(set, LF_GAUSSIAN, seed));

@@ -3,13 +3,6 @@
 
 static const lf_wilson_params twisted = {sizeof twisted, .kappa = 0.125, .mu = 0.3, .epsilon = 0.2};
 
-static lf_field *member_of(const lf_field *set, int member)
-{
-    lf_field *view;
-    expect_ok(lf_field_member_view((lf_field *)set, member, &view));
-    return view;
-}
-
 /* M x from the operators of single flavours, which have opposite twists. */
 static lf_field *product_by_flavour(const lf_field *links, lf_wilson_params params, const lf_field *x)
 {

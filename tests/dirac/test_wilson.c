@@ -123,34 +123,26 @@ DEFINE_TEST(shifts_and_laplacians_multiply_plane_waves_by_their_symbols)
     }
 }
 
-static lf_field *even_part(lf_field *field)
-{
-    lf_field *view;
-    expect_ok(lf_field_parity_view(field, LF_EVEN, &view));
-    return view;
-}
-
 /* Where M x is zero on the odd sites, it is S x on the even ones. */
 DEFINE_TEST(the_even_odd_forms_are_schur_complements_with_their_adjoints)
 {
     lf_wilson *op = operator_of(rough_links(3, 0.7, 1), 0.3, false);
-    lf_field *x = random_spinor(3, 2), *y = even_part(random_spinor(3, 3)), *odd,
+    lf_field *x = random_spinor(3, 2), *y = view_of(random_spinor(3, 3), LF_EVEN), *odd = view_of(x, LF_ODD),
              *inverse = copy_of(lf_wilson_clover(op));
     const lf_site_term undo = {sizeof undo, lf_wilson_clover(op), inverse, 0.24 * 0.3, .inverse = true};
     expect_ok(lf_clover_invert(inverse, undo.clover, undo.twist, 0));
-    expect_ok(lf_field_parity_view(x, LF_ODD, &odd));
-    expect_ok(lf_wilson_hop(op, false, odd, even_part(x)));
+    expect_ok(lf_wilson_hop(op, false, odd, view_of(x, LF_EVEN)));
     expect_ok(lf_site_term_apply(odd, &undo, odd));
     expect_ok(lf_blas_scale(0.12, odd));
-    lf_field *wanted = even_part(apply(op, false, x)), *got = blank_like(y), *adjoint = blank_like(y);
+    lf_field *wanted = view_of(apply(op, false, x), LF_EVEN), *got = blank_like(y), *adjoint = blank_like(y);
     for (int symmetric = 0; symmetric < 2; symmetric++) {
         const lf_schur_form form = symmetric ? LF_SYMMETRIC : LF_ASYMMETRIC;
         if (symmetric)
             expect_ok(lf_site_term_apply(wanted, &undo, wanted));
-        expect_ok(lf_wilson_apply_schur(op, form, false, got, even_part(x)));
+        expect_ok(lf_wilson_apply_schur(op, form, false, got, view_of(x, LF_EVEN)));
         expect_below(distance_between(got, wanted), 1e-13);
         expect_ok(lf_wilson_apply_schur(op, form, true, adjoint, y));
-        expect_below(cabs(inner_product(y, got) - inner_product(adjoint, even_part(x))), 1e-11);
+        expect_below(cabs(inner_product(y, got) - inner_product(adjoint, view_of(x, LF_EVEN))), 1e-11);
     }
 }
 
@@ -199,7 +191,7 @@ DEFINE_TEST(bad_arguments_are_refused)
     expect_error(lf_spinor_shift(x, gauge, 0, LF_FORWARD, false, x), LF_ERR_ARGUMENT, "in");
     expect_error(lf_spinor_laplace(x, gauge, 2, 0.1, false, y), LF_ERR_ARGUMENT, "axes");
     expect_error(lf_spinor_wuppertal(x, gauge, -0.1, 1), LF_ERR_ARGUMENT, "negative");
-    expect_error(lf_spinor_wuppertal(even_part(x), gauge, 1, 1), LF_ERR_ARGUMENT, "both parities");
+    expect_error(lf_spinor_wuppertal(view_of(x, LF_EVEN), gauge, 1, 1), LF_ERR_ARGUMENT, "both parities");
     expect_true(same_bits(x, y));
 }
 

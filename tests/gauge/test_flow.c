@@ -31,19 +31,14 @@ static cplx trace_of(const lf_field *links, const char *path)
     return trace.re + I * trace.im;
 }
 
-static bool have_same_values(const lf_field *a, const lf_field *b)
-{
-    return memcmp(values_of(a), values_of(b), (size_t)size_of(a) * sizeof(cplx)) == 0;
-}
-
 DEFINE_TEST(ghosts_change_no_bit)
 {
     const lf_field *whole = rough_links(0), *divided = rough_links(15);
     const lf_smear_params hyp = {.method = LF_SMEAR_HYP, .steps = 1, .alpha = {0.75, 0.6, 0.3}};
-    expect_true(have_same_values(smeared(whole, hyp), smeared(divided, hyp)));
+    expect_true(same_bits(smeared(whole, hyp), smeared(divided, hyp)));
     const lf_flow_params symanzik = {.action = LF_FLOW_SYMANZIK, .step = 0.05, .steps = 2, .every = 2};
     lf_flow_point points[2][2];
-    expect_true(have_same_values(flowed(whole, symanzik, points[0]), flowed(divided, symanzik, points[1])));
+    expect_true(same_bits(flowed(whole, symanzik, points[0]), flowed(divided, symanzik, points[1])));
     expect_true(points[0][1].charge == points[1][1].charge && points[0][1].flow_time == 0.1);
     expect_true(trace_of(whole, "xxxyyyztXXXZYYYT") == trace_of(divided, "xxxyyyztXXXZYYYT"));
 }

@@ -1,17 +1,9 @@
 /* The matrix's own machinery: it must notice a wrong answer, and leave no kernel or pair out. */
 #include "cli/check/judge.h"
 #include "cli/check/matrix.h"
-#include "tests/support/support.h"
+#include "tests/support/specs.h"
 
 #include <glob.h>
-
-static lf_variants *expand(const char *json)
-{
-    lf_variants *variants;
-    expect_ok(lf_variants_create(context, &variants));
-    expect_ok(lf_variants_add_json(variants, json));
-    return variants;
-}
 
 DEFINE_TEST(a_wrong_field_or_sum_fails)
 {

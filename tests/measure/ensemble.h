@@ -2,7 +2,7 @@
 #ifndef TESTS_MEASURE_ENSEMBLE_H
 #define TESTS_MEASURE_ENSEMBLE_H
 
-#include "tests/support/support.h"
+#include "tests/support/specs.h"
 
 /* A 4x6x2x8 gauge file that depends on its number. */
 static inline char *configuration(int number)
@@ -11,15 +11,6 @@ static inline char *configuration(int number)
     expect_ok(lf_gauge_write(fill_gauge(link_field(lattice_of(4, 6, 2, 8), .nc = 3), 0.3, (uint64_t)number),
                              path, NULL));
     return path;
-}
-
-/* JSON from text with ' for ". */
-static inline char *quoted(const char *json)
-{
-    char *copy = text("%s", json);
-    for (char *at = copy; (at = strchr(at, '\''));)
-        *at = '"';
-    return copy;
 }
 
 /* A job with one naive quark, whose further keys may be given. */

@@ -8,13 +8,6 @@ static lf_lattice *small_lattice(void)
     return lattice_of(4, 2, 2, 6);
 }
 
-static lf_field *view_of(lf_field *field, lf_parity parity)
-{
-    lf_field *view;
-    expect_ok(lf_field_parity_view(field, parity, &view));
-    return view;
-}
-
 DEFINE_TEST(a_clone_has_the_values_in_the_format_asked_for)
 {
     const lf_field *original =

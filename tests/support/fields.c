@@ -104,6 +104,20 @@ lf_field *copy_of(const lf_field *field)
     return copy;
 }
 
+lf_field *member_of(const lf_field *set, int member)
+{
+    lf_field *view;
+    expect_ok(lf_field_member_view((lf_field *)set, member, &view));
+    return view;
+}
+
+lf_field *view_of(lf_field *field, lf_parity parity)
+{
+    lf_field *view;
+    expect_ok(lf_field_parity_view(field, parity, &view));
+    return view;
+}
+
 lf_field *blank_like(const lf_field *field)
 {
     lf_field_params params = *lf_field_describe(field);

@@ -113,6 +113,9 @@ void values_at(const lf_field *field, const int at[4], uint64_t seed, cplx *valu
 /* SU(Nc) links at about `roughness` from the identity; 0 gives unit links. */
 lf_field *fill_gauge(lf_field *links, double roughness, uint64_t seed);
 lf_field *copy_of(const lf_field *field);
+/* Views, which share the field's memory. */
+lf_field *member_of(const lf_field *set, int member);
+lf_field *view_of(lf_field *field, lf_parity parity);
 double plaquette_of(const lf_field *links);
 double distance_between(const lf_field *a, const lf_field *b);
 bool same_bits(const lf_field *a, const lf_field *b);
