@@ -37,7 +37,7 @@ static double worst_slice(const lf_field *x, const lf_field *right)
             miss = hypot(miss, cabs(got[i] - wanted[i]));
             size = hypot(size, cabs(wanted[i]));
         }
-        expect_true(size > 0);
+        expect_true(size > 0 && !isnan(miss));
         worst = fmax(worst, miss / size);
     }
     return worst;
