@@ -13,11 +13,16 @@ char *position_of(const json_t *array)
                 number_in(array, 3));
 }
 
+typedef struct {
+    const char *name, *kind;
+    size_t count;
+} selection;
+
 static void the_reference_data_is_there(void **state)
 {
-    const json_t *file =
-        keep_json(json_load_file(shared_path(text("reference/%s", (const char *)*state)), 0, NULL));
-    expect_true(json_array_size(json_object_get(file, "cases")) > 0);
+    const selection *s = *state;
+    const char *path = shared_path(text("reference/%s", s->name));
+    expect(s->count > 0, "%s has no cases of the kind %s", path, s->kind ? s->kind : "wanted");
 }
 
 int run_reference_cases_of(const char *name, const char *kind, CMUnitTestFunction check,
@@ -28,13 +33,15 @@ int run_reference_cases_of(const char *name, const char *kind, CMUnitTestFunctio
     json_t *file = json_load_file(path, 0, NULL), *cases = json_object_get(file, "cases"), *c;
     struct CMUnitTest *tests = calloc(json_array_size(cases) + 1, sizeof *tests), *next = tests;
     expect_true(tests);
-    *next++ = (struct CMUnitTest)cmocka_unit_test_prestate_setup_teardown(
-        the_reference_data_is_there, test_setup, test_teardown, (void *)name);
+    selection found = {name, kind, 0};
+    *next++ = (struct CMUnitTest)cmocka_unit_test_prestate_setup_teardown(the_reference_data_is_there,
+                                                                          test_setup, test_teardown, &found);
     size_t i;
     json_array_foreach (cases, i, c) {
         const char *own = string_at(c, json_object_get(c, "id") ? "id" : "name");
         if (kind && strcmp(string_at(c, "kind"), kind) != 0)
             continue;
+        found.count++;
         if (!SANITIZED || strstr(own, sanitized) || strstr(string_at(c, "gauge"), sanitized))
             *next++ = (struct CMUnitTest){own, check, test_setup, test_teardown, c};
     }
