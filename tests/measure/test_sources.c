@@ -40,9 +40,9 @@ DEFINE_TEST(walls_have_their_phase_and_one_noise_for_all_spins_and_colours)
         int seen[4] = {0};
         for (int64_t i = 0; i < 144 * volume; i++) {
             const int64_t site = i / 12 % volume;
-            const bool is_lit = i % 12 == i / 12 / volume && plain_coordinate(dims, site, 3) == 5;
-            expect_true(b[i] == (is_lit ? b[12 * site] : 0));
-            for (int k = 0; is_lit && k < 4; k++)
+            const bool is_on_wall = i % 12 == i / 12 / volume && plain_coordinate(dims, site, 3) == 5;
+            expect_true(b[i] == (is_on_wall ? b[12 * site] : 0));
+            for (int k = 0; is_on_wall && k < 4; k++)
                 seen[k] += cabs(b[i] - cpow(I, k) * wave_at(params.momentum, site)) < 1e-14;
         }
         assert_int_equal(seen[0] + seen[1] + seen[2] + seen[3], 12 * 48);

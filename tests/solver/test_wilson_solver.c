@@ -48,7 +48,7 @@ DEFINE_TEST(each_method_and_form_reaches_the_residual_that_it_reports)
     assert_string_equal(warnings, "");
 }
 
-DEFINE_TEST(a_narrow_inner_precision_costs_few_iterations)
+DEFINE_TEST(a_low_inner_precision_costs_few_iterations)
 {
     for (int twisted = 0; twisted < (SANITIZED ? 1 : 2); twisted++) {
         prepare(0.4, 0.13, .csw = twisted ? 0 : 1.2, .mu = twisted * 0.05);
@@ -180,7 +180,7 @@ DEFINE_TEST(the_program_takes_only_the_options_of_its_action)
 }
 
 TEST_MAIN(TEST(each_method_and_form_reaches_the_residual_that_it_reports),
-          TEST(a_narrow_inner_precision_costs_few_iterations), TEST(each_source_of_a_set_gets_its_solution),
+          TEST(a_low_inner_precision_costs_few_iterations), TEST(each_source_of_a_set_gets_its_solution),
           TEST(a_guess_and_a_heavy_quark_tolerance_are_heeded), TEST(bicgstab_survives_breakdown),
           TEST(past_the_critical_kappa_bicgstab_gives_way_to_cg_or_fails_clearly),
           TEST(a_singular_operator_is_no_success), TEST(falling_short_and_bad_requests_are_errors),
