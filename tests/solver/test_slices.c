@@ -176,12 +176,14 @@ DEFINE_TEST(a_heavy_quark_tolerance_wastes_few_iterations)
 /* Rounding near the source holds up the residual long before the far sites are right. */
 DEFINE_TEST(a_heavy_quark_tolerance_is_met_below_the_rounding_near_the_source)
 {
+    if (SANITIZED)
+        skip();
     const char *file = temporary("long");
     expect_exit(latforge("generate", file, "--dims=2,2,2,128", "--beta=5.8", "--sweeps=3", "--seed=3"), 0,
                 "");
     const char *const masses[][2] = {{"--mass=0.85", "--naik-epsilon=-0.36"},
                                      {"--mass=0.4", "--naik-epsilon=0"}};
-    for (size_t i = 0; i < COUNT(masses) && !SANITIZED; i++) {
+    for (size_t i = 0; i < COUNT(masses); i++) {
         const char *mass = masses[i][0], *naik = masses[i][1];
         const json_t *plain =
             result_of(json_of(latforge("solve", file, "--action=hisq", mass, naik, "--json"), 0), 0);
