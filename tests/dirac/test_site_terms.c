@@ -240,21 +240,22 @@ DEFINE_TEST(bad_arguments_are_refused)
                  "out[1]");
     expect_error(lf_site_term_apply_doublet(pair, &untwisted, (lf_field *[]){v, NULL}), LF_ERR_ARGUMENT,
                  "in[1]");
-    expect_error(lf_spinor_gamma(w, 6, v), LF_ERR_ARGUMENT, "mu");
-    expect_error(lf_spinor_gamma(w, 0, v), LF_ERR_ARGUMENT, "mu");
-    expect_error(lf_spinor_gamma(w, 1, NULL), LF_ERR_ARGUMENT, "in");
+    expect_error(lf_spinor_gamma(w, 6, v), LF_ERR_ARGUMENT, "\"mu\" is 6");
+    expect_error(lf_spinor_gamma(w, 0, v), LF_ERR_ARGUMENT, "\"mu\" is 0");
+    expect_error(lf_spinor_gamma(w, 1, NULL), LF_ERR_ARGUMENT, "\"in\" is NULL");
     expect_true(lf_spinor_gamma(staggered, 1, staggered) != LF_OK);
     expect_text(lf_context_error(context), "four spins");
     expect_error(lf_spinor_chiral(w, 0, v), LF_ERR_ARGUMENT, "sign");
     expect_error(lf_site_term_apply(w, &(lf_site_term){size, .twist = NAN}, v), LF_ERR_ARGUMENT, "twist");
     expect_error(lf_site_term_apply(w, &(lf_site_term){size, .split = 1}, v), LF_ERR_ARGUMENT, "one flavour");
-    expect_error(lf_site_term_apply(w, &(lf_site_term){size, .clover = links}, v), LF_ERR_ARGUMENT, "clover");
+    expect_error(lf_site_term_apply(w, &(lf_site_term){size, .clover = links}, v), LF_ERR_ARGUMENT,
+                 "takes double native clover terms");
     expect_error(lf_site_term_apply(w, &(lf_site_term){size, clover, .inverse = true}, v), LF_ERR_ARGUMENT,
                  "clover_inverse");
     expect_error(lf_site_term_apply_doublet(
                      pair, &(lf_site_term){size, .twist = 0.75, .split = 1.25, .inverse = true}, pair),
                  LF_ERR_NUMERIC, "no inverse");
-    expect_error(lf_clover_build(links, links, 1, 1), LF_ERR_ARGUMENT, "clover");
+    expect_error(lf_clover_build(links, links, 1, 1), LF_ERR_ARGUMENT, "needs clover terms");
     expect_error(lf_clover_build(clover, links, INFINITY, 1), LF_ERR_ARGUMENT, "finite");
     expect_error(lf_links_field_strength(matrix_field(lf_field_lattice(v), .nc = 3), links, 2, 2),
                  LF_ERR_ARGUMENT, "axes");

@@ -172,7 +172,7 @@ DEFINE_TEST(bad_arguments_are_refused)
         const char *cause;
     } cases[] = {{{.kappa = 0}, "kappa"},
                  {{.kappa = NAN}, "kappa"},
-                 {{.kappa = 0.1, .mu = INFINITY}, "mu"},
+                 {{.kappa = 0.1, .mu = INFINITY}, "mu inf"},
                  {{.kappa = 0.1, .anisotropy = -1}, "anisotropy"},
                  {{.kappa = 0.1, .csw = 1, .clover = lf_wilson_clover(op)}, "either"},
                  {{.kappa = 0.1, .clover = gauge}, "clover"}};
@@ -183,12 +183,12 @@ DEFINE_TEST(bad_arguments_are_refused)
         expect_true(!other);
     }
     expect_error(lf_wilson_apply(op, false, x, x), LF_ERR_ARGUMENT, "different");
-    expect_error(lf_wilson_apply(op, false, x, NULL), LF_ERR_ARGUMENT, "in");
-    expect_error(lf_wilson_apply(op, false, x, random_spinor(2, 1)), LF_ERR_ARGUMENT, "nc");
-    expect_error(lf_wilson_hop(op, false, x, x), LF_ERR_ARGUMENT, "in");
+    expect_error(lf_wilson_apply(op, false, x, NULL), LF_ERR_ARGUMENT, "in is NULL");
+    expect_error(lf_wilson_apply(op, false, x, random_spinor(2, 1)), LF_ERR_ARGUMENT, "spinors of nc 2");
+    expect_error(lf_wilson_hop(op, false, x, x), LF_ERR_ARGUMENT, "different fields");
     expect_error(lf_wilson_apply_schur(op, LF_ASYMMETRIC + 1, false, x, y), LF_ERR_ARGUMENT, "form");
-    expect_error(lf_spinor_shift(x, gauge, 4, LF_FORWARD, false, y), LF_ERR_ARGUMENT, "mu");
-    expect_error(lf_spinor_shift(x, gauge, 0, LF_FORWARD, false, x), LF_ERR_ARGUMENT, "in");
+    expect_error(lf_spinor_shift(x, gauge, 4, LF_FORWARD, false, y), LF_ERR_ARGUMENT, "\"mu\" is 4");
+    expect_error(lf_spinor_shift(x, gauge, 0, LF_FORWARD, false, x), LF_ERR_ARGUMENT, "different fields");
     expect_error(lf_spinor_laplace(x, gauge, 2, 0.1, false, y), LF_ERR_ARGUMENT, "axes");
     expect_error(lf_spinor_wuppertal(x, gauge, -0.1, 1), LF_ERR_ARGUMENT, "negative");
     expect_error(lf_spinor_wuppertal(view_of(x, LF_EVEN), gauge, 1, 1), LF_ERR_ARGUMENT, "both parities");

@@ -90,7 +90,7 @@ DEFINE_TEST(the_keys_beside_a_definition_are_the_defaults_of_its_name)
     assert_int_equal(only("{'kernel': 'mine', 'nc': 4}")->nc, 4);
     /* A refused file changes none of them, and the next good one replaces all. */
     expect_error(lf_kernel_define(context, spec_of(COUNTER, ON_LINKS("") ", 'nc': [3, 0]")), LF_ERR_SPEC,
-                 "nc");
+                 "\"nc\" is 0");
     assert_int_equal(only("{'kernel': 'mine'}")->nc, 2);
     expect_ok(lf_kernel_define(context, spec_of(COUNTER, ON_LINKS("") ", 'parity': ['even', 'odd']")));
     assert_int_equal(count_by_name(NULL, LF_PARITY_DEFAULT, links), EVEN + ODD);

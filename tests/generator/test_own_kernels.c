@@ -199,7 +199,8 @@ DEFINE_TEST(a_variants_name_follows_its_options_but_not_its_folder)
     assert_string_equal(only("{'kernel': 'mine'}")->name, before->name);
     assert_string_equal(fingerprint_of(only("{'kernel': 'mine'}")), fingerprint_of(before));
     /* A refused spec defines nothing. */
-    expect_error(lf_kernel_define(context, spec_of(BODY "{ }", OUT_AND_IN ", 'nc': 0")), LF_ERR_SPEC, "nc");
+    expect_error(lf_kernel_define(context, spec_of(BODY "{ }", OUT_AND_IN ", 'nc': 0")), LF_ERR_SPEC,
+                 "\"nc\" is 0");
     assert_string_equal(fingerprint_of(only("{'kernel': 'mine'}")), fingerprint_of(before));
 }
 
