@@ -208,3 +208,8 @@ bool lf_descriptor_has_addresses(const lf_descriptor *d)
             return true;
     return false;
 }
+
+bool lf_descriptor_works_on_arrays(const lf_descriptor *d)
+{
+    return !d->definition && lf_descriptor_has_addresses(d);
+}

@@ -119,6 +119,10 @@ static inline bool lf_slot_has_other_shape(const lf_descriptor *d, const lf_slot
 /* Whether any scalar is an "address". */
 bool lf_descriptor_has_addresses(const lf_descriptor *d);
 
+/* Multigrid's kernels on arrays number their tasks by the sites of one parity, so on both they would do each
+ * task twice. */
+bool lf_descriptor_works_on_arrays(const lf_descriptor *d);
+
 /* Whether it is an expression on fields other than spinors, which it takes a link or other record at a time.
  */
 static inline bool lf_descriptor_is_by_direction(const lf_descriptor *d)

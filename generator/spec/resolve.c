@@ -496,12 +496,11 @@ static lf_parity widest_parity(const lf_descriptor *d)
     return LF_BOTH;
 }
 
-/* A kernel on arrays numbers its tasks by the sites of one parity. On both it would do each task twice. */
 static lf_status choose_parity(resolver *r)
 {
     lf_descriptor *d = r->d;
     d->variant.parity = d->stated_parity ? d->stated_parity : widest_parity(d);
-    if (d->variant.parity == LF_BOTH && !d->definition && lf_descriptor_has_addresses(d))
+    if (d->variant.parity == LF_BOTH && lf_descriptor_works_on_arrays(d))
         return LF_BAD_KEY(
             r->error, "parity",
             "\"parity\" is \"both\", but %s works on arrays rather than sites, and would do all "

@@ -229,6 +229,9 @@ static lf_status bind(lf_call *call, const lf_kernel *kernel, lf_parity parity, 
     memset(call, 0, sizeof *call);
     memcpy(call->by_slot, by_slot, (size_t)d->variant.parameter_count * sizeof *by_slot);
     parity = parity ? parity : parity_of_fields(call, d);
+    if (parity == LF_BOTH && lf_descriptor_works_on_arrays(d))
+        return LF_REFUSE(context, "%s works on arrays rather than sites, so launch it on one parity",
+                         d->variant.kernel);
     unsigned char *next = call->packed.rest;
     for (int i = 0; i < fields; i++) {
         LF_TRY(check_field(kernel, &d->slots[i].parameter, by_slot[i].as.field, parity));

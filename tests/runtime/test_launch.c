@@ -98,6 +98,20 @@ DEFINE_TEST(arguments_are_checked_against_the_signature)
     expect_ok(hop(kernel, LF_EVEN, NULL, out, in, links));
 }
 
+DEFINE_TEST(a_kernel_on_arrays_is_not_launched_on_both_parities)
+{
+    lf_kernel *kernel;
+    expect_ok(lf_kernel_from_json(lattice_of(2, 2, 2, 2), "{\"kernel\": \"coarse_invert\"}", &kernel));
+    const lf_arg args[] = {lf_arg_real("matrices", 0),
+                           lf_arg_integer("pitch", 0),
+                           lf_arg_integer("size", 0),
+                           lf_arg_integer("sites", 0),
+                           lf_arg_integer("even_sites", 0),
+                           lf_arg_integer("first_odd", 0),
+                           lf_arg_end()};
+    expect_error(lf_kernel_launch(kernel, LF_BOTH, NULL, args), LF_ERR_ARGUMENT, "works on arrays");
+}
+
 DEFINE_TEST(one_parity_of_a_field_can_be_made_from_the_other)
 {
     lf_lattice *lattice = lattice_of(4, 2, 2, 6);
@@ -143,4 +157,5 @@ DEFINE_TEST(events_order_work_across_streams)
 
 TEST_MAIN(TEST(bad_lattices_and_fields_are_refused), TEST(a_struct_from_an_older_header_takes_defaults),
           TEST(a_context_that_failed_keeps_its_message), TEST(arguments_are_checked_against_the_signature),
+          TEST(a_kernel_on_arrays_is_not_launched_on_both_parities),
           TEST(one_parity_of_a_field_can_be_made_from_the_other), TEST(events_order_work_across_streams))
