@@ -28,17 +28,16 @@ def choices_of(row: Any) -> list[str]:
     return [choice.decode() for choice in itertools.takewhile(bool, row.choices)]
 
 
+def one_or_many(value: Any) -> list[Any]:
+    """From one number, text or path, or from several."""
+    return list(value) if np.iterable(value) and not isinstance(value, str | bytes) else [value]
+
+
 def real_list(name: str, value: object) -> list[float]:
-    """From one number or several."""
-    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    items = one_or_many(value)
     if not items:
         raise refuse(name, value, "a number, or a list of at least one")
     return [to_c(ctypes.c_double, name, item) for item in items]
-
-
-def one_or_many(value: Any) -> list[Any]:
-    """From one text or path, or several."""
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
 
 
 def _plain(value: object) -> object:
@@ -59,7 +58,7 @@ def _numbers(kind: str, name: str, value: Any) -> Iterable[float]:
     if kind == "reals":
         return real_list(name, value)
     if kind == "integers":
-        return [to_c(ctypes.c_int, name, item) for item in (value if np.iterable(value) else [value])]
+        return [to_c(ctypes.c_int, name, item) for item in one_or_many(value)]
     if kind in ("site", "extents"):
         return list(position(name, value))
     if kind == "smearing":

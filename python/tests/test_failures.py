@@ -26,6 +26,7 @@ from latforge import ArgumentError
         ("mass is -1", dict(mass=[0.1, -1])),
         ("mass is '0.1'", dict(mass="0.1")),
         ("at least one", dict(mass=[])),
+        ("expected a real number", dict(mass=np.array(0.1))),
         ("tol is 0", dict(tol=0)),
         ("64 bits", dict(max_iterations=2**64 + 5)),
         ("source is 'wall'", dict(source="wall")),
