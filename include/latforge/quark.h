@@ -55,7 +55,7 @@ LF_API void lf_quark_destroy(lf_quark *quark);
 LF_API lf_status lf_quark_replace_gauge(lf_quark *quark, const lf_field *gauge, bool has_open_time);
 
 /* out = M in, for two different fields on both parities. `mass` is 0 unless the quark is staggered.
- * The fields of domain-wall quarks are five-dimensional. */
+ * Staggered quarks take no sets, and the fields of domain-wall quarks are five-dimensional. */
 LF_API lf_status lf_quark_apply(lf_quark *quark, double mass, lf_field *out, const lf_field *in);
 
 /* The operator for solvers of your own choosing, as lf_staggered_linop(), lf_wilson_linop() or
