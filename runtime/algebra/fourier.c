@@ -77,6 +77,9 @@ lf_status lf_fourier_open(const lf_field *field, int axes, lf_fourier **fourier)
     if (!f)
         return LF_NO_MEMORY(&context->error);
     *f = (lf_fourier){.context = context, .field = field};
+    /* Transforms launch no kernel of ours, and a rehearsal has no other ranks to deal lines to. */
+    if (context->rehearsal)
+        return LF_OK;
     size_t bytes = 0;
     for (int mu = 0; mu < axes; mu += f->stages[f->count++].shape.rank) {
         const stage *s = &f->stages[f->count];

@@ -50,24 +50,6 @@ static lf_status idle_copy(lf_device *device, void *to, const void *from, size_t
     return LF_OK;
 }
 
-static lf_status idle_fft_plan(lf_device *device, const lf_fft_shape *shape, void *data, void **plan)
-{
-    (void)shape, (void)data;
-    *plan = device;
-    return LF_OK;
-}
-
-static lf_status idle_fft_run(lf_device *device, void *plan, bool inverse, void *stream)
-{
-    (void)device, (void)plan, (void)inverse, (void)stream;
-    return LF_OK;
-}
-
-static void idle_fft_destroy(lf_device *device, void *plan)
-{
-    (void)device, (void)plan;
-}
-
 static lf_status idle_launch(lf_device *device, const lf_module *module, void *args, lf_launch_shape shape,
                              void *stream)
 {
@@ -83,9 +65,6 @@ lf_backend_table lf_idle_backend(void)
     table.release = idle_release;
     table.fill = idle_fill;
     table.copy = idle_copy;
-    table.fft_plan = idle_fft_plan;
-    table.fft_run = idle_fft_run;
-    table.fft_destroy = idle_fft_destroy;
     table.launch = idle_launch;
     return table;
 }

@@ -125,6 +125,35 @@ DEFINE_TEST(listing_a_job_needs_no_memory_and_writes_no_file)
                 "cut short");
 }
 
+/* On several ranks, each rehearses alone. A warm cache hides that from the tests which run under mpirun. */
+DEFINE_TEST(every_job_can_be_rehearsed_for_several_ranks)
+{
+    const char *out = temporary("out");
+    const char *const *const jobs[] = {
+        WORDS("gaugefix", "gauge", "landau", "output", out),
+        WORDS("gaugefix", "gauge", "coulomb"),
+        WORDS("gaugefix", "gauge", "landau", "method", "overrelax"),
+        WORDS("generate", "beta", "6", "output", out),
+        WORDS("smear", "method", "hyp", "steps", "1"),
+        WORDS("flow", "step", "0.1", "steps", "2", "action", "symanzik"),
+        WORDS("solve", "action", "hisq", "mass", "0.1", "deflate", "8", "save", out),
+        WORDS("solve", "action", "clover", "kappa", "0.1", "solver", "multigrid"),
+        WORDS("solve", "action", "mobius", "mass", "0.1", "ls", "4", "m5", "1.8"),
+        WORDS("eigen", "action", "laplace", "count", "6", "output", out),
+        WORDS("spectrum", "job", "examples/hadrons.json"),
+        WORDS("hmc", "job", "examples/hisq_2_1_1.json", "trajectories", "1", "steps", "1")};
+    const lf_precompile_params divided = {.size = sizeof divided, .division = {.grid = {2, 1, 3, 2}}};
+    for (size_t i = 0; i < COUNT(jobs); i++) {
+        lf_options *options = options_of(jobs[i]);
+        lf_variants *variants;
+        expect_true(!lf_options_set(options, "dims", "8,8,12,8"));
+        expect_ok(lf_variants_create(context, &variants));
+        expect_ok(lf_job_precompile(context, options, &divided, variants));
+        expect(lf_variants_count(variants) > 0, "%s names no kernel", *jobs[i]);
+        lf_options_destroy(options);
+    }
+}
+
 typedef struct {
     int batches, most;
 } compiling;
@@ -158,4 +187,5 @@ DEFINE_TEST(a_job_compiles_all_its_kernels_at_once_and_says_so)
 TEST_MAIN(TEST(a_rehearsal_names_every_kernel_of_a_solve),
           TEST(a_rehearsal_names_every_kernel_of_the_gauge_jobs),
           TEST(listing_a_job_needs_no_memory_and_writes_no_file),
+          TEST(every_job_can_be_rehearsed_for_several_ranks),
           TEST(a_job_compiles_all_its_kernels_at_once_and_says_so))
